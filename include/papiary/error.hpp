@@ -1,0 +1,45 @@
+#pragma once
+
+/// @file
+/// The base of every exception that papiary throws.
+
+#include <source_location>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "papiary/detail/text.hpp"
+
+/// Performance counters through PAPI, and errors through MPI.
+namespace papiary {
+
+/// The base of `PapiError` and `MpiError`. It is complete when thrown, so it can still be read
+/// after PAPI or MPI has ended.
+class [[gnu::visibility("default")]] Error : public std::system_error {
+ public:
+  /// `message` names the call, its subject, the cause and, where one is known, the remedy.
+  [[gnu::cold, gnu::noinline]] Error(std::error_code code, std::string_view message,
+                                     std::source_location where = std::source_location::current())
+      : std::system_error{code},
+        text_{detail::concat(
+            {message, " (at ", where.file_name(), ":", detail::decimal(where.line()), ")"})},
+        message_size_{message.size()},
+        where_{where} {}
+
+  /// The message, followed by the caller's file and line.
+  [[nodiscard]] const char* what() const noexcept override { return text_.what(); }
+
+  /// The message alone.
+  [[nodiscard]] std::string_view message() const noexcept { return {what(), message_size_}; }
+
+  /// The place in the caller's code where the failing call was made.
+  [[nodiscard]] const std::source_location& where() const noexcept { return where_; }
+
+ private:
+  std::runtime_error text_;  // A string whose copy cannot throw.
+  std::size_t message_size_;
+  std::source_location where_;
+};
+
+}  // namespace papiary
