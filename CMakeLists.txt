@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.25)
+project(papiary VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Performance counters through PAPI, and errors through MPI")
+
+list(PREPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(papiaryDependencies)
+
+function(papiary_add_library name)
+  add_library(papiary_${name} INTERFACE)
+  add_library(papiary::${name} ALIAS papiary_${name})
+  set_target_properties(papiary_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(papiary_${name} INTERFACE cxx_std_20)
+  target_include_directories(papiary_${name} INTERFACE
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+  target_link_libraries(papiary_${name} INTERFACE ${ARGN})
+
+  # Only a program that links a target needs its dependencies. Installing needs none.
+  papiary_find_dependencies(${name} missing)
+  if(missing)
+    message(STATUS "${missing}")
+  endif()
+endfunction()
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests and the examples" ON)
+  set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI-2's C++ bindings")
+endif()
+
+papiary_add_library(papi PAPI::PAPI Threads::Threads)
+papiary_add_library(mpi MPI::MPI_CXX Threads::Threads)
+papiary_add_library(sde papiary::papi PAPI::SDE)
+papiary_add_library(papiary papiary::papi papiary::mpi)
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,34 @@
+# What each papiary target depends on. The source tree and the installed package both use this.
+
+# Looks for the dependencies of papiary::<component>. Sets <missing> to a message that says what to
+# install, or to nothing. As a function, it leaves the caller's variables alone.
+function(papiary_find_dependencies component missing)
+  list(PREPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+  set(needs "")
+  find_package(Threads QUIET)
+
+  if(NOT component STREQUAL "mpi")
+    find_package(PAPI 7.0 MODULE QUIET)
+    if(NOT PAPI_FOUND)
+      if(PAPI_VERSION)
+        set(found " (found ${PAPI_VERSION})")
+      endif()
+      list(APPEND needs "PAPI 7.0 or newer${found}: install libpapi-dev or papi-devel, \
+or set PAPI_ROOT to PAPI's prefix")
+    elseif(component STREQUAL "sde" AND NOT TARGET PAPI::SDE)
+      list(APPEND needs "libsde: install a PAPI that was configured with the sde component")
+    endif()
+  endif()
+
+  if(component MATCHES "^(mpi|papiary)$" AND NOT TARGET MPI::MPI_CXX)
+    find_package(MPI 3.1 MODULE QUIET COMPONENTS CXX)
+    if(NOT MPI_FOUND)
+      list(APPEND needs "MPI 3.1 or newer: install libopenmpi-dev or libmpich-dev, \
+or set MPI_HOME to an MPI's prefix")
+    endif()
+  endif()
+
+  list(TRANSFORM needs PREPEND "papiary::${component} needs ")
+  list(JOIN needs ".\n" needs)
+  set(${missing} "${needs}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,18 @@
+set(PAPIARY_TESTS "papi;profile;mpi;cluster;examples" CACHE STRING
+  "The groups to build: examples, and folders of tests/")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(papiary_warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wold-style-cast)
+add_compile_options(${papiary_warnings} $<$<CONFIG:>:-O2>)
+
+include(support/testing.cmake)
+
+# Each test is labelled with its group.
+foreach(papiary_group IN LISTS PAPIARY_TESTS)
+  if(papiary_group STREQUAL "examples")
+    add_subdirectory(../examples ../examples)
+  elseif(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${papiary_group}/CMakeLists.txt")
+    add_subdirectory(${papiary_group})
+  endif()
+endforeach()

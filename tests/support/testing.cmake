@@ -1,0 +1,108 @@
+# The functions that declare tests. Every test has a time-out, is labelled with its group, and
+# counts as skipped when it exits with 77.
+
+set(papiary_support "${CMAKE_CURRENT_LIST_DIR}")
+set(papiary_test_properties TIMEOUT 120 SKIP_RETURN_CODE 77)
+
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS unit_test_framework)
+
+add_library(papiary_test_support INTERFACE)
+target_include_directories(papiary_test_support INTERFACE "${PROJECT_SOURCE_DIR}/tests")
+target_link_libraries(papiary_test_support INTERFACE Boost::unit_test_framework)
+
+add_library(papiary_test_main OBJECT EXCLUDE_FROM_ALL "${papiary_support}/main.cpp")
+target_link_libraries(papiary_test_main PUBLIC papiary_test_support)
+
+if(TARGET MPI::MPI_CXX)
+  add_library(papiary_mpi_test_main OBJECT EXCLUDE_FROM_ALL "${papiary_support}/mpi_main.cpp")
+  target_link_libraries(papiary_mpi_test_main PUBLIC papiary_test_support MPI::MPI_CXX)
+endif()
+
+# papiary_add_command(<name> COMMAND <program> <argument>...)
+# A program with its own main, as one test.
+function(papiary_add_command name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" COMMAND)
+  add_test(NAME ${name} COMMAND ${arg_COMMAND} COMMAND_EXPAND_LISTS)
+  set_tests_properties(${name} PROPERTIES ${papiary_test_properties} LABELS ${papiary_group})
+endfunction()
+
+# papiary_add_mpi_command(<name> RANKS <n> COMMAND <target> <argument>...)
+# The same under mpiexec.
+function(papiary_add_mpi_command name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" RANKS COMMAND)
+  list(POP_FRONT arg_COMMAND target)
+  papiary_add_command(${name} COMMAND "${papiary_support}/launch" "${MPIEXEC_EXECUTABLE}"
+    ${arg_RANKS} $<TARGET_FILE:${target}> ${arg_COMMAND})
+  set_tests_properties(${name} PROPERTIES PROCESSORS ${arg_RANKS})
+endfunction()
+
+# papiary_add_tests(<target> SOURCES ... LIBRARIES ... [LABELS ...])
+# A Boost.Test program. Each case is the test <suite>/<case>, and runs in a process of its own.
+function(papiary_add_tests target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LABELS")
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE papiary_test_main ${arg_LIBRARIES})
+
+  set(labels ${papiary_group} ${arg_LABELS})
+  set(script "${CMAKE_CURRENT_BINARY_DIR}/${target}_cases.cmake")
+  file(GENERATE OUTPUT "${script}" CONTENT "
+    set(program [[$<TARGET_FILE:${target}>]])
+    set(properties [[${papiary_test_properties}]])
+    set(labels [[${labels}]])
+    include([[${papiary_support}/discover.cmake]])\n")
+  set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
+endfunction()
+
+# papiary_add_mpi_tests(<target> SOURCES ... LIBRARIES ...)
+# A Boost.Test program whose main starts and ends MPI. papiary_add_mpi_run() runs its suites.
+function(papiary_add_mpi_tests target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE papiary_mpi_test_main ${arg_LIBRARIES})
+endfunction()
+
+# papiary_add_mpi_run(<target> SUITE <suite>[/<case>] RANKS <n>...)
+# One job, the test <suite>@<n>, for each number of ranks.
+function(papiary_add_mpi_run target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SUITE RANKS)
+  foreach(ranks IN LISTS arg_RANKS)
+    papiary_add_mpi_command(${arg_SUITE}@${ranks} RANKS ${ranks}
+      COMMAND ${target} --run_test=${arg_SUITE} -- ${ranks})
+  endforeach()
+endfunction()
+
+# papiary_add_compile_failure(<name> SOURCE <file> LIBRARIES ... CASES <macro>...)
+# The file must compile as it is, and must not with any one of the macros defined.
+function(papiary_add_compile_failure name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SOURCE "LIBRARIES;CASES")
+  cmake_path(ABSOLUTE_PATH arg_SOURCE)
+
+  # Never built: it collects the libraries' flags, and shows the file to clang-tidy.
+  string(MAKE_C_IDENTIFIER ${name}_twin twin)
+  add_library(${twin} OBJECT EXCLUDE_FROM_ALL "${arg_SOURCE}")
+  target_link_libraries(${twin} PRIVATE ${arg_LIBRARIES})
+  set(includes "$<TARGET_PROPERTY:${twin},INCLUDE_DIRECTORIES>")
+  set(macros "$<TARGET_PROPERTY:${twin},COMPILE_DEFINITIONS>")
+  set(compile "${CMAKE_CXX_COMPILER}" -std=c++20 -fsyntax-only "${arg_SOURCE}"
+    "-I$<JOIN:${includes},$<SEMICOLON>-I>" "$<$<BOOL:${macros}>:-D$<JOIN:${macros},$<SEMICOLON>-D>>")
+
+  set(papiary_group compile)
+  papiary_add_command(${name}/compiles COMMAND ${compile})
+  foreach(case IN LISTS arg_CASES)
+    papiary_add_command(${name}/${case} COMMAND ${compile} -D${case})
+    set_tests_properties(${name}/${case} PROPERTIES WILL_FAIL TRUE)
+  endforeach()
+endfunction()
+
+# papiary_add_example(<name> LIBRARIES ... [RANKS <n>])
+# Builds <name>.cpp as the target <name>, and runs it as the test examples/<name>.
+function(papiary_add_example name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" RANKS LIBRARIES)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+  if(arg_RANKS)
+    papiary_add_mpi_command(examples/${name} RANKS ${arg_RANKS} COMMAND ${name})
+  else()
+    papiary_add_command(examples/${name} COMMAND ${name})
+  endif()
+endfunction()
