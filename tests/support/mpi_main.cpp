@@ -10,7 +10,7 @@
 namespace {
 
 // A rank that leaves a case early would keep the others waiting until the time-out.
-struct AbortWithCase : boost::unit_test::test_observer {
+struct AbortWithCase : papiary::test::Observer {
   void test_unit_aborted(const boost::unit_test::test_unit& /*unit*/) override {
     std::cout.flush();
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);

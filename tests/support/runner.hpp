@@ -15,9 +15,13 @@ inline int exit_status(Outcome outcome) {
   return outcome == Outcome::passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+// Boost 1.74 reads an uninitialised flag, and may run nothing, if an observer keeps priority 0.
+struct Observer : boost::unit_test::test_observer {
+  int priority() override { return 10; }
+};
+
 // Notes whether a precondition kept a selected case from running.
-class SkipObserver : public boost::unit_test::test_observer {
- public:
+struct SkipObserver : Observer {
   void test_unit_skipped(const boost::unit_test::test_unit& unit,
                          boost::unit_test::const_string /*reason*/) override {
     saw_skip = saw_skip || unit.is_enabled();
