@@ -2,8 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(papiary VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Performance counters through PAPI, and errors through MPI")
 
-list(PREPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
-include(papiaryDependencies)
+include(cmake/papiaryDependencies.cmake)
 
 function(papiary_add_library name)
   add_library(papiary_${name} INTERFACE)
@@ -22,7 +21,6 @@ function(papiary_add_library name)
 endfunction()
 
 if(PROJECT_IS_TOP_LEVEL)
-  option(BUILD_TESTING "Build the tests and the examples" ON)
   set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI-2's C++ bindings")
 endif()
 
@@ -31,7 +29,13 @@ papiary_add_library(mpi MPI::MPI_CXX Threads::Threads)
 papiary_add_library(sde papiary::papi PAPI::SDE)
 papiary_add_library(papiary papiary::papi papiary::mpi)
 
-if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
-  enable_testing()
-  add_subdirectory(tests)
+# As a subproject, papiary gives its parent the targets above and nothing else.
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+  include(cmake/reference.cmake)
+  option(BUILD_TESTING "Build the tests and the examples" ON)
+  if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
 endif()

@@ -1,10 +1,13 @@
 # What each papiary target depends on. The source tree and the installed package both use this.
 
+cmake_policy(VERSION 3.25)
+
 # Looks for the dependencies of papiary::<component>. Sets <missing> to a message that says what to
 # install, or to nothing. As a function, it leaves the caller's variables alone.
 function(papiary_find_dependencies component missing)
   list(PREPEND CMAKE_MODULE_PATH "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
   set(needs "")
+  set(found "")
   find_package(Threads QUIET)
 
   if(NOT component STREQUAL "mpi")

@@ -1,0 +1,36 @@
+# find_package(papiary [COMPONENTS papi mpi sde]). Without components, it asks for papi and mpi.
+
+if(CMAKE_VERSION VERSION_LESS 3.25)
+  set(papiary_FOUND FALSE)
+  set(papiary_NOT_FOUND_MESSAGE "papiary needs CMake 3.25 or newer")
+  return()
+endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/papiaryDependencies.cmake")
+
+if(NOT papiary_FIND_COMPONENTS)
+  set(papiary_FIND_COMPONENTS papi mpi)
+  set(papiary_FIND_REQUIRED_papi TRUE)
+  set(papiary_FIND_REQUIRED_mpi TRUE)
+endif()
+
+set(papiary_NOT_FOUND_MESSAGE "")
+foreach(_papiary_component IN LISTS papiary_FIND_COMPONENTS)
+  if(_papiary_component MATCHES "^(papi|mpi|sde)$")
+    papiary_find_dependencies(${_papiary_component} _papiary_missing)
+  else()
+    set(_papiary_missing "papiary has the components papi, mpi and sde, not ${_papiary_component}")
+  endif()
+
+  string(COMPARE EQUAL "${_papiary_missing}" "" papiary_${_papiary_component}_FOUND)
+  if(_papiary_missing AND papiary_FIND_REQUIRED_${_papiary_component})
+    set(papiary_FOUND FALSE)
+    string(APPEND papiary_NOT_FOUND_MESSAGE "${_papiary_missing}\n")
+  endif()
+endforeach()
+unset(_papiary_component)
+unset(_papiary_missing)
+
+if(NOT papiary_NOT_FOUND_MESSAGE)
+  include("${CMAKE_CURRENT_LIST_DIR}/papiaryTargets.cmake")
+endif()
