@@ -16,3 +16,7 @@ foreach(papiary_group IN LISTS PAPIARY_TESTS)
     add_subdirectory(${papiary_group})
   endif()
 endforeach()
+
+# The Boost.Test programs, for the emulator, which has no CTest.
+get_property(programs GLOBAL PROPERTY papiary_test_programs)
+file(GENERATE OUTPUT programs.txt CONTENT "${programs}")

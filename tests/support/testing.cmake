@@ -51,6 +51,7 @@ function(papiary_add_tests target)
     set(labels [[${labels}]])
     include([[${papiary_support}/discover.cmake]])\n")
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
+  set_property(GLOBAL APPEND_STRING PROPERTY papiary_test_programs "$<TARGET_FILE:${target}>\n")
 endfunction()
 
 # papiary_add_mpi_tests(<target> SOURCES ... LIBRARIES ...)
