@@ -1,0 +1,215 @@
+#pragma once
+
+// papiary's copy of the classes and codes that it has registered, and what any int means.
+
+#include <mpi.h>
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <source_location>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "papiary/mpi/detail/entry.hpp"
+#include "papiary/mpi/detail/native_table.hpp"
+
+namespace papiary::detail {
+
+/// The exception type that a class's codes throw.
+struct ExceptionType {
+  std::string id;
+  void (*raise)(const EntryPtr&, std::string_view context, std::source_location) = nullptr;
+};
+
+/// Nothing here throws an MpiError, since an MpiError is made from this table.
+class ErrorTable {
+ public:
+  /// Held across a look-up and the change that follows from it. MPI's table needs it too: Open MPI
+  /// 4 and 5 and MPICH 5 crash when threads add at once.
+  [[nodiscard]] std::unique_lock<std::recursive_mutex> lock() const {
+    return std::unique_lock{mutex_};
+  }
+
+  [[nodiscard]] EntryPtr find(int value) const {
+    const auto held = lock();
+    const auto found = by_value_.find(value);
+    return found == by_value_.end() ? nullptr : found->second;
+  }
+
+  [[nodiscard]] EntryPtr find(std::string_view registry, std::string_view name,
+                              bool is_class) const {
+    const auto held = lock();
+    const auto found = by_name_.find({registry, name, is_class});
+    return found == by_name_.end() ? nullptr : found->second;
+  }
+
+  /// Every entry, by registry and name.
+  [[nodiscard]] std::vector<EntryPtr> entries() const {
+    const auto held = lock();
+    std::vector<EntryPtr> all;
+    all.reserve(by_name_.size());
+    for (const auto& named : by_name_) all.push_back(named.second);
+    return all;
+  }
+
+  /// Registers a code of `parent`, or a class if that is null, under a name that is free. Returns
+  /// null if MPI has no room. MPI must be running.
+  EntryPtr add(const EntryPtr& parent, const EntryText& words) {
+    const auto held = lock();
+    const std::optional<int> value = parent ? new_code(parent->value) : new_class();
+    if (!value) return nullptr;
+
+    const TableErrorsReturn guard{false};
+    if (set_native_text(*value, words.text) != MPI_SUCCESS) {
+      remove_error_value(*value, !parent);
+      return nullptr;
+    }
+    EntryPtr entry = make_entry(*value, parent, words);
+    by_value_[*value] = entry;
+    by_name_[key(*entry)] = entry;
+    if (parent) removed_codes_.erase(MpichValue{*value}.code_index());
+    return entry;
+  }
+
+  /// Returns MPI's verdict. If it refuses, the entry stays whole.
+  int remove(const EntryPtr& entry) {
+    const auto held = lock();
+    const TableErrorsReturn guard{true};
+    if (const int rc = remove_error_string(entry->value); rc != MPI_SUCCESS) return rc;
+    if (const int rc = remove_error_value(entry->value, entry->is_class()); rc != MPI_SUCCESS) {
+      set_native_text(entry->value, entry->text);
+      return rc;
+    }
+    entry->removed = true;
+    by_value_.erase(entry->value);
+    by_name_.erase(key(*entry));
+    types_.erase(entry->value);
+    if (!entry->is_class()) removed_codes_.insert(MpichValue{entry->value}.code_index());
+    return MPI_SUCCESS;
+  }
+
+  [[nodiscard]] ExceptionType exception_type(int error_class) const {
+    const auto held = lock();
+    const auto found = types_.find(error_class);
+    return found == types_.end() ? ExceptionType{} : found->second;
+  }
+
+  void set_exception_type(int error_class, const ExceptionType& type) {
+    const auto held = lock();
+    types_[error_class] = type;
+  }
+
+  /// What `value` means: any int, at any time.
+  [[nodiscard]] EntryPtr describe(int value) const {
+    const auto held = lock();
+    if (EntryPtr known = find_known(value)) return known;
+    EntryPtr found;
+    if (value > 0 && is_mpich()) {
+      found = MpichValue{value}.is_dynamic() ? describe_mpich_added(value)
+                                             : describe_mpich_failure({value});
+    } else if (value > 0 && mpi_running() && value <= last_used_code()) {
+      found = describe_numbered(value);
+    }
+    return found ? found : make_entry(value, predefined_entry(MPI_ERR_UNKNOWN));
+  }
+
+ private:
+  // The views are into the entry that the key leads to.
+  using Key = std::tuple<std::string_view, std::string_view, bool>;
+  static Key key(const Entry& entry) { return {entry.registry, entry.name, entry.is_class()}; }
+
+  static std::optional<int> new_class() {
+    const TableErrorsReturn guard{is_mpich() && mpich_classes_added() == MpichValue::last_class};
+    int value = 0;
+    if (MPI_Add_error_class(&value) != MPI_SUCCESS) return std::nullopt;
+    return value;
+  }
+
+  // MPICH 4 and 5 go on past their last code with values that crash MPI_Error_string. Such a value
+  // cannot be removed and would keep its class from being removed, hence the look ahead.
+  std::optional<int> new_code(int error_class) {
+    const TableErrorsReturn guard{ran_out_of_codes_};
+    int value = 0;
+    if ((mpi_can_remove && is_mpich() &&
+         next_mpich_code_index(MPI_ERR_OTHER) > MpichValue::last_code) ||
+        MPI_Add_error_code(error_class, &value) != MPI_SUCCESS ||
+        (is_mpich() && MpichValue{value}.has_call_bits())) {
+      ran_out_of_codes_ = true;
+      return std::nullopt;
+    }
+    return value;
+  }
+
+  [[nodiscard]] EntryPtr find_known(int value) const {
+    EntryPtr own = find(value);
+    return own ? own : predefined_entry(value);
+  }
+
+  static EntryPtr unnamed(int value, EntryPtr parent) {
+    return make_entry(value, std::move(parent), {{}, {}, native_text(value)});
+  }
+
+  // Open MPI counts its values up, and 4 and 5 say that an added class is in MPI_ERR_UNKNOWN.
+  [[nodiscard]] EntryPtr describe_numbered(int value) const {
+    const int error_class = native_class(value);
+    if (error_class == value || (error_class == MPI_ERR_UNKNOWN && value > MPI_ERR_LASTCODE)) {
+      return unnamed(value, nullptr);
+    }
+    if (error_class == MPI_ERR_UNKNOWN) return nullptr;
+    return unnamed(value, describe(error_class == MPI_SUCCESS ? MPI_ERR_UNKNOWN : error_class));
+  }
+
+  // The code of a call that failed, or a class that is MPICH's own.
+  static EntryPtr describe_mpich_failure(MpichValue code) {
+    if (code.class_index() == MPI_SUCCESS) return nullptr;
+    EntryPtr error_class = predefined_entry(code.class_index());
+    if (!error_class) {
+      error_class = unnamed(code.class_index(), nullptr);
+      if (error_class->text == "Unknown error class") return nullptr;
+    }
+    if (code.value == error_class->value) return error_class;
+    const std::string stack = mpi_finalized() ? "" : mpich_error_stack(code);
+    return make_entry(code.value, error_class, {{}, {}, error_class->text + stack});
+  }
+
+  // A value that another library added, or junk that looks like one.
+  [[nodiscard]] EntryPtr describe_mpich_added(int value) const {
+    const int index = MpichValue{value}.code_index();
+    const int class_value = native_class(value);
+    if (value != (MpichValue::dynamic_bit | index << 8 | class_value)) return nullptr;
+    if (EntryPtr own = find(class_value)) return make_entry(value, own);
+    if (!mpi_running()) return nullptr;
+
+    const bool removed = removed_codes_.contains(index);
+    if (!MpichValue{class_value}.is_dynamic()) {
+      const bool exists =
+          mpi_can_remove && index != 0 && !removed && index < next_mpich_code_index(MPI_ERR_OTHER);
+      if (!exists) return nullptr;
+      EntryPtr predefined = class_value == MPI_SUCCESS ? nullptr : predefined_entry(class_value);
+      return unnamed(value, predefined ? predefined : predefined_entry(MPI_ERR_UNKNOWN));
+    }
+    if (!mpich_has_class(class_value)) return nullptr;
+    EntryPtr error_class = unnamed(class_value, nullptr);
+    if (index == 0) return error_class;
+    return removed ? make_entry(value, error_class) : unnamed(value, error_class);
+  }
+
+  mutable std::recursive_mutex mutex_;
+  std::map<int, EntryPtr> by_value_;
+  std::map<Key, EntryPtr> by_name_;
+  std::map<int, ExceptionType> types_;
+  std::set<int> removed_codes_;  // MPICH's indices: asking for the text of one would crash.
+  bool ran_out_of_codes_ = false;
+};
+
+// Never destroyed, since errors are also checked in the destructors of statics.
+[[gnu::visibility("default")]] inline ErrorTable& error_table() {
+  static auto* const table = new ErrorTable;
+  return *table;
+}
+
+}  // namespace papiary::detail

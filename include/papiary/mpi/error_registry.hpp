@@ -1,0 +1,158 @@
+#pragma once
+
+/// @file
+/// Error classes and codes of your own.
+
+#include <mpi.h>
+
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <source_location>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "papiary/mpi/check.hpp"
+#include "papiary/mpi/detail/failure.hpp"
+#include "papiary/mpi/detail/registration.hpp"
+#include "papiary/mpi/error.hpp"
+#include "papiary/mpi/error_code.hpp"
+
+namespace papiary {
+
+/// A library's part of MPI's error table. The table belongs to the process, and a registry is a
+/// named view of it: the same names give the same entries, however often registries come and go.
+///
+/// Any thread that may call MPI may use it. Adding and removing need `MPI_Init`; the rest works at
+/// any time. A call that throws leaves nothing half-registered.
+class MpiErrorRegistry {
+ public:
+  /// The longest name of a registry, class or code, in bytes.
+  static constexpr std::size_t max_name_size = detail::max_error_name_size;
+
+  /// The longest text, in bytes. Exceptions keep it whole; MPI gets as much as it holds.
+  static constexpr std::size_t max_text_size = detail::max_error_text_size;
+
+  /// Calls no MPI function, so it may be a static. Throws `MpiError` for a name that is empty or
+  /// too long, has a control character, or has a blank at either end; so do the `add` functions.
+  explicit MpiErrorRegistry(std::string_view name,
+                            std::source_location where = std::source_location::current()) {
+    detail::require_valid_name("MpiErrorRegistry", name, where);
+    name_ = name;
+  }
+
+  /// The name that it was made with.
+  [[nodiscard]] std::string_view name() const noexcept { return name_; }
+
+  /// Registers a class, or returns the one of this name. Checking one of its codes throws
+  /// `Exception`, which derives from `MpiError` and inherits its constructors.
+  ///
+  /// Throws `MpiError` if the name has another text or exception type, or MPI has no room.
+  template <std::derived_from<MpiError> Exception = MpiError>
+    requires std::constructible_from<Exception, MpiErrorCode, std::string_view,
+                                     std::source_location>
+  MpiErrorClass add_class(std::string_view class_name, std::string_view text,
+                          std::source_location where = std::source_location::current()) const {
+    return Access::wrap<MpiErrorClass>(detail::register_class(
+        name_, class_name, text, detail::exception_type<Exception>(), where));
+  }
+
+  /// Registers a code in a registered or predefined class, or returns the one of this name.
+  ///
+  /// Throws `MpiError` if the name has another class or text, if `error_class` is no class, or if
+  /// MPI has no room.
+  MpiErrorCode add_code(const MpiErrorClass& error_class, std::string_view code_name,
+                        std::string_view text,
+                        std::source_location where = std::source_location::current()) const {
+    return Access::wrap<MpiErrorCode>(
+        detail::register_code(name_, Access::entry(error_class), code_name, text, where));
+  }
+
+  /// This registry's class of that name.
+  [[nodiscard]] std::optional<MpiErrorClass> find_class(std::string_view class_name) const {
+    return own<MpiErrorClass>(detail::error_table().find(name_, class_name, true));
+  }
+
+  /// This registry's class with that number.
+  [[nodiscard]] std::optional<MpiErrorClass> find_class(int value) const {
+    return own<MpiErrorClass>(detail::error_table().find(value));
+  }
+
+  /// This registry's code of that name.
+  [[nodiscard]] std::optional<MpiErrorCode> find_code(std::string_view code_name) const {
+    return own<MpiErrorCode>(detail::error_table().find(name_, code_name, false));
+  }
+
+  /// This registry's code with that number.
+  [[nodiscard]] std::optional<MpiErrorCode> find_code(int value) const {
+    return own<MpiErrorCode>(detail::error_table().find(value));
+  }
+
+  /// This registry's classes, by name.
+  [[nodiscard]] std::vector<MpiErrorClass> classes() const { return list<MpiErrorClass>(); }
+
+  /// This registry's codes, by name.
+  [[nodiscard]] std::vector<MpiErrorCode> codes() const { return list<MpiErrorCode>(); }
+
+  /// Whether this MPI can remove classes and codes, as MPI 4.1 can.
+  [[nodiscard]] static constexpr bool can_remove() noexcept { return detail::mpi_can_remove; }
+
+  /// Removes a code of this registry, or a class with its codes. MPI then reuses the numbers.
+  ///
+  /// Throws `MpiError` unless `can_remove()`, for an entry that is not in this registry, and for a
+  /// class in which somebody else has a code.
+  void remove(const MpiErrorCode& class_or_code,
+              std::source_location where = std::source_location::current()) const {
+    detail::unregister(name_, Access::entry(class_or_code), where);
+  }
+
+  /// The same as `check_mpi`: it knows the codes of every registry.
+  void check(int rc, std::source_location where = std::source_location::current()) const {
+    check_mpi(rc, where);
+  }
+
+  /// Calls `function` where no exception may pass, as in a C interface or a callback of MPI.
+  /// Returns the code of what it threw, which is never `MPI_SUCCESS`. If it threw nothing, returns
+  /// the `int` that it returned, or `MPI_SUCCESS` if it returns nothing.
+  template <std::invocable Function>
+    requires std::is_void_v<std::invoke_result_t<Function>> ||
+             std::same_as<std::invoke_result_t<Function>, int>
+  [[nodiscard]] int to_code(Function&& function) const noexcept {
+    try {
+      if constexpr (std::is_void_v<std::invoke_result_t<Function>>) {
+        std::forward<Function>(function)();
+        return MPI_SUCCESS;
+      } else {
+        return std::forward<Function>(function)();
+      }
+    } catch (...) {
+      return detail::current_failure_code();
+    }
+  }
+
+ private:
+  using Access = detail::EntryAccess;
+
+  template <class Handle>
+  [[nodiscard]] std::optional<Handle> own(const detail::EntryPtr& entry) const {
+    constexpr bool wants_class = std::same_as<Handle, MpiErrorClass>;
+    if (!entry || entry->registry != name_ || entry->is_class() != wants_class) return std::nullopt;
+    return Access::wrap<Handle>(entry);
+  }
+
+  template <class Handle>
+  [[nodiscard]] std::vector<Handle> list() const {
+    std::vector<Handle> handles;
+    for (const detail::EntryPtr& entry : detail::error_table().entries()) {
+      if (const auto handle = own<Handle>(entry)) handles.push_back(*handle);
+    }
+    return handles;
+  }
+
+  std::string name_;
+};
+
+}  // namespace papiary
