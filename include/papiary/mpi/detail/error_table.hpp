@@ -7,7 +7,6 @@
 #include <map>
 #include <mutex>
 #include <optional>
-#include <set>
 #include <source_location>
 #include <string>
 #include <string_view>
@@ -60,35 +59,23 @@ class ErrorTable {
   /// null if MPI has no room. MPI must be running.
   EntryPtr add(const EntryPtr& parent, const EntryText& words) {
     const auto held = lock();
-    const std::optional<int> value = parent ? new_code(parent->value) : new_class();
+    const std::optional<int> value =
+        native_.add(parent ? std::optional{parent->value} : std::nullopt, words.text);
     if (!value) return nullptr;
-
-    const TableErrorsReturn guard{false};
-    if (set_native_text(*value, words.text) != MPI_SUCCESS) {
-      remove_error_value(*value, !parent);
-      return nullptr;
-    }
     EntryPtr entry = make_entry(*value, parent, words);
     by_value_[*value] = entry;
     by_name_[key(*entry)] = entry;
-    if (parent) removed_codes_.erase(MpichValue{*value}.code_index());
     return entry;
   }
 
   /// Returns MPI's verdict. If it refuses, the entry stays whole.
   int remove(const EntryPtr& entry) {
     const auto held = lock();
-    const TableErrorsReturn guard{true};
-    if (const int rc = remove_error_string(entry->value); rc != MPI_SUCCESS) return rc;
-    if (const int rc = remove_error_value(entry->value, entry->is_class()); rc != MPI_SUCCESS) {
-      set_native_text(entry->value, entry->text);
-      return rc;
-    }
+    if (const int rc = native_.remove(*entry); rc != MPI_SUCCESS) return rc;
     entry->removed = true;
     by_value_.erase(entry->value);
     by_name_.erase(key(*entry));
     types_.erase(entry->value);
-    if (!entry->is_class()) removed_codes_.insert(MpichValue{entry->value}.code_index());
     return MPI_SUCCESS;
   }
 
@@ -104,7 +91,7 @@ class ErrorTable {
   }
 
   /// What `value` means: any int, at any time.
-  [[nodiscard]] EntryPtr describe(int value) const {
+  [[nodiscard]] EntryPtr describe(int value) {
     const auto held = lock();
     if (EntryPtr known = find_known(value)) return known;
     EntryPtr found;
@@ -122,28 +109,6 @@ class ErrorTable {
   using Key = std::tuple<std::string_view, std::string_view, bool>;
   static Key key(const Entry& entry) { return {entry.registry, entry.name, entry.is_class()}; }
 
-  static std::optional<int> new_class() {
-    const TableErrorsReturn guard{is_mpich() && mpich_classes_added() == MpichValue::last_class};
-    int value = 0;
-    if (MPI_Add_error_class(&value) != MPI_SUCCESS) return std::nullopt;
-    return value;
-  }
-
-  // MPICH 4 and 5 go on past their last code with values that crash MPI_Error_string. Such a value
-  // cannot be removed and would keep its class from being removed, hence the look ahead.
-  std::optional<int> new_code(int error_class) {
-    const TableErrorsReturn guard{ran_out_of_codes_};
-    int value = 0;
-    if ((mpi_can_remove && is_mpich() &&
-         next_mpich_code_index(MPI_ERR_OTHER) > MpichValue::last_code) ||
-        MPI_Add_error_code(error_class, &value) != MPI_SUCCESS ||
-        (is_mpich() && MpichValue{value}.has_call_bits())) {
-      ran_out_of_codes_ = true;
-      return std::nullopt;
-    }
-    return value;
-  }
-
   [[nodiscard]] EntryPtr find_known(int value) const {
     EntryPtr own = find(value);
     return own ? own : predefined_entry(value);
@@ -154,7 +119,7 @@ class ErrorTable {
   }
 
   // Open MPI counts its values up, and 4 and 5 say that an added class is in MPI_ERR_UNKNOWN.
-  [[nodiscard]] EntryPtr describe_numbered(int value) const {
+  [[nodiscard]] EntryPtr describe_numbered(int value) {
     const int error_class = native_class(value);
     if (error_class == value || (error_class == MPI_ERR_UNKNOWN && value > MPI_ERR_LASTCODE)) {
       return unnamed(value, nullptr);
@@ -177,33 +142,30 @@ class ErrorTable {
   }
 
   // A value that another library added, or junk that looks like one.
-  [[nodiscard]] EntryPtr describe_mpich_added(int value) const {
+  [[nodiscard]] EntryPtr describe_mpich_added(int value) {
     const int index = MpichValue{value}.code_index();
     const int class_value = native_class(value);
     if (value != (MpichValue::dynamic_bit | index << 8 | class_value)) return nullptr;
     if (EntryPtr own = find(class_value)) return make_entry(value, own);
     if (!mpi_running()) return nullptr;
 
-    const bool removed = removed_codes_.contains(index);
     if (!MpichValue{class_value}.is_dynamic()) {
-      const bool exists =
-          mpi_can_remove && index != 0 && !removed && index < next_mpich_code_index(MPI_ERR_OTHER);
-      if (!exists) return nullptr;
+      if (!native_.mpich_has_code(index)) return nullptr;
       EntryPtr predefined = class_value == MPI_SUCCESS ? nullptr : predefined_entry(class_value);
       return unnamed(value, predefined ? predefined : predefined_entry(MPI_ERR_UNKNOWN));
     }
-    if (!mpich_has_class(class_value)) return nullptr;
+    if (!native_.mpich_has_class(class_value)) return nullptr;
     EntryPtr error_class = unnamed(class_value, nullptr);
     if (index == 0) return error_class;
-    return removed ? make_entry(value, error_class) : unnamed(value, error_class);
+    return native_.was_removed(index) ? make_entry(value, error_class)
+                                      : unnamed(value, error_class);
   }
 
   mutable std::recursive_mutex mutex_;
   std::map<int, EntryPtr> by_value_;
   std::map<Key, EntryPtr> by_name_;
   std::map<int, ExceptionType> types_;
-  std::set<int> removed_codes_;  // MPICH's indices: asking for the text of one would crash.
-  bool ran_out_of_codes_ = false;
+  NativeTable native_;
 };
 
 // Never destroyed, since errors are also checked in the destructors of statics.

@@ -6,7 +6,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "papiary/mpi/detail/runtime.hpp"
@@ -49,11 +51,15 @@ inline HandlerOwner comm_owner(MPI_Comm comm) noexcept {
   return {.kind = HandlerOwner::Kind::comm, .comm = comm};
 }
 
+/// Set once a handle has been freed. Its value may by then be that of another.
+using FreedFlag = std::shared_ptr<std::atomic<bool>>;
+
 class HandlerLoan;
 
 struct HandlerLoans {
   std::mutex mutex;
   std::vector<HandlerLoan*> oldest_first;
+  std::vector<std::pair<HandlerOwner, FreedFlag>> watched;
   std::atomic<bool> self_was_lent{false};
 };
 
@@ -63,18 +69,66 @@ struct HandlerLoans {
   return *loans;
 }
 
+template <class Handle>
+int copy_nothing(Handle, int, void*, void*, void*, int* copied) noexcept {
+  *copied = 0;
+  return MPI_SUCCESS;
+}
+
+// Takes no lock, since MPI may hold its own.
+template <class Handle>
+int note_freed(Handle, int, void* flag, void*) noexcept {
+  *static_cast<std::atomic<bool>*>(flag) = true;
+  return MPI_SUCCESS;
+}
+
+/// A communicator or window reports its end to an attribute. The attribute stays until then, since
+/// Open MPI 4 aborts if it is deleted from the delete callback of another.
+inline FreedFlag watch(HandlerLoans& loans, const HandlerOwner& owner) {
+  std::erase_if(loans.watched, [](const auto& watched) { return watched.second->load(); });
+  for (const auto& [known, flag] : loans.watched) {
+    if (known == owner) return flag;
+  }
+  FreedFlag flag = std::make_shared<std::atomic<bool>>(false);
+  loans.watched.emplace_back(owner, flag);
+  int key = 0;
+  if (owner.kind == HandlerOwner::Kind::window) {
+    MPI_Win_create_keyval(copy_nothing<MPI_Win>, note_freed<MPI_Win>, &key, nullptr);
+    MPI_Win_set_attr(owner.window, key, flag.get());
+    MPI_Win_free_keyval(&key);
+  } else if (owner.kind == HandlerOwner::Kind::comm && !is_predefined(owner.comm)) {
+    MPI_Comm_create_keyval(copy_nothing<MPI_Comm>, note_freed<MPI_Comm>, &key, nullptr);
+    MPI_Comm_set_attr(owner.comm, key, flag.get());
+    MPI_Comm_free_keyval(&key);
+  }
+  return flag;
+}
+
+// A file has no attributes, but leaves MPI's table of indices when it is closed.
+#ifdef MPI_ABI_VERSION
+inline int file_index(MPI_File file) noexcept { return MPI_File_toint(file); }
+inline MPI_File file_at(int index) noexcept { return MPI_File_fromint(index); }
+#else
+inline int file_index(MPI_File file) noexcept { return MPI_File_c2f(file); }
+inline MPI_File file_at(int index) noexcept { return MPI_File_f2c(index); }
+#endif
+
 /// Loans on one handle form a chain. One that ends before a newer one passes on the handler that
 /// it would have restored, so they may end in any order.
 class HandlerLoan {
  public:
   explicit HandlerLoan(const HandlerOwner& owner) : owner_{owner} {
+    keep_this_module_loaded();
     const std::lock_guard lock{loans_.mutex};
     loans_.oldest_first.reserve(loans_.oldest_first.size() + 1);
     status_ = owner_.get(previous_);
     if (status_ != MPI_SUCCESS) return;
 
-    abandon_loans_on_a_namesake();
-    watch();
+    if (owner_.file == MPI_FILE_NULL) {
+      freed_ = watch(loans_, owner_);
+    } else {
+      mark_file();
+    }
     owner_.set(lent_);
     loans_.oldest_first.push_back(this);
     if (owner_.comm == MPI_COMM_SELF) loans_.self_was_lent = true;
@@ -88,107 +142,53 @@ class HandlerLoan {
     const std::lock_guard lock{loans_.mutex};
     auto& loans = loans_.oldest_first;
     const auto later = loans.erase(std::find(loans.begin(), loans.end(), this));
-    if (mpi_finalized()) return;
+    // Without MPI_Init, a freed handle may mean that its session, and so MPI, has ended.
+    if (mpi_finalized() || (*freed_ && !mpi_initialized())) return;
 
-    const auto heir = std::find_if(later, loans.end(), [&](auto* loan) { return shares(*loan); });
+    const auto heir =
+        std::find_if(later, loans.end(), [&](auto* loan) { return loan->freed_ == freed_; });
     if (heir != loans.end()) {
       std::swap(previous_, (*heir)->previous_);
     } else if (owner_exists()) {
       owner_.set(previous_);
     }
-    unwatch();
     MPI_Errhandler_free(&previous_);
+    if (lent_ != MPI_ERRORS_RETURN) MPI_Errhandler_free(&lent_);
   }
 
   /// What MPI said of the handle. Unless it is MPI_SUCCESS, nothing was lent.
   [[nodiscard]] int status() const noexcept { return status_; }
 
  private:
-  using Kind = HandlerOwner::Kind;
-
-  [[nodiscard]] bool shares(const HandlerLoan& other) const noexcept {
-    return owner_ == other.owner_ && !freed_ && !other.freed_;
-  }
-
-  // A closed file's handle is soon that of another file.
-  void abandon_loans_on_a_namesake() noexcept {
-    auto& loans = loans_.oldest_first;
-    const auto newest =
-        std::find_if(loans.rbegin(), loans.rend(), [&](auto* loan) { return shares(*loan); });
-    if (newest == loans.rend() || (*newest)->owner_exists()) return;
-    for (HandlerLoan* loan : loans) {
-      if (shares(*loan)) loan->freed_ = true;
+  // Open MPI 4 and 5 give the next file the index and address of a closed one, so there a handler
+  // of our own marks the file. MPICH needs none, and 5 would turn its errors into MPI_SUCCESS.
+  void mark_file() {
+    const auto& loans = loans_.oldest_first;
+    const auto newest = std::find_if(loans.rbegin(), loans.rend(),
+                                     [&](auto* loan) { return loan->owner_ == owner_; });
+    const bool same_file = newest != loans.rend() && (*newest)->owner_exists();
+    freed_ = same_file ? (*newest)->freed_ : std::make_shared<std::atomic<bool>>(false);
+    file_index_ = file_index(owner_.file);
+    if (previous_ != MPI_ERRORS_RETURN && !is_mpich()) {
+      MPI_File_create_errhandler(do_nothing, &lent_);
     }
-  }
-
-  // Communicators and windows report their end to an attribute. Files have none, but leave the
-  // table of Fortran indices. Open MPI 4 and 5 give the next file the same index and address, so
-  // there a handler of our own marks the file; MPICH 5 would turn its errors into MPI_SUCCESS.
-  void watch() noexcept {
-    if (owner_.kind == Kind::comm && !is_predefined(owner_.comm)) {
-      MPI_Comm_create_keyval(copy_nothing<MPI_Comm>, note_freed<MPI_Comm>, &key_, nullptr);
-      MPI_Comm_set_attr(owner_.comm, key_, this);
-    } else if (owner_.kind == Kind::window) {
-      MPI_Win_create_keyval(copy_nothing<MPI_Win>, note_freed<MPI_Win>, &key_, nullptr);
-      MPI_Win_set_attr(owner_.window, key_, this);
-    } else if (owner_.file != MPI_FILE_NULL) {
-      key_ = file_index(owner_.file);
-      if (previous_ != MPI_ERRORS_RETURN && !is_mpich()) {
-        MPI_File_create_errhandler(do_nothing, &lent_);
-      }
-    }
-  }
-
-  // Leaves no callback behind, since its code may be in a plugin that is unloaded.
-  void unwatch() noexcept {
-    if (owner_.kind == Kind::comm && !is_predefined(owner_.comm)) {
-      if (!freed_) MPI_Comm_delete_attr(owner_.comm, key_);
-      MPI_Comm_free_keyval(&key_);
-    } else if (owner_.kind == Kind::window) {
-      if (!freed_) MPI_Win_delete_attr(owner_.window, key_);
-      MPI_Win_free_keyval(&key_);
-    } else if (lent_ != MPI_ERRORS_RETURN) {
-      MPI_Errhandler_free(&lent_);
-    }
-  }
-
-  // Holds for the newest loan on a handle.
-  [[nodiscard]] bool owner_exists() const noexcept {
-    if (freed_) return false;
-    if (owner_.file == MPI_FILE_NULL) return true;
-    return file_at(key_) == owner_.file && owner_.has(lent_);
-  }
-
-#ifdef MPI_ABI_VERSION
-  static int file_index(MPI_File file) noexcept { return MPI_File_toint(file); }
-  static MPI_File file_at(int index) noexcept { return MPI_File_fromint(index); }
-#else
-  static int file_index(MPI_File file) noexcept { return MPI_File_c2f(file); }
-  static MPI_File file_at(int index) noexcept { return MPI_File_f2c(index); }
-#endif
-
-  template <class Handle>
-  static int copy_nothing(Handle, int, void*, void*, void*, int* copied) noexcept {
-    *copied = 0;
-    return MPI_SUCCESS;
-  }
-
-  // Takes no lock, since MPI may hold its own.
-  template <class Handle>
-  static int note_freed(Handle, int, void* loan, void*) noexcept {
-    static_cast<HandlerLoan*>(loan)->freed_ = true;
-    return MPI_SUCCESS;
   }
 
   static void do_nothing(MPI_File*, int*, ...) noexcept {}
 
+  // Holds for the newest loan on a handle.
+  [[nodiscard]] bool owner_exists() const noexcept {
+    if (owner_.file == MPI_FILE_NULL) return !*freed_;
+    return file_at(file_index_) == owner_.file && owner_.has(lent_);
+  }
+
   HandlerLoans& loans_ = handler_loans();
   HandlerOwner owner_;
+  FreedFlag freed_;  // Shared by the loans of one chain.
   MPI_Errhandler previous_ = MPI_ERRHANDLER_NULL;
   MPI_Errhandler lent_ = MPI_ERRORS_RETURN;
   int status_ = MPI_SUCCESS;
-  int key_ = 0;  // The attribute's key, or the file's index.
-  std::atomic<bool> freed_{false};
+  int file_index_ = 0;
 };
 
 }  // namespace papiary::detail

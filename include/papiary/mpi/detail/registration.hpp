@@ -27,6 +27,7 @@ ExceptionType exception_type() {
   if constexpr (std::same_as<Exception, MpiError>) {
     return {};
   } else {
+    keep_this_module_loaded();
     // This function's name spells the type, in every shared object and without RTTI.
     return {__PRETTY_FUNCTION__,
             [](const EntryPtr& entry, std::string_view context, std::source_location where) {
@@ -65,6 +66,7 @@ inline EntryText valid_words(std::string_view call, std::string_view registry,
     refuse(MPI_ERR_ARG, {call, ": the text has a null character"}, where);
   }
   require_running(call, where);
+  keep_this_module_loaded();
   return {std::string{registry}, std::string{name}, std::string{text}};
 }
 
@@ -102,7 +104,7 @@ inline EntryPtr register_class(std::string_view registry, std::string_view name,
   if (known.raise != nullptr && known.id != type.id) {
     refuse(MPI_ERR_ARG, {"add_class: ", label(*entry), " already throws another type"}, where);
   }
-  table.set_exception_type(entry->value, type);  // Again too: its plugin may have been reloaded.
+  table.set_exception_type(entry->value, type);
   return entry;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
-// Which MPI this is, and whether it runs. Everything here may be called at any time.
+// Which MPI this is, what it can do, and whether it runs.
 
+#include <dlfcn.h>
 #include <mpi.h>
 
+#include <atomic>
 #include <charconv>
 #include <string>
 #include <string_view>
@@ -49,6 +51,15 @@ inline int mpich_major_version() {
 }
 
 inline bool is_mpich() { return mpich_major_version() != 0; }
+
+/// Makes `dlclose` leave the calling plugin in memory, once MPI or a table points into it. It is
+/// hidden so that each shared object has its own.
+[[gnu::visibility("hidden")]] inline void keep_this_module_loaded() noexcept {
+  static std::atomic<bool> done{false};
+  Dl_info module{};
+  if (done.exchange(true) || dladdr(&done, &module) == 0) return;
+  dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
 
 // MPI 4.1 added removal. These stand in for it where it is missing.
 #if MPI_VERSION * 100 + MPI_SUBVERSION >= 401

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <boost/test/unit_test.hpp>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <thread>
+#include <vector>
+
+#include "papiary/mpi.hpp"
+
+namespace papiary::test {
+
+inline int rank_in(MPI_Comm comm = MPI_COMM_WORLD) {
+  int rank = 0;
+  MPI_Comm_rank(comm, &rank);
+  return rank;
+}
+
+inline int size_of(MPI_Comm comm = MPI_COMM_WORLD) {
+  int size = 0;
+  MPI_Comm_size(comm, &size);
+  return size;
+}
+
+/// The exception that `function` must throw.
+template <class Exception = MpiError, class Function>
+Exception thrown_by(Function&& function) {
+  try {
+    static_cast<void>(function());
+  } catch (const Exception& error) {
+    return error;
+  }
+  throw std::logic_error{"nothing was thrown"};
+}
+
+inline MpiError checked(int rc) {
+  return thrown_by([&] { check_mpi(rc); });
+}
+
+inline boost::test_tools::predicate_result says(const std::exception& error,
+                                                std::string_view words) {
+  boost::test_tools::predicate_result found{std::string_view{error.what()}.find(words) !=
+                                            std::string_view::npos};
+  found.message() << "\n  the message is: " << error.what();
+  return found;
+}
+
+/// Whether `function` throws an MpiError of this class whose message has these words.
+template <class Function>
+boost::test_tools::predicate_result refuses(int error_class, std::string_view words,
+                                            Function&& function) {
+  const MpiError error = thrown_by(function);
+  auto result = says(error, words);
+  if (error.error_class() != error_class) result = false;
+  return result;
+}
+
+inline int class_by_mpi(int code) {
+  int error_class = 0;
+  MPI_Error_class(code, &error_class);
+  return error_class;
+}
+
+inline std::string text_by_mpi(int code) {
+  char text[MPI_MAX_ERROR_STRING] = {};
+  int length = 0;
+  MPI_Error_string(code, text, &length);
+  return text;
+}
+
+/// As a library that does not use papiary would.
+inline int add_foreign_class(const char* text) {
+  int value = 0;
+  MPI_Add_error_class(&value);
+  MPI_Add_error_string(value, text);
+  return value;
+}
+
+inline int add_foreign_code(int error_class, const char* text) {
+  int value = 0;
+  MPI_Add_error_code(error_class, &value);
+  MPI_Add_error_string(value, text);
+  return value;
+}
+
+inline int send_to_nobody(MPI_Comm comm) {
+  return MPI_Send(nullptr, 0, MPI_INT, size_of(comm) + 7, 0, comm);
+}
+
+inline bool has_handler(MPI_Comm comm, MPI_Errhandler expected) {
+  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  MPI_Comm_get_errhandler(comm, &handler);
+  const bool same = handler == expected;
+  MPI_Errhandler_free(&handler);
+  return same;
+}
+
+/// Calls `function(i)` on `count` threads at once.
+template <class Function>
+void on_threads(std::size_t count, Function function) {
+  std::vector<std::jthread> threads;
+  threads.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) threads.emplace_back(function, i);
+}
+
+inline bool mpi_is_mpich() { return detail::is_mpich(); }
+
+/// MPICH 4 gives a code in a predefined class the number of one of its own messages.
+inline bool mpi_confuses_codes_in_predefined_classes() {
+  return mpi_is_mpich() && detail::mpich_major_version() < 5;
+}
+
+}  // namespace papiary::test
