@@ -2,13 +2,14 @@
 
 // Which MPI this is, what it can do, and whether it runs.
 
-#include <dlfcn.h>
 #include <mpi.h>
 
 #include <atomic>
 #include <charconv>
 #include <string>
 #include <string_view>
+
+#include "papiary/detail/keep_loaded.hpp"
 
 namespace papiary::detail {
 
@@ -52,13 +53,10 @@ inline int mpich_major_version() {
 
 inline bool is_mpich() { return mpich_major_version() != 0; }
 
-/// Makes `dlclose` leave the calling plugin in memory, once MPI or a table points into it. It is
-/// hidden so that each shared object has its own.
+/// Hidden, so that each shared object has its own.
 [[gnu::visibility("hidden")]] inline void keep_this_module_loaded() noexcept {
   static std::atomic<bool> done{false};
-  Dl_info module{};
-  if (done.exchange(true) || dladdr(&done, &module) == 0) return;
-  dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  if (!done.exchange(true)) keep_loaded(&done);
 }
 
 // MPI 4.1 added removal. These stand in for it where it is missing.

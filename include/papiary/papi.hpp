@@ -1,0 +1,30 @@
+#pragma once
+
+/// @file
+/// The PAPI layer: counting, options, discovery, overflow and timers. It needs no MPI.
+
+#include "papiary/papi/address_map.hpp"
+#include "papiary/papi/component.hpp"
+#include "papiary/papi/component_info.hpp"
+#include "papiary/papi/component_options.hpp"
+#include "papiary/papi/counts.hpp"
+#include "papiary/papi/devices.hpp"
+#include "papiary/papi/discovery.hpp"
+#include "papiary/papi/error.hpp"
+#include "papiary/papi/event.hpp"
+#include "papiary/papi/event_list.hpp"
+#include "papiary/papi/event_set.hpp"
+#include "papiary/papi/event_traits.hpp"
+#include "papiary/papi/fit_events.hpp"
+#include "papiary/papi/library.hpp"
+#include "papiary/papi/library_options.hpp"
+#include "papiary/papi/memory_usage.hpp"
+#include "papiary/papi/name.hpp"
+#include "papiary/papi/option.hpp"
+#include "papiary/papi/overflow.hpp"
+#include "papiary/papi/probe.hpp"
+#include "papiary/papi/sampler.hpp"
+#include "papiary/papi/set_options.hpp"
+#include "papiary/papi/settings.hpp"
+#include "papiary/papi/system_info.hpp"
+#include "papiary/papi/timers.hpp"

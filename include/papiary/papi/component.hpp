@@ -1,0 +1,138 @@
+#pragma once
+
+/// @file
+/// PAPI's components, and their options.
+
+#include <papi.h>
+
+#include <source_location>
+#include <string>
+#include <vector>
+
+#include "papiary/papi/detail/components.hpp"
+#include "papiary/papi/name.hpp"
+#include "papiary/papi/option.hpp"
+
+namespace papiary {
+
+template <class T>
+class ScopedOption;
+
+/// A source of events in PAPI, such as the CPU's counters or software-defined events. It is a
+/// value, and any thread may use it. Every member throws `PapiError` once PAPI has been shut down.
+class Component {
+  template <class T, detail::Access Direction>
+  using Option = detail::Option<const Component, T, Direction>;
+  using Where = std::source_location;
+
+ public:
+  /// By index. Throws `PapiError`, listing the components, if there is none.
+  explicit Component(int index, Where where = Where::current()) : index_{index} {
+    const detail::Call call{"Component", where};
+    if (index < 0 || index >= PAPI_num_components()) {
+      detail::fail_no_component(call, detail::decimal(index));
+    }
+  }
+
+  /// By name, in any letter case. Throws `PapiError`, listing the components, if there is none.
+  explicit Component(Name name)
+      : index_{detail::find_component(detail::Call{"Component", name.where()}, name.text())} {}
+
+  /// The CPU's counters and the kernel's software events.
+  static Component cpu(Where where = Where::current()) {
+    return Component{detail::cpu_component, where};
+  }
+
+  /// PAPI's number for it.
+  [[nodiscard]] int index() const noexcept { return index_; }
+
+  /// As in "perf_event".
+  [[nodiscard]] std::string name(Where where = Where::current()) const {
+    const detail::Call call{"Component::name", where};
+    return detail::component_at(index_).name;
+  }
+
+  /// Whether it works on this machine.
+  [[nodiscard]] bool enabled(Where where = Where::current()) const {
+    return detail::is_enabled({"Component::enabled", where}, index_);
+  }
+
+  /// Why it does not work, in PAPI's words; empty if it does.
+  [[nodiscard]] std::string disabled_reason(Where where = Where::current()) const {
+    const detail::Call call{"Component::disabled_reason", where};
+    return detail::is_enabled(call, index_) ? "" : detail::component_at(index_).disabled_reason;
+  }
+
+  /// Reads an option.
+  template <class T, detail::Access Direction>
+    requires detail::Readable<Direction>
+  [[nodiscard]] T get(Option<T, Direction> option, Where where = Where::current()) const {
+    return option.read({"Component::get", where}, *this);
+  }
+
+  /// Writes an option, for the whole process. Throws `PapiError` if the component lacks the value
+  /// or this process may not use it.
+  template <class T, detail::Access Direction, detail::ValueFor<T> Given = T>
+    requires detail::Writable<Direction>
+  void set(Option<T, Direction> option, const Given& value, Where where = Where::current()) const {
+    option.write({"Component::set", where}, *this, value);
+  }
+
+  /// Writes an option as `set` does, and puts the old value back when the result is destroyed.
+  template <class T, detail::ValueFor<T> Given = T>
+  [[nodiscard]] ScopedOption<T> scoped(Option<T, detail::Access::read_write> option,
+                                       const Given& value, Where where = Where::current()) const {
+    return ScopedOption<T>{*this, option, value, {"Component::scoped", where}};
+  }
+
+  /// Equal when they are the same component.
+  bool operator==(const Component&) const = default;
+
+ private:
+  int index_;
+};
+
+/// Every component that this PAPI was built with, enabled or not.
+inline std::vector<Component> components(
+    std::source_location where = std::source_location::current()) {
+  const detail::Call call{"components", where};
+  std::vector<Component> all;
+  all.reserve(static_cast<std::size_t>(PAPI_num_components()));
+  for (int index = 0; index < PAPI_num_components(); ++index) all.emplace_back(index, where);
+  return all;
+}
+
+/// Puts a component's option back when it is destroyed; made by `Component::scoped`.
+template <class T>
+class ScopedOption {
+  using Option = detail::Option<const Component, T, detail::Access::read_write>;
+
+ public:
+  ScopedOption(const ScopedOption&) = delete;
+  ScopedOption& operator=(const ScopedOption&) = delete;
+
+  ~ScopedOption() {
+    try {
+      option_.write(site_, component_, previous_);
+    } catch (const PapiError&) {  // NOLINT(bugprone-empty-catch): PAPI has ended; nothing to undo.
+    }
+  }
+
+ private:
+  friend class Component;
+
+  ScopedOption(Component component, Option option, const T& value, const detail::Site& site)
+      : component_{component},
+        option_{option},
+        site_{site},
+        previous_{option.read(site, component)} {
+    option.write(site, component, value);
+  }
+
+  Component component_;
+  Option option_;
+  detail::Site site_;
+  T previous_;
+};
+
+}  // namespace papiary

@@ -1,0 +1,89 @@
+#pragma once
+
+// The one way into PAPI: it starts PAPI on first use and holds the lock.
+
+#include <papi.h>
+
+#include <cstdlib>
+
+#include "papiary/detail/keep_loaded.hpp"
+#include "papiary/papi/detail/machine.hpp"
+#include "papiary/papi/detail/process.hpp"
+#include "papiary/papi/detail/site.hpp"
+
+namespace papiary::detail {
+
+// Whether PAPI, once started, has been shut down by anybody. Call it with the lock held.
+inline bool papi_has_ended() noexcept {
+  if (process.started_in != 0 && PAPI_is_initialized() == PAPI_NOT_INITED) process.ended = true;
+  return process.ended;
+}
+
+[[noreturn, gnu::cold]] inline void fail_ended(const Site& site) {
+  site.fail(PapiErrc::not_initialized,
+            {"PAPI has been shut down, and is not restarted because that crashes the threads "
+             "that used it before. Shut it down after its last use, or not at all"});
+}
+
+[[gnu::cold]] inline void require_matching_version(const Site& site, int library) {
+  if (library >> 16 == PAPI_VERSION >> 16) return;
+  site.fail(PapiErrc::version_mismatch,
+            {"this program was compiled with the papi.h of PAPI ", PAPI_VERSION_MAJOR(PAPI_VERSION),
+             ".", PAPI_VERSION_MINOR(PAPI_VERSION), " but runs with the library of PAPI ",
+             PAPI_VERSION_MAJOR(library), ".", PAPI_VERSION_MINOR(library),
+             ". Compile it again, or correct LD_LIBRARY_PATH"});
+}
+
+// Grows PAPI's table of sets to its final size. Set 0 stays taken: after a shutdown PAPI refuses
+// every other number, but crashes on that one.
+[[gnu::cold]] inline void reserve_handles() noexcept {
+  int made[max_handles / 2 + 1];
+  for (int& id : made) {
+    id = PAPI_NULL;
+    PAPI_create_eventset(&id);
+  }
+  for (int& id : made) {
+    if (id > 0) PAPI_destroy_eventset(&id);
+  }
+}
+
+inline unsigned long papi_thread_id() { return static_cast<unsigned long>(syscall(SYS_gettid)); }
+
+[[gnu::cold]] inline void start_papi(const Site& site) {
+  require_matching_version(site, PAPI_get_opt(PAPI_LIB_VERSION, nullptr));
+  // In a forked child a second start drops the parent's sets. Elsewhere it could end the
+  // application's (PAPI_ALLOW_STOLEN).
+  if (process.started_in != 0 || PAPI_is_initialized() == PAPI_NOT_INITED) {
+    // Without descriptors PAPI would start, with its components disabled for good.
+    if (lacks_descriptors(4)) fail_no_descriptors(site, "starting PAPI");
+    if (PAPI_VERSION >> 16 == 0x0702 && std::getenv("PAPI_USER_EVENTS_FILE") != nullptr) {
+      site.fail(PapiErrc::not_supported,
+                {"PAPI 7.2 crashes while it reads PAPI_USER_EVENTS_FILE. Unset that variable"});
+    }
+    site.check(PAPI_library_init(PAPI_VER_CURRENT), "PAPI_library_init");
+  }
+  // This fails if the application has used several threads already; the lock covers for it.
+  PAPI_thread_init(papi_thread_id);
+  keep_loaded(reinterpret_cast<const void*>(papi_thread_id));
+  reserve_handles();
+  process.multiplex_ready = false;
+  process.started_in = getpid();
+}
+
+// While one exists, PAPI is running, knows this thread, and is used by no other Call.
+class Call : public Site, public Lock {
+ public:
+  [[gnu::cold, gnu::noinline]] explicit Call(const Site& site) : Site{site} {
+    if (papi_has_ended()) fail_ended(site);
+    if (process.started_in != getpid()) start_papi(site);
+    // Name look-ups crash on a thread that PAPI has not seen. It is never unregistered: that
+    // would free the sets that the application made on it.
+    check(PAPI_register_thread(), "PAPI_register_thread");
+    if (this_thread.token == 0) this_thread.token = unique_number(*this);
+    this_thread.ready = 0;
+  }
+
+  Call(const char* name, std::source_location where) : Call{Site{name, where}} {}
+};
+
+}  // namespace papiary::detail

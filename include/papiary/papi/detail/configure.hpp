@@ -1,0 +1,104 @@
+#pragma once
+
+// Applies a recipe's settings to a new, empty PAPI set. This is the one order in which PAPI honours
+// them all: bind, options, and only then events.
+
+#include <papi.h>
+
+#include "papiary/papi/detail/recipe.hpp"
+
+namespace papiary::detail {
+
+// A set takes its domain from the component's default. That needs no PMU, where PAPI_DOMAIN does.
+[[gnu::cold]] inline void assign_component(const Call& call, const Recipe& recipe, int id) {
+  const int index = recipe.component;
+  const PAPI_component_info_t& info = component_at(index);
+  const int domain = info.default_domain;
+  const int granularity = info.default_granularity;
+  // As a default, system granularity is accepted and then opens no event.
+  const bool per_thread = (info.available_granularities & PAPI_GRN_THR) != 0;
+  if (static_cast<int>(recipe.domain) != domain) {
+    set_default_domain(index, static_cast<int>(usable_domain(call, index, recipe.domain)));
+  }
+  if (per_thread) set_default_granularity(index, PAPI_GRN_THR);
+  const int status = PAPI_assign_eventset_component(id, index);
+  set_default_domain(index, domain);
+  set_default_granularity(index, granularity);
+  call.check(status, "PAPI_assign_eventset_component");
+
+  if (static_cast<int>(recipe.granularity) == (per_thread ? PAPI_GRN_THR : granularity)) return;
+  require_granularity(call, index, recipe.granularity);
+  PAPI_option_t option{};
+  option.granularity = {index, id, static_cast<int>(recipe.granularity)};
+  call.check(PAPI_set_opt(PAPI_GRANUL, &option), "PAPI_set_opt(PAPI_GRANUL)");
+}
+
+// Components answer PAPI_OK to options that they do not have, so `supported` decides first.
+[[gnu::cold]] inline void write_option(const Call& call, const Recipe& recipe, const char* name,
+                                       bool supported, int constant, PAPI_option_t& option) {
+  const int status = supported ? PAPI_set_opt(constant, &option) : PAPI_ENOSUPP;
+  if (status >= PAPI_OK) return;
+  if (status == PAPI_ENOSUPP &&
+      (!supported || constant == PAPI_DATA_ADDRESS || constant == PAPI_INSTR_ADDRESS)) {
+    call.fail(PapiErrc::not_supported,
+              {"the component ", component_at(recipe.component).name, " has no ", name});
+  }
+  if (status == PAPI_ECOUNT) fail_no_descriptors(call, name);
+  if (status == PAPI_EPERM) fail_not_permitted(call, name);
+  if (status == PAPI_ESYS && errno == ESRCH) {
+    call.fail(PapiErrc::invalid_argument, {"there is no process or thread ", recipe.attach});
+  }
+  // PAPI tries each of these options on a hardware counter, even for software events.
+  if (lacks_pmu()) fail_no_pmu(call, name);
+  call.fail(status, name);
+}
+
+[[gnu::cold]] inline void write_multiplex(const Call& call, const Recipe& recipe, int id) {
+  const bool software = recipe.multiplex == Multiplex::software;
+  const bool cpu = recipe.component == cpu_component;
+  if (software && cpu) {
+    if (lacks_pmu()) fail_no_pmu(call, "Multiplex::software");
+    // Without this call all events but one read 0; a second one forgets the sets that exist.
+    if (!process.multiplex_ready) call.check(PAPI_multiplex_init(), "PAPI_multiplex_init");
+    process.multiplex_ready = true;
+  }
+  PAPI_option_t option{};
+  PAPI_get_opt(PAPI_DEF_MPX_NS, &option);
+  option.multiplex.eventset = id;
+  option.multiplex.flags = software ? PAPI_MULTIPLEX_FORCE_SW : PAPI_MULTIPLEX_DEFAULT;
+  write_option(call, recipe, software ? "Multiplex::software" : "Multiplex::kernel",
+               software ? cpu : component_at(recipe.component).kernel_multiplex != 0,
+               PAPI_MULTIPLEX, option);
+}
+
+[[gnu::cold]] inline void write_range(const Call& call, const Recipe& recipe, int id,
+                                      const char* name, int constant, AddressRange range) {
+  if (range == AddressRange{}) return;
+  PAPI_option_t option{};
+  option.addr = {id, const_cast<void*>(range.begin), const_cast<void*>(range.end), 0, 0};
+  write_option(call, recipe, name, recipe.component == cpu_component, constant, option);
+}
+
+[[gnu::cold]] inline void configure(const Call& call, const Recipe& recipe, int id) {
+  assign_component(call, recipe, id);
+  const PAPI_component_info_t& info = component_at(recipe.component);
+  PAPI_option_t option{};
+  if (recipe.inherit) {
+    option.inherit = {id, PAPI_INHERIT_ALL};
+    write_option(call, recipe, "opt::inherit", info.inherit != 0, PAPI_INHERIT, option);
+  }
+  if (recipe.attach != Recipe::none) {
+    option.attach = {id, static_cast<unsigned long>(recipe.attach)};
+    write_option(call, recipe, "opt::attach", info.attach != 0, PAPI_ATTACH, option);
+  }
+  if (recipe.cpu != Recipe::none) {
+    option.cpu = {id, static_cast<unsigned>(recipe.cpu)};
+    write_option(call, recipe, "opt::cpu", info.cpu != 0, PAPI_CPU_ATTACH, option);
+  }
+  if (recipe.multiplex != Multiplex::off) write_multiplex(call, recipe, id);
+  write_range(call, recipe, id, "opt::data_range", PAPI_DATA_ADDRESS, recipe.data_range);
+  write_range(call, recipe, id, "opt::instruction_range", PAPI_INSTR_ADDRESS,
+              recipe.instruction_range);
+}
+
+}  // namespace papiary::detail

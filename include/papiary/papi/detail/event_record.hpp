@@ -1,0 +1,46 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <string_view>
+
+#include "papiary/papi/detail/process.hpp"
+#include "papiary/papi/event_traits.hpp"
+
+namespace papiary::detail {
+
+// What is known about one event name. Records are never freed, so an Event is one pointer and
+// outlives PAPI.
+struct EventRecord {
+  // Fixed before the first Event points here.
+  std::string name;
+  int component = 0;
+  DataType type = DataType::signed_integer;
+  EventScope scope = EventScope::thread;
+  bool instant = false;
+
+  // Guarded by the lock.
+  bool described = false;
+  bool rejected = false;    // libpfm4 cannot encode it.
+  bool retired = false;     // A software-defined event whose counter has been destroyed.
+  void* counter = nullptr;  // The value of a software-defined event that papiary registered.
+  int code = 0;
+  pid_t code_valid_in = 0;  // A forked child's PAPI numbers its events anew.
+  EventRecord* next = nullptr;
+};
+
+[[gnu::cold]] inline EventRecord* find_record(const Lock& /*held*/,
+                                              std::string_view name) noexcept {
+  EventRecord* record = process.events;
+  while (record != nullptr && record->name != name) record = record->next;
+  return record;
+}
+
+[[gnu::cold]] inline EventRecord& record_for(const Lock& held, std::string_view name) {
+  if (EventRecord* const record = find_record(held, name)) return *record;
+  process.events = new EventRecord{.name = std::string{name}, .next = process.events};
+  return *process.events;
+}
+
+}  // namespace papiary::detail

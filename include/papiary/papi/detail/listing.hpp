@@ -1,0 +1,82 @@
+#pragma once
+
+// PAPI's enumeration of events.
+
+#include <papi.h>
+
+#include <string>
+#include <string_view>
+
+#include "papiary/papi/detail/components.hpp"
+#include "papiary/papi/detail/event_record.hpp"
+
+namespace papiary::detail {
+
+// A cursor. PAPI keeps the position among qualifiers in a global, so finish one before the next.
+class Listing {
+ public:
+  static Listing presets() noexcept { return {cpu_component, PAPI_PRESET_MASK, PAPI_ENUM_EVENTS}; }
+  static Listing natives(int index) noexcept { return {index, PAPI_NATIVE_MASK, PAPI_ENUM_EVENTS}; }
+  static Listing qualifiers(int index, int code) noexcept {
+    return {index, code, PAPI_NTV_ENUM_UMASKS};
+  }
+
+  // Each version and kind of list ends with another error code, so any error is the end.
+  [[gnu::cold]] bool next(const Call& call, PAPI_event_info_t& info) {
+    while (advance()) {
+      if (PAPI_get_event_info(code_, &info) != PAPI_OK) continue;
+      const EventRecord* const record = is_sde(index_) ? find_record(call, info.symbol) : nullptr;
+      if (record == nullptr || !record->retired) return true;
+    }
+    return false;
+  }
+
+ private:
+  Listing(int index, int code, int step) noexcept : index_{index}, code_{code}, step_{step} {}
+
+  bool advance() noexcept {
+    if (!started_) {
+      started_ = true;
+      if (step_ == PAPI_ENUM_EVENTS) {
+        return PAPI_enum_cmp_event(&code_, PAPI_ENUM_FIRST, index_) == PAPI_OK;
+      }
+      int first = PAPI_NATIVE_MASK;  // Nothing else rewinds the position among qualifiers.
+      PAPI_enum_cmp_event(&first, PAPI_ENUM_FIRST, index_);
+    }
+    return PAPI_enum_cmp_event(&code_, step_, index_) == PAPI_OK;
+  }
+
+  int index_;
+  int code_;
+  int step_;
+  bool started_ = false;
+};
+
+struct SavedListing {
+  std::string key;
+  std::string names;
+  SavedListing* next;
+};
+
+// The listed names, a line each. They are kept under `key`, because PAPI leaks what it lists twice;
+// a listing that can change is made again.
+[[gnu::cold]] inline std::string_view listed_names(const Call& call, std::string_view key,
+                                                   Listing listing, bool changes = false) {
+  SavedListing* saved = process.listings;
+  while (saved != nullptr && saved->key != key) saved = saved->next;
+  if (saved == nullptr) {
+    saved = process.listings = new SavedListing{std::string{key}, {}, process.listings};
+  }
+  if (changes || saved->names.empty()) {
+    std::string names;
+    for (PAPI_event_info_t info; listing.next(call, info);) names += concat({info.symbol, "\n"});
+    saved->names.swap(names);
+  }
+  return saved->names;
+}
+
+[[gnu::cold]] inline std::string_view native_names(const Call& call, int index) {
+  return listed_names(call, component_at(index).name, Listing::natives(index), is_sde(index));
+}
+
+}  // namespace papiary::detail

@@ -1,0 +1,138 @@
+#pragma once
+
+// From a name as it was typed to the event's record.
+
+#include <papi.h>
+
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+#include "papiary/papi/detail/perf_names.hpp"
+
+namespace papiary::detail {
+
+inline constexpr int any_component = -1;
+
+[[noreturn, gnu::cold]] inline void fail_misspelt(const Call& call, int wanted,
+                                                  std::string_view typed) {
+  if (wanted == any_component) require_enabled(call, cpu_component, typed);
+  std::string names{wanted <= cpu_component ? listed_names(call, "PAPI_", Listing::presets()) : ""};
+  for (int index = 0; index < PAPI_num_components(); ++index) {
+    if (index == wanted || (wanted == any_component && component_at(index).disabled == 0)) {
+      names += native_names(call, index);
+    }
+  }
+  if (names.empty()) {
+    call.fail(PapiErrc::no_event, {"there is no event \"", typed, "\": its component lists none"});
+  }
+  const bool list = typed.find_first_of(" \t\r\n,;") != std::string_view::npos;
+  call.fail(PapiErrc::no_event,
+            {"there is no event \"", typed, "\". Did you mean ", nearest_name(typed, names), "?",
+             list ? " Several names are separated by commas, and split by parse_event_list" : ""});
+}
+
+// A preset, or an event from PAPI_USER_EVENTS_FILE; otherwise nothing.
+[[gnu::cold]] inline std::string spell_preset(const Call& call, std::string_view typed) {
+  std::string name = upper_case(typed);
+  const bool preset = name.starts_with("PAPI_");
+  if (preset && name.find(':') != std::string::npos) {
+    call.fail(PapiErrc::bad_qualifier,  // PAPI 7.2 crashes on them.
+              {"a preset takes no qualifier, and ", typed,
+               " has one. Set opt::domain, or name a native event"});
+  }
+  int code = 0;
+  const bool found = (preset || std::getenv("PAPI_USER_EVENTS_FILE") != nullptr) &&
+                     PAPI_event_name_to_code(name.c_str(), &code) == PAPI_OK && !IS_NATIVE(code);
+  if (!found) name.clear();
+  return name;
+}
+
+// An event of the component, or nothing. `typed` has no component prefix.
+[[gnu::cold]] inline std::string spell_native(const Call& call, int index, std::string_view typed) {
+  if (is_perf(index)) return spell_perf_name(call, index, typed);
+  std::string name = concat({component_at(index).name, ":::", typed});
+  require_plain_name(call, name);
+  // The sde component invents any event that it is asked for, which then reads -1.
+  int code = 0;
+  if (!is_sde(index) && PAPI_event_name_to_code(name.c_str(), &code) == PAPI_OK) return name;
+  std::string_view match;
+  for (std::string_view names = native_names(call, index); !names.empty();) {
+    std::string_view listed = take_until(names, "\n");
+    take_prefix(listed, ":::");
+    if (listed == typed) return name;
+    if (match.empty() && same_ignoring_case(listed, typed)) match = listed;
+  }
+  return match.empty() ? std::string{} : concat({component_at(index).name, ":::", match});
+}
+
+[[gnu::cold]] inline std::string spell_event(const Call& call, std::string_view typed) {
+  std::string_view rest = typed;
+  int wanted = any_component;
+  if (const std::string_view prefix = take_prefix(rest, ":::"); !prefix.empty()) {
+    wanted = find_component(call, prefix);
+    require_enabled(call, wanted, typed);
+  }
+  std::string name = wanted <= cpu_component ? spell_preset(call, rest) : "";
+  for (int index = 0; name.empty() && index < PAPI_num_components(); ++index) {
+    if (index == wanted || (wanted == any_component && component_at(index).disabled == 0)) {
+      name = spell_native(call, index, rest);
+    }
+  }
+  if (name.empty()) fail_misspelt(call, wanted, typed);
+  return name;
+}
+
+// PAPI does not say whom a value belongs to, so this goes by the component.
+[[gnu::cold]] inline EventScope scope_of(std::string_view component) noexcept {
+  if (component == "perf_event" || component == "appio") return EventScope::thread;
+  for (const char* const name : {"sde", "io", "cuda", "rocm", "rocp_sdk", "intel_gpu"}) {
+    if (component == name) return EventScope::process;
+  }
+  return EventScope::node;
+}
+
+[[gnu::cold]] inline void fill_traits(EventRecord& record, const PAPI_event_info_t& info) noexcept {
+  const std::string_view component = component_at(record.component).name;
+  record.scope = scope_of(component);
+  // PAPI's own high-level interface takes all of nvml as instantaneous.
+  record.instant = info.value_type == PAPI_VALUETYPE_ABSOLUTE ||
+                   info.timescope == PAPI_TIMESCOPE_POINT || component == "nvml";
+  record.type = is_sde(record.component)                ? DataType::unstated
+                : info.data_type == PAPI_DATATYPE_FP64  ? DataType::floating_point
+                : info.data_type == PAPI_DATATYPE_INT64 ? DataType::signed_integer
+                                                        : DataType::unsigned_integer;
+}
+
+// PAPI's code for the event, as things stand now.
+[[gnu::cold]] inline int code_of(const Call& call, EventRecord& record) {
+  // Software-defined events come and go.
+  const bool sde = record.name.starts_with("sde:::");
+  if (record.code_valid_in == getpid() && !record.retired &&
+      (!sde || PAPI_query_event(record.code) == PAPI_OK)) {
+    return record.code;
+  }
+  if (sde) spell_event(call, record.name);
+  call.check(PAPI_event_name_to_code(record.name.c_str(), &record.code), "PAPI_event_name_to_code");
+  record.code_valid_in = getpid();
+  return record.code;
+}
+
+[[gnu::cold]] inline EventRecord& look_up(const Call& call, std::string_view typed) {
+  require_plain_name(call, trimmed(typed));
+  EventRecord* record = find_record(call, typed);
+  if (record == nullptr || !record->described) {
+    record = &record_for(call, spell_event(call, tidied(typed)));
+  }
+  const int code = code_of(call, *record);
+  if (!record->described) {
+    record->component = call.check(PAPI_get_event_component(code), "PAPI_get_event_component");
+    PAPI_event_info_t info{};
+    if (!is_perf(record->component)) PAPI_get_event_info(code, &info);
+    fill_traits(*record, info);
+    record->described = true;
+  }
+  return *record;
+}
+
+}  // namespace papiary::detail

@@ -1,0 +1,69 @@
+#pragma once
+
+// What the machine allows, asked of the kernel itself: PAPI reports most of these causes as
+// "event does not exist" or "too many events".
+
+#include <fcntl.h>
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <string_view>
+
+#include "papiary/detail/text.hpp"
+#include "papiary/papi/detail/site.hpp"
+
+namespace papiary::detail {
+
+[[gnu::cold]] inline bool lacks_pmu() noexcept {
+  perf_event_attr instructions{};
+  instructions.size = sizeof instructions;
+  instructions.type = PERF_TYPE_HARDWARE;
+  instructions.config = PERF_COUNT_HW_INSTRUCTIONS;
+  instructions.disabled = instructions.exclude_kernel = instructions.exclude_hv = 1;
+  const long descriptor = syscall(SYS_perf_event_open, &instructions, 0, -1, -1, 0);
+  if (descriptor >= 0) close(static_cast<int>(descriptor));
+  return descriptor < 0 && (errno == ENOENT || errno == ENODEV || errno == EOPNOTSUPP);
+}
+
+[[gnu::cold]] inline bool lacks_descriptors(int wanted) noexcept {
+  const int descriptor = open("/", O_PATH | O_CLOEXEC);
+  if (descriptor < 0) return errno == EMFILE || errno == ENFILE;
+  const bool lacking = wanted > 1 && lacks_descriptors(wanted - 1);
+  close(descriptor);
+  return lacking;
+}
+
+// In each of these, `subject` is what could not be had: an event, an option or a component.
+
+[[noreturn, gnu::cold]] inline void fail_no_pmu(const Site& site, std::string_view subject) {
+  site.fail(PapiErrc::no_counters,
+            {subject,
+             " needs a PMU, and this machine has no hardware counters, like most virtual machines. "
+             "Count software events such as perf::TASK-CLOCK and perf::PAGE-FAULTS, or give the "
+             "guest a virtual PMU"});
+}
+
+[[noreturn, gnu::cold]] inline void fail_no_descriptors(const Site& site,
+                                                        std::string_view subject) {
+  site.fail(PapiErrc::no_descriptors,
+            {"no file descriptors are left for ", subject,
+             ". Each event takes one on each thread: raise the limit with `ulimit -n`"});
+}
+
+[[noreturn, gnu::cold]] inline void fail_not_permitted(const Site& site, std::string_view subject) {
+  char level[16] = "unknown";
+  const int file = open("/proc/sys/kernel/perf_event_paranoid", O_RDONLY | O_CLOEXEC);
+  if (file >= 0) {
+    const ssize_t size = read(file, level, sizeof level - 1);
+    if (size > 0) level[size] = '\0';
+    close(file);
+  }
+  site.fail(PapiErrc::permission,
+            {"permission denied for ", subject, ": perf_event_paranoid is ", trimmed(level),
+             ". Lower it with `sysctl kernel.perf_event_paranoid=N`: 2 allows your own code, 1 the "
+             "kernel domain, 0 whole CPUs. A container must also allow perf_event_open"});
+}
+
+}  // namespace papiary::detail

@@ -1,0 +1,91 @@
+#pragma once
+
+// Names in libpfm4's grammar, pmu::EVENT:UMASK:modifier=value, put in the one spelling that PAPI
+// takes as meant.
+
+#include <papi.h>
+
+#include <string>
+#include <string_view>
+
+#include "papiary/papi/detail/listing.hpp"
+#include "papiary/papi/detail/spelling.hpp"
+
+namespace papiary::detail {
+
+// PAPI's code for the name, or 0. A name that libpfm4 cannot encode fails only at its first
+// look-up, and gets a junk encoding from then on; its record keeps the first answer.
+[[gnu::cold]] inline int perf_code(const Call& call, const std::string& name) {
+  int code = 0;
+  if (PAPI_event_name_to_code(name.c_str(), &code) == PAPI_OK) return code;
+  if (PAPI_event_name_to_code(name.c_str(), &code) != PAPI_OK) return 0;
+  record_for(call, name).rejected = true;
+  return code;
+}
+
+// `event` with the prefix of the PMU that has it, or nothing. An empty `pmu` stands for any; the
+// kernel's generic names then come last, as they do in libpfm4.
+[[gnu::cold]] inline std::string spell_perf_event(const Call& call, int index, std::string_view pmu,
+                                                  std::string_view event) {
+  std::string generic;
+  for (const char* const candidate : component_at(index).pmu_names) {
+    if (candidate == nullptr || (!pmu.empty() && !same_ignoring_case(pmu, candidate))) continue;
+    std::string name = concat({candidate, "::", upper_case(event)});
+    if (std::strcmp(candidate, "perf_raw") == 0) {
+      for (char& c : name) c = lower(c);
+    }
+    if (perf_code(call, name) == 0) continue;
+    if (!name.starts_with("perf")) return name;
+    if (generic.empty()) generic.swap(name);
+  }
+  return generic;
+}
+
+// One qualifier as PAPI lists it. PAPI ignores a flag without its value, so `k` becomes `k=1`.
+[[gnu::cold]] inline std::string spell_qualifier(const Call& call, std::string_view event,
+                                                 std::string_view listed, std::string_view typed) {
+  std::string_view value = typed;
+  const std::string_view key = take_until(value, "=");
+  for (const char* const sampling : {"period", "freq", "precise", "hw_smpl"}) {
+    if (!same_ignoring_case(key, sampling)) continue;
+    call.fail(PapiErrc::bad_qualifier,
+              {"the qualifier :", typed, " of ", event,
+               " asks for sampling, whose signal would kill the process. Use papiary::Overflow"});
+  }
+  std::string known;
+  while (!listed.empty()) {
+    std::string_view entry = take_until(listed, "\n");
+    entry.remove_prefix(entry.rfind(':') + 1);
+    const std::string_view name = take_until(entry, "=");
+    const bool is_flag = !entry.empty() && key == typed;
+    if (same_ignoring_case(key, name)) {
+      return concat({":", name, is_flag ? "=1" : typed.substr(key.size())});
+    }
+    known += concat({known.empty() ? "" : ", ", name});
+  }
+  call.fail(PapiErrc::bad_qualifier, {event, " has no qualifier \"", key, "\". It has: ", known});
+}
+
+// The whole name, or nothing if the component has no such event.
+[[gnu::cold]] inline std::string spell_perf_name(const Call& call, int index,
+                                                 std::string_view typed) {
+  const std::string_view pmu = take_prefix(typed, "::");
+  const std::string event = spell_perf_event(call, index, pmu, take_until(typed, ":."));
+  std::string name = event;
+  if (event.empty()) return name;
+  while (!typed.empty()) {
+    const std::string_view listed =
+        listed_names(call, event, Listing::qualifiers(index, perf_code(call, event)));
+    name += spell_qualifier(call, event, listed, take_until(typed, ":."));
+  }
+  require_plain_name(call, name);
+  if (perf_code(call, name) == 0 || record_for(call, name).rejected) {
+    call.fail(PapiErrc::bad_qualifier,
+              {"libpfm4 cannot encode ", name,
+               ": a qualifier is missing, clashes with another or has a value out of range. "
+               "papiary::qualifiers() lists them"});
+  }
+  return name;
+}
+
+}  // namespace papiary::detail

@@ -1,0 +1,128 @@
+#pragma once
+
+// What a set is to count, and the rules for what goes together.
+
+#include <sys/types.h>
+
+#include <source_location>
+#include <vector>
+
+#include "papiary/papi/event.hpp"
+#include "papiary/papi/settings.hpp"
+
+namespace papiary::detail {
+
+// An overflow subscription, as far as a set needs to know it. The subscription and each handle that
+// carries it own it together, under the lock.
+struct Trigger {
+  Trigger(Event on, bool by_timer) noexcept : event{on}, timer_driven{by_timer} {}
+  Trigger(const Trigger&) = delete;
+  Trigger& operator=(const Trigger&) = delete;
+  virtual ~Trigger() = default;
+
+  virtual void arm(const Call& call, int handle) = 0;
+
+  void release(const Lock& /*held*/) noexcept {
+    if (--owners == 0) delete this;
+  }
+
+  Event event;
+  bool timer_driven;
+  bool cancelled = false;
+  int owners = 1;
+};
+
+struct Settings {
+  static constexpr long long none = -1;
+
+  Domain domain{};            // Empty until it is chosen, or copied from the component.
+  Granularity granularity{};  // Likewise.
+  Multiplex multiplex = Multiplex::off;
+  bool inherit = false;
+  long long attach = none;
+  long long cpu = none;
+  AddressRange data_range;
+  AddressRange instruction_range;
+};
+
+struct Recipe : Settings {
+  explicit Recipe(std::source_location where = {}) noexcept : made_at{where} {}
+
+  int component = any_component;
+  std::vector<Event> events;
+  std::vector<Trigger*> triggers;
+
+  // For the message that tells whoever comes second who holds the counters.
+  const char* owner = "EventSet";
+  std::source_location made_at;
+
+  [[nodiscard]] bool counts_own_thread() const noexcept {
+    return attach == none && cpu == none && !inherit && granularity != Granularity::system;
+  }
+
+  [[nodiscard]] bool uses_timer() const noexcept {
+    return multiplex == Multiplex::software || (!triggers.empty() && triggers[0]->timer_driven);
+  }
+
+  // PAPI carries state from one run of these into the next: the counts of inherited children, the
+  // times that scale a multiplexed count, overflow deadlines, and the CPU of the first run.
+  [[nodiscard]] bool needs_fresh_handle() const noexcept {
+    return inherit || multiplex != Multiplex::off || !triggers.empty() ||
+           (component == cpu_component && granularity == Granularity::system);
+  }
+};
+
+// PAPI accepts most of these pairs, and then ignores one of the two or counts wrongly.
+[[gnu::cold]] inline void require_compatible(const Site& site, const Recipe& recipe) {
+  const auto refuse = [&](bool both, const char* first, const char* second) {
+    if (both) site.fail(PapiErrc::bad_combination, {first, " cannot be combined with ", second});
+  };
+  const bool system = recipe.granularity == Granularity::system;
+  const bool follows_tasks = recipe.attach != Recipe::none || recipe.inherit;
+  const char* const others = "opt::attach, opt::inherit, opt::cpu or Granularity::system";
+  refuse(follows_tasks && (system || recipe.cpu != Recipe::none), "opt::attach or opt::inherit",
+         "opt::cpu or Granularity::system");
+  refuse(recipe.multiplex == Multiplex::software && !recipe.counts_own_thread(),
+         "Multiplex::software", others);
+  refuse(!recipe.triggers.empty() && !recipe.counts_own_thread(), "an overflow", others);
+  refuse(!recipe.triggers.empty() && recipe.multiplex != Multiplex::off, "an overflow",
+         "multiplexing");
+}
+
+// Gives the recipe its component, and copies the defaults that a later rebuild must not lose.
+[[gnu::cold]] inline void bind_component(const Call& call, Recipe& recipe, int index,
+                                         std::string_view subject) {
+  require_enabled(call, index, subject);
+  const PAPI_component_info_t& info = component_at(index);
+  // Binding to such a component leaves a freed set in PAPI's table.
+  if (info.num_mpx_cntrs <= 0) {
+    call.fail(PapiErrc::component, {"the component ", info.name, " has no counters"});
+  }
+  recipe.component = index;
+  if (recipe.domain == Domain{}) recipe.domain = static_cast<Domain>(info.default_domain);
+  if (recipe.granularity == Granularity{}) {
+    recipe.granularity = static_cast<Granularity>(info.default_granularity);
+  }
+}
+
+[[gnu::cold]] inline void add_event(const Call& call, Recipe& recipe, Event event) {
+  const int index = event.record().component;
+  if (recipe.component == any_component) bind_component(call, recipe, index, event.name());
+  if (index != recipe.component) {
+    call.fail(
+        PapiErrc::mixed_components,
+        {event.name(), " belongs to the component ", component_at(index).name, " and this set to ",
+         component_at(recipe.component).name, ". Use one set for each component, or a Profiler"});
+  }
+  for (const Event& present : recipe.events) {
+    if (present == event) call.fail(PapiErrc::conflict, {event.name(), " is in the set already"});
+  }
+  recipe.events.push_back(event);
+}
+
+[[gnu::cold]] inline void add_named(const Site& site, Recipe& recipe, std::string_view name) {
+  const Call call{site};
+  add_event(call, recipe, Event{look_up(call, name)});
+}
+
+}  // namespace papiary::detail

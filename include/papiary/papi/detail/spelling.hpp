@@ -1,0 +1,127 @@
+#pragma once
+
+// Event names as text. Nothing here calls PAPI.
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "papiary/detail/text.hpp"
+#include "papiary/papi/detail/site.hpp"
+
+namespace papiary::detail {
+
+// PAPI copies names into fixed buffers without a check.
+inline constexpr std::size_t max_name_size = PAPI_HUGE_STR_LEN - 1;
+
+// Takes the text up to the next separator off `rest`.
+[[gnu::cold, gnu::noinline]] inline std::string_view take_until(
+    std::string_view& rest, std::string_view separators) noexcept {
+  const std::size_t end = rest.find_first_of(separators);
+  const std::string_view piece{rest.data(), end == std::string_view::npos ? rest.size() : end};
+  rest.remove_prefix(piece.size() == rest.size() ? piece.size() : piece.size() + 1);
+  return piece;
+}
+
+// Takes the text up to `separator` off `rest`; if there is no separator, nothing.
+[[gnu::cold, gnu::noinline]] inline std::string_view take_prefix(
+    std::string_view& rest, std::string_view separator) noexcept {
+  const std::size_t end = rest.find(separator);
+  if (end == std::string_view::npos) return {};
+  const std::string_view prefix{rest.data(), end};
+  rest.remove_prefix(end + separator.size());
+  return prefix;
+}
+
+[[gnu::cold]] inline std::string_view without_prefixes(std::string_view name) noexcept {
+  take_prefix(name, ":::");
+  take_prefix(name, "::");
+  return name;
+}
+
+[[gnu::cold]] inline std::string upper_case(std::string_view text) {
+  std::string result{text};
+  for (char& c : result) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  return result;
+}
+
+[[gnu::cold]] inline void require_plain_name(const Site& site, std::string_view name) {
+  if (name.empty()) site.fail(PapiErrc::invalid_argument, {"the event name is empty"});
+  if (name.find('\0') != std::string_view::npos) {
+    site.fail(PapiErrc::invalid_argument, {"the event name holds a NUL byte"});
+  }
+  if (name.size() > max_name_size) {
+    site.fail(PapiErrc::invalid_argument,
+              {"the event name has ", name.size(), " bytes, and the limit is ", max_name_size});
+  }
+}
+
+// Drops the blanks around the name and around each ':' and '='.
+[[gnu::cold]] inline std::string tidied(std::string_view name) {
+  std::string result;
+  while (!name.empty()) {
+    const char* const end = name.data() + name.size();
+    const std::string_view piece = take_until(name, ":=");
+    result += trimmed(piece);
+    if (piece.data() + piece.size() != end) result += piece.data()[piece.size()];
+  }
+  return result;
+}
+
+// As two names are compared: a flag that is on may be written `:k` or `:k=1`, and libpfm4 takes a
+// '.' for a ':'.
+[[gnu::cold]] inline std::string comparable(std::string_view name) {
+  const std::string tidy = upper_case(tidied(name));
+  std::string result;
+  for (std::string_view rest = tidy; !rest.empty(); result += ':') {
+    std::string_view piece = take_until(rest, ":.");
+    if (piece.ends_with("=1")) piece.remove_suffix(2);
+    result += piece;
+  }
+  return result;
+}
+
+// Whether `typed` is a way to write the event `name`. Prefixes may be left out.
+[[gnu::cold]] inline bool names_event(std::string_view typed, std::string_view name) {
+  if (name.find(":::") == std::string_view::npos) take_prefix(typed, ":::");
+  const std::string wanted = comparable(typed);
+  if (wanted == comparable(name)) return true;
+  take_prefix(name, ":::");
+  return wanted == comparable(name) || wanted == comparable(without_prefixes(name));
+}
+
+// Levenshtein's, over the start of each name and without regard to case.
+[[gnu::cold]] inline std::size_t edit_distance(std::string_view a, std::string_view b) noexcept {
+  constexpr std::size_t longest = 127;
+  const std::size_t width = b.size() < longest ? b.size() : longest;
+  std::size_t row[longest + 1];
+  for (std::size_t j = 0; j <= width; ++j) row[j] = j;
+  for (std::size_t i = 0; i < a.size() && i < longest; ++i) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 0; j < width; ++j) {
+      const std::size_t replaced = diagonal + (lower(a[i]) == lower(b[j]) ? 0 : 1);
+      const std::size_t shifted = 1 + (row[j] < row[j + 1] ? row[j] : row[j + 1]);
+      diagonal = row[j + 1];
+      row[j + 1] = replaced < shifted ? replaced : shifted;
+    }
+  }
+  return row[width];
+}
+
+// The line of `names` that is most like `typed`.
+[[gnu::cold]] inline std::string_view nearest_name(std::string_view typed,
+                                                   std::string_view names) noexcept {
+  std::string_view nearest;
+  std::size_t least = std::string_view::npos;
+  while (!names.empty()) {
+    const std::string_view name = take_until(names, "\n");
+    const std::size_t distance = edit_distance(without_prefixes(typed), without_prefixes(name));
+    if (distance < least) {
+      least = distance;
+      nearest = name;
+    }
+  }
+  return nearest;
+}
+
+}  // namespace papiary::detail

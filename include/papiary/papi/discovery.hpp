@@ -1,0 +1,142 @@
+#pragma once
+
+/// @file
+/// The events that PAPI lists. To be listed is not to open here: `probe` and `fit_events` try that.
+
+#include <papi.h>
+
+#include <algorithm>
+#include <source_location>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "papiary/papi/component.hpp"
+#include "papiary/papi/event.hpp"
+
+namespace papiary {
+
+/// What PAPI says about an event.
+struct EventInfo {
+  std::string name;                ///< As PAPI lists it.
+  std::string description;         ///< In words.
+  std::string units;               ///< As in "nJ"; empty for a plain count.
+  DataType data_type{};            ///< How its counts are to be read.
+  EventScope scope{};              ///< Whom its counts belong to.
+  bool instant = false;            ///< Whether a value is a reading at one moment.
+  std::vector<std::string> terms;  ///< A preset's native events; none if this CPU lacks it.
+  std::string derivation;          ///< How they combine, as in "DERIVED_ADD"; empty for one term.
+  std::string formula;             ///< The same in postfix notation, where PAPI has it.
+};
+
+/// A unit mask or a modifier, to be written after an event's name and a colon.
+struct QualifierInfo {
+  std::string name;          ///< As in "ANY" or "cpu".
+  std::string description;   ///< In words.
+  bool takes_value = false;  ///< Whether it is written `name=value`.
+};
+
+namespace detail {
+
+inline EventInfo to_event_info(const Call& call, const PAPI_event_info_t& from) {
+  // The program's own counters know more about themselves than PAPI does.
+  EventRecord traits;
+  if (const EventRecord* known = find_record(call, from.symbol); known && known->described) {
+    traits = *known;
+  } else {
+    traits.component = from.component_index;
+    fill_traits(traits, from);
+  }
+  EventInfo info;
+  info.name = from.symbol;
+  info.description = from.long_descr;
+  info.units = from.units;
+  // The kernel's two clocks are the only events of perf_event that are no plain counts.
+  const std::string_view name = from.symbol;
+  if (name.starts_with("perf::") && name.find("CLOCK") != std::string_view::npos) info.units = "ns";
+  info.data_type = traits.type;
+  info.scope = traits.scope;
+  info.instant = traits.instant;
+  if (!IS_NATIVE(from.event_code)) {
+    info.terms.assign(from.name, from.name + std::min<unsigned>(from.count, PAPI_MAX_INFO_TERMS));
+    if (std::string_view{from.derived} != "NOT_DERIVED") info.derivation = from.derived;
+    info.formula = from.postfix;
+  }
+  return info;
+}
+
+// Unlike look_up, it also finds an event of libpfm4 that needs a qualifier.
+inline int code_of_listed(const Call& call, std::string_view typed) {
+  require_plain_name(call, trimmed(typed));
+  const std::string tidy = tidied(typed);
+  std::string_view rest = tidy;
+  const std::string_view prefix = take_prefix(rest, ":::");
+  const int wanted = prefix.empty() ? any_component : find_component(call, prefix);
+  const std::string_view pmu = take_prefix(rest, "::");
+  for (int index = 0; index < PAPI_num_components(); ++index) {
+    if (!is_perf(index) || (wanted != any_component && wanted != index)) continue;
+    std::string_view qualified = rest;
+    const std::string event = spell_perf_event(call, index, pmu, take_until(qualified, ":."));
+    if (!event.empty()) return perf_code(call, event);
+  }
+  return code_of(call, look_up(call, typed));
+}
+
+inline std::vector<EventInfo> list_events(const Call& call, Listing listing) {
+  std::vector<EventInfo> events;
+  for (PAPI_event_info_t info; listing.next(call, info);) {
+    events.push_back(to_event_info(call, info));
+  }
+  return events;
+}
+
+}  // namespace detail
+
+/// Every preset that PAPI has a name for. Those with `terms` are defined for this CPU. Throws
+/// `PapiError` if the CPU component is disabled.
+inline std::vector<EventInfo> presets(
+    std::source_location where = std::source_location::current()) {
+  const detail::Call call{"presets", where};
+  detail::require_enabled(call, detail::cpu_component, "the list of presets");
+  return detail::list_events(call, detail::Listing::presets());
+}
+
+/// The events that a component lists, without qualifiers. Throws `PapiError` if it is disabled.
+inline std::vector<EventInfo> native_events(
+    Component component, std::source_location where = std::source_location::current()) {
+  const detail::Call call{"native_events", where};
+  detail::require_enabled(call, component.index(), "the list of events");
+  return detail::list_events(call, detail::Listing::natives(component.index()));
+}
+
+/// What PAPI says about one event. Throws `PapiError` as `Event` does.
+inline EventInfo describe(Name name) {
+  const detail::Call call{"describe", name.where()};
+  detail::EventRecord& record = detail::look_up(call, name.text());
+  PAPI_event_info_t from;
+  call.check(PAPI_get_event_info(detail::code_of(call, record), &from), "PAPI_get_event_info");
+  EventInfo info = detail::to_event_info(call, from);
+  info.name = record.name;
+  return info;
+}
+
+/// The qualifiers of a native event, also of one that cannot be counted without any. Throws
+/// `PapiError` if there is no such event.
+inline std::vector<QualifierInfo> qualifiers(Name name) {
+  const detail::Call call{"qualifiers", name.where()};
+  const int code = detail::code_of_listed(call, name.text());
+  std::vector<QualifierInfo> found;
+  if (!IS_NATIVE(code)) return found;
+  auto listing = detail::Listing::qualifiers(PAPI_get_event_component(code), code);
+  for (PAPI_event_info_t info; listing.next(call, info);) {
+    std::string_view entry = info.symbol;
+    entry.remove_prefix(entry.rfind(':') + 1);
+    std::string_view description = info.long_descr;
+    detail::take_prefix(description, "masks:");
+    const std::string_view key = detail::take_until(entry, "=");
+    found.push_back({std::string{key}, std::string{description}, !entry.empty()});
+  }
+  return found;
+}
+
+}  // namespace papiary

@@ -1,0 +1,97 @@
+#pragma once
+
+/// @file
+/// An event that PAPI knows.
+
+#include <papi.h>
+
+#include <source_location>
+#include <string>
+
+#include "papiary/papi/component.hpp"
+#include "papiary/papi/detail/lookup.hpp"
+#include "papiary/papi/event_traits.hpp"
+#include "papiary/papi/name.hpp"
+
+namespace papiary {
+
+/// An event that PAPI knows by name. It is a small value. To learn whether this machine can count
+/// it, use `probe`.
+class Event {
+  using Where = std::source_location;
+
+ public:
+  /// By name, in any letter case. Throws `PapiError`, with the nearest real name, if there is none.
+  explicit Event(Name name) : record_{&detail::look_up({"Event", name.where()}, name.text())} {}
+
+  /// By PAPI's code, such as `PAPI_TOT_INS`. Throws `PapiError` if there is none.
+  explicit Event(int code, Where where = Where::current()) {
+    const detail::Call call{"Event", where};
+    PAPI_event_info_t info;
+    if (PAPI_get_event_info(code, &info) != PAPI_OK) {
+      call.fail(PapiErrc::no_event, {"there is no event with the code ", code});
+    }
+    record_ = &detail::look_up(call, info.symbol);
+  }
+
+  /// @cond
+  explicit Event(detail::EventRecord& record) noexcept : record_{&record} {}
+  [[nodiscard]] detail::EventRecord& record() const noexcept { return *record_; }
+  /// @endcond
+
+  /// The name in its one spelling, with its prefix and qualifiers.
+  [[nodiscard]] const std::string& name() const noexcept { return record_->name; }
+
+  /// PAPI's code for it, for calls to the C interface.
+  [[nodiscard]] int code(Where where = Where::current()) const {
+    return detail::code_of({"Event::code", where}, *record_);
+  }
+
+  /// The component that counts it.
+  [[nodiscard]] Component component(Where where = Where::current()) const {
+    return Component{record_->component, where};
+  }
+
+  /// How its counts are to be read.
+  [[nodiscard]] DataType data_type() const noexcept { return record_->type; }
+
+  /// Whom its counts belong to.
+  [[nodiscard]] EventScope scope() const noexcept { return record_->scope; }
+
+  /// Whether a value is a reading at one moment, such as power, and not a running sum.
+  [[nodiscard]] bool instant() const noexcept { return record_->instant; }
+
+  /// Equal when the names are.
+  friend bool operator==(const Event& a, const Event& b) noexcept { return a.name() == b.name(); }
+
+ private:
+  detail::EventRecord* record_;
+};
+
+namespace detail {
+
+// The position of the event that `name` stands for.
+[[gnu::cold]] inline std::size_t position_of(const Site& site, const std::vector<Event>& events,
+                                             std::string_view name) {
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    if (events[i].name() == name) return i;
+  }
+  require_plain_name(site, trimmed(name));
+  std::size_t position = 0;
+  int matches = 0;
+  std::string known;
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    known += concat({i == 0 ? "" : ", ", events[i].name()});
+    if (names_event(name, events[i].name())) {
+      position = i;
+      ++matches;
+    }
+  }
+  if (matches == 1) return position;
+  site.fail(PapiErrc::no_event,
+            {"\"", name, matches == 0 ? "\" is none" : "\" could be several",
+             " of the events here: ", events.empty() ? "(none)" : known.c_str()});
+}
+
+}  // namespace detail
+}  // namespace papiary

@@ -1,0 +1,76 @@
+#pragma once
+
+/// @file
+/// PAPI as a whole. It starts by itself on first use.
+
+#include <papi.h>
+
+#include <source_location>
+
+#include "papiary/papi/detail/handle.hpp"
+#include "papiary/papi/name.hpp"
+#include "papiary/papi/option.hpp"
+
+namespace papiary {
+namespace detail {
+struct Library {};
+}  // namespace detail
+
+/// What belongs to PAPI as a whole.
+namespace library {
+
+/// Reads an option. Throws `PapiError` if PAPI cannot be started.
+template <class T, detail::Access Direction>
+  requires detail::Readable<Direction>
+[[nodiscard]] T get(detail::Option<const detail::Library, T, Direction> option,
+                    std::source_location where = std::source_location::current()) {
+  return option.read({"library::get", where}, {});
+}
+
+/// Writes an option. Throws `PapiError` for a value that PAPI would not survive.
+template <class T, detail::Access Direction, detail::ValueFor<T> Given = T>
+  requires detail::Writable<Direction>
+void set(detail::Option<const detail::Library, T, Direction> option, const Given& value,
+         std::source_location where = std::source_location::current()) {
+  option.write({"library::set", where}, {}, value);
+}
+
+/// Keeps a component from starting, such as one that is slow to. Throws `PapiError` if there is no
+/// such component, or if PAPI has started already.
+inline void disable_component(Name name) {
+  const detail::Site site{"library::disable_component", name.where()};
+  const detail::Lock lock;
+  if (detail::papi_has_ended()) detail::fail_ended(site);
+  detail::require_matching_version(site, PAPI_get_opt(PAPI_LIB_VERSION, nullptr));
+  const int index = detail::find_component(site, name.text());
+  if (PAPI_disable_component(index) != PAPI_OK) {
+    site.fail(PapiErrc::is_running, {"PAPI has started already. Disable ", name.text(),
+                                     " before anything else uses PAPI"});
+  }
+}
+
+/// Closes every set and shuts PAPI down, for good: any later use throws. No program has to call
+/// it. Throws `PapiError`, and changes nothing, while a set is running on another thread.
+inline void shutdown(std::source_location where = std::source_location::current()) {
+  const detail::Site site{"library::shutdown", where};
+  const detail::Lock lock;
+  if (!detail::papi_has_ended() && PAPI_is_initialized() != PAPI_NOT_INITED) {
+    // In a forked child this drops the parent's sets first, which PAPI would otherwise stop.
+    const detail::Call call{site};
+    const auto elsewhere = [](const detail::Handle& set) {
+      return set.runs_on_other_live_thread();
+    };
+    if (const detail::Handle* const holder = detail::find_running(call, elsewhere)) {
+      call.fail(PapiErrc::is_running, {holder->description(), " is running on another thread"});
+    }
+    // PAPI would leave the descriptors of other threads open.
+    for (detail::Handle* const handle : detail::handles) {
+      if (handle != nullptr) handle->close(call);
+    }
+    PAPI_shutdown();
+  }
+  detail::process.ended = true;
+}
+
+}  // namespace library
+}  // namespace papiary

@@ -1,0 +1,170 @@
+#pragma once
+
+/// @file
+/// A call each time an event has occurred so many times.
+
+#include <papi.h>
+#include <sched.h>
+
+#include <atomic>
+#include <cerrno>
+#include <climits>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include "papiary/papi/event_set.hpp"
+
+namespace papiary {
+
+/// What raises an overflow.
+enum class OverflowMode {
+  hardware,  ///< The counter itself, or the kernel for a software event: once for each threshold.
+  software,  ///< `opt::itimer`: at most once for each tick, however many thresholds have passed.
+};
+
+/// What an overflow handler is told.
+struct OverflowSample {
+  Event event;          ///< The event that reached its threshold.
+  const void* address;  ///< Where the program was.
+};
+
+namespace detail {
+
+class Subscription : public Trigger {
+ public:
+  Subscription(Event on, int threshold, OverflowMode mode) noexcept
+      : Trigger{on, mode == OverflowMode::software}, threshold_{threshold} {}
+
+  void arm(const Call& call, int handle) final {
+    if (!timer_driven) require_free_signal(call, component_at(cpu_component).hardware_intr_sig);
+    keep_loaded(reinterpret_cast<const void*>(dispatch));
+    const int flags = timer_driven ? PAPI_OVERFLOW_FORCE_SW : 0;
+    const int status =
+        PAPI_overflow(handle, code_of(call, event.record()), threshold_, flags, dispatch);
+    if (status == PAPI_ENOSUPP) {
+      call.fail(PapiErrc::not_supported,
+                {event.name(), " cannot interrupt on this machine. Use OverflowMode::software"});
+    }
+    call.check(status, "PAPI_overflow");
+  }
+
+  // Afterwards the handler is not running, and never will. A set keeps this object until it stops.
+  void cancel() noexcept {
+    listening_ = false;
+    while (calls_in_flight_ != 0) sched_yield();
+    const Lock lock;
+    cancelled = true;
+    release(lock);
+  }
+
+ private:
+  virtual void handle(const OverflowSample& sample) noexcept = 0;
+
+  // PAPI keeps one handler for a whole set, and passes it no pointer of ours.
+  static void dispatch(int id, void* address, long long bits, void* /*context*/) noexcept {
+    const int saved_errno = errno;
+    int positions[64];
+    int count = std::size(positions);
+    const Handle* const set = id > 0 && id < max_handles ? handles[id] : nullptr;
+    if (set != nullptr && PAPI_get_overflow_event_index(id, bits, positions, &count) == PAPI_OK) {
+      for (const int position : std::span{positions, static_cast<std::size_t>(count)}) {
+        for (Trigger* const trigger : set->recipe.triggers) {
+          if (trigger->event != set->recipe.events[static_cast<std::size_t>(position)]) continue;
+          static_cast<Subscription*>(trigger)->deliver(address);
+        }
+      }
+    }
+    errno = saved_errno;
+  }
+
+  void deliver(const void* address) noexcept {
+    ++calls_in_flight_;
+    if (listening_) handle({event, address});
+    --calls_in_flight_;
+  }
+
+  int threshold_;
+  std::atomic<bool> listening_{true};
+  std::atomic<int> calls_in_flight_{0};
+};
+
+template <class Handler>
+class SubscriptionOf final : public Subscription {
+ public:
+  SubscriptionOf(Event on, int threshold, OverflowMode mode, Handler handler)
+      : Subscription{on, threshold, mode}, handler_{std::move(handler)} {}
+
+ private:
+  void handle(const OverflowSample& sample) noexcept override { handler_(sample); }
+
+  Handler handler_;
+};
+
+// The event of the recipe that `name` stands for, if it can take this overflow.
+inline Event overflow_event(const Call& call, const Recipe& recipe, Name name, long long threshold,
+                            OverflowMode mode) {
+  const Event event = recipe.events[position_of(call, recipe.events, name.text())];
+  if (threshold < 1 || threshold > INT_MAX) {
+    call.fail(PapiErrc::invalid_argument,
+              {"the threshold is ", threshold, "; it must be from 1 to ", INT_MAX});
+  }
+  // The sde component, for one, takes a lock in its signal handler that a read may be holding.
+  if (recipe.component != cpu_component) {
+    call.fail(PapiErrc::not_supported, {"only the CPU component's events can overflow, and ",
+                                        event.name(), " is not among them"});
+  }
+  PAPI_event_info_t info;
+  const int code = code_of(call, event.record());
+  if (!IS_NATIVE(code) && PAPI_get_event_info(code, &info) == PAPI_OK && info.count > 1) {
+    call.fail(PapiErrc::not_supported, {event.name(), " is derived from several events and cannot ",
+                                        "overflow. Use one of them, such as ", info.name[0]});
+  }
+  for (const Trigger* const other : recipe.triggers) {
+    if (other->cancelled) continue;
+    if (other->event == event) {
+      call.fail(PapiErrc::conflict, {event.name(), " has an Overflow or a Sampler already"});
+    }
+    if (other->timer_driven != (mode == OverflowMode::software)) {
+      call.fail(PapiErrc::bad_combination, {"all overflows of one set need the same OverflowMode"});
+    }
+  }
+  return event;
+}
+
+}  // namespace detail
+
+/// While it lives, a handler is called each time an event of a set has occurred `threshold` more
+/// times in a run. It follows the set through changes and moves, and either may end first.
+///
+/// The handler runs in a signal handler, on the thread that is counted. It may use lock-free
+/// atomics, memory that exists already and async-signal-safe functions. It may not allocate, lock,
+/// use streams, or call papiary.
+class [[nodiscard]] Overflow {
+ public:
+  /// Subscribes to an event of a stopped set. Throws `PapiError`, and leaves the set as it was, if
+  /// the event is not in the set or cannot overflow.
+  template <class Handler>
+    requires std::is_nothrow_invocable_v<Handler&, const OverflowSample&>
+  Overflow(EventSet& set, Name event, long long threshold, Handler handler,
+           OverflowMode mode = OverflowMode::hardware) {
+    const detail::Call call{"Overflow", event.where()};
+    detail::OwnedHandle& handle = detail::SetAccess::stopped(call, set);
+    detail::Recipe recipe = handle->recipe;
+    const Event checked = detail::overflow_event(call, recipe, event, threshold, mode);
+    subscription_.reset(new detail::SubscriptionOf<Handler>{checked, static_cast<int>(threshold),
+                                                            mode, std::move(handler)});
+    recipe.triggers.push_back(subscription_.get());
+    handle = detail::build(call, recipe);
+  }
+
+ private:
+  struct Cancel {
+    void operator()(detail::Subscription* subscription) const noexcept { subscription->cancel(); }
+  };
+
+  std::unique_ptr<detail::Subscription, Cancel> subscription_;
+};
+
+}  // namespace papiary

@@ -1,0 +1,117 @@
+#pragma once
+
+/// @file
+/// What PAPI knows about itself and about the machine.
+
+#include <papi.h>
+
+#include <compare>
+#include <string>
+#include <vector>
+
+namespace papiary {
+
+/// A release of PAPI: the value of `opt::version`.
+struct Version {
+  int major = 0;     ///< The 7 of 7.2.0.
+  int minor = 0;     ///< The 2.
+  int revision = 0;  ///< The 0.
+
+  /// Ordered as releases are.
+  auto operator<=>(const Version&) const = default;
+};
+
+/// What a cache holds.
+enum class CacheKind {
+  instruction = PAPI_MH_TYPE_INST,  ///< Code.
+  data = PAPI_MH_TYPE_DATA,         ///< Data.
+  unified = PAPI_MH_TYPE_UNIFIED,   ///< Both.
+  vector = PAPI_MH_TYPE_VECTOR,     ///< Vector data.
+  trace = PAPI_MH_TYPE_TRACE,       ///< Decoded instructions.
+};
+
+/// One cache of the CPU.
+struct CacheInfo {
+  int level = 0;          ///< From 1.
+  CacheKind kind{};       ///< What it holds.
+  int bytes = 0;          ///< Its size.
+  int line_bytes = 0;     ///< The size of a line.
+  int associativity = 0;  ///< Its ways.
+};
+
+/// One translation look-aside buffer of the CPU.
+struct TlbInfo {
+  int level = 0;          ///< From 1.
+  CacheKind kind{};       ///< Which addresses it translates.
+  int entries = 0;        ///< Its size.
+  int page_bytes = 0;     ///< The size of the pages that it maps.
+  int associativity = 0;  ///< Its ways.
+};
+
+/// The machine: the value of `opt::hardware`. What PAPI could not find out is 0 or empty.
+struct HardwareInfo {
+  std::string vendor;             ///< As in "AuthenticAMD".
+  std::string model;              ///< As in "AMD EPYC".
+  int cpuid_family = 0;           ///< The CPU's family number.
+  int cpuid_model = 0;            ///< Its model number.
+  int cpuid_stepping = 0;         ///< Its stepping.
+  int cpus = 0;                   ///< Hardware threads in all.
+  int threads_per_core = 0;       ///< Hardware threads of one core.
+  int cores_per_socket = 0;       ///< Cores of one socket.
+  int sockets = 0;                ///< Sockets.
+  int numa_nodes = 0;             ///< NUMA nodes.
+  int min_mhz = 0;                ///< The lowest clock rate.
+  int max_mhz = 0;                ///< The highest.
+  bool virtualized = false;       ///< Whether it is a virtual machine.
+  std::string hypervisor;         ///< If so, its maker.
+  std::vector<CacheInfo> caches;  ///< By level.
+  std::vector<TlbInfo> tlbs;      ///< By level.
+};
+
+/// How the dynamic loader is told about libraries: the value of `opt::preload`.
+struct PreloadInfo {
+  std::string preload_variable;  ///< As in "LD_PRELOAD".
+  char preload_separator = 0;    ///< What separates its entries.
+  std::string path_variable;     ///< As in "LD_LIBRARY_PATH".
+  char path_separator = 0;       ///< What separates its entries.
+};
+
+namespace detail {
+
+inline HardwareInfo to_hardware_info(const PAPI_hw_info_t& from) {
+  HardwareInfo info{.vendor = from.vendor_string,
+                    .model = from.model_string,
+                    .cpuid_family = from.cpuid_family,
+                    .cpuid_model = from.cpuid_model,
+                    .cpuid_stepping = from.cpuid_stepping,
+                    .cpus = from.totalcpus,
+                    .threads_per_core = from.threads,
+                    .cores_per_socket = from.cores,
+                    .sockets = from.sockets,
+                    .numa_nodes = from.nnodes,
+                    .min_mhz = from.cpu_min_mhz,
+                    .max_mhz = from.cpu_max_mhz,
+                    .virtualized = from.virtualized != 0,
+                    .hypervisor = from.virtualized != 0 ? from.virtual_vendor_string : "",
+                    .caches = {},
+                    .tlbs = {}};
+  const auto kind = [](int type) { return static_cast<CacheKind>(PAPI_MH_CACHE_TYPE(type)); };
+  int level = 0;
+  for (const PAPI_mh_level_t& units : from.mem_hierarchy.level) {
+    if (++level > from.mem_hierarchy.levels) break;
+    for (const PAPI_mh_cache_info_t& cache : units.cache) {
+      if (kind(cache.type) == CacheKind{}) continue;
+      info.caches.push_back(
+          {level, kind(cache.type), cache.size, cache.line_size, cache.associativity});
+    }
+    for (const PAPI_mh_tlb_info_t& tlb : units.tlb) {
+      if (kind(tlb.type) == CacheKind{}) continue;
+      info.tlbs.push_back(
+          {level, kind(tlb.type), tlb.num_entries, tlb.page_size, tlb.associativity});
+    }
+  }
+  return info;
+}
+
+}  // namespace detail
+}  // namespace papiary
