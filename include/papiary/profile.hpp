@@ -1,0 +1,14 @@
+#pragma once
+
+/// @file
+/// Regions, reports and their formats. It needs no MPI.
+
+#include "papiary/profile/csv.hpp"
+#include "papiary/profile/folded.hpp"
+#include "papiary/profile/json.hpp"
+#include "papiary/profile/profiler.hpp"
+#include "papiary/profile/profiler_options.hpp"
+#include "papiary/profile/region.hpp"
+#include "papiary/profile/report.hpp"
+#include "papiary/profile/statistic.hpp"
+#include "papiary/profile/table.hpp"

@@ -1,0 +1,104 @@
+#pragma once
+
+/// @file
+/// A report as CSV.
+
+#include <cmath>
+#include <cstddef>
+#include <initializer_list>
+#include <optional>
+#include <ostream>
+#include <source_location>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "papiary/profile/detail/output.hpp"
+#include "papiary/profile/report.hpp"
+
+namespace papiary {
+namespace detail::csv {
+
+// An apostrophe keeps a spreadsheet from running text as a formula. Text that starts with one gets
+// another, so that a reader can always take the first away.
+inline std::string text(std::string_view raw) {
+  const bool formula = trimmed(raw).find_first_of("=+-@") == 0;
+  std::string quoted = formula || raw.find_first_of("'\t\r\n") == 0 ? "\"'" : "\"";
+  for (const char c : raw) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+inline std::string path_part(std::string_view name) {
+  std::string part;
+  for (const char c : name) {
+    if (c == '/' || c == '\\') part += '\\';
+    part += c;
+  }
+  return part;
+}
+
+inline std::string number(std::optional<double> value) {
+  return value && std::isfinite(*value) ? exact(*value) : "";
+}
+
+inline const char* boolean(bool value) noexcept { return value ? "true" : "false"; }
+
+inline std::string cells(std::initializer_list<std::string_view> values) {
+  std::string row;
+  for (const std::string_view value : values) (row += ',') += value;
+  return row;
+}
+
+inline std::string metric_cells(const Metric& metric) {
+  return cells({text(metric.units), name_of(metric.scope), boolean(metric.instant),
+                metric.domain ? to_string(*metric.domain) : "", boolean(metric.multiplexed),
+                number(metric.overhead), boolean(metric.overhead_subtracted)});
+}
+
+inline std::string statistic_cells(const std::optional<Statistic>& s) {
+  if (!s) return ",,,,,,,0";
+  return cells({number(s->sum), number(s->min), number(s->mean()), number(s->max),
+                number(s->imbalance()), number(s->max_at), number(s->contributors)});
+}
+
+}  // namespace detail::csv
+
+/// Writes a row for each region and metric, and one for each problem and note; docs/formats.md
+/// describes them. Throws `Error` if the stream fails.
+inline void write_csv(std::ostream& stream, const Report& report,
+                      std::source_location where = std::source_location::current()) {
+  using namespace detail::csv;
+  detail::Output out{stream, "write_csv", where};
+  out.write(
+      {"version,record,path,metric,sum,min,mean,max,imbalance,max_at,contributors,"
+       "participants,over,open,units,scope,instant,domain,multiplexed,overhead,"
+       "overhead_subtracted,message,first,count\r\n"});
+  const std::string version = number(detail::report_format_version);
+  const std::string job = cells({number(report.participants()), detail::name_of(report.over())});
+  std::vector<std::string> names;
+  std::vector<std::string> traits;
+  for (const Metric& metric : report.metrics()) {
+    names.push_back(text(metric.name));
+    traits.push_back(metric_cells(metric));
+  }
+
+  detail::PathWalk walk{"/"};
+  for (const RegionResult& region : report.regions()) {
+    const std::string path = text(walk.step(region, path_part(region.name)));
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      out.write({version, ",value,", path, ",", names[i], statistic_cells(region.statistics[i]),
+                 job, ",", boolean(region.open), traits[i], ",,,\r\n"});
+    }
+  }
+  const auto write_message = [&](std::string_view record, const std::string& last_cells) {
+    out.write({version, ",", record, ",,,,,,,,,", job, ",,,,,,,,", last_cells, "\r\n"});
+  };
+  for (const Problem& problem : report.problems()) {
+    write_message("problem",
+                  cells({text(problem.message), number(problem.first), number(problem.count)}));
+  }
+  for (const std::string& note : report.notes()) write_message("note", cells({text(note), "", ""}));
+  out.finish();
+}
+
+}  // namespace papiary

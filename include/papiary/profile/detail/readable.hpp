@@ -1,0 +1,68 @@
+#pragma once
+
+// Numbers and names for people to read.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "papiary/profile/detail/output.hpp"
+
+namespace papiary::detail {
+
+// Three digits and one of `units`, each of which is 1000 times the one before.
+inline std::string scaled(double value, std::initializer_list<std::string_view> units) {
+  const auto* unit = units.begin();
+  for (; std::abs(value) >= 999.5 && unit + 1 != units.end(); ++unit) value /= 1000;
+  const double size = std::abs(value);
+  return concat({fixed(value, size < 9.995 ? 2 : size < 99.95 ? 1 : 0), *unit});
+}
+
+inline std::string readable(double value, std::string_view units) {
+  if (units == "s") return readable(value * 1e9, "ns");
+  if (value == 0 || !std::isfinite(value)) return exact(value);
+  if (units == "ns") return scaled(value, {" ns", " us", " ms", " s"});
+  const double size = std::abs(value);
+  if (size < 1e5 && value == std::trunc(value)) return exact(value);
+  if (size >= 0.1 && size < 1e18) return scaled(value, {"", " k", " M", " G", " T", " P"});
+  char text[32];
+  return {text, std::to_chars(text, std::end(text), value, std::chars_format::general, 3).ptr};
+}
+
+// A name on one line, with nothing in it that a terminal would obey.
+inline std::string printable(std::string_view name) {
+  std::string text;
+  for (const char c : name) text += is_control(c) ? "\\x" + hex_byte(c) : std::string{c};
+  return text.empty() ? "\"\"" : text;
+}
+
+inline bool starts_character(char byte) noexcept {
+  return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80;
+}
+
+// In UTF-8 characters.
+inline std::size_t width_of(std::string_view text) noexcept {
+  return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+}
+
+// Lines of at most `width` characters, broken at a space where there is one.
+inline std::vector<std::string_view> wrapped(std::string_view text, std::size_t width) {
+  std::vector<std::string_view> lines;
+  do {
+    std::size_t end = 0;
+    for (std::size_t taken = 0; end < text.size(); ++end) {
+      if (starts_character(text[end]) && ++taken > width) break;
+    }
+    const std::size_t space = end < text.size() ? text.rfind(' ', end) : text.npos;
+    const bool at_space = space != text.npos && space > 0;
+    lines.push_back(text.substr(0, at_space ? space : end));
+    text.remove_prefix(at_space ? space + 1 : end);
+  } while (!text.empty());
+  return lines;
+}
+
+}  // namespace papiary::detail

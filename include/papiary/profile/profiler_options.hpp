@@ -1,0 +1,27 @@
+#pragma once
+
+/// @file
+/// How a profiler counts.
+
+#include <optional>
+
+#include "papiary/papi/settings.hpp"
+
+namespace papiary {
+
+/// How a `Profiler` counts.
+struct ProfilerOptions {
+  /// The domain of the CPU's events. If empty, the component's default when the profiler is made.
+  std::optional<Domain> domain{};
+
+  /// How the CPU's events take turns. The values of regions shorter than many turns mean little.
+  Multiplex multiplex = Multiplex::off;
+
+  /// Carry on without an event that cannot be counted, and list it in `Report::problems`.
+  bool skip_unavailable = false;
+
+  /// Take the cost of measuring out of each region's values, that of regions inside it included.
+  bool subtract_overhead = false;
+};
+
+}  // namespace papiary

@@ -1,0 +1,84 @@
+#pragma once
+
+/// @file
+/// One visit to a named part of the program.
+
+#include <papi.h>
+
+#include <atomic>
+#include <string_view>
+#include <utility>
+
+#include "papiary/papi/name.hpp"
+#include "papiary/profile/detail/profiler_state.hpp"
+
+namespace papiary {
+namespace detail {
+
+struct RegionAccess;
+
+[[gnu::noinline]] inline Node* open_region(ProfilerState& profiler, const Node* parent,
+                                           std::string_view name) noexcept {
+  ThreadLog* const log = profiler.log_of_this_thread();
+  return log != nullptr ? log->open(parent, name) : nullptr;
+}
+
+}  // namespace detail
+
+/// One visit to a region, from `Profiler::region` until it is destroyed. It must not outlive its
+/// profiler. A visit that ends before one inside it, or on another thread, is left out and listed
+/// in `Report::problems`; no other visit is affected.
+class [[nodiscard]] Region {
+ public:
+  /// Takes over the visit. There is no assignment: the new visit would begin inside the old one.
+  Region(Region&& other) noexcept : node_{std::exchange(other.node_, nullptr)} {}
+  Region& operator=(Region&&) = delete;
+
+  // The two reads stand here, inline, because whatever lies between them is counted.
+  [[gnu::always_inline]] ~Region() {
+    if (node_ == nullptr) return;
+    detail::Node& node = *node_;
+    if (node.gate->reader.get() == detail::this_thread.id) [[likely]] {
+      detail::ThreadLog::close_plain(node, PAPI_read(node.gate->id, node.log->exit_values()));
+    } else {
+      detail::ThreadLog::close_general(node);
+    }
+  }
+
+  /// Enters a region inside this one, on any thread. Its values count toward this one too.
+  [[gnu::always_inline]] Region region(Name name) const noexcept {
+    return node_ != nullptr ? Region{node_->log->profiler, node_, name.text()} : Region{};
+  }
+
+ private:
+  friend class Profiler;
+  friend struct detail::RegionAccess;
+
+  Region() = default;
+
+  [[gnu::always_inline]] Region(detail::ProfilerState& profiler, const detail::Node* parent,
+                                std::string_view name) noexcept
+      : node_{detail::open_region(profiler, parent, name)} {
+    if (node_ == nullptr) return;
+    detail::Node& node = *node_;
+    const bool read = node.gate->reader.get() != detail::Gate::nobody
+                          ? PAPI_read(node.gate->id, node.entry.get()) == PAPI_OK
+                          : node.log->read(node.entry.get());
+    if (!read) [[unlikely]] {
+      node.visit.store(detail::Visit::unread, std::memory_order_relaxed);
+    }
+  }
+
+  detail::Node* node_ = nullptr;
+};
+
+namespace detail {
+
+struct RegionAccess {
+  [[gnu::always_inline]] static Region enter(ProfilerState& profiler, Name name) noexcept {
+    return {profiler, nullptr, name.text()};
+  }
+};
+
+}  // namespace detail
+}  // namespace papiary

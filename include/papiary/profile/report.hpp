@@ -1,0 +1,168 @@
+#pragma once
+
+/// @file
+/// What a profiler has measured, as a value.
+
+#include <cstddef>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "papiary/papi/detail/spelling.hpp"
+#include "papiary/papi/event_traits.hpp"
+#include "papiary/papi/name.hpp"
+#include "papiary/papi/settings.hpp"
+#include "papiary/profile/statistic.hpp"
+
+namespace papiary {
+
+/// One column of a report: "calls", "time" or an event.
+struct Metric {
+  std::string name{};                     ///< An event's name, or "calls" or "time".
+  std::string units{};                    ///< As in "s" or "ns"; empty for a plain count.
+  EventScope scope = EventScope::thread;  ///< Whom its values belong to.
+  bool instant = false;                   ///< Whether they are averages, and not sums.
+  std::optional<Domain> domain{};         ///< For the CPU's events, the levels that were counted.
+  bool multiplexed = false;               ///< Whether its values are estimates.
+  std::optional<double> overhead{};       ///< What an empty region reads; over ranks, the most.
+  bool overhead_subtracted = false;       ///< Whether the cost of measuring has been taken out.
+
+  /// Equal when all members are.
+  bool operator==(const Metric&) const = default;
+};
+
+/// One row of a report. Its values include those of the regions inside it.
+struct RegionResult {
+  std::string name;       ///< The last part of its path.
+  std::size_t depth = 0;  ///< 0 at the top. Its parent is the nearest earlier row of less depth.
+  bool open = false;      ///< Whether a visit was under way, which the values then leave out.
+  std::vector<std::optional<Statistic>> statistics;  ///< One for each metric; empty if unmeasured.
+
+  /// Equal when all members are.
+  bool operator==(const RegionResult&) const = default;
+};
+
+/// Something that could not be measured, and why.
+struct Problem {
+  std::string message;  ///< What, and why.
+  int first = 0;        ///< The lowest rank, or in a local report thread, that it befell.
+  int count = 0;        ///< How many it befell.
+
+  /// Equal when all members are.
+  bool operator==(const Problem&) const = default;
+};
+
+/// What a report's statistics run over.
+enum class Over {
+  threads,  ///< The threads of one process, numbered as they came; 0 made the profiler.
+  ranks,    ///< The ranks of a communicator.
+};
+
+namespace detail {
+
+inline constexpr std::size_t calls_metric = 0;
+inline constexpr std::size_t time_metric = 1;
+inline constexpr std::size_t first_event_metric = 2;
+
+inline std::vector<Metric> basic_metrics() {
+  return {{.name = "calls"}, {.name = "time", .units = "s"}};
+}
+
+struct ReportData {
+  Over over = Over::threads;
+  int participants = 0;
+  std::vector<Metric> metrics = basic_metrics();
+  std::vector<RegionResult> regions;
+  std::vector<Problem> problems;
+  std::vector<std::string> notes;
+
+  bool operator==(const ReportData&) const = default;
+};
+
+// The metric that `name` stands for. Throws if that is ambiguous.
+inline std::optional<std::size_t> metric_position(const Site& site,
+                                                  const std::vector<Metric>& metrics,
+                                                  std::string_view name) {
+  for (std::size_t i = 0; i < metrics.size(); ++i) {
+    if (same_ignoring_case(metrics[i].name, trimmed(name))) return i;
+  }
+  std::optional<std::size_t> position;
+  for (std::size_t i = 0; i < metrics.size(); ++i) {
+    if (!names_event(name, metrics[i].name)) continue;
+    if (position && metrics[*position].name != metrics[i].name) {
+      site.fail(PapiErrc::no_event,
+                {"\"", name, "\" could be ", metrics[*position].name, " or ", metrics[i].name});
+    }
+    if (!position) position = i;
+  }
+  return position;
+}
+
+}  // namespace detail
+
+/// Statistics for each region and metric, and what could not be measured. `Profiler::report` makes
+/// one over threads, and `reduce` one over ranks.
+class Report {
+ public:
+  /// An empty report, as from a rank that has no profiler.
+  Report() = default;
+
+  /// @cond
+  explicit Report(detail::ReportData data) noexcept : data_{std::move(data)} {}
+  /// @endcond
+
+  /// The statistic of the region at `path`, for "calls", "time" (in seconds) or an event; empty if
+  /// nobody measured it. Throws `PapiError` if the name could be one of several events.
+  template <detail::NameRange Path>
+  [[nodiscard]] std::optional<Statistic> find(const Path& path, Name metric) const {
+    const auto column =
+        detail::metric_position({"Report::find", metric.where()}, metrics(), metric.text());
+    const RegionResult* found = nullptr;
+    auto row = regions().begin();
+    std::size_t depth = 0;
+    for (const auto& part : path) {
+      const std::string_view name = Name{part}.text();
+      const auto inside = [&] { return row != regions().end() && row->depth >= depth; };
+      while (inside() && (row->depth != depth || row->name != name)) ++row;
+      if (!inside()) return std::nullopt;
+      found = &*row++;
+      ++depth;
+    }
+    return found != nullptr && column ? found->statistics[*column] : std::nullopt;
+  }
+
+  /// The same, for a path in braces.
+  [[nodiscard]] std::optional<Statistic> find(std::initializer_list<Name> path, Name metric) const {
+    return find<std::initializer_list<Name>>(path, metric);
+  }
+
+  /// "calls", "time", and then the events.
+  [[nodiscard]] const std::vector<Metric>& metrics() const noexcept { return data_.metrics; }
+
+  /// Each region, followed by those inside it in the order of their first visits.
+  [[nodiscard]] const std::vector<RegionResult>& regions() const noexcept { return data_.regions; }
+
+  /// Who could not measure what, and why. Past 100 different ones, a last entry stands for the
+  /// rest.
+  [[nodiscard]] const std::vector<Problem>& problems() const noexcept { return data_.problems; }
+
+  /// Choices that the profiler made, such as its default events.
+  [[nodiscard]] const std::vector<std::string>& notes() const noexcept { return data_.notes; }
+
+  /// Whether the statistics run over threads or over ranks.
+  [[nodiscard]] Over over() const noexcept { return data_.over; }
+
+  /// How many threads or ranks there were, contributors or not.
+  [[nodiscard]] int participants() const noexcept { return data_.participants; }
+
+  /// Equal when all of the above is.
+  bool operator==(const Report&) const = default;
+
+ private:
+  detail::ReportData data_;
+};
+
+}  // namespace papiary

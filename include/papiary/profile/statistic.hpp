@@ -1,0 +1,49 @@
+#pragma once
+
+/// @file
+/// One quantity over threads or ranks.
+
+#include <algorithm>
+#include <optional>
+
+namespace papiary {
+
+/// One quantity of one region, over the threads or ranks that measured it. One that did not is no
+/// contributor, and never a zero.
+struct Statistic {
+  double sum = 0;        ///< Over the contributors.
+  double min = 0;        ///< The least that one has.
+  double max = 0;        ///< The most that one has.
+  int max_at = 0;        ///< The lowest rank, or in a local report thread, that has `max`.
+  int contributors = 0;  ///< How many there are; for an event of the node, reduced, how many nodes.
+
+  /// The mean over the contributors.
+  [[nodiscard]] double mean() const noexcept { return sum / contributors; }
+
+  /// max / mean: 1 when all have the same.
+  [[nodiscard]] double imbalance() const noexcept { return min == max ? 1 : max / mean(); }
+
+  /// Equal when all members are.
+  bool operator==(const Statistic&) const = default;
+};
+
+namespace detail {
+
+inline Statistic single(double value, int at) noexcept { return {value, value, value, at, 1}; }
+
+inline void merge(std::optional<Statistic>& into, const Statistic& other) noexcept {
+  if (!into) {
+    into = other;
+    return;
+  }
+  if (other.max > into->max || (other.max == into->max && other.max_at < into->max_at)) {
+    into->max = other.max;
+    into->max_at = other.max_at;
+  }
+  into->sum += other.sum;
+  into->min = std::min(into->min, other.min);
+  into->contributors += other.contributors;
+}
+
+}  // namespace detail
+}  // namespace papiary
