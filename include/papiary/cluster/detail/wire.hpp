@@ -1,0 +1,93 @@
+#pragma once
+
+// The form in which a report travels between ranks of one job, which share a byte order. It is
+// never stored.
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "papiary/profile/report.hpp"
+
+namespace papiary::detail {
+
+// The one list of what travels, for both directions. `Item` is const when it is written.
+template <class Archive, class Item>
+void transfer(Archive& archive, Item& item) {
+  using Plain = std::remove_const_t<Item>;
+  const auto each = [&](auto&... members) { (transfer(archive, members), ...); };
+  if constexpr (std::is_same_v<Plain, Metric>) {
+    each(item.name, item.units, item.scope, item.instant, item.domain, item.multiplexed,
+         item.overhead, item.overhead_subtracted);
+  } else if constexpr (std::is_same_v<Plain, RegionResult>) {
+    each(item.name, item.depth, item.open, item.statistics);
+  } else if constexpr (std::is_same_v<Plain, Problem>) {
+    each(item.message, item.first, item.count);
+  } else if constexpr (std::is_same_v<Plain, std::string>) {
+    archive.length(item);
+    archive.bytes(item.data(), item.size());
+  } else if constexpr (requires { item.size(); }) {
+    archive.length(item);
+    for (auto& element : item) transfer(archive, element);
+  } else if constexpr (requires { item.has_value(); }) {
+    archive.presence(item);
+    if (item) transfer(archive, *item);
+  } else {
+    static_assert(std::is_trivially_copyable_v<Plain>);
+    archive.bytes(&item, sizeof item);
+  }
+}
+
+struct WireWriter {
+  std::string packed;
+
+  void bytes(const void* data, std::size_t size) {
+    packed.append(static_cast<const char*>(data), size);
+  }
+  void length(const auto& container) {
+    const std::size_t size = container.size();
+    bytes(&size, sizeof size);
+  }
+  void presence(const auto& optional) { packed += optional ? '1' : '0'; }
+};
+
+struct WireReader {
+  std::string_view packed;
+
+  void bytes(void* data, std::size_t size) {
+    packed.copy(static_cast<char*>(data), size);
+    packed = packed.substr(size);  // Throws past the end.
+  }
+  void length(auto& container) {
+    std::size_t size = 0;
+    bytes(&size, sizeof size);
+    container.resize(size);
+  }
+  void presence(auto& optional) {
+    char present = '0';
+    bytes(&present, 1);
+    if (present == '1') optional.emplace();
+  }
+};
+
+inline std::string pack_report(const Report& report) {
+  WireWriter writer;
+  const int participants = report.participants();
+  const auto each = [&](const auto&... parts) { (transfer(writer, parts), ...); };
+  each(participants, report.metrics(), report.regions(), report.problems(), report.notes());
+  return std::move(writer.packed);
+}
+
+inline Report unpack_report(std::string_view packed) {
+  WireReader reader{packed};
+  ReportData data;
+  data.over = Over::ranks;
+  const auto each = [&](auto&... parts) { (transfer(reader, parts), ...); };
+  each(data.participants, data.metrics, data.regions, data.problems, data.notes);
+  return Report{std::move(data)};
+}
+
+}  // namespace papiary::detail
