@@ -1,0 +1,70 @@
+// Tells what this machine can count, and why not the rest.
+
+#include <iostream>
+#include <map>
+#include <papiary/papi.hpp>
+#include <string>
+#include <vector>
+
+namespace opt = papiary::opt;
+
+namespace {
+
+void print_words(const std::string& text, const std::string& indent) {
+  constexpr std::size_t width = 96;
+  for (std::size_t begin = 0; begin < text.size();) {
+    std::size_t end = text.size() - begin > width ? text.rfind(' ', begin + width) : text.size();
+    if (end == std::string::npos || end <= begin) end = text.size();
+    std::cout << indent << text.substr(begin, end - begin) << '\n';
+    begin = end + 1;
+  }
+}
+
+// Being listed says little, so each event is really opened.
+void print_events(const char* kind, const std::vector<papiary::EventInfo>& events) {
+  struct Failure {
+    int count = 0;
+    std::string example;
+  };
+  std::string open;
+  std::map<std::error_code, Failure> failures;
+  for (const papiary::EventInfo& event : events) {
+    const papiary::Availability availability = papiary::probe(event.name);
+    if (availability) {
+      open += event.name + ' ';
+    } else if (Failure& failure = failures[availability.code()]; failure.count++ == 0) {
+      failure.example = availability.reason();
+    }
+  }
+  std::cout << "  " << kind << " that open:" << (open.empty() ? " none\n" : "\n");
+  print_words(open, "    ");
+  for (const auto& [cause, failure] : failures) {
+    std::cout << "  " << failure.count << " do not: " << cause.message() << ". For one:\n";
+    print_words(failure.example, "    ");
+  }
+}
+
+void print_component(const papiary::Component& component) try {
+  const papiary::ComponentInfo info = component.get(opt::component_info);
+  std::cout << '\n' << info.name << ": " << info.description << '\n';
+  const std::vector<papiary::EventInfo> natives = papiary::native_events(component);
+  if (natives.empty()) return;
+  std::cout << "  " << component.get(opt::max_hardware_counters) << " counters, "
+            << component.get(opt::max_multiplex_counters) << " when multiplexed; domain "
+            << to_string(component.get(opt::default_domain)) << " of " << to_string(info.domains)
+            << "; granularity " << to_string(component.get(opt::default_granularity)) << '\n';
+  if (component == papiary::Component::cpu()) print_events("Presets", papiary::presets());
+  print_events("Native events", natives);
+} catch (const papiary::PapiError& error) {
+  print_words(papiary::Availability{error}.reason(), "  ");
+}
+
+}  // namespace
+
+int main() {
+  const papiary::Version version = papiary::library::get(opt::version);
+  const papiary::HardwareInfo machine = papiary::library::get(opt::hardware);
+  std::cout << "PAPI " << version.major << '.' << version.minor << " on " << machine.cpus << " x "
+            << machine.model << (machine.virtualized ? ", in a virtual machine\n" : "\n");
+  for (const papiary::Component& component : papiary::components()) print_component(component);
+}
