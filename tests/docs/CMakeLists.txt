@@ -1,0 +1,51 @@
+# Compiles every C++ block of the manual. A block with `main(` is a whole program. Any other block
+# becomes the body of a function that sees prelude.hpp. Errors point at the page and its line.
+
+set(CMAKE_UNITY_BUILD OFF)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+link_libraries(papiary::papiary papiary::sde OpenMP::OpenMP_CXX)
+add_compile_options(-O0)
+
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+
+function(count_lines text result)
+  string(REGEX REPLACE "[^\n]" "" line_ends "${text}")
+  string(LENGTH "${line_ends}" ${result})
+  return(PROPAGATE ${result})
+endfunction()
+
+function(write_source name text)
+  file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/${name}.new" "${text}")
+  file(COPY_FILE "${CMAKE_CURRENT_BINARY_DIR}/${name}.new" "${CMAKE_CURRENT_BINARY_DIR}/${name}"
+    ONLY_IF_DIFFERENT)
+endfunction()
+
+set(fragments "#include \"${CMAKE_CURRENT_SOURCE_DIR}/prelude.hpp\"\n")
+foreach(page IN LISTS pages)
+  cmake_path(GET page STEM stem)
+  file(READ "${page}" rest)
+  count_lines("${rest}" page_lines)
+
+  while(rest MATCHES "```cpp\n(.*)")
+    set(rest "${CMAKE_MATCH_1}")
+    string(FIND "${rest}" "```" end)
+    string(SUBSTRING "${rest}" 0 ${end} code)
+    count_lines("${rest}" lines_left)
+    math(EXPR line "${page_lines} - ${lines_left} + 1")
+    set(code "#line ${line} \"${page}\"\n${code}")
+    string(MAKE_C_IDENTIFIER "docs_${stem}_${line}" name)
+
+    if(code MATCHES "main\\(")
+      write_source(${name}.cpp "${code}")
+      add_executable(${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
+    else()
+      string(APPEND fragments "auto ${name}() {\n${code}}\n")
+    endif()
+  endwhile()
+endforeach()
+
+write_source(fragments.cpp "${fragments}")
+add_library(docs_fragments OBJECT "${CMAKE_CURRENT_BINARY_DIR}/fragments.cpp")
+target_compile_options(docs_fragments PRIVATE
+  -Wno-shadow -Wno-return-type -Wno-unused -Wno-unused-result)

@@ -1,0 +1,19 @@
+# One test for each `case_` function of the script `cases`.
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cases)
+file(STRINGS cases functions REGEX "^case_")
+foreach(function IN LISTS functions)
+  string(REGEX REPLACE "^case_([a-z_]+).*" "\\1" name "${function}")
+  papiary_add_command(packaging/${name} COMMAND "${CMAKE_COMMAND}" -E env
+    "CXX=${CMAKE_CXX_COMPILER}" "MPIEXEC=${MPIEXEC_EXECUTABLE}" "VERSION=${PROJECT_VERSION}"
+    "PAPI_HEADERS=${PAPI_INCLUDE_DIR}" "PAPI_LIBRARY=${PAPI_LIBRARY}"
+    "${CMAKE_CURRENT_SOURCE_DIR}/cases" ${name})
+  set_tests_properties(packaging/${name} PROPERTIES TIMEOUT 300)
+endforeach()
+
+# Never built: it shows the consumers' sources to clang-tidy.
+file(GLOB_RECURSE sources *.cpp)
+add_library(packaging_sources OBJECT EXCLUDE_FROM_ALL ${sources})
+set_target_properties(packaging_sources PROPERTIES UNITY_BUILD OFF)
+target_compile_definitions(packaging_sources PRIVATE MODULE=plugin)
+target_link_libraries(packaging_sources PRIVATE papiary::papiary)

@@ -1,0 +1,7 @@
+// Reaches PAPI on any machine, even one that cannot count.
+
+#include <iostream>
+#include <papiary/papi.hpp>
+#include <papiary/profile.hpp>
+
+int main() { std::cout << "component " << papiary::Component::cpu().name() << '\n'; }
