@@ -1,0 +1,33 @@
+name: CI
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+jobs:
+  stages:
+    name: ${{ matrix.stages }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    container:
+      image: debian:12
+      # A container's defaults forbid perf_event_open, and leave MPI little shared memory.
+      options: --cap-add PERFMON --security-opt seccomp=unconfined --shm-size 1g
+    strategy:
+      fail-fast: false
+      matrix:
+        stages:
+          - tests examples unknown-cpu
+          - format tidy docs
+          - headers packaging
+          - mpi
+          - asan tsan
+          - emulator
+    steps:
+      - run: apt-get update && apt-get install --yes ca-certificates git
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+      - run: .ci/run ${{ matrix.stages }}
