@@ -52,5 +52,5 @@ if(NVCC)
     "-I$<JOIN:${includes},$<COMMA>>" -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX
     -c "${CMAKE_CURRENT_SOURCE_DIR}/kernel.cu")
 else()
-  papiary_add_command(headers/nvcc COMMAND sh -c "echo SKIPPED: no nvcc && exit 77")
+  papiary_add_skip(headers/nvcc "no nvcc")
 endif()

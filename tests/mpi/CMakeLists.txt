@@ -24,7 +24,7 @@ papiary_add_mpi_run(mpi_tests SUITE mpi_plugin RANKS 2)
 papiary_add_mpi_run(mpi_tests SUITE mpi_threads RANKS 2)
 
 add_executable(mpi_scenarios scenarios.cpp)
-target_link_libraries(mpi_scenarios PRIVATE papiary::mpi Threads::Threads)
+target_link_libraries(mpi_scenarios PRIVATE papiary_test_heap papiary::mpi Threads::Threads)
 
 foreach(scenario IN ITEMS before_init after_finalize during_finalize sessions_only
     registering_keeps_world_in_charge success_is_one_allreduce_and_no_allocation

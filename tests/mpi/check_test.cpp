@@ -61,7 +61,7 @@ BOOST_AUTO_TEST_CASE(success_throws_nothing) {
 BOOST_AUTO_TEST_CASE(a_send_to_a_rank_that_does_not_exist_throws_mpi_err_rank) {
   const MpiErrorsReturn guard{MPI_COMM_WORLD};
   const int rc = send_to_nobody(MPI_COMM_WORLD);
-  const MpiError error = thrown_by([&] { check_mpi(rc, "MPI_Send"); });
+  const MpiError error = thrown_by<MpiError>([&] { check_mpi(rc, "MPI_Send"); });
   BOOST_TEST(error.where().line() == __LINE__ - 1U);
   BOOST_TEST(error.value() == rc);
   BOOST_TEST((error.error_class() == MpiErrorClass{MPI_ERR_RANK}));
@@ -184,7 +184,7 @@ BOOST_AUTO_TEST_CASE(the_message_lists_four_requests_and_the_exception_keeps_all
 BOOST_AUTO_TEST_CASE(statuses_are_not_read_under_another_class) {
   std::array<MPI_Status, 1> statuses{};
   statuses[0].MPI_ERROR = MPI_ERR_TAG;
-  BOOST_TEST(thrown_by([&] { check_mpi(MPI_ERR_COUNT, statuses); }).message() ==
+  BOOST_TEST(thrown_by<MpiError>([&] { check_mpi(MPI_ERR_COUNT, statuses); }).message() ==
              "invalid count [class MPI_ERR_COUNT]");
 }
 

@@ -3,13 +3,11 @@
 #include <mpi.h>
 
 #include <boost/test/unit_test.hpp>
-#include <stdexcept>
 #include <string>
 #include <string_view>
-#include <thread>
-#include <vector>
 
 #include "papiary/mpi.hpp"
+#include "support/checks.hpp"
 
 namespace papiary::test {
 
@@ -25,34 +23,14 @@ inline int size_of(MPI_Comm comm = MPI_COMM_WORLD) {
   return size;
 }
 
-/// The exception that `function` must throw.
-template <class Exception = MpiError, class Function>
-Exception thrown_by(Function&& function) {
-  try {
-    static_cast<void>(function());
-  } catch (const Exception& error) {
-    return error;
-  }
-  throw std::logic_error{"nothing was thrown"};
-}
-
 inline MpiError checked(int rc) {
-  return thrown_by([&] { check_mpi(rc); });
-}
-
-inline boost::test_tools::predicate_result says(const std::exception& error,
-                                                std::string_view words) {
-  boost::test_tools::predicate_result found{std::string_view{error.what()}.find(words) !=
-                                            std::string_view::npos};
-  found.message() << "\n  the message is: " << error.what();
-  return found;
+  return thrown_by<MpiError>([&] { check_mpi(rc); });
 }
 
 /// Whether `function` throws an MpiError of this class whose message has these words.
 template <class Function>
-boost::test_tools::predicate_result refuses(int error_class, std::string_view words,
-                                            Function&& function) {
-  const MpiError error = thrown_by(function);
+Verdict refuses(int error_class, std::string_view words, Function&& function) {
+  const MpiError error = thrown_by<MpiError>(function);
   auto result = says(error, words);
   if (error.error_class() != error_class) result = false;
   return result;
@@ -96,14 +74,6 @@ inline bool has_handler(MPI_Comm comm, MPI_Errhandler expected) {
   const bool same = handler == expected;
   MPI_Errhandler_free(&handler);
   return same;
-}
-
-/// Calls `function(i)` on `count` threads at once.
-template <class Function>
-void on_threads(std::size_t count, Function function) {
-  std::vector<std::jthread> threads;
-  threads.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) threads.emplace_back(function, i);
 }
 
 inline bool mpi_is_mpich() { return detail::is_mpich(); }

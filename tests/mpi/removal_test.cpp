@@ -90,7 +90,7 @@ BOOST_AUTO_TEST_CASE(a_class_that_others_use_stays_whole) {
   guest.remove(code);
 
   add_foreign_code(shared.value(), "Theirs");
-  BOOST_TEST(says(thrown_by([&] { registry.remove(shared); }), "MPI keeps host.shared"));
+  BOOST_TEST(says(thrown_by<MpiError>([&] { registry.remove(shared); }), "MPI keeps host.shared"));
   BOOST_TEST((registry.find_class("shared") == shared));
   BOOST_TEST(text_by_mpi(shared.value()) == "Shared");
 }

@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <iostream>
 #include <map>
-#include <new>
 #include <optional>
 #include <source_location>
 #include <stdexcept>
@@ -14,6 +13,7 @@
 #include <thread>
 
 #include "papiary/mpi.hpp"
+#include "support/heap.hpp"
 
 namespace {
 
@@ -22,9 +22,8 @@ using papiary::MpiErrorClass;
 using papiary::MpiErrorCode;
 using papiary::MpiErrorRegistry;
 using papiary::MpiErrorsReturn;
+using papiary::test::heap;
 
-thread_local long allocations = 0;
-thread_local bool out_of_memory = false;
 int allreduces = 0;
 int status = EXIT_SUCCESS;
 
@@ -178,12 +177,12 @@ void registering_keeps_world_in_charge() {
 void success_is_one_allreduce_and_no_allocation() {
   start();
   papiary::collectively(MPI_COMM_WORLD, [] {});
-  allocations = 0;
+  heap.allocations = 0;
   allreduces = 0;
   papiary::check_mpi(MPI_SUCCESS, "a context that is too long for a small string");
   expect(papiary::collectively(MPI_COMM_WORLD, [] { return 7; }) == 7);
   expect(allreduces == 1);
-  expect(allocations == 0);
+  expect(heap.allocations == 0);
   MPI_Finalize();
 }
 
@@ -193,11 +192,11 @@ void a_rank_without_memory_hangs_nobody() {
   for (const int starved : {0, 1}) {
     const int rc = registry.to_code([&] {
       papiary::collectively(MPI_COMM_WORLD, [&] {
-        out_of_memory = rank == starved;
+        heap.exhausted = rank == starved;
         if (rank == 0) throw std::runtime_error{error};
       });
     });
-    out_of_memory = false;
+    heap.exhausted = false;
     expect(rc == (starved == 0 || rank == starved ? MPI_ERR_NO_MEM : MPI_ERR_OTHER));
   }
   MPI_Finalize();
@@ -238,16 +237,6 @@ void abort_after_finalize() {
 }
 
 }  // namespace
-
-[[gnu::noinline]] void* operator new(std::size_t size) {
-  ++allocations;
-  if (void* memory = out_of_memory ? nullptr : std::malloc(size)) return memory;
-  throw std::bad_alloc{};
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept {
-  std::free(memory);
-}
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): each MPI has its own.
 int MPI_Allreduce(const void* in, void* out, int count, MPI_Datatype type, MPI_Op op,

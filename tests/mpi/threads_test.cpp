@@ -60,7 +60,7 @@ BOOST_AUTO_TEST_CASE(threads_fail_collectively_each_on_its_own_communicator) {
     const auto fail = [&] {
       if (rank_in() == 0) throw std::runtime_error{"thread " + std::to_string(thread)};
     };
-    messages[thread] = thrown_by([&] { collectively(comms[thread], fail); }).message();
+    messages[thread] = thrown_by<MpiError>([&] { collectively(comms[thread], fail); }).message();
   });
   BOOST_TEST(messages[0] == "rank 0 failed: thread 0");
   BOOST_TEST(messages[1] == "rank 0 failed: thread 1");

@@ -13,6 +13,9 @@ target_link_libraries(papiary_test_support INTERFACE Boost::unit_test_framework)
 add_library(papiary_test_main OBJECT EXCLUDE_FROM_ALL "${papiary_support}/main.cpp")
 target_link_libraries(papiary_test_main PUBLIC papiary_test_support)
 
+add_library(papiary_test_heap OBJECT EXCLUDE_FROM_ALL "${papiary_support}/heap.cpp")
+target_include_directories(papiary_test_heap PUBLIC "${PROJECT_SOURCE_DIR}/tests")
+
 if(TARGET MPI::MPI_CXX)
   add_library(papiary_mpi_test_main OBJECT EXCLUDE_FROM_ALL "${papiary_support}/mpi_main.cpp")
   target_link_libraries(papiary_mpi_test_main PUBLIC papiary_test_support MPI::MPI_CXX)
@@ -24,6 +27,12 @@ function(papiary_add_command name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" COMMAND)
   add_test(NAME ${name} COMMAND ${arg_COMMAND} COMMAND_EXPAND_LISTS)
   set_tests_properties(${name} PROPERTIES ${papiary_test_properties} LABELS ${papiary_group})
+endfunction()
+
+# papiary_add_skip(<name> <reason>)
+# Stands for a test that cannot be built here.
+function(papiary_add_skip name reason)
+  papiary_add_command(${name} COMMAND sh -c "echo SKIPPED: ${reason} && exit 77")
 endfunction()
 
 # papiary_add_mpi_command(<name> RANKS <n> COMMAND <target> <argument>...)
@@ -52,6 +61,16 @@ function(papiary_add_tests target)
     include([[${papiary_support}/discover.cmake]])\n")
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
   set_property(GLOBAL APPEND_STRING PROPERTY papiary_test_programs "$<TARGET_FILE:${target}>\n")
+endfunction()
+
+# papiary_add_sde_tests(<target> SOURCES ...)
+# The same for tests that link libsde, or one skipped test where PAPI came without it.
+function(papiary_add_sde_tests target)
+  if(TARGET PAPI::SDE)
+    papiary_add_tests(${target} ${ARGN} LIBRARIES papiary::sde)
+  else()
+    papiary_add_skip(${target} "no libsde")
+  endif()
 endfunction()
 
 # papiary_add_mpi_tests(<target> SOURCES ... LIBRARIES ...)

@@ -42,7 +42,7 @@ class Event {
   /// The name in its one spelling, with its prefix and qualifiers.
   [[nodiscard]] const std::string& name() const noexcept { return record_->name; }
 
-  /// PAPI's code for it, for calls to the C interface.
+  /// PAPI's code for it, for calls to the C interface. Listing the events can change it.
   [[nodiscard]] int code(Where where = Where::current()) const {
     return detail::code_of({"Event::code", where}, *record_);
   }

@@ -76,7 +76,7 @@ inline OwnedHandle build(const Call& call, const Recipe& recipe);
   }
   if (id >= max_handles - 1) {
     PAPI_destroy_eventset(&id);
-    call.fail(PapiErrc::no_memory, {"a process can have ", max_handles - 2, " sets at a time"});
+    call.fail(PapiErrc::no_memory, {"a process can have ", max_handles - 3, " sets at a time"});
   }
   // PAPI frees a thread's sets when the application unregisters it, and gives their numbers anew.
   if (handles[id] != nullptr) handles[id]->disown();

@@ -35,24 +35,38 @@ inline bool papi_has_ended() noexcept {
 }
 
 // Grows PAPI's table of sets to its final size. Set 0 stays taken: after a shutdown PAPI refuses
-// every other number, but crashes on that one.
+// every other number, but crashes on that one. So does the last, as the witness.
 [[gnu::cold]] inline void reserve_handles() noexcept {
   int made[max_handles / 2 + 1];
   for (int& id : made) {
     id = PAPI_NULL;
     PAPI_create_eventset(&id);
   }
+  process.witness = made[max_handles / 2];
   for (int& id : made) {
-    if (id > 0) PAPI_destroy_eventset(&id);
+    if (id > 0 && id != process.witness) PAPI_destroy_eventset(&id);
   }
+}
+
+// In a forked child a second start drops the parent's sets, which a shutdown would stop. But it
+// keeps their events' places in a table that it empties, so a name would count another event. Only
+// a shutdown clears those.
+[[gnu::cold]] inline void forget_parent(const Site& site) {
+  int state = 0;
+  if (PAPI_state(process.witness, &state) != PAPI_OK) {
+    site.fail(PapiErrc::conflict,
+              {"the application has started PAPI again in this forked child, after which PAPI "
+               "confuses the parent's events. Let papiary use it first"});
+  }
+  site.check(PAPI_library_init(PAPI_VER_CURRENT), "PAPI_library_init");
+  PAPI_shutdown();
 }
 
 inline unsigned long papi_thread_id() { return static_cast<unsigned long>(syscall(SYS_gettid)); }
 
 [[gnu::cold]] inline void start_papi(const Site& site) {
   require_matching_version(site, PAPI_get_opt(PAPI_LIB_VERSION, nullptr));
-  // In a forked child a second start drops the parent's sets. Elsewhere it could end the
-  // application's (PAPI_ALLOW_STOLEN).
+  // A second start could end the application's sets (PAPI_ALLOW_STOLEN).
   if (process.started_in != 0 || PAPI_is_initialized() == PAPI_NOT_INITED) {
     // Without descriptors PAPI would start, with its components disabled for good.
     if (lacks_descriptors(4)) fail_no_descriptors(site, "starting PAPI");
@@ -60,6 +74,7 @@ inline unsigned long papi_thread_id() { return static_cast<unsigned long>(syscal
       site.fail(PapiErrc::not_supported,
                 {"PAPI 7.2 crashes while it reads PAPI_USER_EVENTS_FILE. Unset that variable"});
     }
+    if (process.started_in != 0) forget_parent(site);
     site.check(PAPI_library_init(PAPI_VER_CURRENT), "PAPI_library_init");
   }
   // This fails if the application has used several threads already; the lock covers for it.

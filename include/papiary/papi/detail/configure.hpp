@@ -22,7 +22,7 @@ namespace papiary::detail {
   }
   if (per_thread) set_default_granularity(index, PAPI_GRN_THR);
   const int status = PAPI_assign_eventset_component(id, index);
-  set_default_domain(index, domain);
+  if (info.default_domain != domain) set_default_domain(index, domain);
   set_default_granularity(index, granularity);
   call.check(status, "PAPI_assign_eventset_component");
 

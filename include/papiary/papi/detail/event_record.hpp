@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <string>
 #include <string_view>
 
@@ -25,8 +23,6 @@ struct EventRecord {
   bool rejected = false;    // libpfm4 cannot encode it.
   bool retired = false;     // A software-defined event whose counter has been destroyed.
   void* counter = nullptr;  // The value of a software-defined event that papiary registered.
-  int code = 0;
-  pid_t code_valid_in = 0;  // A forked child's PAPI numbers its events anew.
   EventRecord* next = nullptr;
 };
 

@@ -104,18 +104,14 @@ inline constexpr int any_component = -1;
                                                         : DataType::unsigned_integer;
 }
 
-// PAPI's code for the event, as things stand now.
-[[gnu::cold]] inline int code_of(const Call& call, EventRecord& record) {
-  // Software-defined events come and go.
-  const bool sde = record.name.starts_with("sde:::");
-  if (record.code_valid_in == getpid() && !record.retired &&
-      (!sde || PAPI_query_event(record.code) == PAPI_OK)) {
-    return record.code;
-  }
-  if (sde) spell_event(call, record.name);
-  call.check(PAPI_event_name_to_code(record.name.c_str(), &record.code), "PAPI_event_name_to_code");
-  record.code_valid_in = getpid();
-  return record.code;
+// PAPI's code for the event. It cannot be kept: a forked child numbers its events anew, and listing
+// libpfm4's events gives each alias, such as PAGE-FAULTS, another code and voids the old one.
+[[gnu::cold]] inline int code_of(const Call& call, const EventRecord& record) {
+  const bool may_have_ended = record.counter == nullptr || record.retired;
+  if (record.name.starts_with("sde:::") && may_have_ended) spell_event(call, record.name);
+  int code = 0;
+  call.check(PAPI_event_name_to_code(record.name.c_str(), &code), "PAPI_event_name_to_code");
+  return code;
 }
 
 [[gnu::cold]] inline EventRecord& look_up(const Call& call, std::string_view typed) {

@@ -22,6 +22,7 @@ struct Process {
   pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
   pthread_once_t fork_hooks = PTHREAD_ONCE_INIT;
   pid_t started_in = 0;  // The process in which PAPI was started; after a fork, the parent.
+  int witness = 0;       // An empty set, whose number is unknown to a PAPI that has started again.
   bool ended = false;
   bool multiplex_ready = false;
   std::uint32_t serial = 0;

@@ -1,0 +1,97 @@
+#include "papi/helpers.hpp"
+
+BOOST_AUTO_TEST_SUITE(names)
+
+using namespace papiary;
+using namespace papiary::test;
+using namespace std::string_literals;
+
+BOOST_AUTO_TEST_CASE(a_list_splits_as_people_type_it) {
+  const std::vector<std::string> clean{"PAPI_TOT_INS", "perf::CS:u=0", "sde:::my lib::x"};
+  for (const char* typed : {"PAPI_TOT_INS,perf::CS:u=0,sde:::my lib::x",
+                            "  PAPI_TOT_INS ;\tperf::CS:u=0 , sde:::my lib::x,",
+                            "PAPI_TOT_INS\r\nperf::CS:u=0\r\n\r\nsde:::my lib::x\r\n",
+                            ",,PAPI_TOT_INS,\n perf::CS:u=0;;sde:::my lib::x\n"}) {
+    BOOST_TEST(parse_event_list(typed) == clean, boost::test_tools::per_element());
+  }
+  BOOST_TEST(parse_event_list(" ,\n; ").empty());
+  BOOST_TEST(parse_event_list(std::getenv("A_VARIABLE_THAT_IS_NOT_SET")).empty());
+}
+
+BOOST_AUTO_TEST_CASE(names_that_would_crash_papi_are_refused) {
+  const auto refused = [](std::string_view words, const std::string& name) {
+    return refuses(PapiErrc::invalid_argument, words, [&] { return Event{name}; });
+  };
+  BOOST_TEST(refused("empty", ""));
+  BOOST_TEST(refused("empty", " \t\r\n"));
+  BOOST_TEST(refused("NUL", "perf::PAGE-FAULTS\0x"s));
+  BOOST_TEST(refused("limit is 1023", std::string(1024, 'x')));
+  BOOST_TEST(refused("limit is 1023", std::string(10'000'000, 'x')));
+  BOOST_TEST(refuses(PapiErrc::invalid_argument, "limit is 1023",
+                     [] { return parse_event_list("a," + std::string(1024, 'x')); }));
+}
+
+BOOST_AUTO_TEST_CASE(junk_within_the_limits_is_an_error_and_no_crash) {
+  const std::string letters(1000, 'x');
+  for (const std::string& name :
+       {":"s, "::"s, ":::"s, "="s, "perf::"s, "perf_event:::"s, "PAPI_"s, "%n%s%s"s, "\xff\xfe"s,
+        "perf::PAGE-FAULTS:u=1=2"s, "perf::PAGE-FAULTS:="s, "perf::PAGE-FAULTS,perf::CS"s, letters,
+        "perf::" + letters, "PAPI_" + letters, "perf::CS:" + letters, "perf::CS:cpu=" + letters,
+        "sysdetect:::" + letters, std::string(1023, ':')}) {
+    BOOST_TEST(!probe(name), name);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(any_case_spacing_or_prefix_gives_the_same_event, *needs_perf_event()) {
+  for (const char* typed : {"perf::page-faults", "PERF::Page-Faults", " PAGE-FAULTS\r\n",
+                            "perf :: page-faults", "perf_event:::page-faults"}) {
+    BOOST_TEST(Event{typed}.name() == faults);
+  }
+  BOOST_TEST(Event{" papi_tot_ins "}.name() == "PAPI_TOT_INS");
+  BOOST_TEST(Event{"cs : U = 0 : k"}.name() == "perf::CS:u=0:k=1");
+}
+
+BOOST_AUTO_TEST_CASE(an_event_is_a_value_that_knows_its_code, *needs_perf_event()) {
+  BOOST_TEST(Event{PAPI_TOT_INS}.name() == "PAPI_TOT_INS");
+  BOOST_TEST(Event{"PAPI_TOT_CYC"}.code() == PAPI_TOT_CYC);
+  const Event event{faults};
+  BOOST_TEST((Event{event.code()} == event));
+  BOOST_TEST((event.component() == Component::cpu() && event.scope() == EventScope::thread));
+  for (const int code : {0, -1, 12345, PAPI_NATIVE_MASK | 0xffff}) {
+    BOOST_TEST(refuses(PapiErrc::no_event, "code", [&] { return Event{code}; }));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(qualifiers_keep_their_meaning, *needs_kernel_domain()) {
+  EventSet set{"context-switches:K", "context-switches", "page-faults:u=0:k=1"};
+  const Counts counts = set.measure([] {
+    sleep_times(20);
+    touch_pages(500);
+  });
+  BOOST_TEST(counts["CONTEXT-SWITCHES:k"] >= 20);
+  BOOST_TEST(counts["CONTEXT-SWITCHES"] == 0);
+  BOOST_TEST(counts[2] < 50);
+}
+
+BOOST_AUTO_TEST_CASE(a_bad_qualifier_fails_the_second_time_as_the_first, *needs_perf_event()) {
+  for (const auto& [name, words] : {std::pair{"perf::PAGE-FAULTS:u=7", "cannot encode"},
+                                    std::pair{"perf::PAGE-FAULTS:nope", "It has: "},
+                                    std::pair{"perf::PAGE-FAULTS:period=10", "Overflow"},
+                                    std::pair{"page-faults : FREQ=10", "Overflow"},
+                                    std::pair{"perf::PAGE-FAULTS.period=10", "Overflow"},
+                                    std::pair{"PAPI_TOT_INS:u=1", "opt::domain"}}) {
+    const Availability first = probe(name);
+    BOOST_TEST((first.code() == PapiErrc::bad_qualifier), name);
+    BOOST_TEST(says(first.reason(), words));
+    BOOST_TEST(probe(name).reason() == first.reason());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_name_longer_than_papi_gives_back_counts, *needs_perf_event()) {
+  std::string name = faults;
+  while (name.size() < 170) name += ":u=1";
+  EventSet set{name};
+  BOOST_TEST(about(set.measure(touching(500))[name], 500));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
