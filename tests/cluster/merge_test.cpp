@@ -1,0 +1,113 @@
+// The arithmetic of reduce, on made-up reports, at every number of ranks.
+
+#include <map>
+#include <random>
+
+#include "cluster/helpers.hpp"
+#include "support/heap.hpp"
+
+BOOST_AUTO_TEST_SUITE(reduce_merge)
+
+using namespace papiary;
+using namespace papiary::test;
+
+using Path = std::vector<std::string>;
+using Key = std::pair<Path, std::string>;
+
+// Seeded by the rank: some of the regions and events, in an order of its own, and for every fifth
+// rank none. The values are whole numbers, whose sums do not depend on their order.
+Report random_report(int rank) {
+  if (rank % 5 == 2) return {};
+  std::mt19937 random{static_cast<unsigned>(rank)};
+  detail::ReportData data;
+  data.participants = 2;
+  for (const char* event : {"A", "B", "C"}) {
+    if (random() % 4 != 0) data.metrics.push_back({.name = event, .instant = *event == 'C'});
+  }
+  std::shuffle(data.metrics.begin() + 2, data.metrics.end(), random);
+  const auto add_level = [&](const auto& self, std::size_t depth) -> void {
+    Path names{"solve", "halo", "a/b", std::string{"nul\0", 4}};
+    std::ranges::shuffle(names, random);
+    for (const std::string& name : std::span{names}.first(1 + random() % 3)) {
+      data.regions.push_back({name, depth, false, {}});
+      for (std::size_t i = 0; i < data.metrics.size(); ++i) {
+        const auto least = static_cast<double>(2 * (random() % 5));
+        auto& statistic = data.regions.back().statistics.emplace_back();
+        if (random() % 8 != 0) statistic = {2 * least + 4, least, least + 4, 1, 2};
+      }
+      if (depth < 2) self(self, depth + 1);
+    }
+  };
+  add_level(add_level, 0);
+  data.problems = {{rank % 2 == 0 ? "even" : "odd", 1, 2}};
+  return Report{std::move(data)};
+}
+
+std::map<Key, Statistic> flattened(const Report& report) {
+  std::map<Key, Statistic> all;
+  Path path;
+  for (const RegionResult& region : report.regions()) {
+    path.resize(region.depth);
+    path.push_back(region.name);
+    for (std::size_t i = 0; i < region.statistics.size(); ++i) {
+      if (const auto& statistic = region.statistics[i])
+        all[{path, report.metrics()[i].name}] = *statistic;
+    }
+  }
+  return all;
+}
+
+// The definition, with none of the library's merging.
+std::map<Key, Statistic> merged_serially(int ranks) {
+  std::map<Key, Statistic> all;
+  for (int rank = 0; rank < ranks; ++rank) {
+    for (const auto& [key, threads] : flattened(random_report(rank))) {
+      const double value = key.second == "time" ? threads.max
+                           : key.second == "C"  ? threads.sum / 2
+                                                : threads.sum;
+      Statistic& total = all.try_emplace(key, Statistic{0, value, value, rank, 0}).first->second;
+      if (value > total.max) total.max_at = rank;
+      total = {total.sum + value, std::min(total.min, value), std::max(total.max, value),
+               total.max_at, total.contributors + 1};
+    }
+  }
+  return all;
+}
+
+BOOST_AUTO_TEST_CASE(every_rank_gets_what_a_serial_merge_gives) {
+  const Report all = reduce(random_report(rank_in()), MPI_COMM_WORLD);
+  BOOST_TEST((all.over() == Over::ranks && all.participants() == size_of()));
+  BOOST_TEST(flattened(all).size() > 5U);
+  BOOST_TEST((flattened(all) == merged_serially(size_of())));
+
+  std::vector<Problem> problems{{"even", 0, 0}, {"odd", 1, 0}};
+  for (int rank = 0; rank < size_of(); ++rank) {
+    if (rank % 5 != 2) ++problems[static_cast<std::size_t>(rank % 2)].count;
+  }
+  if (size_of() == 1) problems.pop_back();
+  BOOST_TEST((all.problems() == problems));
+}
+
+BOOST_AUTO_TEST_CASE(an_event_of_the_node_sums_once_for_each_node) {
+  const auto nodes_of_three = [](MPI_Comm comm, MPI_Comm* node) {
+    return MPI_Comm_split(comm, rank_in(comm) / 3, 0, node);
+  };
+  const Report mine = report_of("solve", {.name = "energy", .scope = EventScope::node}, 100);
+  const Report all = detail::reduce_on(MPI_COMM_WORLD, mine, nodes_of_three, {});
+  const int nodes = (size_of() + 2) / 3;
+  BOOST_TEST(found(all, {"solve"}, "energy").sum == 100 * nodes);
+  BOOST_TEST(found(all, {"solve"}, "energy").contributors == nodes);
+  BOOST_TEST(found(all, {"solve"}, "calls").sum == size_of());
+}
+
+BOOST_AUTO_TEST_CASE(no_ranks_memory_grows_with_the_number_of_ranks) {
+  const Profiler profiler;
+  for (int i = 0; i < 500; ++i) visit(profiler, "region " + std::to_string(i));
+  const Report mine = profiler.report();
+  const long long alone = peak_bytes_of([&] { return reduce(mine, MPI_COMM_SELF); });
+  const long long together = peak_bytes_of([&] { return reduce(mine, MPI_COMM_WORLD); });
+  BOOST_TEST(alone > 50'000);
+  BOOST_TEST(together < 3 * alone);
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,16 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+papiary_add_tests(profile_tests
+  SOURCES formats_test.cpp options_test.cpp regions_test.cpp threads_test.cpp
+  LIBRARIES papiary::papi OpenMP::OpenMP_CXX)
+papiary_add_sde_tests(profile_sde_tests SOURCES sde_test.cpp)
+
+add_executable(write_sample write_sample.cpp)
+target_link_libraries(write_sample PRIVATE papiary::papi papiary_test_support)
+find_program(PYTHON3 python3)
+if(PYTHON3)
+  papiary_add_command(formats/real_parsers_read_them
+    COMMAND "${PYTHON3}" "${CMAKE_CURRENT_SOURCE_DIR}/read_formats.py" $<TARGET_FILE:write_sample>)
+else()
+  papiary_add_skip(formats/real_parsers_read_them "no python3")
+endif()

@@ -1,0 +1,84 @@
+#include <fstream>
+#include <iomanip>
+#include <locale>
+
+#include "profile/helpers.hpp"
+#include "profile/sample.hpp"
+
+BOOST_AUTO_TEST_SUITE(formats)
+
+using namespace papiary;
+using namespace papiary::test;
+
+using Writer = void (*)(std::ostream&, const Report&);
+const Writer writers[] = {[](auto& out, const auto& report) { write_table(out, report); },
+                          [](auto& out, const auto& report) { write_json(out, report); },
+                          [](auto& out, const auto& report) { write_csv(out, report); },
+                          [](auto& out, const auto& report) { write_folded(out, report); }};
+
+BOOST_AUTO_TEST_CASE(the_table_shows_shares_imbalance_gaps_and_ipc) {
+  BOOST_TEST(table_of(sample_report()) == R"(Profile of 4 ranks, counting domain user
+
+region    calls    time  share            imbalance    PAPI_TOT_INS  PAPI_TOT_CYC   IPC
+          total    mean  of time          max/mean            total         total
+solve         4  2.00 s  ########## 100%  1.00               12.0 G        8.00 G  1.50
+  sweep     400  1.00 s  #####.....  50%  1.75 rank 2        10.0 G        4.00 G  2.50
+  output      2  250 ms  #.........  12%  1.00               1.23 M             -     -
+    ^ still open; 2 of 4 ranks; PAPI_TOT_INS: 1 of 4 ranks; PAPI_TOT_CYC: 0 of 4 ranks
+
+An empty region reads time 50.0 ns, PAPI_TOT_INS 260, PAPI_TOT_CYC 400 (included)
+A note
+Problem on rank 1 and 1 more: could not count PAPI_TOT_CYC: "why"
+)");
+}
+
+BOOST_AUTO_TEST_CASE(the_table_fits_100_columns_and_cuts_no_name) {
+  const std::string table = table_of(sample_report({std::string(250, 'Z'), "bell\a\nline"}));
+  std::istringstream lines{table};
+  for (std::string line; std::getline(lines, line);) BOOST_TEST(line.size() <= 100U);
+  BOOST_TEST(std::ranges::count(table, 'Z') == 250);
+  BOOST_TEST(says(table, "bell\\x07\\x0aline"));
+}
+
+BOOST_AUTO_TEST_CASE(an_empty_report_says_so) {
+  BOOST_TEST(says(table_of(Report{}), "No region was measured"));
+}
+
+BOOST_AUTO_TEST_CASE(folded_stacks_hold_each_regions_own_share) {
+  std::ostringstream time;
+  std::ostringstream cycles;
+  write_folded(time, sample_report());
+  write_folded(cycles, sample_report(), " papi_tot_cyc");
+  BOOST_TEST(time.str() == "solve 3500000000\nsolve;sweep 4000000000\nsolve;output 500000000\n");
+  BOOST_TEST(cycles.str() == "solve 4000000000\nsolve;sweep 4000000000\n");
+  BOOST_TEST(refuses(PapiErrc::no_event, "no metric", [&] { write_folded(time, Report{}, "x"); }));
+}
+
+BOOST_AUTO_TEST_CASE(the_locale_and_the_streams_flags_change_nothing) {
+  struct German : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+    char do_thousands_sep() const override { return '.'; }
+    std::string do_grouping() const override { return "\3"; }
+  };
+  for (const Writer write : writers) {
+    std::ostringstream plain;
+    write(plain, sample_report());
+    const std::locale usual = std::locale::global({std::locale::classic(), new German});
+    std::ostringstream odd;
+    odd << std::hex << std::setw(500) << std::setprecision(1);
+    write(odd, sample_report());
+    std::locale::global(usual);
+    BOOST_TEST(odd.str() == plain.str());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_failed_stream_throws) {
+  for (const Writer write : writers) {
+    for (const char* path : {"/dev/full", "/no/such/folder/report"}) {
+      std::ofstream file{path};
+      BOOST_TEST(says(thrown_by<Error>([&] { write(file, sample_report()); }), "stream failed"));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()

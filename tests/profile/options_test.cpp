@@ -1,0 +1,106 @@
+#include "profile/helpers.hpp"
+
+BOOST_AUTO_TEST_SUITE(profiler_options)
+
+using namespace papiary;
+using namespace papiary::test;
+
+std::string events_of(const Report& report) {
+  std::string names;
+  for (const Metric& metric : std::span{report.metrics()}.subspan(2)) {
+    names += metric.name + (metric.instant ? "=instant " : " ");
+  }
+  return names;
+}
+
+Report with_events(const char* list) {
+  setenv("PAPI_EVENTS", list, 1);
+  return Profiler::from_environment().report();
+}
+
+BOOST_AUTO_TEST_CASE(papi_events_is_read_as_people_type_it, *needs_perf_event()) {
+  for (const char* list :
+       {"perf::TASK-CLOCK,perf::PAGE-FAULTS", " task-clock ;\r\n Page-Faults,\r\n",
+        "task-clock=delta, page-faults = DELTA, perf::PAGE-FAULTS"}) {
+    BOOST_TEST(events_of(with_events(list)) == "perf::TASK-CLOCK perf::PAGE-FAULTS ");
+  }
+  BOOST_TEST(events_of(with_events("page-faults:u=1=instant")) == "perf::PAGE-FAULTS:u=1=instant ");
+  BOOST_TEST(refuses(PapiErrc::conflict, "both", [] { return with_events("cs=instant,cs"); }));
+  BOOST_TEST(refuses(PapiErrc::no_event, "Did you mean", [] { return with_events("task-clok"); }));
+}
+
+BOOST_AUTO_TEST_CASE(with_no_events_it_takes_the_best_that_open_and_says_so) {
+  const std::string best = has_pmu()          ? "PAPI_TOT_INS PAPI_TOT_CYC "
+                           : has_perf_event() ? "perf::TASK-CLOCK perf::PAGE-FAULTS "
+                                              : "";
+  const Report blank = with_events(" , ");
+  unsetenv("PAPI_EVENTS");
+  for (const Report& report : {blank, Profiler::from_environment().report()}) {
+    BOOST_TEST(events_of(report) == best);
+    BOOST_TEST(says(report.notes().at(0), best.empty() ? "only time" : "the best events"));
+    BOOST_TEST(problems_of(report) == "");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(an_event_that_cannot_be_opened_throws_unless_asked, *needs_perf_event()) {
+  const long before = open_descriptors();
+  BOOST_TEST(refuses(PapiErrc::no_event, "NO_SUCH", [] { return Profiler{faults, "NO_SUCH"}; }));
+  BOOST_TEST(open_descriptors() == before);
+
+  const Profiler profiler{{"NO_SUCH", "PAPI_CSR_FAL", faults}, {.skip_unavailable = true}};
+  visit(profiler, "work", 500);
+  const Report report = profiler.report();
+  BOOST_TEST(events_of(report) == "perf::PAGE-FAULTS ");
+  BOOST_TEST(about(found(report, {"work"}, faults).sum, 500));
+  BOOST_TEST(says(problems_of(report), "could not count NO_SUCH: there is no event"));
+  BOOST_TEST(says(problems_of(report), "could not count PAPI_CSR_FAL"));
+}
+
+BOOST_AUTO_TEST_CASE(the_domain_is_fixed_when_the_profiler_is_made, *needs_kernel_domain()) {
+  const auto check = [](const Profiler& profiler) {
+    on_another_thread([&] {
+      const Region region = profiler.region("sleep");
+      sleep_times(20);
+    });
+    BOOST_TEST(found(profiler.report(), {"sleep"}, switches).sum >= 20);
+    BOOST_TEST(says(table_of(profiler.report()), "counting domain kernel"));
+  };
+  check(Profiler{{switches}, {.domain = Domain::kernel}});
+  check([] {
+    const auto restore = Component::cpu().scoped(opt::default_domain, Domain::kernel);
+    return Profiler{switches};
+  }());
+}
+
+BOOST_AUTO_TEST_CASE(multiplexing_estimates_more_events_than_counters, *needs_pmu()) {
+  std::string list;
+  for (const std::string& event : twelve_instruction_counters()) list += event + ',';
+  BOOST_TEST(
+      refuses(PapiErrc::too_many_events, "ultiplex", [&] { return with_events(list.c_str()); }));
+
+  setenv("PAPI_MULTIPLEX", "1", 1);
+  const Profiler profiler = Profiler::from_environment();
+  {
+    const Region region = profiler.region("loop");
+    run_instructions(600'000'000);
+  }
+  const Report report = profiler.report();
+  for (const std::string& event : twelve_instruction_counters()) {
+    BOOST_TEST(within(found(report, {"loop"}, event).sum, 3.6e8, 8.4e8));
+  }
+  BOOST_TEST(says(table_of(report), "multiplexed, so an estimate"));
+}
+
+BOOST_AUTO_TEST_CASE(the_report_states_what_an_empty_region_costs, *needs_perf_event()) {
+  for (const bool subtract : {false, true}) {
+    const Profiler profiler{{task_clock, faults}, {.subtract_overhead = subtract}};
+    visit(profiler, "work", 500);
+    const Report report = profiler.report();
+    BOOST_TEST(report.metrics().at(2).overhead.value_or(0) > 0);
+    BOOST_TEST(report.metrics().at(3).overhead.value_or(-1) == 0);
+    BOOST_TEST(about(found(report, {"work"}, faults).sum, 500));
+    BOOST_TEST(says(table_of(report), subtract ? "(subtracted)" : "(included)"));
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,187 @@
+#include <optional>
+
+#include "profile/helpers.hpp"
+
+BOOST_AUTO_TEST_SUITE(regions)
+
+using namespace papiary;
+using namespace papiary::test;
+
+void recurse(const Profiler& profiler, int levels) {
+  const Region region = profiler.region("level");
+  if (levels > 1) recurse(profiler, levels - 1);
+}
+
+BOOST_AUTO_TEST_CASE(nested_regions_are_keyed_by_path_and_inclusive, *needs_perf_event()) {
+  const Profiler profiler{task_clock, faults};
+  for (int step = 0; step < 2; ++step) {
+    const Region solve = profiler.region("solve");
+    touch_pages(1000);
+    visit(profiler, "halo", 200);
+  }
+  visit(profiler, "halo", 3000);
+
+  const Report report = profiler.report();
+  BOOST_TEST(about(found(report, {"solve"}, faults).sum, 2400));
+  BOOST_TEST(about(found(report, {"solve", "halo"}, "page-faults").sum, 400));
+  BOOST_TEST(about(found(report, {"halo"}, faults).sum, 3000));
+  BOOST_TEST(found(report, {"solve", "halo"}, "calls").sum == 2);
+  BOOST_TEST(!report.find({"halo", "solve"}, faults));
+  BOOST_TEST(!report.find({"halo"}, "PAPI_TOT_INS"));
+  BOOST_TEST(problems_of(report) == "");
+}
+
+BOOST_AUTO_TEST_CASE(time_alone_is_wall_time_in_seconds_and_starts_no_papi) {
+  const Profiler profiler;
+  const auto start = std::chrono::steady_clock::now();
+  {
+    const Region region = profiler.region("sleep");
+    sleep_times(30);
+  }
+  const std::chrono::duration<double> outer = std::chrono::steady_clock::now() - start;
+  BOOST_TEST(within(found(profiler.report(), {"sleep"}, "time").sum, 0.03, outer.count()));
+  BOOST_TEST(PAPI_is_initialized() == PAPI_NOT_INITED);
+}
+
+BOOST_AUTO_TEST_CASE(an_exception_ends_the_regions_that_it_passes) {
+  const Profiler profiler;
+  const auto fail = [&] {
+    const Region outer = profiler.region("outer");
+    const Region inner = profiler.region("inner");
+    throw std::range_error{"work"};
+  };
+  BOOST_CHECK_THROW(fail(), std::range_error);
+  visit(profiler, "after");
+  const Report report = profiler.report();
+  BOOST_TEST(found(report, {"outer", "inner"}, "calls").sum == 1);
+  BOOST_TEST(found(report, {"after"}, "calls").sum == 1);
+  BOOST_TEST(problems_of(report) == "");
+}
+
+BOOST_AUTO_TEST_CASE(recursion_nests_1024_deep_and_says_so_beyond) {
+  const Profiler profiler;
+  recurse(profiler, 1024);
+  BOOST_TEST(problems_of(profiler.report()) == "");
+  recurse(profiler, 1500);
+  const Report report = profiler.report();
+  BOOST_TEST(report.regions().size() == 1024U);
+  BOOST_TEST(found(report, std::vector<std::string>(1024, "level"), "calls").sum == 2);
+  BOOST_TEST(says(problems_of(report), "more than 1024 deep"));
+}
+
+BOOST_AUTO_TEST_CASE(names_of_any_length_that_differ_in_one_byte_stay_apart) {
+  std::vector<std::string> names{""};
+  for (std::size_t size = 1; size <= 40; ++size) {
+    for (std::size_t at = 0; at < size; ++at) names.emplace_back(size, 'a').at(at) = '\0';
+  }
+  const Profiler profiler;
+  for (int round = 0; round < 2; ++round) {
+    for (const std::string& name : names) visit(profiler, name);
+  }
+  const Report report = profiler.report();
+  BOOST_TEST(std::ranges::equal(report.regions(), names, {}, &RegionResult::name));
+  BOOST_TEST(found(report, {names.back()}, "calls").sum == 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_region_that_ends_out_of_order_spoils_only_itself, *needs_perf_event()) {
+  const Profiler profiler{faults};
+  {
+    const Region around = profiler.region("around");
+    std::optional<Region> early{profiler.region("early")};
+    const Region late = profiler.region("late");
+    early.reset();
+    touch_pages(500);
+  }
+  visit(profiler, "next", 300);
+
+  const Report report = profiler.report();
+  BOOST_TEST(!report.find({"around", "early"}, faults));
+  BOOST_TEST(about(found(report, {"around", "early", "late"}, faults).sum, 500));
+  BOOST_TEST(about(found(report, {"around"}, faults).sum, 500));
+  BOOST_TEST(about(found(report, {"next"}, faults).sum, 300));
+  BOOST_TEST(says(problems_of(report), "\"around/early\" ended before one inside it"));
+}
+
+BOOST_AUTO_TEST_CASE(a_report_says_which_regions_were_still_open) {
+  const Profiler profiler;
+  const Region whole = profiler.region("main");
+  visit(profiler, "done");
+  const Report report = profiler.report();
+  BOOST_TEST((report.regions().at(0).open && !report.regions().at(1).open));
+  BOOST_TEST(!report.find({"main"}, "time"));
+  BOOST_TEST(found(report, {"main", "done"}, "calls").sum == 1);
+  BOOST_TEST(says(problems_of(report), "\"main\" was still open"));
+}
+
+BOOST_AUTO_TEST_CASE(a_disabled_profiler_touches_nothing) {
+  const Profiler profiler = Profiler::disabled();
+  {
+    const Region outer = profiler.region("outer");
+    visit(outer, "inner");
+  }
+  BOOST_TEST((profiler.report() == Report{}));
+  BOOST_TEST(PAPI_is_initialized() == PAPI_NOT_INITED);
+}
+
+BOOST_AUTO_TEST_CASE(a_profiler_moves_while_a_region_is_open) {
+  Profiler first;
+  std::optional<Region> region{first.region("open")};
+  const Profiler second = std::move(first);
+  region.reset();
+  BOOST_TEST(found(second.report(), {"open"}, "calls").sum == 1);
+}
+
+BOOST_AUTO_TEST_CASE(memory_is_flat_over_ten_million_visits) {
+  const Profiler profiler;
+  visit(profiler, "hot");
+  static_cast<void>(memory_usage());
+  const long long before = memory_usage().resident;
+  for (int i = 1; i < 10'000'000; ++i) visit(profiler, "hot");
+  BOOST_TEST(memory_usage().resident - before < 1 << 20);
+  BOOST_TEST(found(profiler.report(), {"hot"}, "calls").sum == 1e7);
+}
+
+BOOST_AUTO_TEST_CASE(whoever_comes_second_is_told_who_holds_the_counters, *needs_perf_event()) {
+  EventSet set{faults};
+  {
+    const Profiler profiler{faults};
+    const auto held = [](auto use) {
+      return refuses(PapiErrc::is_running, "Profiler made at", use);
+    };
+    BOOST_TEST(held([&] { set.start(); }));
+    BOOST_TEST(held([] { return Profiler{task_clock}; }));
+    const Profiler time_alone;
+    visit(time_alone, "other");
+    visit(profiler, "own", 500);
+    BOOST_TEST(about(found(profiler.report(), {"own"}, faults).sum, 500));
+  }
+  set.start();
+  BOOST_TEST(refuses(PapiErrc::is_running, "EventSet made at", [] { return Profiler{faults}; }));
+}
+
+BOOST_AUTO_TEST_CASE(after_a_shutdown_visits_are_problems_and_no_zeros, *needs_perf_event()) {
+  const Profiler profiler{faults};
+  visit(profiler, "before", 500);
+  {
+    const Region during = profiler.region("during");
+    PAPI_shutdown();
+  }
+  visit(profiler, "after", 500);
+  const Report report = profiler.report();
+  BOOST_TEST(about(found(report, {"before"}, faults).sum, 500));
+  BOOST_TEST((!report.find({"during"}, faults) && !report.find({"after"}, faults)));
+  BOOST_TEST(says(problems_of(report), "\"after\" could not read its counters"));
+}
+
+BOOST_AUTO_TEST_CASE(a_forked_child_counts_itself_and_spares_its_parent, *needs_perf_event()) {
+  std::optional<Profiler> profiler{{faults}};
+  in_child([&] {
+    visit(*profiler, "child", 700);
+    BOOST_TEST(about(found(profiler->report(), {"child"}, faults).sum, 700));
+    profiler.reset();
+  });
+  visit(*profiler, "parent", 500);
+  BOOST_TEST(about(found(profiler->report(), {"parent"}, faults).sum, 500));
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,34 @@
+#pragma once
+
+// A made-up report of four ranks, in which every field of the formats has a value.
+
+#include <string>
+#include <vector>
+
+#include "papiary/profile/report.hpp"
+
+namespace papiary::test {
+
+inline Report sample_report(const std::vector<std::string>& more_regions = {}) {
+  const auto even = [](double each, int ranks) {
+    return Statistic{each * ranks, each, each, 0, ranks};
+  };
+  detail::ReportData data;
+  data.over = Over::ranks;
+  data.participants = 4;
+  data.metrics[1].overhead = 5e-8;
+  data.metrics.push_back({.name = "PAPI_TOT_INS", .domain = Domain::user, .overhead = 260});
+  data.metrics.push_back({.name = "PAPI_TOT_CYC", .domain = Domain::user, .overhead = 400});
+  data.regions = {
+      {"solve", 0, false, {even(1, 4), even(2, 4), even(3e9, 4), even(2e9, 4)}},
+      {"sweep", 1, false, {even(100, 4), {{4, 0.5, 1.75, 2, 4}}, even(2.5e9, 4), even(1e9, 4)}},
+      {"output", 1, true, {even(1, 2), even(0.25, 2), even(1234567, 1), {}}}};
+  for (const std::string& name : more_regions) {
+    data.regions.push_back({name, 0, false, {even(1, 4), even(0.5, 4), {}, {}}});
+  }
+  data.problems = {{"could not count PAPI_TOT_CYC: \"why\"", 1, 2}};
+  data.notes = {"A note"};
+  return Report{std::move(data)};
+}
+
+}  // namespace papiary::test
