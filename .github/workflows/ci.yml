@@ -23,7 +23,7 @@ jobs:
           - headers packaging
           - mpi
           - asan tsan
-          - emulator
+          - emulator budgets
     steps:
       - run: apt-get update && apt-get install --yes ca-certificates git
       - uses: actions/checkout@v4

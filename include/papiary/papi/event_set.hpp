@@ -121,14 +121,17 @@ class EventSet {
 
   /// The same, as raw bits into the first `size()` places of `values`: no allocation and no lock.
   void read(std::span<long long> values, Where where = Where::current()) const {
-    if (const int status = read_into(values)) [[unlikely]] {
+    if (read_plainly(values)) [[likely]]
+      return;
+    if (const int status = detail::checked_read(handle_.get(), values)) {
       detail::fail_in_run({"EventSet::read", where}, handle_.get(), status, "PAPI_read");
     }
   }
 
   /// The same, with a failure in `error` and not thrown.
   void read(std::span<long long> values, std::error_code& error) const noexcept {
-    if (const int status = read_into(values)) [[unlikely]] {
+    const int status = read_plainly(values) ? PAPI_OK : detail::checked_read(handle_.get(), values);
+    if (status != PAPI_OK) [[unlikely]] {
       error.assign(status, detail::papi_category());
     } else if (error) [[unlikely]] {
       error.clear();
@@ -219,13 +222,16 @@ class EventSet {
     return {handle->recipe.events, handle->values};
   }
 
-  int read_into(std::span<long long> values) const noexcept {
-    const detail::Handle* const handle = handle_.get();
-    if (handle != nullptr && handle->reader.get() == detail::this_thread.id &&
-        values.size() >= handle->size) [[likely]] {
-      return PAPI_read(handle->id, values.data());
-    }
-    return detail::checked_read(handle, values);
+  // The common case. After anything else, a failure included, the read is made with every check.
+  bool read_plainly(std::span<long long> values) const noexcept {
+    const detail::Gate* const gate = handle_.get();
+    if (gate == nullptr) return false;
+    // In this order GCC makes one load of the first two, and one branch of the tests.
+    const int id = gate->id;
+    const std::size_t needed = gate->size;
+    const bool own = gate->reader.get() == detail::this_thread.id;
+    const bool fits = needed <= values.size();
+    return own && fits && PAPI_read(id, values.data()) == PAPI_OK;
   }
 
   detail::OwnedHandle handle_;

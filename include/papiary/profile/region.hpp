@@ -17,10 +17,17 @@ namespace detail {
 
 struct RegionAccess;
 
+[[gnu::noinline]] inline Node* switch_and_open(ProfilerState& profiler, const Node* parent,
+                                               std::string_view name) noexcept {
+  ThreadLog* const log = profiler.switch_log();
+  return log != nullptr ? log->open(parent, name) : nullptr;
+}
+
 [[gnu::noinline]] inline Node* open_region(ProfilerState& profiler, const Node* parent,
                                            std::string_view name) noexcept {
-  ThreadLog* const log = profiler.log_of_this_thread();
-  return log != nullptr ? log->open(parent, name) : nullptr;
+  if (profiler.was_used_last()) [[likely]]
+    return last_membership.log->open(parent, name);
+  return switch_and_open(profiler, parent, name);
 }
 
 }  // namespace detail

@@ -19,7 +19,7 @@ struct Gate {
 
   Shared<pid_t> reader{nobody};  // The thread for which PAPI_read alone is right.
   int id = PAPI_NULL;
-  std::size_t size = 0;
+  unsigned size = 0;
 };
 
 struct Handle : Gate {

@@ -3,6 +3,7 @@
 // One thread's totals for one region, and the table in which the thread finds them.
 
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -20,8 +21,6 @@ class ThreadLog;
 
 // The two ends of a name, which for up to 16 bytes are all of it.
 struct NameKey {
-  static constexpr std::size_t whole_up_to = 16;
-
   std::uint64_t head = 0;
   std::uint64_t tail = 0;
   std::size_t size = 0;
@@ -45,6 +44,14 @@ std::uint64_t load_word(const char* bytes) noexcept {
   if (name.size() >= 4) return ends(std::uint32_t{});
   if (name.size() >= 2) return ends(std::uint16_t{});
   return name.empty() ? NameKey{} : ends(std::uint8_t{});
+}
+
+// Compares what two equal keys leave out. A call to memcmp would cost short names their registers.
+[[gnu::always_inline]] inline bool same_middle(const std::string& a, std::string_view b) noexcept {
+  for (std::size_t at = 8; at + 8 < b.size(); at += 8) {
+    if (load_word<std::uint64_t>(&a[at]) != load_word<std::uint64_t>(&b[at])) return false;
+  }
+  return true;
 }
 
 enum class Visit : int { none, open, unread };
@@ -87,7 +94,7 @@ class NodeTable {
     for (std::size_t at = hash(parent, key, name);; ++at) {
       Node* const node = slots_[at & mask_];
       if (node == nullptr || (node->parent == parent && node->below == below && node->key == key &&
-                              (key.size <= NameKey::whole_up_to || node->name == name))) {
+                              same_middle(node->name, name))) {
         return node;
       }
     }
@@ -106,18 +113,17 @@ class NodeTable {
   }
 
  private:
-  [[gnu::always_inline]] static std::size_t hash(const Node* parent, const NameKey& key,
-                                                 std::string_view name) noexcept {
-    constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
+  // The top bits of a product, which are the only ones that every byte has a say in.
+  [[gnu::always_inline]] std::size_t hash(const Node* parent, const NameKey& key,
+                                          std::string_view name) const noexcept {
     const auto mix = [](std::uint64_t state, std::uint64_t word) {
-      state = (state ^ word) * odd;
-      return state ^ (state >> 32U);
+      return (std::rotl(state, 32) ^ word) * 0x9e3779b97f4a7c15;
     };
     std::uint64_t state = mix(reinterpret_cast<std::uintptr_t>(parent), key.head);
     for (std::size_t at = 8; at + 8 < key.size; at += 8) {
       state = mix(state, load_word<std::uint64_t>(name.data() + at));
     }
-    return mix(state, key.tail) * odd >> 32U;
+    return mix(state, key.tail) >> std::countl_zero(mask_);
   }
 
   void place(Node& node) noexcept {

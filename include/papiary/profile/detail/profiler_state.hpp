@@ -101,13 +101,23 @@ class ProfilerState {
     logs.clear();
   }
 
-  // Null if there is no memory for it.
-  [[gnu::always_inline]] ThreadLog* log_of_this_thread() noexcept {
-    const Membership& last = last_membership;
-    if (last.profiler == id_ && last.thread == this_thread.id) [[likely]] {
-      return last.log;
+  // Whether `last_membership` has this thread's log.
+  [[nodiscard]] bool was_used_last() const noexcept {
+    return last_membership.profiler == id_ && last_membership.thread == this_thread.id;
+  }
+
+  // This thread's log, or null if there is no memory for it.
+  ThreadLog* switch_log() noexcept {
+    const Memberships* const known = Memberships::of_this_thread();
+    ThreadLog* log = known != nullptr ? known->find(id_) : nullptr;
+    try {
+      if (log == nullptr) log = &join();
+    } catch (const std::bad_alloc&) {
+      out_of_memory = true;
+      return nullptr;
     }
-    return switch_log();
+    last_membership = {id_, thread_id(), log};
+    return log;
   }
 
   // Fixed once the profiler has been made.
@@ -121,19 +131,6 @@ class ProfilerState {
   std::atomic<bool> out_of_memory{false};
 
  private:
-  [[gnu::noinline]] ThreadLog* switch_log() noexcept {
-    const Memberships* const known = Memberships::of_this_thread();
-    ThreadLog* log = known != nullptr ? known->find(id_) : nullptr;
-    try {
-      if (log == nullptr) log = &join();
-    } catch (const std::bad_alloc&) {
-      out_of_memory = true;
-      return nullptr;
-    }
-    last_membership = {id_, thread_id(), log};
-    return log;
-  }
-
   [[gnu::cold]] ThreadLog& join() {
     const Lock lock;
     // A plugin's copy of these headers may have been here first.

@@ -46,7 +46,7 @@ class ThreadLog {
   // Takes a running set, before the first region.
   void adopt(EventSet set, std::span<const Slot> added) {
     slots.insert(slots.end(), added.begin(), added.end());
-    exit_values_.resize(slots.size());
+    exit_values_.resize(width_ = slots.size());
     sets_.push_back(std::move(set));
     bool plain = sets_.size() == 1;
     for (const Slot& slot : slots) plain = plain && !slot.real();
@@ -160,7 +160,7 @@ class ThreadLog {
     constexpr auto release = std::memory_order_release;
     const std::uint64_t version = node.version.load(relaxed);
     std::atomic<long long>* const totals = node.totals.get();
-    const std::size_t size = exit_values_.size();
+    const std::size_t size = width_;
     node.version.store(version + 1, relaxed);
     node.nanoseconds.store(node.nanoseconds.load(relaxed) + now - node.entered_at, release);
     for (std::size_t i = 0; i < size; ++i) {
@@ -203,6 +203,7 @@ class ThreadLog {
 
   Node* current_ = nullptr;
   NodeTable table_;
+  std::size_t width_ = 0;
   std::vector<long long> exit_values_;
   std::deque<Node> nodes_;
   std::vector<EventSet> sets_;

@@ -1,0 +1,169 @@
+// The budgets of counting and of regions. It needs a PMU that counts exactly, as the emulated does.
+
+#include <dlfcn.h>
+#include <linux/perf_event.h>
+
+#include <array>
+
+#include "benchmarks/budget.hpp"
+#include "benchmarks/workloads.hpp"
+#include "support/heap.hpp"
+#include "support/work.hpp"
+
+namespace {
+
+using namespace papiary;
+using namespace papiary::test;
+
+constexpr std::array events{"PAPI_TOT_INS", "PAPI_TOT_CYC"};
+constexpr int rounds = 10'000;
+long long locks = 0;
+
+// A counter of our own, so that the measure is not what is measured.
+long long instructions_so_far() {
+  static const int counter = [] {
+    perf_event_attr wanted{};
+    wanted.size = sizeof wanted;
+    wanted.config = PERF_COUNT_HW_INSTRUCTIONS;
+    wanted.exclude_kernel = wanted.exclude_hv = 1;
+    return static_cast<int>(syscall(SYS_perf_event_open, &wanted, 0, -1, -1, 0));
+  }();
+  long long count = 0;
+  if (read(counter, &count, sizeof count) < 0) throw std::runtime_error{"there is no PMU"};
+  return count;
+}
+
+template <class Step>
+[[gnu::noinline]] double instructions_with_loop(Step step) {
+  const long long start = instructions_so_far();
+  for (int round = 0; round < rounds; ++round) {
+    step(static_cast<std::size_t>(round));
+    asm volatile("" : : : "memory");
+  }
+  return std::round(static_cast<double>(instructions_so_far() - start) / rounds);
+}
+
+template <class Step>
+double instructions(Step step) {
+  instructions_with_loop(step);
+  return instructions_with_loop(step) - instructions_with_loop([](std::size_t) {});
+}
+
+template <class Step>
+double allocations_and_locks(Step step) {
+  const long long before = heap.allocations + locks;
+  instructions_with_loop(step);
+  return static_cast<double>(heap.allocations + locks - before);
+}
+
+double check_counting() {
+  EventSet set{events};
+  std::array<long long, 2> values{};
+  const int handle = set.native_handle();
+  long long raw_window = 0;
+  long long window = 0;
+  for (int round = 0; round < 3; ++round) {
+    window = set.measure([] {})[0];
+    PAPI_start(handle);
+    PAPI_stop(handle, values.data());
+    raw_window = values[0];
+  }
+  show("What PAPI_start and PAPI_stop count", static_cast<double>(raw_window));
+  check_budget("  an empty measure counts more by", static_cast<double>(window - raw_window), 15);
+
+  set.start();
+  const double raw = instructions([&](std::size_t) { PAPI_read(handle, values.data()); });
+  const auto read = [&](std::size_t) { set.read(values); };
+  show("PAPI_read, instructions", raw);
+  check_budget("  read(span) takes more by", instructions(read) - raw, 8);
+  check_budget("  allocations and locks", allocations_and_locks(read), 0);
+  return raw;
+}
+
+double system_calls_of_a_region() {
+  const auto stops = [](int visits) {
+    return traced_stops(PTRACE_SYSCALL, [&](auto begin_trace) {
+      const Profiler profiler{events};
+      for (int i = 0; i <= visits; ++i) {
+        if (i == 1) begin_trace();
+        const Region region = profiler.region("empty");
+      }
+    });
+  };
+  return static_cast<double>(stops(101) - stops(1)) / 100 / 2;  // Each stops as it starts and ends.
+}
+
+void check_regions(double one_read) {
+  const Profiler profiler{events};
+  const auto empty = [&](std::size_t) { const Region region = profiler.region("empty"); };
+  check_budget("A region, instructions beyond two reads", instructions(empty) - 2 * one_read, 300);
+  check_budget("  allocations and locks", allocations_and_locks(empty), 0);
+  const Report report = profiler.report();
+  const double counted =
+      report.find({"empty"}, events[0]).value().sum / report.find({"empty"}, "calls").value().sum;
+  check_budget("  counts, beyond one read", counted - one_read, 20);
+
+  const auto wordy = [&](std::size_t) {
+    const Region region = profiler.region("exchange of the halo with east");
+  };
+  show("  with a name of 30 bytes", instructions(wordy) - 2 * one_read);
+
+  const std::vector<std::string> names = region_names(rounds);
+  const auto sibling = [&](std::size_t i) { const Region region = profiler.region(names[i]); };
+  check_budget("  among 10,000 siblings, in random order", instructions(sibling) - 2 * one_read,
+               440);
+  check_budget("  allocations and locks", allocations_and_locks(sibling), 0);
+}
+
+void check_disabled() {
+  const volatile bool wanted = false;
+  const Profiler profiler = wanted ? Profiler{events} : Profiler::disabled();
+  const auto visit = [&](std::size_t) { const Region region = profiler.region("empty"); };
+  check_budget("A region of a disabled profiler, instructions", instructions(visit), 5);
+}
+
+// The error, for each inner visit, of the inner region and of the one around it.
+std::array<double, 2> errors_of_a_known_loop(bool subtract) {
+  constexpr int visits = 1000;
+  constexpr int length = 2000;
+  const Profiler profiler{events, {.subtract_overhead = subtract}};
+  {
+    const Region outer = profiler.region("outer");
+    for (int i = 0; i < visits; ++i) {
+      const Region inner = profiler.region("inner");
+      run_instructions(length);
+    }
+  }
+  const auto error = [&](std::initializer_list<Name> path) {
+    return std::abs(profiler.report().find(path, events[0]).value().sum / visits - length);
+  };
+  return {error({"outer", "inner"}), error({"outer"})};
+}
+
+void check_subtraction() {
+  const auto [inner, outer] = errors_of_a_known_loop(false);
+  const auto [inner_left, outer_left] = errors_of_a_known_loop(true);
+  show("A known loop in 1000 nested visits, error for each", inner);
+  check_budget("  with subtract_overhead", inner_left, 10);
+  show("The region around them, error for each", outer);
+  check_budget("  with subtract_overhead", outer_left, 10);
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
+  static auto* const real =
+      reinterpret_cast<int (*)(pthread_mutex_t*)>(dlsym(RTLD_NEXT, "pthread_mutex_lock"));
+  ++locks;
+  return real(mutex);
+}
+
+int main() {
+  check_regions(check_counting());
+  check_budget("  system calls", system_calls_of_a_region(), 2);
+  check_disabled();
+  check_subtraction();
+  if (locks == 0 || heap.allocations == 0) throw std::logic_error{"the hooks count nothing"};
+  return over_budget ? 1 : 0;
+}

@@ -1,0 +1,112 @@
+// The times of reads, regions and reports, each as a ratio to its baseline.
+
+#include <linux/perf_event.h>
+
+#include <array>
+
+#include "benchmarks/compare.hpp"
+#include "benchmarks/workloads.hpp"
+
+namespace {
+
+using namespace papiary;
+using namespace papiary::test;
+
+constexpr std::array events{"perf::TASK-CLOCK", "perf::PAGE-FAULTS"};
+
+auto papi_read(int handle) {
+  return [handle] {
+    std::array<long long, 2> values{};
+    if (PAPI_read(handle, values.data()) != PAPI_OK) std::abort();
+  };
+}
+
+int open_software_event(unsigned long long event, int leader) {
+  perf_event_attr wanted{};
+  wanted.size = sizeof wanted;
+  wanted.type = PERF_TYPE_SOFTWARE;
+  wanted.config = event;
+  wanted.read_format = PERF_FORMAT_GROUP;
+  wanted.exclude_kernel = wanted.exclude_hv = 1;
+  return static_cast<int>(syscall(SYS_perf_event_open, &wanted, 0, -1, leader, 0));
+}
+
+void bare_read(benchmark::State& state) {
+  const int leader = open_software_event(PERF_COUNT_SW_TASK_CLOCK, -1);
+  const int second = open_software_event(PERF_COUNT_SW_PAGE_FAULTS, leader);
+  EventSet set{events};
+  set.start();
+  compare(state, 100, papi_read(set.native_handle()), [&] {
+    std::array<long long, 3> values{};
+    if (read(leader, values.data(), sizeof values) != sizeof values) std::abort();
+  });
+  close(second);
+  close(leader);
+}
+
+void read_span(benchmark::State& state) {
+  EventSet set{events};
+  set.start();
+  compare(state, 100, papi_read(set.native_handle()), [&] {
+    std::array<long long, 2> values{};
+    set.read(values);
+  });
+}
+
+void regions(benchmark::State& state, std::size_t siblings) {
+  static std::optional<Profiler> profiler;
+  if (state.thread_index() == 0) profiler.emplace(events);
+  const std::vector<std::string> names = region_names(siblings);
+  std::size_t next = 0;
+  const auto visit = [&] {
+    const Region region = profiler->region(names[next]);
+    if (++next == siblings) next = 0;
+  };
+  // The threads meet as the turns begin, and only then is there a profiler to read from.
+  const auto read_profilers_set = [&, handle = PAPI_NULL]() mutable {
+    if (handle == PAPI_NULL) {
+      for (std::size_t i = 0; i < siblings; ++i) visit();
+      handle = detail::holder_of(detail::Lock{}, detail::cpu_component)->id;
+    }
+    papi_read(handle)();
+  };
+  compare(state, 100, read_profilers_set, visit);
+  if (state.thread_index() == 0) profiler.reset();
+}
+
+// It keeps this thread's counters for good, so it runs last.
+void high_level_region(benchmark::State& state) {
+  setenv("PAPI_EVENTS", "perf::TASK-CLOCK,perf::PAGE-FAULTS", 1);
+  const auto visit = [] {
+    if (PAPI_hl_region_begin("r") != PAPI_OK || PAPI_hl_region_end("r") != PAPI_OK) std::abort();
+  };
+  visit();
+  int handle = 0;
+  for (int status = 0; PAPI_state(handle, &status) != PAPI_OK || (status & PAPI_RUNNING) == 0;) {
+    ++handle;
+  }
+  compare(state, 100, papi_read(handle), visit);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  add_comparison("read(2) : PAPI_read", 2000, bare_read);
+  add_comparison("read(span) : PAPI_read", 2000, read_span);
+  add_comparison("region : PAPI_read", 2000, [](auto& state) {
+    regions(state, 1);
+  })->ThreadRange(1, 2);
+  add_comparison("10,000 regions : PAPI_read", 2000, [](auto& state) { regions(state, 10'000); });
+  for_each_output([](const std::string& name, auto step) {
+    add_comparison(name + " of 10,000 : 1000", 50, [step](benchmark::State& state) {
+      const Profiler few = profiler_with(1000);
+      const Profiler many = profiler_with(10'000);
+      compare(
+          state, 3, [&, report = few.report()] { step(few, report); },
+          [&, report = many.report()] { step(many, report); });
+    });
+  });
+  add_comparison("PAPI_hl region : PAPI_read", 200, high_level_region);
+  benchmark::RunSpecifiedBenchmarks();
+}
