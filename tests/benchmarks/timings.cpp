@@ -53,6 +53,19 @@ void read_span(benchmark::State& state) {
   });
 }
 
+// The least that a region with a wall time can cost.
+void two_reads_and_clocks(benchmark::State& state) {
+  EventSet set{events};
+  set.start();
+  const auto read = papi_read(set.native_handle());
+  compare(state, 100, read, [&] {
+    benchmark::DoNotOptimize(std::chrono::steady_clock::now());
+    read();
+    read();
+    benchmark::DoNotOptimize(std::chrono::steady_clock::now());
+  });
+}
+
 void regions(benchmark::State& state, std::size_t siblings) {
   static std::optional<Profiler> profiler;
   if (state.thread_index() == 0) profiler.emplace(events);
@@ -94,6 +107,7 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   add_comparison("read(2) : PAPI_read", 2000, bare_read);
   add_comparison("read(span) : PAPI_read", 2000, read_span);
+  add_comparison("two reads and clocks : PAPI_read", 2000, two_reads_and_clocks);
   add_comparison("region : PAPI_read", 2000, [](auto& state) {
     regions(state, 1);
   })->ThreadRange(1, 2);

@@ -41,17 +41,16 @@ void transfer(Archive& archive, Item& item) {
   }
 }
 
+// It hands each piece to `bytes(data, size)`.
+template <class Sink>
 struct WireWriter {
-  std::string packed;
+  Sink bytes;
 
-  void bytes(const void* data, std::size_t size) {
-    packed.append(static_cast<const char*>(data), size);
-  }
   void length(const auto& container) {
     const std::size_t size = container.size();
     bytes(&size, sizeof size);
   }
-  void presence(const auto& optional) { packed += optional ? '1' : '0'; }
+  void presence(const auto& optional) { bytes(optional ? "1" : "0", 1); }
 };
 
 struct WireReader {
@@ -74,11 +73,21 @@ struct WireReader {
 };
 
 inline std::string pack_report(const Report& report) {
-  WireWriter writer;
-  const int participants = report.participants();
-  const auto each = [&](const auto&... parts) { (transfer(writer, parts), ...); };
-  each(participants, report.metrics(), report.regions(), report.problems(), report.notes());
-  return std::move(writer.packed);
+  const auto write_to = [&]<class Sink>(Sink sink) {
+    WireWriter<Sink> writer{sink};
+    const int participants = report.participants();
+    const auto each = [&](const auto&... parts) { (transfer(writer, parts), ...); };
+    each(participants, report.metrics(), report.regions(), report.problems(), report.notes());
+  };
+  // Measured first, since a string that grows can hold three times its size.
+  std::size_t total = 0;
+  write_to([&](const void* /*data*/, std::size_t size) { total += size; });
+  std::string packed;
+  packed.reserve(total);
+  write_to([&](const void* data, std::size_t size) {
+    packed.append(static_cast<const char*>(data), size);
+  });
+  return packed;
 }
 
 inline Report unpack_report(std::string_view packed) {

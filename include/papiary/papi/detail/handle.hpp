@@ -96,7 +96,7 @@ struct Handle : Gate {
   }
 }
 
-// Owns a Handle. <memory> would add half to the compile time of a program that only counts.
+// Owns a Handle. It spares a program that only counts from compiling <memory>.
 class OwnedHandle {
  public:
   OwnedHandle() = default;

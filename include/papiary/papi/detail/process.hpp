@@ -82,8 +82,7 @@ inline std::uint64_t unique_number(const Lock& /*held*/) noexcept {
   return std::uint64_t{++process.serial} << 32U | static_cast<std::uint32_t>(this_thread.id);
 }
 
-// A word that one thread writes while others look. <atomic> would add a third to the compile time
-// of a program that only counts.
+// A word that one thread writes while others look, and that orders nothing else.
 template <class T>
 class Shared {
  public:
