@@ -17,5 +17,14 @@ namespace opt = papiary::opt;
 
 void work();
 
+struct Plate {
+  void fill();
+  void exchange_halo();
+  void sweep();
+  void advance();
+};
+
+extern Plate plate;
+extern int rank;
 extern MPI_Comm comm;
 extern papiary::EventSet set;
