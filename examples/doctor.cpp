@@ -56,7 +56,7 @@ void print_component(const papiary::Component& component) try {
   if (component == papiary::Component::cpu()) print_events("Presets", papiary::presets());
   print_events("Native events", natives);
 } catch (const papiary::PapiError& error) {
-  print_words(papiary::Availability{error}.reason(), "  ");
+  print_words(std::string{error.message()}, "  ");
 }
 
 }  // namespace

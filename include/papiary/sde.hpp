@@ -28,7 +28,8 @@ struct SdeOptions {
 namespace detail {
 
 template <class T>
-concept SdeValue = std::same_as<T, long long> || std::same_as<T, double>;
+concept SdeValue =
+    std::same_as<T, double> || (std::signed_integral<T> && sizeof(T) == sizeof(long long));
 
 inline std::string sde_name_part(const Site& site, Name part) {
   const std::string_view text = trimmed(part.text());
@@ -101,7 +102,7 @@ class SdeRegistration {
   [[nodiscard]] std::atomic_ref<T> value() const noexcept {
     return std::atomic_ref<T>{*static_cast<T*>(record_->counter)};
   }
-  [[nodiscard]] Event event() const noexcept { return Event{*record_}; }
+  [[nodiscard]] Event event() const noexcept { return event_of(*record_); }
 
  private:
   struct Retire {
@@ -132,6 +133,11 @@ class SdeCounter {
     registration_.value().fetch_add(amount, std::memory_order_relaxed);
   }
 
+  /// A fraction would be lost: it needs an `SdeCounter<double>`.
+  void add(std::floating_point auto amount)
+    requires std::integral<T>
+  = delete;
+
   /// Its event.
   [[nodiscard]] Event event() const noexcept { return registration_.event(); }
 
@@ -152,6 +158,11 @@ class SdeGauge {
 
   /// Sets the level, on any thread.
   void set(T level) noexcept { registration_.value().store(level, std::memory_order_relaxed); }
+
+  /// A fraction would be lost: it needs an `SdeGauge<double>`.
+  void set(std::floating_point auto level)
+    requires std::integral<T>
+  = delete;
 
   /// Its event.
   [[nodiscard]] Event event() const noexcept { return registration_.event(); }

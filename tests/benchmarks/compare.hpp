@@ -33,7 +33,6 @@ void compare(benchmark::State& state, int calls, Baseline baseline, Subject subj
 
 template <class Run>
 auto* add_comparison(const std::string& name, int turns, Run run) {
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it.
   return benchmark::RegisterBenchmark(name.c_str(), run)->Iterations(turns)->UseManualTime();
 }
 

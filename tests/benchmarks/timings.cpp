@@ -79,7 +79,8 @@ void regions(benchmark::State& state, std::size_t siblings) {
   const auto read_profilers_set = [&, handle = PAPI_NULL]() mutable {
     if (handle == PAPI_NULL) {
       for (std::size_t i = 0; i < siblings; ++i) visit();
-      handle = detail::holder_of(detail::Lock{}, detail::cpu_component)->id;
+      const auto mine = [](const detail::Handle& set) { return set.runner.get() == gettid(); };
+      handle = detail::find_running(detail::Lock{}, mine)->id;
     }
     papi_read(handle)();
   };

@@ -13,7 +13,7 @@ inline Report report_of(const std::string& region, const Metric& event, double v
   data.metrics.push_back(event);
   const Statistic one = detail::single(1, 0);
   data.regions = {{region, 0, false, {one, one, detail::single(value, 0)}}};
-  return Report{std::move(data)};
+  return detail::make_report(std::move(data));
 }
 
 }  // namespace papiary::test

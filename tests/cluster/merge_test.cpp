@@ -40,7 +40,7 @@ Report random_report(int rank) {
   };
   add_level(add_level, 0);
   data.problems = {{rank % 2 == 0 ? "even" : "odd", 1, 2}};
-  return Report{std::move(data)};
+  return detail::make_report(std::move(data));
 }
 
 std::map<Key, Statistic> flattened(const Report& report) {
@@ -76,7 +76,7 @@ std::map<Key, Statistic> merged_serially(int ranks) {
 
 BOOST_AUTO_TEST_CASE(every_rank_gets_what_a_serial_merge_gives) {
   const Report all = reduce(random_report(rank_in()), MPI_COMM_WORLD);
-  BOOST_TEST((all.over() == Over::ranks && all.participants() == size_of()));
+  BOOST_TEST((all.over() == StatisticsOver::ranks && all.participants() == size_of()));
   BOOST_TEST(flattened(all).size() > 5U);
   BOOST_TEST((flattened(all) == merged_serially(size_of())));
 

@@ -108,9 +108,22 @@ BOOST_AUTO_TEST_CASE(a_rank_without_memory_hangs_nobody) {
 BOOST_AUTO_TEST_CASE(the_list_of_problems_is_bounded) {
   detail::ReportData data;
   for (int i = 0; i < 60; ++i) data.problems.push_back({std::to_string(rank_in() * 100 + i), 0, 1});
-  const Report all = reduce(Report{std::move(data)}, MPI_COMM_WORLD);
+  const Report all = reduce(detail::make_report(std::move(data)), MPI_COMM_WORLD);
   BOOST_TEST(all.problems().size() == 101U);
   BOOST_TEST(says(all.problems().back().message, "further problems"));
+}
+
+BOOST_AUTO_TEST_CASE(time_keeps_its_column_when_the_overhead_is_subtracted) {
+  const auto reduced = [](bool subtract) {
+    const Profiler profiler{ProfilerOptions{.subtract_overhead = subtract}};
+    visit(profiler, "work", 100);
+    return reduce(rank_in() == 0 ? Report{} : profiler.report(), MPI_COMM_WORLD);
+  };
+  const Report all = reduced(true);
+  BOOST_TEST(found(all, {"work"}, "time").contributors == 2);
+  BOOST_TEST(all.metrics().at(1).overhead_subtracted);
+  BOOST_TEST(problems_of(all) == "");
+  BOOST_TEST(says(problems_of(reduced(rank_in() == 1)), "some ranks only"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

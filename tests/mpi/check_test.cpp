@@ -61,7 +61,7 @@ BOOST_AUTO_TEST_CASE(success_throws_nothing) {
 BOOST_AUTO_TEST_CASE(a_send_to_a_rank_that_does_not_exist_throws_mpi_err_rank) {
   const MpiErrorsReturn guard{MPI_COMM_WORLD};
   const int rc = send_to_nobody(MPI_COMM_WORLD);
-  const MpiError error = thrown_by<MpiError>([&] { check_mpi(rc, "MPI_Send"); });
+  const auto error = thrown_by<MpiError>([&] { check_mpi(rc, "MPI_Send"); });
   BOOST_TEST(error.where().line() == __LINE__ - 1U);
   BOOST_TEST(error.value() == rc);
   BOOST_TEST((error.error_class() == MpiErrorClass{MPI_ERR_RANK}));

@@ -143,7 +143,7 @@ BOOST_AUTO_TEST_CASE(the_codes_of_a_typed_class_throw_that_type_from_the_callers
 BOOST_AUTO_TEST_CASE(a_class_that_is_none_is_refused) {
   const MpiErrorRegistry registry{"orphan"};
   const int code = registry.add_code(registry.add_class("class", "Class"), "code", "Code").value();
-  for (const int value : {int{MPI_SUCCESS}, -5, 9999, 0x4000007e, 0x400000fe, code}) {
+  for (const int value : std::array<int, 6>{MPI_SUCCESS, -5, 9999, 0x4000007e, 0x400000fe, code}) {
     BOOST_TEST(refuses(MPI_ERR_ARG, "is not an error class",
                        [&] { registry.add_code(MpiErrorClass{value}, "lost", "Lost"); }));
   }

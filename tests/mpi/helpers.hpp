@@ -30,7 +30,7 @@ inline MpiError checked(int rc) {
 /// Whether `function` throws an MpiError of this class whose message has these words.
 template <class Function>
 Verdict refuses(int error_class, std::string_view words, Function&& function) {
-  const MpiError error = thrown_by<MpiError>(function);
+  const auto error = thrown_by<MpiError>(function);
   auto result = says(error, words);
   if (error.error_class() != error_class) result = false;
   return result;

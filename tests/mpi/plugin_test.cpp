@@ -48,7 +48,7 @@ BOOST_FIXTURE_TEST_CASE(a_plugins_code_resolves_to_its_text_and_class, LoadedPlu
 BOOST_FIXTURE_TEST_CASE(a_plugins_exception_is_caught_by_type_and_compares_equal, LoadedPlugin) {
   const MpiErrorRegistry registry{"host"};
   const MpiErrorCode code = registry.add_code(registry.add_class("class", "Class"), "c", "Host's");
-  const MpiError error = thrown_by<MpiError>([&] { plugin->check(code.value()); });
+  const auto error = thrown_by<MpiError>([&] { plugin->check(code.value()); });
   BOOST_TEST(says(error, "Host's"));
   BOOST_TEST((error.code() == code && error.error_class() == code.error_class()));
 }
@@ -58,7 +58,7 @@ BOOST_FIXTURE_TEST_CASE(a_plugins_code_crosses_ranks_as_that_code, LoadedPlugin)
   const auto fail = [&] {
     if (rank_in() == 0) plugin->check(code.value());
   };
-  const MpiError error = thrown_by<MpiError>([&] { collectively(MPI_COMM_WORLD, fail); });
+  const auto error = thrown_by<MpiError>([&] { collectively(MPI_COMM_WORLD, fail); });
   BOOST_TEST(error.name() == "code");
   BOOST_TEST(text_by_mpi(error.value()) == "From the plugin");
 }

@@ -1,4 +1,4 @@
-#include <algorithm>
+#include <optional>
 
 #include "papi/helpers.hpp"
 
@@ -55,7 +55,8 @@ BOOST_AUTO_TEST_CASE(a_scoped_kernel_domain_counts_sleeps_and_is_undone, *needs_
     return EventSet{switches}.measure([] { sleep_times(20); })[0];
   };
   {
-    const auto restore = cpu.scoped(opt::default_domain, Domain::kernel);
+    std::optional<ScopedOption<Domain>> restore;
+    restore.emplace(cpu.scoped(opt::default_domain, Domain::kernel));
     BOOST_TEST(switches_in_20_sleeps() >= 20);
   }
   BOOST_TEST(to_string(cpu.get(opt::default_domain)) == "user");

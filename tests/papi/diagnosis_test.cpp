@@ -56,6 +56,11 @@ BOOST_AUTO_TEST_CASE(too_many_events_suggest_multiplexing, *needs_pmu()) {
                      [] { return EventSet{twelve_instruction_counters()}; }));
 }
 
+BOOST_AUTO_TEST_CASE(events_for_different_cpus_are_not_called_too_many, *needs_perf_event()) {
+  BOOST_TEST(
+      refuses(PapiErrc::bad_combination, ":cpu=", [] { return EventSet{faults, "cs:cpu=0"}; }));
+}
+
 BOOST_AUTO_TEST_CASE(the_kernel_domain_is_never_dropped_silently, *needs_restricted_users()) {
   in_child([] {
     become_ordinary_user();

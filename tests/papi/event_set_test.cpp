@@ -199,4 +199,11 @@ BOOST_AUTO_TEST_CASE(the_cpu_component_says_that_it_cannot_write) {
   BOOST_TEST(refuses(PapiErrc::not_supported, "cannot write", [&] { set.write(std::array{5LL}); }));
 }
 
+BOOST_AUTO_TEST_CASE(a_range_for_keeps_the_counts_of_a_temporary_alive) {
+  EventSet set(faults);
+  for (const long long count : set.measure(touching(500)).raw()) BOOST_TEST(about(count, 500));
+  for (const Event& event : EventSet{faults}.events()) BOOST_TEST(event.name() == faults);
+  BOOST_TEST(about(set.measure(touching(500)).as<std::uint64_t>(0), 500));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

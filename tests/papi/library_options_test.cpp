@@ -50,7 +50,7 @@ BOOST_AUTO_TEST_CASE(the_multiplex_interval_is_written_without_a_crash) {
 }
 
 BOOST_AUTO_TEST_CASE(a_timer_that_would_fail_at_the_next_start_is_refused) {
-  for (const std::chrono::nanoseconds interval : {0ns, -5ns, 999ns, 1'000'000'000ns}) {
+  for (const std::chrono::nanoseconds interval : {0ns, -5ns, 99'999ns, 1'000'000'000ns}) {
     BOOST_TEST(refuses(PapiErrc::invalid_argument, "less than 1 s",
                        [&] { library::set(opt::multiplex_interval, interval); }));
   }

@@ -26,7 +26,7 @@ BOOST_AUTO_TEST_CASE(names_that_would_crash_papi_are_refused) {
   BOOST_TEST(refused("empty", " \t\r\n"));
   BOOST_TEST(refused("NUL", "perf::PAGE-FAULTS\0x"s));
   BOOST_TEST(refused("limit is 1023", std::string(1024, 'x')));
-  BOOST_TEST(refused("limit is 1023", std::string(10'000'000, 'x')));
+  BOOST_TEST(refused("limit is 1023", std::string(1'000'000, 'x')));
   BOOST_TEST(refuses(PapiErrc::invalid_argument, "limit is 1023",
                      [] { return parse_event_list("a," + std::string(1024, 'x')); }));
 }
@@ -74,12 +74,13 @@ BOOST_AUTO_TEST_CASE(qualifiers_keep_their_meaning, *needs_kernel_domain()) {
 }
 
 BOOST_AUTO_TEST_CASE(a_bad_qualifier_fails_the_second_time_as_the_first, *needs_perf_event()) {
-  for (const auto& [name, words] : {std::pair{"perf::PAGE-FAULTS:u=7", "cannot encode"},
-                                    std::pair{"perf::PAGE-FAULTS:nope", "It has: "},
-                                    std::pair{"perf::PAGE-FAULTS:period=10", "Overflow"},
-                                    std::pair{"page-faults : FREQ=10", "Overflow"},
-                                    std::pair{"perf::PAGE-FAULTS.period=10", "Overflow"},
-                                    std::pair{"PAPI_TOT_INS:u=1", "opt::domain"}}) {
+  for (const auto& [name, words] :
+       {std::pair{"perf::PAGE-FAULTS:u=7", "cannot encode"},
+        std::pair{"perf::PAGE-FAULTS:nope", "It has: "}, std::pair{"cs:cpu", "needs a value"},
+        std::pair{"perf::PAGE-FAULTS:period=10", "Overflow"},
+        std::pair{"page-faults : FREQ=10", "Overflow"},
+        std::pair{"perf::PAGE-FAULTS.period=10", "Overflow"},
+        std::pair{"PAPI_TOT_INS:u=1", "opt::domain"}}) {
     const Availability first = probe(name);
     BOOST_TEST((first.code() == PapiErrc::bad_qualifier), name);
     BOOST_TEST(says(first.reason(), words));

@@ -147,4 +147,26 @@ BOOST_AUTO_TEST_CASE(the_applications_signal_handler_is_not_replaced) {
   BOOST_TEST((std::signal(number, SIG_DFL) == own));
 }
 
+BOOST_AUTO_TEST_CASE(an_event_overflows_and_reads_right_wherever_it_stands) {
+  EventSet set{task_clock, major_faults, faults, switches};
+  Listener listener{set, faults, 100};
+  std::array<long long, 4> values{};
+  set.start();
+  touch_pages(1000);
+  set.read(values);
+  const Counts counts = set.stop();
+  BOOST_TEST(listener.take() == 10);
+  BOOST_TEST(about(values[2], 1000));
+  BOOST_TEST(about(counts[2], 1000));
+  BOOST_TEST((counts[0] > 10'000 && counts[1] < 10 && counts[3] == 0));
+  BOOST_TEST(
+      refuses(PapiErrc::bad_combination, "a clock", [&] { Listener{set, task_clock, 1000}; }));
+}
+
+BOOST_AUTO_TEST_CASE(a_subscription_that_ended_before_the_start_leaves_no_trace) {
+  EventSet set{task_clock, faults};
+  static_cast<void>(Listener{set, faults, 100});
+  BOOST_TEST(about(set.measure(touching(1000))[1], 1000));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -26,6 +26,10 @@ BOOST_AUTO_TEST_SUITE(sde, *papiary::test::needs_sde())
 using namespace papiary;
 using namespace papiary::test;
 
+template <class Gauge>
+concept TakesAFraction = requires(Gauge gauge) { gauge.set(0.25); };
+static_assert(TakesAFraction<SdeGauge<double>> && !TakesAFraction<SdeGauge<std::int64_t>>);
+
 BOOST_AUTO_TEST_CASE(random_calls_match_a_model_exactly) {
   std::array counters{SdeCounter<>{"lib", "a"}, SdeCounter<>{"lib", "b"}, SdeCounter<>{"lib", "c"},
                       SdeCounter<>{"other", "a"}};

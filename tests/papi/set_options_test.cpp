@@ -170,6 +170,8 @@ BOOST_AUTO_TEST_CASE(an_attached_set_counts_the_child_and_a_detached_one_the_cal
   BOOST_TEST(set.get(opt::attach).value_or(0) == worker.id);
   set.start();
   BOOST_TEST(about(own.measure(both)[0], 1000));
+  own.set(opt::attach, worker.id);
+  BOOST_TEST(refuses(PapiErrc::is_running, "EventSet made at", [&] { own.start(); }));
   BOOST_TEST(about(set.stop()[0], 3000));
   set.set(opt::attach, std::nullopt);
   BOOST_TEST(about(set.measure(both)[0], 1000));
@@ -183,7 +185,7 @@ BOOST_AUTO_TEST_CASE(attaching_to_a_process_that_has_ended_is_refused, *needs_pm
   BOOST_TEST(about(set.measure(touching(500))[0], 500));
 
   set.set(opt::attach, Worker{}.id);
-  BOOST_TEST(refuses(PapiErrc::invalid_argument, "no process", [&] { set.add(task_clock); }));
+  BOOST_TEST(refuses(PapiErrc::invalid_argument, "no process", [&] { set.start(); }));
 }
 
 BOOST_AUTO_TEST_CASE(on_two_cpus_a_set_counts_only_its_own, *needs_pmu() * needs_two_cpus()) {
@@ -237,6 +239,18 @@ BOOST_AUTO_TEST_CASE(a_multiplexed_event_that_had_no_turn_is_an_error_and_no_zer
     }
     BOOST_TEST(!set.running());
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_short_stretch_after_a_reset_is_too_short_as_well, *needs_pmu()) {
+  EventSet set;
+  set.set(opt::multiplex, Multiplex::software);
+  for (const std::string& event : twelve_instruction_counters()) set.add(event);
+  set.start();
+  spin_milliseconds(150);
+  set.reset();
+  Counts totals;
+  BOOST_TEST(refuses(PapiErrc::run_too_short, "its turn", [&] { set.accumulate(totals); }));
+  BOOST_TEST(refuses(PapiErrc::run_too_short, "its turn", [&] { set.stop(); }));
 }
 
 BOOST_AUTO_TEST_CASE(a_second_timer_driven_set_is_refused, *needs_pmu()) {

@@ -33,6 +33,7 @@ BOOST_AUTO_TEST_CASE(with_no_events_it_takes_the_best_that_open_and_says_so) {
   const std::string best = has_pmu()          ? "PAPI_TOT_INS PAPI_TOT_CYC "
                            : has_perf_event() ? "perf::TASK-CLOCK perf::PAGE-FAULTS "
                                               : "";
+  setenv("PAPI_MULTIPLEX", "1", 1);
   const Report blank = with_events(" , ");
   unsetenv("PAPI_EVENTS");
   for (const Report& report : {blank, Profiler::from_environment().report()}) {
@@ -66,6 +67,8 @@ BOOST_AUTO_TEST_CASE(the_domain_is_fixed_when_the_profiler_is_made, *needs_kerne
     BOOST_TEST(says(table_of(profiler.report()), "counting domain kernel"));
   };
   check(Profiler{{switches}, {.domain = Domain::kernel}});
+  BOOST_TEST(says(table_of(Profiler{"cs:k"}.report()), "counting domain user+kernel"));
+  BOOST_TEST(says(table_of(Profiler{"cs:k:u=0"}.report()), "counting domain kernel"));
   check([] {
     const auto restore = Component::cpu().scoped(opt::default_domain, Domain::kernel);
     return Profiler{switches};

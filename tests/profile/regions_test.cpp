@@ -133,12 +133,12 @@ BOOST_AUTO_TEST_CASE(a_profiler_moves_while_a_region_is_open) {
 
 BOOST_AUTO_TEST_CASE(memory_is_flat_over_ten_million_visits) {
   const Profiler profiler;
-  visit(profiler, "hot");
+  for (int i = 0; i < 100'000; ++i) visit(profiler, "hot");  // Until ASan's stacks are warm.
   static_cast<void>(memory_usage());
   const long long before = memory_usage().resident;
-  for (int i = 1; i < 10'000'000; ++i) visit(profiler, "hot");
+  for (int i = 0; i < 10'000'000; ++i) visit(profiler, "hot");
   BOOST_TEST(memory_usage().resident - before < 1 << 20);
-  BOOST_TEST(found(profiler.report(), {"hot"}, "calls").sum == 1e7);
+  BOOST_TEST(found(profiler.report(), {"hot"}, "calls").sum == 10'100'000);
 }
 
 BOOST_AUTO_TEST_CASE(whoever_comes_second_is_told_who_holds_the_counters, *needs_perf_event()) {
@@ -182,6 +182,24 @@ BOOST_AUTO_TEST_CASE(a_forked_child_counts_itself_and_spares_its_parent, *needs_
   });
   visit(*profiler, "parent", 500);
   BOOST_TEST(about(found(profiler->report(), {"parent"}, faults).sum, 500));
+}
+
+BOOST_AUTO_TEST_CASE(a_region_may_end_after_main, *needs_perf_event()) {
+  in_child([] {
+    static const auto profiler = std::make_unique<Profiler>(faults);
+    std::atexit([] { _exit(profiler->report().find("all", faults) ? 0 : 1); });
+    static const Region all = profiler->region("all");
+    std::exit(2);
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_range_for_keeps_the_rows_of_a_temporary_alive) {
+  const Profiler profiler;
+  const std::string name(100, 'x');
+  visit(profiler, name);
+  std::string names;
+  for (const RegionResult& region : profiler.report().regions()) names += region.name;
+  BOOST_TEST(names == name);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -14,7 +14,7 @@ inline Report sample_report(const std::vector<std::string>& more_regions = {}) {
     return Statistic{each * ranks, each, each, 0, ranks};
   };
   detail::ReportData data;
-  data.over = Over::ranks;
+  data.over = StatisticsOver::ranks;
   data.participants = 4;
   data.metrics[1].overhead = 5e-8;
   data.metrics.push_back({.name = "PAPI_TOT_INS", .domain = Domain::user, .overhead = 260});
@@ -28,7 +28,7 @@ inline Report sample_report(const std::vector<std::string>& more_regions = {}) {
   }
   data.problems = {{"could not count PAPI_TOT_CYC: \"why\"", 1, 2}};
   data.notes = {"A note"};
-  return Report{std::move(data)};
+  return detail::make_report(std::move(data));
 }
 
 }  // namespace papiary::test

@@ -36,7 +36,7 @@ inline Report reduce_on(MPI_Comm comm, const Report& local, int (*split)(MPI_Com
                         std::source_location where) {
   const Reduction reduction{comm, where};
   Report report = reduction.together([&] {
-    if (local.over() == Over::ranks) {
+    if (local.over() == StatisticsOver::ranks) {
       check_mpi(MPI_ERR_ARG, "reduce: the report has been reduced already", where);
     }
     return as_rank(local, reduction.rank_in(comm));

@@ -108,10 +108,18 @@ class ScopedOption {
   using Option = detail::Option<const Component, T, detail::Access::read_write>;
 
  public:
-  ScopedOption(const ScopedOption&) = delete;
-  ScopedOption& operator=(const ScopedOption&) = delete;
+  /// Takes over the duty to put the option back.
+  ScopedOption(ScopedOption&& other) noexcept
+      : component_{other.component_},
+        option_{other.option_},
+        site_{other.site_},
+        previous_{other.previous_} {
+    other.option_.write = nullptr;
+  }
+  ScopedOption& operator=(ScopedOption&&) = delete;
 
   ~ScopedOption() {
+    if (option_.write == nullptr) return;
     try {
       option_.write(site_, component_, previous_);
     } catch (const PapiError&) {  // NOLINT(bugprone-empty-catch): PAPI has ended; nothing to undo.

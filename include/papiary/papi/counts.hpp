@@ -17,8 +17,7 @@ namespace papiary {
 namespace detail {
 
 template <class T>
-concept CountType =
-    std::same_as<T, long long> || std::same_as<T, unsigned long long> || std::same_as<T, double>;
+concept CountType = std::same_as<T, double> || (std::integral<T> && sizeof(T) == sizeof(long long));
 
 }  // namespace detail
 
@@ -38,7 +37,7 @@ class Counts {
   /// such event, or the count is no `long long`.
   long long operator[](Name name) const { return as<long long>(name); }
 
-  /// The count as a `long long`, `unsigned long long` or `double`. Any count can be read as a
+  /// The count as a 64-bit integer, signed or not, or a `double`. Any count can be read as a
   /// `double`; an integer type that cannot hold it throws `PapiError`.
   template <detail::CountType T>
   [[nodiscard]] T as(std::size_t position, Where where = Where::current()) const {
@@ -71,10 +70,14 @@ class Counts {
   [[nodiscard]] std::size_t size() const noexcept { return values_.size(); }
 
   /// The events.
-  [[nodiscard]] std::span<const Event> events() const noexcept { return events_; }
+  [[nodiscard]] std::span<const Event> events() const& noexcept { return events_; }
+  /// The same from a temporary, as a copy that a range-for keeps alive.
+  [[nodiscard]] std::vector<Event> events() const&& { return events_; }
 
   /// The 64 bits of each count, as PAPI gave them.
-  [[nodiscard]] std::span<const long long> raw() const noexcept { return values_; }
+  [[nodiscard]] std::span<const long long> raw() const& noexcept { return values_; }
+  /// The same from a temporary, as a copy that a range-for keeps alive.
+  [[nodiscard]] std::vector<long long> raw() const&& { return values_; }
 
   /// Writes "name: value" for each event, with a line break between two.
   template <class Traits>

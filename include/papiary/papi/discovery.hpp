@@ -52,12 +52,11 @@ inline EventInfo to_event_info(const Call& call, const PAPI_event_info_t& from) 
   info.description = from.long_descr;
   info.units = from.units;
   // The kernel's two clocks are the only events of perf_event that are no plain counts.
-  const std::string_view name = from.symbol;
-  if (name.starts_with("perf::") && name.find("CLOCK") != std::string_view::npos) info.units = "ns";
+  if (is_kernel_clock(from.symbol)) info.units = "ns";
   info.data_type = traits.type;
   info.scope = traits.scope;
   info.instant = traits.instant;
-  if (!IS_NATIVE(from.event_code)) {
+  if (!is_native(static_cast<int>(from.event_code))) {
     info.terms.assign(from.name, from.name + std::min<unsigned>(from.count, PAPI_MAX_INFO_TERMS));
     if (std::string_view{from.derived} != "NOT_DERIVED") info.derivation = from.derived;
     info.formula = from.postfix;
@@ -126,7 +125,7 @@ inline std::vector<QualifierInfo> qualifiers(Name name) {
   const detail::Call call{"qualifiers", name.where()};
   const int code = detail::code_of_listed(call, name.text());
   std::vector<QualifierInfo> found;
-  if (!IS_NATIVE(code)) return found;
+  if (!detail::is_native(code)) return found;
   auto listing = detail::Listing::qualifiers(PAPI_get_event_component(code), code);
   for (PAPI_event_info_t info; listing.next(call, info);) {
     std::string_view entry = info.symbol;

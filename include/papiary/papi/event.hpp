@@ -14,6 +14,10 @@
 #include "papiary/papi/name.hpp"
 
 namespace papiary {
+namespace detail {
+inline Event event_of(EventRecord& record) noexcept;
+inline const EventRecord& record_of(const Event& event) noexcept;
+}  // namespace detail
 
 /// An event that PAPI knows by name. It is a small value. To learn whether this machine can count
 /// it, use `probe`.
@@ -33,11 +37,6 @@ class Event {
     }
     record_ = &detail::look_up(call, info.symbol);
   }
-
-  /// @cond
-  explicit Event(detail::EventRecord& record) noexcept : record_{&record} {}
-  [[nodiscard]] detail::EventRecord& record() const noexcept { return *record_; }
-  /// @endcond
 
   /// The name in its one spelling, with its prefix and qualifiers.
   [[nodiscard]] const std::string& name() const noexcept { return record_->name; }
@@ -65,10 +64,18 @@ class Event {
   friend bool operator==(const Event& a, const Event& b) noexcept { return a.name() == b.name(); }
 
  private:
+  friend Event detail::event_of(detail::EventRecord& record) noexcept;
+  friend const detail::EventRecord& detail::record_of(const Event& event) noexcept;
+
+  explicit Event(detail::EventRecord& record) noexcept : record_{&record} {}
+
   detail::EventRecord* record_;
 };
 
 namespace detail {
+
+inline Event event_of(EventRecord& record) noexcept { return Event{record}; }
+inline const EventRecord& record_of(const Event& event) noexcept { return *event.record_; }
 
 // The position of the event that `name` stands for.
 [[gnu::cold]] inline std::size_t position_of(const Site& site, const std::vector<Event>& events,

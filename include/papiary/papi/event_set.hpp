@@ -42,6 +42,9 @@ class EventSet {
     open(names, where);
   }
 
+  /// Opens one event.
+  explicit EventSet(Name name) : EventSet{{name}, name.where()} {}
+
   /// Opens the events of a range of names or of `Event`s.
   template <detail::NameRange Names>
   explicit EventSet(Names&& names, Where where = Where::current()) {
@@ -59,7 +62,7 @@ class EventSet {
   /// Opens one more event, in a stopped set.
   void add(Name name) {
     const detail::Call call{"EventSet::add", name.where()};
-    detail::append(call, stopped(call), Event{detail::look_up(call, name.text())});
+    detail::append(call, stopped(call), detail::event_of(detail::look_up(call, name.text())));
   }
 
   /// Takes an event out of a stopped set. The others keep their order.
@@ -172,9 +175,11 @@ class EventSet {
   [[nodiscard]] std::size_t size() const noexcept { return events().size(); }
 
   /// Its events, until the next change or start.
-  [[nodiscard]] std::span<const Event> events() const noexcept {
+  [[nodiscard]] std::span<const Event> events() const& noexcept {
     return handle_ ? std::span<const Event>{handle_->recipe.events} : std::span<const Event>{};
   }
+  /// The same from a temporary, as a copy that a range-for keeps alive.
+  [[nodiscard]] std::vector<Event> events() const&& { return {events().begin(), events().end()}; }
 
   /// Whether it has been started and not stopped.
   [[nodiscard]] bool running() const noexcept { return handle_ && handle_->running(); }
@@ -208,7 +213,7 @@ class EventSet {
     }
     detail::Handle& handle = *handle_;
     handle.runner.set(detail::this_thread.id);
-    handle.reader.set(detail::this_thread.id);
+    if (handle.leader == 0) handle.reader.set(detail::this_thread.id);
     if (const int status = PAPI_start(handle.id)) detail::fail_to_start(site, handle, status);
   }
 

@@ -41,6 +41,7 @@ template <detail::NameRange Names>
       if (error.code() == PapiErrc::conflict) return true;
       if (error.code() == PapiErrc::too_many_events) return false;
       if (error.code() == PapiErrc::mixed_components) return false;
+      if (error.code() == PapiErrc::bad_combination) return false;
       throw;
     }
   };

@@ -33,7 +33,7 @@ enum class ItimerClock {
 /// The timer behind software multiplexing and software overflow: the value of `opt::itimer`.
 struct Itimer {
   ItimerClock clock = ItimerClock::user_and_kernel;  ///< The time that it goes by.
-  std::chrono::nanoseconds interval{10'000'000};     ///< From 1 us up to, not including, 1 s.
+  std::chrono::nanoseconds interval{10'000'000};     ///< From 100 us up to, not including, 1 s.
 
   /// Equal when both members are.
   bool operator==(const Itimer&) const = default;
@@ -93,12 +93,14 @@ inline void write_debug(const Site& site, const Library& /*library*/, const Debu
   call.check(PAPI_set_debug(static_cast<int>(level)), "PAPI_set_debug");
 }
 
-// PAPI checks neither value, and fails or is killed by the wrong signal at the next start.
+// PAPI checks neither value, and fails or is killed by the wrong signal at the next start. A
+// shorter interval can leave the program no time between two signals.
 inline void write_itimer(const Site& site, const Library& /*library*/, const Itimer& timer) {
   const Call call{site};
-  if (timer.interval < std::chrono::microseconds{1} || timer.interval >= std::chrono::seconds{1}) {
+  if (timer.interval < std::chrono::microseconds{100} ||
+      timer.interval >= std::chrono::seconds{1}) {
     call.fail(PapiErrc::invalid_argument, {"the interval is ", timer.interval.count(),
-                                           " ns; it must be at least 1 us and less than 1 s"});
+                                           " ns; it must be at least 100 us and less than 1 s"});
   }
   const int number = timer.clock == ItimerClock::real              ? SIGALRM
                      : timer.clock == ItimerClock::user            ? SIGVTALRM
@@ -112,9 +114,6 @@ inline void write_itimer(const Site& site, const Library& /*library*/, const Iti
   call.check(PAPI_set_opt(PAPI_DEF_ITIMER, &option), "PAPI_set_opt");
   // Multiplexing copies the timer when it is set up, so that has to be done again.
   process.multiplex_ready = false;
-  for (Handle* const handle : handles) {
-    if (handle != nullptr && handle->recipe.uses_timer()) handle->used = true;
-  }
 }
 
 // Writing PAPI_DEF_MPX_NS crashes; the timer's interval is the same variable.

@@ -42,7 +42,7 @@ class Subscription : public Trigger {
     keep_loaded(reinterpret_cast<const void*>(dispatch));
     const int flags = timer_driven ? PAPI_OVERFLOW_FORCE_SW : 0;
     const int status =
-        PAPI_overflow(handle, code_of(call, event.record()), threshold_, flags, dispatch);
+        PAPI_overflow(handle, code_of(call, record_of(event)), threshold_, flags, dispatch);
     if (status == PAPI_ENOSUPP) {
       call.fail(PapiErrc::not_supported,
                 {event.name(), " cannot interrupt on this machine. Use OverflowMode::software"});
@@ -65,13 +65,14 @@ class Subscription : public Trigger {
   // PAPI keeps one handler for a whole set, and passes it no pointer of ours.
   static void dispatch(int id, void* address, long long bits, void* /*context*/) noexcept {
     const int saved_errno = errno;
-    int positions[64];
-    int count = std::size(positions);
+    int indices[64];
+    int count = std::size(indices);
     const Handle* const set = id > 0 && id < max_handles ? handles[id] : nullptr;
-    if (set != nullptr && PAPI_get_overflow_event_index(id, bits, positions, &count) == PAPI_OK) {
-      for (const int position : std::span{positions, static_cast<std::size_t>(count)}) {
+    if (set != nullptr && PAPI_get_overflow_event_index(id, bits, indices, &count) == PAPI_OK) {
+      for (const int index : std::span{indices, static_cast<std::size_t>(count)}) {
+        const Event& event = set->recipe.events[set->position_of(static_cast<std::size_t>(index))];
         for (Trigger* const trigger : set->recipe.triggers) {
-          if (trigger->event != set->recipe.events[static_cast<std::size_t>(position)]) continue;
+          if (trigger->event != event) continue;
           static_cast<Subscription*>(trigger)->deliver(address);
         }
       }
@@ -116,8 +117,8 @@ inline Event overflow_event(const Call& call, const Recipe& recipe, Name name, l
                                         event.name(), " is not among them"});
   }
   PAPI_event_info_t info;
-  const int code = code_of(call, event.record());
-  if (!IS_NATIVE(code) && PAPI_get_event_info(code, &info) == PAPI_OK && info.count > 1) {
+  const int code = code_of(call, record_of(event));
+  if (!is_native(code) && PAPI_get_event_info(code, &info) == PAPI_OK && info.count > 1) {
     call.fail(PapiErrc::not_supported, {event.name(), " is derived from several events and cannot ",
                                         "overflow. Use one of them, such as ", info.name[0]});
   }
@@ -128,6 +129,12 @@ inline Event overflow_event(const Call& call, const Recipe& recipe, Name name, l
     }
     if (other->timer_driven != (mode == OverflowMode::software)) {
       call.fail(PapiErrc::bad_combination, {"all overflows of one set need the same OverflowMode"});
+    }
+    // The kernel keeps each clock apart from other events, and would not resume the second.
+    if (!other->timer_driven &&
+        (is_kernel_clock(event.name()) || is_kernel_clock(other->event.name()))) {
+      call.fail(PapiErrc::bad_combination,
+                {"a clock must be the only event of its set that overflows"});
     }
   }
   return event;

@@ -10,19 +10,22 @@
 #include "papiary/papi/name.hpp"
 
 namespace papiary {
+namespace detail {
+
+// The message, less the name of the call that it starts with.
+inline std::string_view reason_of(const PapiError& error) noexcept {
+  std::string_view message = error.message();
+  take_prefix(message, ": ");
+  return message;
+}
+
+}  // namespace detail
 
 /// The answer of `probe`: true if the event can be counted, or else why not.
 class Availability {
  public:
   /// Available.
   Availability() = default;
-
-  /// Not available, for the reason that `error` gives.
-  explicit Availability(const PapiError& error) : code_{error.code()} {
-    std::string_view message = error.message();
-    detail::take_prefix(message, ": ");
-    reason_ = message;
-  }
 
   /// Whether the event can be counted.
   explicit operator bool() const noexcept { return !code_; }
@@ -31,9 +34,14 @@ class Availability {
   [[nodiscard]] std::error_code code() const noexcept { return code_; }
 
   /// The cause and its remedy, in words; empty if the event can be counted.
-  [[nodiscard]] const std::string& reason() const noexcept { return reason_; }
+  [[nodiscard]] std::string reason() const { return reason_; }
 
  private:
+  friend Availability probe(Name name);
+
+  explicit Availability(const PapiError& error)
+      : code_{error.code()}, reason_{detail::reason_of(error)} {}
+
   std::error_code code_;
   std::string reason_;
 };

@@ -90,7 +90,8 @@ inline constexpr auto inherit = detail::setting<bool, &detail::Settings::inherit
 /// How more events than counters take turns (PAPI_MULTIPLEX).
 inline constexpr auto multiplex = detail::setting<Multiplex, &detail::Settings::multiplex>;
 
-/// The process or thread to count in place of the caller (PAPI_ATTACH); `std::nullopt` detaches.
+/// The thread to count in place of the caller (PAPI_ATTACH); a process's id is that of its main
+/// thread. `std::nullopt` detaches.
 inline constexpr detail::SetOption<std::optional<pid_t>> attach{
     detail::optional_setting<pid_t, &detail::Settings::attach>, detail::write_attach};
 

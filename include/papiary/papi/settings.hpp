@@ -23,18 +23,23 @@ constexpr Domain operator|(Domain a, Domain b) noexcept {
   return static_cast<Domain>(static_cast<int>(a) | static_cast<int>(b));
 }
 
+/// Adds levels.
+constexpr Domain& operator|=(Domain& domain, Domain levels) noexcept {
+  return domain = domain | levels;
+}
+
 /// Whether `domain` includes every level of `levels`.
-constexpr bool includes(Domain domain, Domain levels) noexcept {
+constexpr bool domain_includes(Domain domain, Domain levels) noexcept {
   return (domain | levels) == domain;
 }
 
 /// The levels by name, as in "user+kernel".
 [[gnu::cold]] inline std::string to_string(Domain domain) {
   std::string text;
-  if (includes(domain, Domain::user)) text += "+user";
-  if (includes(domain, Domain::kernel)) text += "+kernel";
-  if (includes(domain, Domain::other)) text += "+other";
-  if (includes(domain, Domain::supervisor)) text += "+supervisor";
+  if (domain_includes(domain, Domain::user)) text += "+user";
+  if (domain_includes(domain, Domain::kernel)) text += "+kernel";
+  if (domain_includes(domain, Domain::other)) text += "+other";
+  if (domain_includes(domain, Domain::supervisor)) text += "+supervisor";
   return text.empty() ? "none" : text.c_str() + 1;
 }
 

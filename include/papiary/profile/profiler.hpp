@@ -31,13 +31,21 @@ class Profiler {
 
  public:
   /// Measures calls and time alone, and does not start PAPI.
-  Profiler(Where where = Where::current()) : state_{make({}, {}, where, false)} {}
+  Profiler(Where where = Where::current()) : Profiler(ProfilerOptions{}, where) {}
+
+  /// The same, with options.
+  explicit Profiler(const ProfilerOptions& options, Where where = Where::current())
+      : state_{make({}, options, where, false)} {}
 
   /// Counts these events, of any components; a name may end in `=instant` or `=delta`. Throws
   /// `PapiError` if one cannot be counted, unless `options` say to carry on.
   Profiler(std::initializer_list<Name> events, const ProfilerOptions& options = {},
            Where where = Where::current())
       : state_{make(copied(events), options, where, false)} {}
+
+  /// The same, for one event.
+  explicit Profiler(Name event, const ProfilerOptions& options = {})
+      : Profiler({event}, options, event.where()) {}
 
   /// The same, for a range of names or of `Event`s.
   template <detail::NameRange Names>
@@ -49,10 +57,11 @@ class Profiler {
   /// constructor does. With no events there, it takes the best that open here, down to time alone,
   /// and `Report::notes` says which.
   static Profiler from_environment(ProfilerOptions options = {}, Where where = Where::current()) {
+    const std::vector<std::string> events = parse_event_list({std::getenv("PAPI_EVENTS"), where});
     if (std::getenv("PAPI_MULTIPLEX") != nullptr && options.multiplex == Multiplex::off) {
       options.multiplex = Multiplex::kernel;
     }
-    const std::vector<std::string> events = parse_event_list({std::getenv("PAPI_EVENTS"), where});
+    if (events.empty()) options.multiplex = Multiplex::off;  // The default events fit.
     return Profiler{make(events, options, where, events.empty())};
   }
 
@@ -77,6 +86,7 @@ class Profiler {
   template <class Names>
   static std::vector<std::string> copied(Names& names) {
     std::vector<std::string> copies;
+    // NOLINTNEXTLINE(performance-inefficient-vector-operation): not every range has a size.
     for (auto&& name : names) copies.emplace_back(Name{name}.text());
     return copies;
   }

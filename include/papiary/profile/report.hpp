@@ -19,6 +19,8 @@
 
 namespace papiary {
 
+class Report;
+
 /// One column of a report: "calls", "time" or an event.
 struct Metric {
   std::string name{};                     ///< An event's name, or "calls" or "time".
@@ -56,7 +58,7 @@ struct Problem {
 };
 
 /// What a report's statistics run over.
-enum class Over {
+enum class StatisticsOver {
   threads,  ///< The threads of one process, numbered as they came; 0 made the profiler.
   ranks,    ///< The ranks of a communicator.
 };
@@ -72,7 +74,7 @@ inline std::vector<Metric> basic_metrics() {
 }
 
 struct ReportData {
-  Over over = Over::threads;
+  StatisticsOver over = StatisticsOver::threads;
   int participants = 0;
   std::vector<Metric> metrics = basic_metrics();
   std::vector<RegionResult> regions;
@@ -81,6 +83,8 @@ struct ReportData {
 
   bool operator==(const ReportData&) const = default;
 };
+
+inline Report make_report(ReportData data);
 
 // The metric that `name` stands for. Throws if that is ambiguous.
 inline std::optional<std::size_t> metric_position(const Site& site,
@@ -110,10 +114,6 @@ class Report {
   /// An empty report, as from a rank that has no profiler.
   Report() = default;
 
-  /// @cond
-  explicit Report(detail::ReportData data) noexcept : data_{std::move(data)} {}
-  /// @endcond
-
   /// The statistic of the region at `path`, for "calls", "time" (in seconds) or an event; empty if
   /// nobody measured it. Throws `PapiError` if the name could be one of several events.
   template <detail::NameRange Path>
@@ -139,21 +139,34 @@ class Report {
     return find<std::initializer_list<Name>>(path, metric);
   }
 
+  /// The same, for a region at the top.
+  [[nodiscard]] std::optional<Statistic> find(Name region, Name metric) const {
+    return find({region}, metric);
+  }
+
   /// "calls", "time", and then the events.
-  [[nodiscard]] const std::vector<Metric>& metrics() const noexcept { return data_.metrics; }
+  [[nodiscard]] const std::vector<Metric>& metrics() const& noexcept { return data_.metrics; }
+  /// The same from a temporary, as a copy that a range-for keeps alive.
+  [[nodiscard]] std::vector<Metric> metrics() const&& { return data_.metrics; }
 
   /// Each region, followed by those inside it in the order of their first visits.
-  [[nodiscard]] const std::vector<RegionResult>& regions() const noexcept { return data_.regions; }
+  [[nodiscard]] const std::vector<RegionResult>& regions() const& noexcept { return data_.regions; }
+  /// The same from a temporary, as a copy that a range-for keeps alive.
+  [[nodiscard]] std::vector<RegionResult> regions() const&& { return data_.regions; }
 
   /// Who could not measure what, and why. Past 100 different ones, a last entry stands for the
   /// rest.
-  [[nodiscard]] const std::vector<Problem>& problems() const noexcept { return data_.problems; }
+  [[nodiscard]] const std::vector<Problem>& problems() const& noexcept { return data_.problems; }
+  /// The same from a temporary, as a copy that a range-for keeps alive.
+  [[nodiscard]] std::vector<Problem> problems() const&& { return data_.problems; }
 
   /// Choices that the profiler made, such as its default events.
-  [[nodiscard]] const std::vector<std::string>& notes() const noexcept { return data_.notes; }
+  [[nodiscard]] const std::vector<std::string>& notes() const& noexcept { return data_.notes; }
+  /// The same from a temporary, as a copy that a range-for keeps alive.
+  [[nodiscard]] std::vector<std::string> notes() const&& { return data_.notes; }
 
   /// Whether the statistics run over threads or over ranks.
-  [[nodiscard]] Over over() const noexcept { return data_.over; }
+  [[nodiscard]] StatisticsOver over() const noexcept { return data_.over; }
 
   /// How many threads or ranks there were, contributors or not.
   [[nodiscard]] int participants() const noexcept { return data_.participants; }
@@ -162,7 +175,15 @@ class Report {
   bool operator==(const Report&) const = default;
 
  private:
+  friend Report detail::make_report(detail::ReportData data);
+
   detail::ReportData data_;
 };
+
+inline Report detail::make_report(ReportData data) {
+  Report report;
+  report.data_ = std::move(data);
+  return report;
+}
 
 }  // namespace papiary

@@ -11,7 +11,7 @@ namespace papiary::detail {
 
 // A process's report, as the one rank that it is.
 inline Report as_rank(const Report& local, int rank) {
-  ReportBuilder builder{Over::ranks};
+  ReportBuilder builder{StatisticsOver::ranks};
   builder.add_participants(1);
   builder.add_regions(local, [&](const Metric& metric, const Statistic& threads) {
     const bool wall_time = metric.name == "time";
@@ -23,7 +23,7 @@ inline Report as_rank(const Report& local, int rank) {
 
 template <class Convert>
 Report merged(std::initializer_list<const Report*> reports, Convert convert) {
-  ReportBuilder builder{Over::ranks};
+  ReportBuilder builder{StatisticsOver::ranks};
   for (const Report* const report : reports) {
     builder.add_participants(report->participants());
     builder.add_regions(*report, convert);

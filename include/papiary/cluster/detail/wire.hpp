@@ -93,10 +93,10 @@ inline std::string pack_report(const Report& report) {
 inline Report unpack_report(std::string_view packed) {
   WireReader reader{packed};
   ReportData data;
-  data.over = Over::ranks;
+  data.over = StatisticsOver::ranks;
   const auto each = [&](auto&... parts) { (transfer(reader, parts), ...); };
   each(data.participants, data.metrics, data.regions, data.problems, data.notes);
-  return Report{std::move(data)};
+  return make_report(std::move(data));
 }
 
 }  // namespace papiary::detail

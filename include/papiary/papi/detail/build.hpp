@@ -17,7 +17,7 @@ inline OwnedHandle build(const Call& call, const Recipe& recipe);
 [[noreturn, gnu::cold]] inline void fail_too_many(const Call& call, const Handle& handle,
                                                   const Event& event) {
   const Recipe& recipe = handle.recipe;
-  const Handle* const holder = holder_of(call, recipe.component);
+  const Handle* const holder = holder_of(call, recipe);
   const bool may_multiplex = recipe.multiplex == Multiplex::off && is_perf(recipe.component);
   if (holder != nullptr && may_multiplex) {
     call.fail(PapiErrc::too_many_events, {"no counter is left for ", event.name(), " while ",
@@ -61,7 +61,7 @@ inline OwnedHandle build(const Call& call, const Recipe& recipe);
   if (handle.recipe.multiplex == Multiplex::software && handle.size == 32) {
     fail_too_many(call, handle, event);
   }
-  const int code = code_of(call, event.record());
+  const int code = code_of(call, record_of(event));
   errno = 0;
   if (const int status = PAPI_add_event(handle.id, code)) fail_to_add(call, handle, event, status);
   ++handle.size;
@@ -92,7 +92,13 @@ inline OwnedHandle build(const Call& call, const Recipe& recipe);
   if (recipe.component == any_component) return handle;
   create_papi_set(call, *handle);
   configure(call, recipe, handle->id);
-  for (const Event& event : recipe.events) open_event(call, *handle, event);
+  // After an overflow, some kernels do not resume an event that is not its group's leader.
+  if (const auto& triggers = handle->recipe.triggers; !triggers.empty()) {
+    while (recipe.events[handle->leader] != triggers[0]->event) ++handle->leader;
+  }
+  for (std::size_t i = 0; i < recipe.events.size(); ++i) {
+    open_event(call, *handle, recipe.events[handle->position_of(i)]);
+  }
   for (Trigger* const trigger : handle->recipe.triggers) trigger->arm(call, handle->id);
   handle->built_by = this_thread.token;
   return handle;

@@ -75,12 +75,12 @@ inline bool is_sde(int index) noexcept { return std::strcmp(component_at(index).
 // The levels that `domain` stands for. PAPI would drop the kernel from `all` without a word.
 [[gnu::cold]] inline Domain usable_domain(const Call& call, int index, Domain domain) {
   const auto available = static_cast<Domain>(component_at(index).available_domains);
-  if (index == cpu_component && includes(Domain::all, domain) && includes(domain, Domain::kernel) &&
-      !includes(available, Domain::kernel)) {
+  if (index == cpu_component && domain_includes(Domain::all, domain) &&
+      domain_includes(domain, Domain::kernel) && !domain_includes(available, Domain::kernel)) {
     fail_not_permitted(call, "the kernel domain");
   }
   if (domain == Domain::all) return available;
-  if (domain != Domain{} && includes(available, domain)) return domain;
+  if (domain != Domain{} && domain_includes(available, domain)) return domain;
   call.fail(PapiErrc::invalid_domain, {component_at(index).name, " cannot count in the domain ",
                                        to_string(domain), ". It has: ", to_string(available)});
 }

@@ -11,6 +11,9 @@ namespace papiary::detail {
 // What is known about one event name. Records are never freed, so an Event is one pointer and
 // outlives PAPI.
 struct EventRecord {
+  explicit EventRecord(std::string_view spelt = {}, EventRecord* older = nullptr)
+      : name{spelt}, next{older} {}
+
   // Fixed before the first Event points here.
   std::string name;
   int component = 0;
@@ -23,7 +26,7 @@ struct EventRecord {
   bool rejected = false;    // libpfm4 cannot encode it.
   bool retired = false;     // A software-defined event whose counter has been destroyed.
   void* counter = nullptr;  // The value of a software-defined event that papiary registered.
-  EventRecord* next = nullptr;
+  EventRecord* next;
 };
 
 [[gnu::cold]] inline EventRecord* find_record(const Lock& /*held*/,
@@ -35,7 +38,7 @@ struct EventRecord {
 
 [[gnu::cold]] inline EventRecord& record_for(const Lock& held, std::string_view name) {
   if (EventRecord* const record = find_record(held, name)) return *record;
-  process.events = new EventRecord{.name = std::string{name}, .next = process.events};
+  process.events = new EventRecord{name, process.events};
   return *process.events;
 }
 

@@ -48,10 +48,15 @@ struct Handle : Gate {
   std::uint64_t built_by = 0;  // The token of the thread that it counts.
   std::uint64_t stamp = 1;     // Never what a thread that is not ready has.
   long long started_at = 0;
-  bool used = false;
+  std::size_t leader = 0;  // The position of the event that PAPI has first.
   bool orphaned = false;
 
   [[nodiscard]] bool running() const noexcept { return runner.get() != nobody; }
+
+  // The position in the recipe of the event that PAPI has at `index`.
+  [[nodiscard]] std::size_t position_of(std::size_t index) const noexcept {
+    return index == 0 ? leader : index <= leader ? index - 1 : index;
+  }
 
   [[nodiscard]] bool runs_on_other_live_thread() const noexcept {
     return running() && runner.get() != thread_id() && built_in == getpid() &&
@@ -131,11 +136,14 @@ Handle* find_running(const Lock& /*held*/, Predicate matches) noexcept {
   return nullptr;
 }
 
-// The set that has this thread's counters of the component, if it is one of ours.
-[[gnu::cold]] inline Handle* holder_of(const Lock& held, int component) noexcept {
+// The set that has the counters which this thread wants for the recipe, if it is one of ours.
+[[gnu::cold]] inline Handle* holder_of(const Lock& held, const Recipe& wanted) noexcept {
+  const auto counted = [](const Recipe& recipe, pid_t starter) {
+    return recipe.attach != Recipe::none ? recipe.attach : starter;
+  };
   return find_running(held, [&](const Handle& other) {
-    return other.runner.get() == thread_id() && other.recipe.component == component &&
-           other.recipe.attach == Recipe::none;
+    return other.recipe.component == wanted.component &&
+           counted(other.recipe, other.runner.get()) == counted(wanted, thread_id());
   });
 }
 

@@ -12,6 +12,8 @@
 
 namespace papiary::detail {
 
+inline bool is_native(int code) noexcept { return IS_NATIVE(code); }
+
 // A cursor. PAPI keeps the position among qualifiers in a global, so finish one before the next.
 class Listing {
  public:
@@ -53,6 +55,8 @@ class Listing {
 };
 
 struct SavedListing {
+  SavedListing(std::string_view of, SavedListing* older) : key{of}, next{older} {}
+
   std::string key;
   std::string names;
   SavedListing* next;
@@ -65,7 +69,7 @@ struct SavedListing {
   SavedListing* saved = process.listings;
   while (saved != nullptr && saved->key != key) saved = saved->next;
   if (saved == nullptr) {
-    saved = process.listings = new SavedListing{std::string{key}, {}, process.listings};
+    saved = process.listings = new SavedListing{key, process.listings};
   }
   if (changes || saved->names.empty()) {
     std::string names;

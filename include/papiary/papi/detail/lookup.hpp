@@ -43,7 +43,7 @@ inline constexpr int any_component = -1;
   }
   int code = 0;
   const bool found = (preset || std::getenv("PAPI_USER_EVENTS_FILE") != nullptr) &&
-                     PAPI_event_name_to_code(name.c_str(), &code) == PAPI_OK && !IS_NATIVE(code);
+                     PAPI_event_name_to_code(name.c_str(), &code) == PAPI_OK && !is_native(code);
   if (!found) name.clear();
   return name;
 }

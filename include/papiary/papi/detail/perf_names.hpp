@@ -41,6 +41,14 @@ namespace papiary::detail {
   return generic;
 }
 
+// PAPI lists flags as it does numbers such as `cpu`, so these are known by name.
+[[gnu::cold]] inline bool is_flag(std::string_view qualifier) noexcept {
+  for (std::string_view flags = "u k h g e i t mg mh excl pinned"; !flags.empty();) {
+    if (take_until(flags, " ") == qualifier) return true;
+  }
+  return false;
+}
+
 // One qualifier as PAPI lists it. PAPI ignores a flag without its value, so `k` becomes `k=1`.
 [[gnu::cold]] inline std::string spell_qualifier(const Call& call, std::string_view event,
                                                  std::string_view listed, std::string_view typed) {
@@ -57,9 +65,13 @@ namespace papiary::detail {
     std::string_view entry = take_until(listed, "\n");
     entry.remove_prefix(entry.rfind(':') + 1);
     const std::string_view name = take_until(entry, "=");
-    const bool is_flag = !entry.empty() && key == typed;
     if (same_ignoring_case(key, name)) {
-      return concat({":", name, is_flag ? "=1" : typed.substr(key.size())});
+      const bool lacks_value = !entry.empty() && key == typed;
+      if (lacks_value && !is_flag(name)) {
+        call.fail(PapiErrc::bad_qualifier,
+                  {"the qualifier :", name, " of ", event, " needs a value, as in :", name, "=1"});
+      }
+      return concat({":", name, lacks_value ? "=1" : typed.substr(key.size())});
     }
     known += concat({known.empty() ? "" : ", ", name});
   }

@@ -65,9 +65,10 @@ struct Recipe : Settings {
   }
 
   // PAPI carries state from one run of these into the next: the counts of inherited children, the
-  // times that scale a multiplexed count, overflow deadlines, and the CPU of the first run.
+  // times that scale a multiplexed count, overflow deadlines, and the CPU of the first run. An
+  // attached set would read 0 once its thread has ended.
   [[nodiscard]] bool needs_fresh_handle() const noexcept {
-    return inherit || multiplex != Multiplex::off || !triggers.empty() ||
+    return inherit || attach != none || multiplex != Multiplex::off || !triggers.empty() ||
            (component == cpu_component && granularity == Granularity::system);
   }
 };
@@ -106,7 +107,7 @@ struct Recipe : Settings {
 }
 
 [[gnu::cold]] inline void add_event(const Call& call, Recipe& recipe, Event event) {
-  const int index = event.record().component;
+  const int index = record_of(event).component;
   if (recipe.component == any_component) bind_component(call, recipe, index, event.name());
   if (index != recipe.component) {
     call.fail(
@@ -116,13 +117,18 @@ struct Recipe : Settings {
   }
   for (const Event& present : recipe.events) {
     if (present == event) call.fail(PapiErrc::conflict, {event.name(), " is in the set already"});
+    if (qualifier_of(present.name(), ":cpu=") != qualifier_of(event.name(), ":cpu=") &&
+        is_perf(index)) {
+      call.fail(PapiErrc::bad_combination, {event.name(), " and ", present.name(),
+                                            " differ in :cpu=, which a set's events must share"});
+    }
   }
   recipe.events.push_back(event);
 }
 
 [[gnu::cold]] inline void add_named(const Site& site, Recipe& recipe, std::string_view name) {
   const Call call{site};
-  add_event(call, recipe, Event{look_up(call, name)});
+  add_event(call, recipe, event_of(look_up(call, name)));
 }
 
 }  // namespace papiary::detail

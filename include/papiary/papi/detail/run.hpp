@@ -64,7 +64,7 @@ inline long long turn_clock(const Recipe& recipe) noexcept {
 
 // The zero point of a software-defined event is shared, so a second start would move the first's.
 [[gnu::cold]] inline void require_unshared(const Call& call, const Event& event) {
-  code_of(call, event.record());
+  code_of(call, record_of(event));
   const Handle* const holder = find_running(call, [&](const Handle& other) {
     bool shared = false;
     for (const Event& theirs : other.recipe.events) shared = shared || theirs == event;
@@ -83,10 +83,10 @@ inline long long turn_clock(const Recipe& recipe) noexcept {
   const Call call{site};
   handle.built_by = 0;
   if (status == PAPI_EISRUN) {
-    const Handle* const holder = holder_of(call, handle.recipe.component);
+    const Handle* const holder = holder_of(call, handle.recipe);
     call.fail(
         PapiErrc::is_running,
-        {"this thread's ", component_at(handle.recipe.component).name, " counters are held by ",
+        {"the thread's ", component_at(handle.recipe.component).name, " counters are held by ",
          holder != nullptr ? holder->description()
                            : "a set that was started outside this copy of papiary",
          ". PAPI runs one set for each thread and component: end that one, or add the events "
@@ -108,11 +108,10 @@ inline long long turn_clock(const Recipe& recipe) noexcept {
   });
   int state = 0;
   if (handle->built_by != this_thread.token || PAPI_state(handle->id, &state) != PAPI_OK ||
-      (handle->used && handle->recipe.needs_fresh_handle())) {
+      handle->recipe.needs_fresh_handle()) {
     handle = build(call, handle->recipe);
   }
   const Recipe& recipe = handle->recipe;
-  handle->used = true;
   handle->values.resize(handle->size);
   if (is_sde(recipe.component)) {
     for (const Event& event : recipe.events) require_unshared(call, event);
@@ -131,15 +130,21 @@ inline long long turn_clock(const Recipe& recipe) noexcept {
   handle->runner.set(this_thread.id);
 }
 
+// From PAPI's values to the set's: in the recipe's order, and less the offsets.
+inline void adjust(const Handle& handle, long long* values) noexcept {
+  for (std::size_t i = 0; i < handle.leader; ++i) std::swap(values[i], values[i + 1]);
+  for (std::size_t i = 0; i < handle.offsets.size(); ++i) {
+    values[i] = raw_sum(values[i], -1, handle.offsets[i], handle.recipe.events[i].data_type());
+  }
+}
+
 // Every check of a read, with no lock and no allocation.
 [[gnu::noinline]] inline int checked_read(const Handle* handle,
                                           std::span<long long> values) noexcept {
   if (const int status = running_status(handle)) return status;
   if (values.size() < handle->size) return PAPI_EBUF;
   if (const int status = PAPI_read(handle->id, values.data())) return status;
-  for (std::size_t i = 0; i < handle->offsets.size(); ++i) {
-    values[i] = raw_sum(values[i], -1, handle->offsets[i], handle->recipe.events[i].data_type());
-  }
+  adjust(*handle, values.data());
   return PAPI_OK;
 }
 
@@ -154,7 +159,28 @@ inline void rebase(const Site& site, Handle& handle, const long long* values) {
   }
 }
 
+// PAPI gives 0 for a multiplexed event that never had a counter, and no sign of it. After a reset,
+// its own multiplexing gives a share of the turn before.
+[[gnu::cold]] inline void require_every_turn(const Site& site, const Handle& handle) {
+  const Recipe& recipe = handle.recipe;
+  const long long elapsed = turn_clock(recipe) - handle.started_at;
+  const Call call{site};
+  const bool software = recipe.multiplex == Multiplex::software;
+  const long long waiting = static_cast<long long>(handle.size) -
+                            (software ? 1 : component_at(recipe.component).num_cntrs);
+  constexpr long long longest_kernel_tick = 10'000'000;
+  const long long needed = (waiting + 1) * (software ? papi_timer(call).ns : longest_kernel_tick);
+  for (std::size_t i = 0; waiting > 0 && elapsed < needed && i < handle.size; ++i) {
+    if (handle.values[i] != 0 && !software) continue;
+    call.fail(PapiErrc::run_too_short,
+              {recipe.events[i].name(), " may never have had its turn: the run took ",
+               elapsed / 1000, " us, and multiplexing these events needs ", needed / 1000,
+               " us. Measure for longer, or count fewer events"});
+  }
+}
+
 inline void reset_running(const Site& site, Handle& handle) {
+  if (handle.recipe.multiplex != Multiplex::off) handle.started_at = turn_clock(handle.recipe);
   // PAPI_reset keeps the counts of inherited children that have ended.
   if (handle.recipe.inherit) return rebase(site, handle, nullptr);
   handle.offsets.clear();
@@ -167,6 +193,7 @@ inline void accumulate(const Site& site, Handle* handle, std::span<long long> to
   const int status =
       totals.size() < handle->size ? PAPI_EBUF : checked_read(handle, handle->values);
   if (status != PAPI_OK) fail_in_run(site, handle, status, "PAPI_read");
+  if (handle->recipe.multiplex != Multiplex::off) require_every_turn(site, *handle);
   reset_running(site, *handle);
   for (std::size_t i = 0; i < handle->size; ++i) {
     totals[i] = raw_sum(totals[i], 1, handle->values[i], handle->recipe.events[i].data_type());
@@ -192,33 +219,11 @@ inline void write(const Site& site, Handle* handle, std::span<const long long> v
   if (is_sde(handle->recipe.component)) rebase(call, *handle, values.data());
 }
 
-// PAPI gives 0 for a multiplexed event that never had a counter, and no sign of it.
-[[gnu::cold]] inline void require_every_turn(const Site& site, const Handle& handle) {
-  const Recipe& recipe = handle.recipe;
-  const long long elapsed = turn_clock(recipe) - handle.started_at;
-  const Call call{site};
-  const bool software = recipe.multiplex == Multiplex::software;
-  const long long waiting = static_cast<long long>(handle.size) -
-                            (software ? 1 : component_at(recipe.component).num_cntrs);
-  constexpr long long longest_kernel_tick = 10'000'000;
-  const long long needed = (waiting + 1) * (software ? papi_timer(call).ns : longest_kernel_tick);
-  for (std::size_t i = 0; waiting > 0 && elapsed < needed && i < handle.size; ++i) {
-    if (handle.values[i] != 0) continue;
-    call.fail(PapiErrc::run_too_short,
-              {recipe.events[i].name(), " may never have had its turn: the run took ",
-               elapsed / 1000, " us, and multiplexing these events needs ", needed / 1000,
-               " us. Measure for longer, or count fewer events"});
-  }
-}
-
 // What follows PAPI_stop. It leaves the counts in `values`, and the set stopped even if it throws.
 [[gnu::noinline]] inline void finish_run(const Site& site, Handle& handle, int status) {
   handle.reader.set(Handle::nobody);
   handle.runner.set(Handle::nobody);
-  for (std::size_t i = 0; i < handle.offsets.size(); ++i) {
-    const DataType type = handle.recipe.events[i].data_type();
-    handle.values[i] = raw_sum(handle.values[i], -1, handle.offsets[i], type);
-  }
+  adjust(handle, handle.values.data());
   handle.offsets.clear();
   if (status != PAPI_OK) {
     handle.built_by = this_thread.ready = 0;

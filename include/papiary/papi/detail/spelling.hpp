@@ -39,6 +39,17 @@ inline constexpr std::size_t max_name_size = PAPI_HUGE_STR_LEN - 1;
   return name;
 }
 
+// TASK-CLOCK and CPU-CLOCK, under any of their names.
+inline bool is_kernel_clock(std::string_view name) noexcept {
+  return name.starts_with("perf::") && name.find("CLOCK") != std::string_view::npos;
+}
+
+// The value of a qualifier such as ":k=" in a name that is spelt right; empty if it has none.
+[[gnu::cold]] inline std::string_view qualifier_of(std::string_view name,
+                                                   std::string_view key) noexcept {
+  return take_prefix(name, key).empty() ? std::string_view{} : take_until(name, ":");
+}
+
 [[gnu::cold]] inline std::string upper_case(std::string_view text) {
   std::string result{text};
   for (char& c : result) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;

@@ -73,10 +73,23 @@ class EventChoice {
     return {name.substr(0, sign), instant};
   }
 
+  // An event's own qualifiers override the domain of its set.
+  static Domain domain_of(const Event& event, Domain of_set) {
+    Domain domain{};
+    for (const auto& [key, level] :
+         {std::pair{":u=", Domain::user}, std::pair{":k=", Domain::kernel},
+          std::pair{":h=", Domain::supervisor}}) {
+      const std::string_view value = qualifier_of(event.name(), key);
+      if (value.empty() ? domain_includes(of_set, level) : value.find_first_of("1yYtT") == 0)
+        domain |= level;
+    }
+    return domain;
+  }
+
   void add(std::string_view typed) {
     const Call call{site_};
     const auto [name, kind] = split_kind(typed);
-    const Event event{look_up(call, name)};
+    const Event event = event_of(look_up(call, name));
     const bool instant = kind.value_or(event.instant());
     Draft& draft = draft_for(call, event);
     const auto events = draft.set.events();
@@ -89,7 +102,7 @@ class EventChoice {
   }
 
   Draft& draft_for(const Call& call, Event event) {
-    const int component = event.record().component;
+    const int component = record_of(event).component;
     const auto known = std::ranges::find(drafts_, component, &Draft::component);
     if (known != drafts_.end()) return *known;
     Recipe recipe{site_.where()};
@@ -116,7 +129,8 @@ class EventChoice {
                          .scope = event.scope(),
                          .instant = draft.instant[i],
                          .multiplexed = recipe.multiplex != Multiplex::off});
-      if (recipe.component == cpu_component) metrics.back().domain = recipe.domain;
+      if (recipe.component == cpu_component)
+        metrics.back().domain = domain_of(event, recipe.domain);
     }
     SetAccess::start(site_, draft.set);
     profiler_.metrics = std::move(metrics);

@@ -42,7 +42,9 @@ inline bool is_control(char byte) noexcept {
   return static_cast<unsigned char>(byte) < 0x20 || byte == 0x7f;
 }
 
-inline const char* name_of(Over over) noexcept { return over == Over::ranks ? "ranks" : "threads"; }
+inline const char* name_of(StatisticsOver over) noexcept {
+  return over == StatisticsOver::ranks ? "ranks" : "threads";
+}
 
 inline const char* name_of(EventScope scope) noexcept {
   return scope == EventScope::thread ? "thread" : scope == EventScope::process ? "process" : "node";

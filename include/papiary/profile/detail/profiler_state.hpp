@@ -49,8 +49,10 @@ class Memberships {
 
   ~Memberships() {
     const Lock lock;
+    // The main thread goes on to destroy the statics, which may be regions or enter some.
     for (const Entry& entry : entries_) {
-      if (const auto log = entry.log.lock()) log->close_counters(lock);
+      if (const auto log = entry.log.lock(); log && thread_id() != getpid())
+        log->close_counters(lock);
     }
     last_membership = {};
     destroyed = true;
@@ -80,7 +82,7 @@ class Memberships {
 };
 
 inline std::string cannot_count(std::string_view what, const PapiError& error) {
-  return concat({"could not count ", what, ": ", Availability{error}.reason()});
+  return concat({"could not count ", what, ": ", reason_of(error)});
 }
 
 inline std::string joined_names(std::span<const Event> events) {

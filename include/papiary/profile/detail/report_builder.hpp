@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -19,7 +20,7 @@ class ReportBuilder {
  public:
   static constexpr std::size_t root = 0;
 
-  explicit ReportBuilder(Over over) { data_.over = over; }
+  explicit ReportBuilder(StatisticsOver over) { data_.over = over; }
 
   // Values that were measured in different ways cannot be added, so they get a column each.
   std::size_t metric(const Metric& wanted) {
@@ -110,8 +111,11 @@ class ReportBuilder {
   // `convert(metric, statistic)` gives what is added for each statistic of `other`.
   template <class Convert>
   void add_regions(const Report& other, Convert convert) {
-    std::vector<std::size_t> columns;
-    for (const Metric& column : other.metrics()) columns.push_back(metric(column));
+    merge_time(other.metrics()[time_metric]);
+    std::vector<std::size_t> columns{calls_metric, time_metric};
+    for (const Metric& event : std::span{other.metrics()}.subspan(first_event_metric)) {
+      columns.push_back(metric(event));
+    }
     if (rows_.size() == 1) reserve(other.regions().size());
     std::vector<std::size_t> ancestors{root};
     for (const RegionResult& row : other.regions()) {
@@ -142,7 +146,7 @@ class ReportBuilder {
     for (Problem& problem : data_.problems) {
       problem.count = std::min(problem.count, data_.participants);
     }
-    return Report{std::move(data_)};
+    return make_report(std::move(data_));
   }
 
  private:
@@ -155,6 +159,16 @@ class ReportBuilder {
     std::size_t last_child = root;
     std::size_t next_sibling = root;
   };
+
+  // Time has one column. Only a report that no profiler made has no overhead.
+  void merge_time(const Metric& other) {
+    Metric& time = data_.metrics[time_metric];
+    if (time.overhead && other.overhead && time.overhead_subtracted != other.overhead_subtracted) {
+      add({"the overhead was subtracted from the time of some ranks only", 0, 1});
+    }
+    time.overhead = std::max(time.overhead, other.overhead);
+    time.overhead_subtracted = time.overhead_subtracted || other.overhead_subtracted;
+  }
 
   // The place in the index that has this region, or else the empty one where it belongs.
   std::size_t& slot(std::size_t parent, std::string_view name) noexcept {

@@ -194,7 +194,7 @@ inline Report summarise(const ProfilerState& profiler) {
     const Lock lock;
     return profiler.logs;
   }();
-  ReportBuilder builder{Over::threads};
+  ReportBuilder builder{StatisticsOver::threads};
   builder.set_metrics(profiler.metrics);
   builder.add_participants(static_cast<int>(logs.size()));
   for (const std::string& note : profiler.notes) builder.add_note(note);

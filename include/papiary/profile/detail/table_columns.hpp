@@ -25,7 +25,7 @@ struct Column {
 inline constexpr const char* missing = "-";
 
 inline const char* participant(const Report& report) noexcept {
-  return report.over() == Over::ranks ? "rank" : "thread";
+  return report.over() == StatisticsOver::ranks ? "rank" : "thread";
 }
 
 // An event's title: its name without prefixes or, if that is long or not its alone, its number.
@@ -33,7 +33,7 @@ inline std::string label(const Report& report, std::size_t metric) {
   constexpr std::size_t widest = 14;
   const auto short_name = [](const Metric& other) { return without_prefixes(other.name); };
   const std::string_view name = short_name(report.metrics()[metric]);
-  const std::string text = printable(name);
+  std::string text = printable(name);
   if (width_of(text) <= widest && std::ranges::count(report.metrics(), name, short_name) == 1) {
     return text;
   }
@@ -44,7 +44,7 @@ inline std::string label(const Report& report, std::size_t metric) {
 inline std::optional<double> shown_time(const Report& report, const RegionResult& region) {
   const std::optional<Statistic>& time = region.statistics[time_metric];
   if (!time) return std::nullopt;
-  return report.over() == Over::ranks ? time->mean() : time->max;
+  return report.over() == StatisticsOver::ranks ? time->mean() : time->max;
 }
 
 // The time that shares are of: the regions at the top or, where one is still open, those in it.
@@ -72,7 +72,7 @@ inline std::string share_cell(std::optional<double> time, double whole) {
 
 inline std::string imbalance_cell(const Report& report, const std::optional<Statistic>& time) {
   if (!time || time->contributors < 2) return missing;
-  const std::string ratio = fixed(time->imbalance(), 2);
+  std::string ratio = fixed(time->imbalance(), 2);
   if (time->imbalance() < 1.05) return ratio;
   return concat({ratio, " ", participant(report), " ", decimal(time->max_at)});
 }
@@ -109,7 +109,7 @@ inline std::vector<Column> columns_of(const Report& report) {
   const double whole = whole_time(report);
   std::vector<Column> columns{
       total_column(report, calls_metric, "calls"),
-      {"time", report.over() == Over::ranks ? "mean" : "max", false,
+      {"time", report.over() == StatisticsOver::ranks ? "mean" : "max", false,
        [&report](const RegionResult& region) -> std::string {
          const std::optional<double> time = shown_time(report, region);
          return time ? readable(*time, "s") : missing;

@@ -35,7 +35,7 @@ inline std::string gaps(const Report& report, const RegionResult& region) {
     text += concat({text.empty() ? "" : "; ", what, decimal(some), " of ", counted(report, all)});
   };
   // It is normal for a thread to stay out of a region, and worth a word for a rank.
-  const bool ranks = report.over() == Over::ranks;
+  const bool ranks = report.over() == StatisticsOver::ranks;
   const int visitors = contributors(time_metric);
   if (ranks && visitors < report.participants()) say("", visitors, report.participants());
   for (std::size_t i = first_event_metric; i < report.metrics().size(); ++i) {
@@ -64,6 +64,7 @@ inline std::string legend(const Report& report, std::size_t position) {
   say(!metric.units.empty() && metric.units != "ns", "in " + printable(metric.units));
   say(metric.scope == EventScope::process, "belongs to the process, and counts once for each");
   say(metric.scope == EventScope::node, "belongs to the node, and counts once for each");
+  say(metric.scope != EventScope::thread, "read in the visits of the profiler's own thread");
   say(metric.instant, "instantaneous, averaged over visits");
   say(metric.multiplexed, "multiplexed, so an estimate");
   return text.empty() ? text : title + ": " + text;

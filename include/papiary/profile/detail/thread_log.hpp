@@ -71,7 +71,8 @@ class ThreadLog {
     Node* const below = innermost();
     if (parent == nullptr) parent = below;
     Node* node = table_.find(parent, below, name);
-    if (node == nullptr && (node = create(*parent, *below, name)) == nullptr) return nullptr;
+    if (node == nullptr) node = create(*parent, *below, name);
+    if (node == nullptr) return nullptr;
     node->visit.store(Visit::open, std::memory_order_relaxed);
     current_ = node;
     node->entered_at = now_in_nanoseconds();
