@@ -143,18 +143,22 @@ BOOST_AUTO_TEST_CASE(an_error_can_be_described_inside_a_handler) {
 
 BOOST_AUTO_TEST_CASE(statuses_show_which_request_failed) {
   const MpiErrorsReturn guard{};
-  const int peer = (rank_in() + 1) % size_of();
+  if (rank_in() == 1) {
+    // With threads, Open MPI's MPI_Waitall hangs on a request that has failed before the call.
+    MPI_Recv(nullptr, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    std::this_thread::sleep_for(std::chrono::milliseconds{200});
+    const int sent[] = {1, 2};
+    for (int tag = 0; tag < 3; ++tag) {
+      MPI_Send(sent, tag == 1 ? 2 : 1, MPI_INT, 0, tag, MPI_COMM_WORLD);
+    }
+    return;
+  }
   std::array<int, 3> received{};
   std::array<MPI_Request, 3> requests{};
   for (std::size_t i = 0; i < 3; ++i) {
-    MPI_Irecv(&received[i], 1, MPI_INT, MPI_ANY_SOURCE, static_cast<int>(i), MPI_COMM_WORLD,
-              &requests[i]);
+    MPI_Irecv(&received[i], 1, MPI_INT, 1, static_cast<int>(i), MPI_COMM_WORLD, &requests[i]);
   }
-  MPI_Barrier(MPI_COMM_WORLD);
-  const int sent[] = {1, 2};
-  for (int tag = 0; tag < 3; ++tag) {
-    MPI_Send(sent, tag == 1 ? 2 : 1, MPI_INT, peer, tag, MPI_COMM_WORLD);
-  }
+  MPI_Send(nullptr, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);
 
   std::array<MPI_Status, 3> statuses{};
   const int rc = MPI_Waitall(3, requests.data(), statuses.data());
