@@ -20,10 +20,6 @@ function(papiary_add_library name)
   endif()
 endfunction()
 
-if(PROJECT_IS_TOP_LEVEL)
-  set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI-2's C++ bindings")
-endif()
-
 papiary_add_library(papi PAPI::PAPI Threads::Threads ${CMAKE_DL_LIBS})
 papiary_add_library(mpi MPI::MPI_CXX Threads::Threads ${CMAKE_DL_LIBS})
 papiary_add_library(sde papiary::papi PAPI::SDE)

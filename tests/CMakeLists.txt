@@ -5,6 +5,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(papiary_warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wold-style-cast)
 add_compile_options(${papiary_warnings} $<$<CONFIG:>:-O2>)
+# MPI-2's C++ bindings give warnings. MPI_CXX_SKIP_MPICXX would also drop mpicxx's own definitions.
+add_compile_definitions(OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
 include(support/testing.cmake)
 

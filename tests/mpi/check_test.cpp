@@ -144,7 +144,7 @@ BOOST_AUTO_TEST_CASE(an_error_can_be_described_inside_a_handler) {
 BOOST_AUTO_TEST_CASE(statuses_show_which_request_failed) {
   const MpiErrorsReturn guard{};
   if (rank_in() == 1) {
-    // With threads, Open MPI's MPI_Waitall hangs on a request that has failed before the call.
+    // With threads, Open MPI 4's MPI_Waitall hangs on a request that has failed before the call.
     MPI_Recv(nullptr, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     std::this_thread::sleep_for(std::chrono::milliseconds{200});
     const int sent[] = {1, 2};

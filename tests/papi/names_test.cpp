@@ -95,4 +95,22 @@ BOOST_AUTO_TEST_CASE(a_name_longer_than_papi_gives_back_counts, *needs_perf_even
   BOOST_TEST(about(set.measure(touching(500))[name], 500));
 }
 
+BOOST_AUTO_TEST_CASE(an_event_from_a_users_file_counts_or_is_refused_without_a_crash,
+                     *needs_perf_event()) {
+  const int file = memfd_create("events", 0);
+  in_child([&] {
+    for (const std::string& pmu : Component::cpu().get(opt::component_info).pmus) {
+      dprintf(file, "CPU,%s\n", pmu.c_str());
+    }
+  });
+  dprintf(file, "EVENT,MY_FAULTS,NOT_DERIVED,perf::PERF_COUNT_SW_PAGE_FAULTS\n");
+  setenv("PAPI_USER_EVENTS_FILE", ("/proc/self/fd/" + std::to_string(file)).c_str(), 1);
+  if (const Version version = library::get(opt::version);
+      version.major == 7 && version.minor == 2) {
+    BOOST_TEST(refuses(PapiErrc::not_supported, "Unset", [] { return Event{faults}; }));
+  } else {
+    BOOST_TEST(about(EventSet{"my_faults"}.measure(touching(500))[0], 500));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -169,4 +169,13 @@ BOOST_AUTO_TEST_CASE(a_subscription_that_ended_before_the_start_leaves_no_trace)
   BOOST_TEST(about(set.measure(touching(1000))[1], 1000));
 }
 
+BOOST_AUTO_TEST_CASE(a_blocked_signal_is_an_error_and_not_a_silent_handler) {
+  sigset_t all;
+  sigfillset(&all);
+  EventSet set{faults};
+  const Listener listener{set, faults, 100};
+  pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  BOOST_TEST(refuses(PapiErrc::conflict, "this thread blocks", [&] { set.start(); }));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -180,4 +180,24 @@ BOOST_AUTO_TEST_CASE(two_components_run_side_by_side_but_not_in_one_set, *needs_
   BOOST_TEST(own.stop()[0] == 3);
 }
 
+BOOST_AUTO_TEST_CASE(a_set_holds_40_and_refuses_the_next) {
+  std::vector<SdeCounter<>> counters;
+  for (int i = 0; i < 41; ++i) counters.emplace_back("lib", "c" + std::to_string(i));
+  EventSet set;
+  for (const SdeCounter<>& counter : std::span{counters}.first(40)) set.add(counter.event());
+  BOOST_TEST(refuses(PapiErrc::too_many_events, "the 40", [&] { set.add(counters[40].event()); }));
+  BOOST_TEST(set.measure([&] { counters[39].add(3); })[39] == 3);
+}
+
+BOOST_AUTO_TEST_CASE(an_unsigned_count_reads_as_what_it_is) {
+  // No component that the tests have is unsigned, so this counter is declared to be.
+  SdeCounter<> bits{"lib", "bits"};
+  detail::record_for(detail::Lock{}, bits.event().name()).type = DataType::unsigned_integer;
+  const Counts counts = EventSet{bits.event()}.measure([&] { bits.add(-1); });
+  BOOST_TEST(counts.as<unsigned long long>(0) == ULLONG_MAX);
+  BOOST_TEST(counts.as<double>(0) == 0x1p64);
+  BOOST_CHECK_THROW(counts[0], PapiError);
+  BOOST_TEST((std::ostringstream{} << counts).str() == "sde:::lib::bits: 18446744073709551615");
+}
+
 BOOST_AUTO_TEST_SUITE_END()

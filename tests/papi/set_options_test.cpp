@@ -170,11 +170,19 @@ BOOST_AUTO_TEST_CASE(an_attached_set_counts_the_child_and_a_detached_one_the_cal
   BOOST_TEST(set.get(opt::attach).value_or(0) == worker.id);
   set.start();
   BOOST_TEST(about(own.measure(both)[0], 1000));
-  own.set(opt::attach, worker.id);
-  BOOST_TEST(refuses(PapiErrc::is_running, "EventSet made at", [&] { own.start(); }));
   BOOST_TEST(about(set.stop()[0], 3000));
   set.set(opt::attach, std::nullopt);
   BOOST_TEST(about(set.measure(both)[0], 1000));
+}
+
+BOOST_AUTO_TEST_CASE(attaching_to_a_thread_that_counts_names_its_set, *needs_pmu()) {
+  EventSet own{faults};
+  own.start();
+  on_another_thread([] {
+    EventSet watcher{faults};
+    watcher.set(opt::attach, getpid());
+    BOOST_TEST(refuses(PapiErrc::is_running, "EventSet made at", [&] { watcher.start(); }));
+  });
 }
 
 BOOST_AUTO_TEST_CASE(attaching_to_a_process_that_has_ended_is_refused, *needs_pmu()) {

@@ -2,7 +2,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 papiary_add_tests(profile_tests
   SOURCES formats_test.cpp options_test.cpp regions_test.cpp threads_test.cpp
-  LIBRARIES papiary::papi OpenMP::OpenMP_CXX)
+  LIBRARIES papiary::papi papiary_test_heap OpenMP::OpenMP_CXX)
 papiary_add_sde_tests(profile_sde_tests SOURCES sde_test.cpp)
 
 add_executable(write_sample write_sample.cpp)

@@ -1,6 +1,7 @@
 #include <optional>
 
 #include "profile/helpers.hpp"
+#include "support/heap.hpp"
 
 BOOST_AUTO_TEST_SUITE(regions)
 
@@ -67,6 +68,7 @@ BOOST_AUTO_TEST_CASE(recursion_nests_1024_deep_and_says_so_beyond) {
   BOOST_TEST(report.regions().size() == 1024U);
   BOOST_TEST(found(report, std::vector<std::string>(1024, "level"), "calls").sum == 2);
   BOOST_TEST(says(problems_of(report), "more than 1024 deep"));
+  BOOST_TEST(says(table_of(report), "\n" + std::string(24, ' ') + "(1024) level"));
 }
 
 BOOST_AUTO_TEST_CASE(names_of_any_length_that_differ_in_one_byte_stay_apart) {
@@ -200,6 +202,23 @@ BOOST_AUTO_TEST_CASE(a_range_for_keeps_the_rows_of_a_temporary_alive) {
   std::string names;
   for (const RegionResult& region : profiler.report().regions()) names += region.name;
   BOOST_TEST(names == name);
+}
+
+BOOST_AUTO_TEST_CASE(running_out_of_memory_loses_only_new_regions_and_says_so) {
+  const Profiler profiler;
+  visit(profiler, "known");
+  const auto starve = [&] {
+    heap.exhausted = true;
+    visit(profiler, "known");
+    visit(profiler, "new");
+    heap.exhausted = false;
+  };
+  starve();
+  on_another_thread(starve);
+  const Report report = profiler.report();
+  BOOST_TEST(found(report, {"known"}, "calls").sum == 2);
+  BOOST_TEST(says(problems_of(report), "no memory to record some regions"));
+  BOOST_TEST(says(problems_of(report), "no memory to record a thread"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

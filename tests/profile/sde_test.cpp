@@ -64,4 +64,18 @@ BOOST_AUTO_TEST_CASE(events_of_two_components_count_at_once, *needs_perf_event()
   BOOST_TEST(about(found(profiler.report(), {"work"}, faults).sum, 500));
 }
 
+BOOST_AUTO_TEST_CASE(a_short_name_that_two_events_share_is_not_guessed) {
+  SdeCounter<> first{"a", "steps"};
+  const SdeCounter<> second{"b", "steps"};
+  const Profiler profiler{first.event(), second.event()};
+  {
+    const Region region = profiler.region("work");
+    first.add(3);
+  }
+  const Report report = profiler.report();
+  BOOST_TEST(refuses(PapiErrc::no_event, "could be", [&] { return report.find("work", "steps"); }));
+  BOOST_TEST(found(report, {"work"}, "a::steps").sum == 3);
+  BOOST_TEST(says(table_of(report), "[2]: sde:::b::steps"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

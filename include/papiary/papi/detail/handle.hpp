@@ -138,12 +138,10 @@ Handle* find_running(const Lock& /*held*/, Predicate matches) noexcept {
 
 // The set that has the counters which this thread wants for the recipe, if it is one of ours.
 [[gnu::cold]] inline Handle* holder_of(const Lock& held, const Recipe& wanted) noexcept {
-  const auto counted = [](const Recipe& recipe, pid_t starter) {
-    return recipe.attach != Recipe::none ? recipe.attach : starter;
-  };
+  const long long counted = wanted.attach != Recipe::none ? wanted.attach : thread_id();
   return find_running(held, [&](const Handle& other) {
-    return other.recipe.component == wanted.component &&
-           counted(other.recipe, other.runner.get()) == counted(wanted, thread_id());
+    return other.runner.get() == counted && other.recipe.component == wanted.component &&
+           other.recipe.attach == Recipe::none;
   });
 }
 
