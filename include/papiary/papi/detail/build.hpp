@@ -81,6 +81,7 @@ inline OwnedHandle build(const Call& call, const Recipe& recipe);
   // PAPI frees a thread's sets when the application unregisters it, and gives their numbers anew.
   if (handles[id] != nullptr) handles[id]->disown();
   handles[id] = &handle;
+  handle.entry = &handles[id];
   if (id > process.highest_handle) process.highest_handle = id;
   handle.id = id;
   handle.built_in = getpid();

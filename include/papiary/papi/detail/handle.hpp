@@ -44,6 +44,7 @@ struct Handle : Gate {
   Recipe recipe;
   std::vector<long long> values;
   std::vector<long long> offsets;  // Subtracted from each read, while `reader` is nobody.
+  Handle** entry = nullptr;        // In `handles`, of which a plugin may have its own.
   pid_t built_in = 0;
   std::uint64_t built_by = 0;  // The token of the thread that it counts.
   std::uint64_t stamp = 1;     // Never what a thread that is not ready has.
@@ -70,7 +71,7 @@ struct Handle : Gate {
 
   // Forgets PAPI's set, which is not ours to touch any more.
   void disown() noexcept {
-    if (id != PAPI_NULL && handles[id] == this) handles[id] = nullptr;
+    if (entry != nullptr && *entry == this) *entry = nullptr;
     id = PAPI_NULL;
     built_by = 0;
     reader.set(nobody);
