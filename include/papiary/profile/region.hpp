@@ -41,6 +41,11 @@ class [[nodiscard]] Region {
   Region(Region&& other) noexcept : node_{std::exchange(other.node_, nullptr)} {}
   Region& operator=(Region&&) = delete;
 
+// GCC cannot see that a std::optional<Region> which was reset destroys nothing.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
   // The two reads stand here, inline, because whatever lies between them is counted.
   [[gnu::always_inline]] ~Region() {
     if (node_ == nullptr) return;
@@ -51,6 +56,7 @@ class [[nodiscard]] Region {
       detail::ThreadLog::close_general(node);
     }
   }
+#pragma GCC diagnostic pop
 
   /// Enters a region inside this one, on any thread. Its values count toward this one too.
   [[gnu::always_inline]] Region region(Name name) const noexcept {
