@@ -48,7 +48,7 @@ class Model {
         break;
       case 4:
         allowed(false, [&] { set_.add(name + "x"); });
-        allowed(false, [&] { set_.set(opt::data_range, {this, this + 1}); });
+        if (!names_.empty()) allowed(false, [&] { set_.set(opt::data_range, {this, this + 1}); });
         break;
       case 5:
       case 6:
