@@ -300,4 +300,10 @@ BOOST_AUTO_TEST_CASE(values_that_make_no_sense_are_refused) {
   BOOST_TEST(about(set.measure(touching(500))[0], 500));
 }
 
+BOOST_AUTO_TEST_CASE(a_set_without_events_reads_the_defaults_that_it_would_get) {
+  const auto restore = Component::cpu().scoped(opt::default_granularity, Granularity::system);
+  BOOST_TEST(to_string(EventSet{}.get(opt::granularity)) == "system");
+  BOOST_TEST(to_string(EventSet{}.get(opt::domain)) == "user");
+}
+
 BOOST_AUTO_TEST_SUITE_END()
