@@ -22,3 +22,6 @@ endforeach()
 # The Boost.Test programs, for the emulator, which has no CTest.
 get_property(programs GLOBAL PROPERTY papiary_test_programs)
 file(GENERATE OUTPUT programs.txt CONTENT "${programs}")
+
+# Unity sources lie in the build folder, and clang-tidy looks for its settings beside them.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
