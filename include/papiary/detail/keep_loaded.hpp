@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include "papiary/detail/prelude.hpp"
+
 namespace papiary::detail {
 
 // Makes `dlclose` leave the plugin that holds `address` in memory, since PAPI or MPI points into

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "papiary/detail/prelude.hpp"
+
 namespace papiary::detail {
 
 /// Joins the pieces. One out-of-line call compiles far faster than a chain of `operator+`.

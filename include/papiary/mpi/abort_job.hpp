@@ -18,6 +18,17 @@
 namespace papiary {
 namespace detail {
 
+// Found by catching, since dynamic_cast and std::rethrow_if_nested need RTTI.
+inline std::exception_ptr nested_in(const std::exception_ptr& error) noexcept {
+  try {
+    std::rethrow_exception(error);
+  } catch (const std::nested_exception& nested) {
+    return nested.nested_ptr();
+  } catch (...) {
+    return nullptr;
+  }
+}
+
 // Allocates nothing, since the error may be that memory has run out.
 inline void print_with_causes(int rank, const char* prefix, const std::exception_ptr& error) {
   const auto print = [&](const char* text) {
@@ -32,9 +43,7 @@ inline void print_with_causes(int rank, const char* prefix, const std::exception
     std::rethrow_exception(error);
   } catch (const std::exception& known) {
     print(known.what());
-    const auto* nested = dynamic_cast<const std::nested_exception*>(&known);
-    if (nested && nested->nested_ptr())
-      print_with_causes(rank, "caused by: ", nested->nested_ptr());
+    if (const auto cause = nested_in(error)) print_with_causes(rank, "caused by: ", cause);
   } catch (...) {
     print("an exception that is not a std::exception");
   }

@@ -119,7 +119,7 @@ class [[gnu::visibility("default")]] PapiCategory final : public std::error_cate
   }
 };
 
-[[gnu::visibility("default")]] inline const std::error_category& papi_category() noexcept {
+PAPIARY_DETAIL_SHARED inline const std::error_category& papi_category() noexcept {
   // Never destroyed: errors are thrown and read while other statics are torn down.
   union Immortal {
     constexpr Immortal() : category{} {}

@@ -3,6 +3,8 @@
 /// @file
 /// What an event's values mean.
 
+#include "papiary/detail/prelude.hpp"
+
 namespace papiary {
 
 /// How the 64 bits of a count are to be read.

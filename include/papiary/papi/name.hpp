@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "papiary/detail/prelude.hpp"
+
 namespace papiary {
 
 class Event;

@@ -6,6 +6,8 @@
 #include <concepts>
 #include <type_traits>
 
+#include "papiary/detail/prelude.hpp"
+
 namespace papiary {
 
 /// The option tags. A tag carries its value's type, its scope and its direction, so that the wrong

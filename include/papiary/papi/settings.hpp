@@ -7,6 +7,8 @@
 
 #include <string>
 
+#include "papiary/detail/prelude.hpp"
+
 namespace papiary {
 
 /// The privilege levels in which events are counted. Combine them with `|`.

@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "papiary/detail/prelude.hpp"
+
 namespace papiary {
 
 /// A release of PAPI: the value of `opt::version`.

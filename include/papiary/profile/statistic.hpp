@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "papiary/detail/prelude.hpp"
+
 namespace papiary {
 
 /// One quantity of one region, over the threads or ranks that measured it. One that did not is no

@@ -39,7 +39,7 @@ class [[gnu::visibility("default")]] MpiCategory final : public std::error_categ
   }
 };
 
-[[gnu::visibility("default")]] inline const std::error_category& mpi_category() {
+PAPIARY_DETAIL_SHARED inline const std::error_category& mpi_category() {
   static const auto* const category = new MpiCategory;  // Outlives every static that may throw.
   return *category;
 }

@@ -169,7 +169,7 @@ class ErrorTable {
 };
 
 // Never destroyed, since errors are also checked in the destructors of statics.
-[[gnu::visibility("default")]] inline ErrorTable& error_table() {
+PAPIARY_DETAIL_SHARED inline ErrorTable& error_table() {
   static auto* const table = new ErrorTable;
   return *table;
 }

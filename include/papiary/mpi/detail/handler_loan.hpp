@@ -64,7 +64,7 @@ struct HandlerLoans {
 };
 
 // Never destroyed, since a guard may live in a static.
-[[gnu::visibility("default")]] inline HandlerLoans& handler_loans() {
+PAPIARY_DETAIL_SHARED inline HandlerLoans& handler_loans() {
   static auto* const loans = new HandlerLoans;
   return *loans;
 }

@@ -7,6 +7,8 @@
 
 #include <string_view>
 
+#include "papiary/detail/prelude.hpp"
+
 namespace papiary::detail {
 
 struct PredefinedClass {

@@ -9,6 +9,8 @@
 
 #include <cstdint>
 
+#include "papiary/detail/prelude.hpp"
+
 namespace papiary::detail {
 
 struct EventRecord;
@@ -37,11 +39,11 @@ struct ThisThread {
   std::uint64_t ready = 0;  // The stamp of the handle that may start without further checks.
 };
 
-[[gnu::visibility("default")]] inline constinit Process process;
-[[gnu::visibility("default")]] inline constinit thread_local ThisThread this_thread;
+PAPIARY_DETAIL_SHARED inline constinit Process process;
+PAPIARY_DETAIL_SHARED inline constinit thread_local ThisThread this_thread;
 
 // The live handles, by PAPI's number for them.
-[[gnu::visibility("default")]] inline constinit Handle* handles[max_handles] = {};
+PAPIARY_DETAIL_SHARED inline constinit Handle* handles[max_handles] = {};
 
 inline void hook_fork() noexcept {
   pthread_atfork([] { pthread_mutex_lock(&process.mutex); },

@@ -35,7 +35,7 @@ struct Membership {
   ThreadLog* log = nullptr;
 };
 
-[[gnu::visibility("default")]] inline constinit thread_local Membership last_membership;
+PAPIARY_DETAIL_SHARED inline constinit thread_local Membership last_membership;
 
 // The logs of one thread. It closes their counters when the thread ends.
 class Memberships {
