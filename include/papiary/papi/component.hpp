@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "papiary/papi/detail/components.hpp"
+#include "papiary/papi/detail/runtime/components.hpp"
 #include "papiary/papi/name.hpp"
 #include "papiary/papi/option.hpp"
 

@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "papiary/papi/detail/raw_value.hpp"
+#include "papiary/papi/detail/sets/raw_value.hpp"
 #include "papiary/papi/event.hpp"
 
 namespace papiary {

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "papiary/papi/detail/components.hpp"
+#include "papiary/papi/detail/runtime/components.hpp"
 
 namespace papiary {
 

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "papiary/papi/component.hpp"
-#include "papiary/papi/detail/lookup.hpp"
+#include "papiary/papi/detail/names/lookup.hpp"
 #include "papiary/papi/event_traits.hpp"
 #include "papiary/papi/name.hpp"
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "papiary/papi/detail/spelling.hpp"
+#include "papiary/papi/detail/names/spelling.hpp"
 #include "papiary/papi/name.hpp"
 
 namespace papiary {

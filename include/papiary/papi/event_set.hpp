@@ -13,7 +13,7 @@
 
 #include "papiary/papi/component.hpp"
 #include "papiary/papi/counts.hpp"
-#include "papiary/papi/detail/run.hpp"
+#include "papiary/papi/detail/sets/run.hpp"
 #include "papiary/papi/event.hpp"
 #include "papiary/papi/set_options.hpp"
 

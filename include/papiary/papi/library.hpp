@@ -7,7 +7,7 @@
 
 #include <source_location>
 
-#include "papiary/papi/detail/handle.hpp"
+#include "papiary/papi/detail/sets/handle.hpp"
 #include "papiary/papi/name.hpp"
 #include "papiary/papi/option.hpp"
 

@@ -10,7 +10,7 @@
 #include <csignal>
 
 #include "papiary/papi/address_map.hpp"
-#include "papiary/papi/detail/signals.hpp"
+#include "papiary/papi/detail/runtime/signals.hpp"
 #include "papiary/papi/library.hpp"
 #include "papiary/papi/system_info.hpp"
 

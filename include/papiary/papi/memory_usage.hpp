@@ -7,7 +7,7 @@
 
 #include <source_location>
 
-#include "papiary/papi/detail/call.hpp"
+#include "papiary/papi/detail/runtime/call.hpp"
 
 namespace papiary {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <system_error>
 
-#include "papiary/papi/detail/build.hpp"
+#include "papiary/papi/detail/sets/build.hpp"
 #include "papiary/papi/name.hpp"
 
 namespace papiary {

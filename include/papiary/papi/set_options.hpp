@@ -8,7 +8,7 @@
 
 #include <optional>
 
-#include "papiary/papi/detail/recipe.hpp"
+#include "papiary/papi/detail/sets/recipe.hpp"
 #include "papiary/papi/option.hpp"
 #include "papiary/papi/settings.hpp"
 

@@ -13,7 +13,7 @@
 #include <string_view>
 #include <vector>
 
-#include "papiary/profile/detail/output.hpp"
+#include "papiary/profile/detail/output/output.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary {

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "papiary/profile/detail/output.hpp"
+#include "papiary/profile/detail/output/output.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary {

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "papiary/papi/event_list.hpp"
-#include "papiary/profile/detail/calibration.hpp"
-#include "papiary/profile/detail/event_choice.hpp"
-#include "papiary/profile/detail/summary.hpp"
+#include "papiary/profile/detail/recording/calibration.hpp"
+#include "papiary/profile/detail/recording/event_choice.hpp"
+#include "papiary/profile/detail/summary/summary.hpp"
 #include "papiary/profile/profiler_options.hpp"
 #include "papiary/profile/region.hpp"
 #include "papiary/profile/report.hpp"

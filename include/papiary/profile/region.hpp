@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "papiary/papi/name.hpp"
-#include "papiary/profile/detail/profiler_state.hpp"
+#include "papiary/profile/detail/recording/profiler_state.hpp"
 
 namespace papiary {
 namespace detail {

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "papiary/papi/detail/spelling.hpp"
+#include "papiary/papi/detail/names/spelling.hpp"
 #include "papiary/papi/event_traits.hpp"
 #include "papiary/papi/name.hpp"
 #include "papiary/papi/settings.hpp"

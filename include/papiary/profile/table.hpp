@@ -11,8 +11,8 @@
 #include <string_view>
 #include <vector>
 
-#include "papiary/profile/detail/table_columns.hpp"
-#include "papiary/profile/detail/table_remarks.hpp"
+#include "papiary/profile/detail/output/table_columns.hpp"
+#include "papiary/profile/detail/output/table_remarks.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary {

@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <utility>
 
-#include "papiary/profile/detail/report_builder.hpp"
+#include "papiary/profile/detail/summary/report_builder.hpp"
 
 namespace papiary::detail {
 

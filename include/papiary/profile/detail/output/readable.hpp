@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "papiary/profile/detail/output.hpp"
+#include "papiary/profile/detail/output/output.hpp"
 
 namespace papiary::detail {
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include "papiary/papi/detail/listing.hpp"
-#include "papiary/papi/detail/spelling.hpp"
+#include "papiary/papi/detail/names/listing.hpp"
+#include "papiary/papi/detail/names/spelling.hpp"
 
 namespace papiary::detail {
 

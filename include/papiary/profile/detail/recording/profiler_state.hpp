@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "papiary/papi/probe.hpp"
-#include "papiary/profile/detail/thread_log.hpp"
+#include "papiary/profile/detail/recording/thread_log.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary::detail {

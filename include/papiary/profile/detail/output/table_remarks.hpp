@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "papiary/profile/detail/table_columns.hpp"
+#include "papiary/profile/detail/output/table_columns.hpp"
 
 namespace papiary::detail::table {
 

@@ -5,7 +5,7 @@
 
 #include <papi.h>
 
-#include "papiary/papi/detail/recipe.hpp"
+#include "papiary/papi/detail/sets/recipe.hpp"
 
 namespace papiary::detail {
 

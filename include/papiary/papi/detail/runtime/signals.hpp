@@ -8,7 +8,7 @@
 
 #include <csignal>
 
-#include "papiary/papi/detail/handle.hpp"
+#include "papiary/papi/detail/sets/handle.hpp"
 
 namespace papiary::detail {
 

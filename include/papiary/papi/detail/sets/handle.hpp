@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "papiary/papi/detail/recipe.hpp"
+#include "papiary/papi/detail/sets/recipe.hpp"
 
 namespace papiary::detail {
 

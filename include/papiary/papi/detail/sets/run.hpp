@@ -7,9 +7,9 @@
 #include <ctime>
 #include <span>
 
-#include "papiary/papi/detail/build.hpp"
-#include "papiary/papi/detail/raw_value.hpp"
-#include "papiary/papi/detail/signals.hpp"
+#include "papiary/papi/detail/runtime/signals.hpp"
+#include "papiary/papi/detail/sets/build.hpp"
+#include "papiary/papi/detail/sets/raw_value.hpp"
 
 namespace papiary::detail {
 

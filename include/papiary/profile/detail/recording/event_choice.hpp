@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "papiary/papi/discovery.hpp"
-#include "papiary/profile/detail/profiler_state.hpp"
+#include "papiary/profile/detail/recording/profiler_state.hpp"
 #include "papiary/profile/profiler_options.hpp"
 
 namespace papiary::detail {

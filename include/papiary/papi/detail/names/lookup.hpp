@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "papiary/papi/detail/perf_names.hpp"
+#include "papiary/papi/detail/names/perf_names.hpp"
 
 namespace papiary::detail {
 

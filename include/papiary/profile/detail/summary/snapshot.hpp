@@ -9,7 +9,7 @@
 #include <bit>
 #include <span>
 
-#include "papiary/profile/detail/thread_log.hpp"
+#include "papiary/profile/detail/recording/thread_log.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary::detail {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "papiary/papi/detail/call.hpp"
+#include "papiary/papi/detail/runtime/call.hpp"
 #include "papiary/papi/settings.hpp"
 
 namespace papiary::detail {

@@ -12,7 +12,7 @@
 #include <string_view>
 
 #include "papiary/detail/text.hpp"
-#include "papiary/papi/detail/site.hpp"
+#include "papiary/papi/detail/runtime/site.hpp"
 
 namespace papiary::detail {
 

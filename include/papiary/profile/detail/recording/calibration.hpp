@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "papiary/profile/detail/snapshot.hpp"
+#include "papiary/profile/detail/summary/snapshot.hpp"
 #include "papiary/profile/region.hpp"
 
 namespace papiary::detail {

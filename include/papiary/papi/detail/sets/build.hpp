@@ -7,8 +7,8 @@
 
 #include <cerrno>
 
-#include "papiary/papi/detail/configure.hpp"
-#include "papiary/papi/detail/handle.hpp"
+#include "papiary/papi/detail/sets/configure.hpp"
+#include "papiary/papi/detail/sets/handle.hpp"
 
 namespace papiary::detail {
 

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#include "papiary/papi/detail/handle.hpp"
+#include "papiary/papi/detail/sets/handle.hpp"
 
 namespace papiary::detail {
 

@@ -7,9 +7,9 @@
 #include <cstdlib>
 
 #include "papiary/detail/keep_loaded.hpp"
-#include "papiary/papi/detail/machine.hpp"
-#include "papiary/papi/detail/process.hpp"
-#include "papiary/papi/detail/site.hpp"
+#include "papiary/papi/detail/runtime/machine.hpp"
+#include "papiary/papi/detail/runtime/process.hpp"
+#include "papiary/papi/detail/runtime/site.hpp"
 
 namespace papiary::detail {
 

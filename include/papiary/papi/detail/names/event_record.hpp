@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "papiary/papi/detail/process.hpp"
+#include "papiary/papi/detail/runtime/process.hpp"
 #include "papiary/papi/event_traits.hpp"
 
 namespace papiary::detail {

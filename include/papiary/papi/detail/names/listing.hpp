@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "papiary/papi/detail/components.hpp"
-#include "papiary/papi/detail/event_record.hpp"
+#include "papiary/papi/detail/names/event_record.hpp"
+#include "papiary/papi/detail/runtime/components.hpp"
 
 namespace papiary::detail {
 

@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "papiary/papi/event_set.hpp"
-#include "papiary/profile/detail/node.hpp"
+#include "papiary/profile/detail/recording/node.hpp"
 
 namespace papiary::detail {
 

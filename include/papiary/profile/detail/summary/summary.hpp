@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "papiary/profile/detail/profiler_state.hpp"
-#include "papiary/profile/detail/report_builder.hpp"
-#include "papiary/profile/detail/snapshot.hpp"
+#include "papiary/profile/detail/recording/profiler_state.hpp"
+#include "papiary/profile/detail/summary/report_builder.hpp"
+#include "papiary/profile/detail/summary/snapshot.hpp"
 
 namespace papiary::detail {
 

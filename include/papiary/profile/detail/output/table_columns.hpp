@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "papiary/profile/detail/readable.hpp"
+#include "papiary/profile/detail/output/readable.hpp"
 
 namespace papiary::detail::table {
 
