@@ -64,9 +64,10 @@ EventRecord& claim_sde(const Site& site, Name library, Name counter, bool instan
 
   constexpr bool real = std::same_as<T, double>;
   constexpr DataType type = real ? DataType::floating_point : DataType::signed_integer;
+  const Kind kind = instant ? Kind::level : Kind::sum;
   EventRecord& record = record_for(call, name);
   if (record.described && (record.counter == nullptr || record.type != type ||
-                           record.instant != instant || record.scope != options.scope)) {
+                           record.kind != kind || record.scope != options.scope)) {
     call.fail(PapiErrc::conflict, {name, " has existed with another type, kind or scope"});
   }
   void* const handle = papi_sde_init(library_name.c_str());
@@ -82,7 +83,7 @@ EventRecord& claim_sde(const Site& site, Name library, Name counter, bool instan
     record.component = component;
     record.type = type;
     record.scope = options.scope;
-    record.instant = instant;
+    record.kind = kind;
     record.described = true;
   }
   papi_sde_describe_counter(handle, counter_name.c_str(), options.description.c_str());

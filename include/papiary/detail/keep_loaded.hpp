@@ -8,7 +8,7 @@ namespace papiary::detail {
 
 // Makes `dlclose` leave the plugin that holds `address` in memory, since PAPI or MPI points into
 // it.
-[[gnu::cold]] inline void keep_loaded(const void* address) noexcept {
+inline void keep_loaded(const void* address) noexcept {
   Dl_info object;
   if (dladdr(address, &object) != 0) {
     dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);

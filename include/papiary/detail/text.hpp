@@ -9,16 +9,13 @@
 namespace papiary::detail {
 
 /// Joins the pieces. One out-of-line call compiles far faster than a chain of `operator+`.
-[[gnu::cold, gnu::noinline]] inline std::string concat(
-    std::initializer_list<std::string_view> pieces) {
+inline std::string concat(std::initializer_list<std::string_view> pieces) {
   std::string text;
   for (const std::string_view piece : pieces) text += piece;
   return text;
 }
 
-[[gnu::cold, gnu::noinline]] inline std::string decimal(long long number) {
-  return std::to_string(number);
-}
+inline std::string decimal(long long number) { return std::to_string(number); }
 
 inline std::string_view trimmed(std::string_view text) noexcept {
   constexpr std::string_view blanks = " \t\r\n\v\f";

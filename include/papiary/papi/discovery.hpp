@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "papiary/papi/component.hpp"
+#include "papiary/papi/detail/names/hybrid.hpp"
 #include "papiary/papi/event.hpp"
 
 namespace papiary {
@@ -44,18 +45,17 @@ inline EventInfo to_event_info(const Call& call, const PAPI_event_info_t& from) 
   if (const EventRecord* known = find_record(call, from.symbol); known && known->described) {
     traits = *known;
   } else {
+    traits.name = from.symbol;
     traits.component = from.component_index;
     fill_traits(traits, from);
   }
   EventInfo info;
   info.name = from.symbol;
   info.description = from.long_descr;
-  info.units = from.units;
-  // The kernel's two clocks are the only events of perf_event that are no plain counts.
-  if (is_kernel_clock(from.symbol)) info.units = "ns";
+  info.units = units_of(from);
   info.data_type = traits.type;
   info.scope = traits.scope;
-  info.instant = traits.instant;
+  info.instant = traits.kind == Kind::level;
   if (!is_native(static_cast<int>(from.event_code))) {
     info.terms.assign(from.name, from.name + std::min<unsigned>(from.count, PAPI_MAX_INFO_TERMS));
     if (std::string_view{from.derived} != "NOT_DERIVED") info.derivation = from.derived;
@@ -116,6 +116,9 @@ inline EventInfo describe(Name name) {
   call.check(PAPI_get_event_info(detail::code_of(call, record), &from), "PAPI_get_event_info");
   EventInfo info = detail::to_event_info(call, from);
   info.name = record.name;
+  if (record.component == detail::cpu_component && detail::counts_on_one_kind_of_core(info.name)) {
+    info.description += detail::concat({". It", detail::one_kind_of_core});
+  }
   return info;
 }
 

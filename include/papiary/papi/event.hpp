@@ -43,7 +43,9 @@ class Event {
 
   /// PAPI's code for it, for calls to the C interface. Listing the events can change it.
   [[nodiscard]] int code(Where where = Where::current()) const {
-    return detail::code_of({"Event::code", where}, *record_);
+    const detail::Call call{"Event::code", where};
+    detail::require_existing(call, *record_);
+    return detail::code_of(call, *record_);
   }
 
   /// The component that counts it.
@@ -58,7 +60,7 @@ class Event {
   [[nodiscard]] EventScope scope() const noexcept { return record_->scope; }
 
   /// Whether a value is a reading at one moment, such as power, and not a running sum.
-  [[nodiscard]] bool instant() const noexcept { return record_->instant; }
+  [[nodiscard]] bool instant() const noexcept { return record_->kind == detail::Kind::level; }
 
   /// Equal when the names are.
   friend bool operator==(const Event& a, const Event& b) noexcept { return a.name() == b.name(); }
@@ -78,8 +80,8 @@ inline Event event_of(EventRecord& record) noexcept { return Event{record}; }
 inline const EventRecord& record_of(const Event& event) noexcept { return *event.record_; }
 
 // The position of the event that `name` stands for.
-[[gnu::cold]] inline std::size_t position_of(const Site& site, const std::vector<Event>& events,
-                                             std::string_view name) {
+inline std::size_t position_of(const Site& site, const std::vector<Event>& events,
+                               std::string_view name) {
   for (std::size_t i = 0; i < events.size(); ++i) {
     if (events[i].name() == name) return i;
   }

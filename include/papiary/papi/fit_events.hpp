@@ -26,8 +26,7 @@ struct EventFit {
 };
 
 /// Puts each event in the first set that it really opens in, so earlier names get the first set.
-/// A name that comes twice counts once. Call it while this thread runs no set of hardware events,
-/// which would take counters away.
+/// A name that comes twice counts once.
 template <detail::NameRange Names>
 [[nodiscard]] EventFit fit_events(Names&& names,
                                   std::source_location where = std::source_location::current()) {

@@ -6,8 +6,9 @@
 #include <papi.h>
 
 #include <source_location>
+#include <string>
 
-#include "papiary/papi/detail/sets/handle.hpp"
+#include "papiary/papi/detail/sets/thread_owners.hpp"
 #include "papiary/papi/name.hpp"
 #include "papiary/papi/option.hpp"
 
@@ -57,14 +58,12 @@ inline void shutdown(std::source_location where = std::source_location::current(
   if (!detail::papi_has_ended() && PAPI_is_initialized() != PAPI_NOT_INITED) {
     // In a forked child this drops the parent's sets first, which PAPI would otherwise stop.
     const detail::Call call{site};
-    const auto elsewhere = [](const detail::Handle& set) {
-      return set.runs_on_other_live_thread();
-    };
-    if (const detail::Handle* const holder = detail::find_running(call, elsewhere)) {
-      call.fail(PapiErrc::is_running, {holder->description(), " is running on another thread"});
-    }
+    const std::string holder = detail::ThreadOwners::find(
+        call, [](pid_t thread, const detail::Recipe&) { return thread != detail::this_thread.id; });
+    if (!holder.empty()) call.fail(PapiErrc::is_running, {holder, " is running on another thread"});
+    detail::ThreadOwners::of_this_thread(call).evict_all(call, detail::Share::State::lost);
     // PAPI would leave the descriptors of other threads open.
-    for (detail::Handle* const handle : detail::handles) {
+    for (detail::Handle* const handle : detail::open_handles) {
       if (handle != nullptr) handle->close(call);
     }
     PAPI_shutdown();

@@ -6,10 +6,12 @@
 #include <papi.h>
 #include <sched.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <climits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -32,17 +34,22 @@ struct OverflowSample {
 
 namespace detail {
 
+// By PAPI's number: it passes its handler nothing else. A plugin with a copy of its own has its own
+// handler too, so an entry is written by the copy that arms, whichever copy built the handle.
+PAPIARY_DETAIL_SHARED inline constinit std::array<const Handle*, max_handles> armed_handles{};
+
 class Subscription : public Trigger {
  public:
   Subscription(Event on, int threshold, OverflowMode mode) noexcept
       : Trigger{on, mode == OverflowMode::software}, threshold_{threshold} {}
 
-  void arm(const Call& call, int handle) final {
+  void arm(const Call& call, const Handle& set) final {
+    armed_handles[static_cast<std::size_t>(set.id())] = &set;
     if (!timer_driven) require_free_signal(call, component_at(cpu_component).hardware_intr_sig);
     keep_loaded(reinterpret_cast<const void*>(dispatch));
     const int flags = timer_driven ? PAPI_OVERFLOW_FORCE_SW : 0;
     const int status =
-        PAPI_overflow(handle, code_of(call, record_of(event)), threshold_, flags, dispatch);
+        PAPI_overflow(set.id(), code_of(call, record_of(event)), threshold_, flags, dispatch);
     if (status == PAPI_ENOSUPP) {
       call.fail(PapiErrc::not_supported,
                 {event.name(), " cannot interrupt on this machine. Use OverflowMode::software"});
@@ -50,30 +57,30 @@ class Subscription : public Trigger {
     call.check(status, "PAPI_overflow");
   }
 
-  // Afterwards the handler is not running, and never will. A set keeps this object until it stops.
+  // Afterwards the handler has been destroyed. A set keeps the rest until it is built again.
   void cancel() noexcept {
-    listening_ = false;
-    while (calls_in_flight_ != 0) sched_yield();
-    const Lock lock;
     cancelled = true;
-    release(lock);
+    while (calls_in_flight_ != 0) sched_yield();
+    destroy_handler();
   }
 
  private:
   virtual void handle(const OverflowSample& sample) noexcept = 0;
+  virtual void destroy_handler() noexcept = 0;
 
-  // PAPI keeps one handler for a whole set, and passes it no pointer of ours.
+  // PAPI keeps one handler for a whole set.
   static void dispatch(int id, void* address, long long bits, void* /*context*/) noexcept {
     const int saved_errno = errno;
     int indices[64];
     int count = std::size(indices);
-    const Handle* const set = id > 0 && id < max_handles ? handles[id] : nullptr;
+    const Handle* const set =
+        id > 0 && id < max_handles ? armed_handles[static_cast<std::size_t>(id)] : nullptr;
     if (set != nullptr && PAPI_get_overflow_event_index(id, bits, indices, &count) == PAPI_OK) {
       for (const int index : std::span{indices, static_cast<std::size_t>(count)}) {
-        const Event& event = set->recipe.events[set->position_of(static_cast<std::size_t>(index))];
-        for (Trigger* const trigger : set->recipe.triggers) {
+        const Event& event = set->recipe().events[static_cast<std::size_t>(index)];
+        for (const auto& trigger : set->recipe().triggers) {
           if (trigger->event != event) continue;
-          static_cast<Subscription*>(trigger)->deliver(address);
+          static_cast<Subscription&>(*trigger).deliver(address);
         }
       }
     }
@@ -82,12 +89,11 @@ class Subscription : public Trigger {
 
   void deliver(const void* address) noexcept {
     ++calls_in_flight_;
-    if (listening_) handle({event, address});
+    if (!cancelled) handle({event, address});
     --calls_in_flight_;
   }
 
   int threshold_;
-  std::atomic<bool> listening_{true};
   std::atomic<int> calls_in_flight_{0};
 };
 
@@ -95,12 +101,15 @@ template <class Handler>
 class SubscriptionOf final : public Subscription {
  public:
   SubscriptionOf(Event on, int threshold, OverflowMode mode, Handler handler)
-      : Subscription{on, threshold, mode}, handler_{std::move(handler)} {}
+      : Subscription{on, threshold, mode}, handler_{std::in_place, std::move(handler)} {}
 
  private:
-  void handle(const OverflowSample& sample) noexcept override { handler_(sample); }
+  void handle(const OverflowSample& sample) noexcept override {
+    if (handler_) (*handler_)(sample);
+  }
+  void destroy_handler() noexcept override { handler_.reset(); }
 
-  Handler handler_;
+  std::optional<Handler> handler_;
 };
 
 // The event of the recipe that `name` stands for, if it can take this overflow.
@@ -122,8 +131,7 @@ inline Event overflow_event(const Call& call, const Recipe& recipe, Name name, l
     call.fail(PapiErrc::not_supported, {event.name(), " is derived from several events and cannot ",
                                         "overflow. Use one of them, such as ", info.name[0]});
   }
-  for (const Trigger* const other : recipe.triggers) {
-    if (other->cancelled) continue;
+  for (const auto& other : recipe.triggers) {
     if (other->event == event) {
       call.fail(PapiErrc::conflict, {event.name(), " has an Overflow or a Sampler already"});
     }
@@ -157,17 +165,20 @@ class [[nodiscard]] Overflow {
   Overflow(EventSet& set, Name event, long long threshold, Handler handler,
            OverflowMode mode = OverflowMode::hardware) {
     const detail::Call call{"Overflow", event.where()};
-    detail::OwnedHandle& handle = detail::SetAccess::stopped(call, set);
-    detail::Recipe recipe = handle->recipe;
+    detail::View& view = set.view(event.where());
+    detail::Recipe recipe = view.draft(call);
     const Event checked = detail::overflow_event(call, recipe, event, threshold, mode);
-    subscription_.reset(new detail::SubscriptionOf<Handler>{checked, static_cast<int>(threshold),
-                                                            mode, std::move(handler)});
-    recipe.triggers.push_back(subscription_.get());
-    handle = detail::build(call, recipe);
+    const auto subscription = std::make_shared<detail::SubscriptionOf<Handler>>(
+        checked, static_cast<int>(threshold), mode, std::move(handler));
+    recipe.triggers.push_back(subscription);
+    view.change(call, std::move(recipe));
+    subscription_ = {subscription.get(), Cancel{subscription}};
   }
 
  private:
+  // The set shares the subscription.
   struct Cancel {
+    std::shared_ptr<detail::Subscription> owner;
     void operator()(detail::Subscription* subscription) const noexcept { subscription->cancel(); }
   };
 

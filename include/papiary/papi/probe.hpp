@@ -6,7 +6,8 @@
 #include <string>
 #include <system_error>
 
-#include "papiary/papi/detail/sets/build.hpp"
+#include "papiary/papi/detail/names/domains.hpp"
+#include "papiary/papi/detail/sets/thread_owners.hpp"
 #include "papiary/papi/name.hpp"
 
 namespace papiary {
@@ -47,13 +48,17 @@ class Availability {
 };
 
 /// Opens the event and closes it again; PAPI's own query says yes to events that do not open.
-/// It throws no `PapiError`, and does not disturb a running set.
+/// It also says no to an event that could only read 0 in the default domain, such as context
+/// switches. It throws no `PapiError`, and does not disturb a running set.
 [[nodiscard]] inline Availability probe(Name name) {
   try {
     const detail::Call call{"probe", name.where()};
     detail::Recipe recipe{name.where()};
     detail::add_named(call, recipe, name.text());
     detail::build(call, recipe);
+    if (recipe.component == detail::cpu_component) {
+      detail::require_countable_domain(call, recipe.events[0].name(), recipe.domain);
+    }
     return {};
   } catch (const PapiError& error) {
     return Availability{error};

@@ -36,7 +36,7 @@ constexpr bool domain_includes(Domain domain, Domain levels) noexcept {
 }
 
 /// The levels by name, as in "user+kernel".
-[[gnu::cold]] inline std::string to_string(Domain domain) {
+inline std::string to_string(Domain domain) {
   std::string text;
   if (domain_includes(domain, Domain::user)) text += "+user";
   if (domain_includes(domain, Domain::kernel)) text += "+kernel";

@@ -16,7 +16,7 @@ namespace detail {
 
 // The timers crash before PAPI has started. A thread that has made a call needs no lock to know.
 inline void require_started(const Site& site) {
-  if (this_thread.token == 0 || PAPI_is_initialized() == PAPI_NOT_INITED) [[unlikely]] {
+  if (this_thread.serial == 0 || PAPI_is_initialized() == PAPI_NOT_INITED) [[unlikely]] {
     const Call call{site};
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <forward_list>
 #include <string>
 #include <string_view>
 
@@ -8,38 +9,46 @@
 
 namespace papiary::detail {
 
+// What the difference between two readings of an event means.
+enum class Kind {
+  sum,        // What happened in between.
+  level,      // Nothing: each reading stands alone, as a temperature does.
+  unstated,   // One of the two. PAPI knows which, and its start zeroes only the sum.
+  whole_run,  // Nothing: a reading describes the run so far, as a ratio or a maximum does.
+};
+
 // What is known about one event name. Records are never freed, so an Event is one pointer and
 // outlives PAPI.
 struct EventRecord {
-  explicit EventRecord(std::string_view spelt = {}, EventRecord* older = nullptr)
-      : name{spelt}, next{older} {}
-
   // Fixed before the first Event points here.
   std::string name;
   int component = 0;
   DataType type = DataType::signed_integer;
   EventScope scope = EventScope::thread;
-  bool instant = false;
+  Kind kind = Kind::sum;
+  void* counter = nullptr;  // The value of a software-defined event that papiary registered.
 
   // Guarded by the lock.
   bool described = false;
-  bool rejected = false;    // libpfm4 cannot encode it.
-  bool retired = false;     // A software-defined event whose counter has been destroyed.
-  void* counter = nullptr;  // The value of a software-defined event that papiary registered.
-  EventRecord* next;
+  bool rejected = false;  // libpfm4 cannot encode it.
+  bool retired = false;   // A software-defined event whose counter has been destroyed.
 };
 
-[[gnu::cold]] inline EventRecord* find_record(const Lock& /*held*/,
-                                              std::string_view name) noexcept {
-  EventRecord* record = process.events;
-  while (record != nullptr && record->name != name) record = record->next;
-  return record;
+PAPIARY_DETAIL_SHARED inline std::forward_list<EventRecord>& event_records(const Lock& /*held*/) {
+  static auto& records = *new std::forward_list<EventRecord>;
+  return records;
 }
 
-[[gnu::cold]] inline EventRecord& record_for(const Lock& held, std::string_view name) {
+inline EventRecord* find_record(const Lock& held, std::string_view name) {
+  for (EventRecord& record : event_records(held)) {
+    if (record.name == name) return &record;
+  }
+  return nullptr;
+}
+
+inline EventRecord& record_for(const Lock& held, std::string_view name) {
   if (EventRecord* const record = find_record(held, name)) return *record;
-  process.events = new EventRecord{name, process.events};
-  return *process.events;
+  return event_records(held).emplace_front(EventRecord{.name = std::string{name}});
 }
 
 }  // namespace papiary::detail

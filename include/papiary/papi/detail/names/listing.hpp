@@ -4,6 +4,7 @@
 
 #include <papi.h>
 
+#include <forward_list>
 #include <string>
 #include <string_view>
 
@@ -24,7 +25,7 @@ class Listing {
   }
 
   // Each version and kind of list ends with another error code, so any error is the end.
-  [[gnu::cold]] bool next(const Call& call, PAPI_event_info_t& info) {
+  bool next(const Call& call, PAPI_event_info_t& info) {
     while (advance()) {
       if (PAPI_get_event_info(code_, &info) != PAPI_OK) continue;
       const EventRecord* const record = is_sde(index_) ? find_record(call, info.symbol) : nullptr;
@@ -55,31 +56,33 @@ class Listing {
 };
 
 struct SavedListing {
-  SavedListing(std::string_view of, SavedListing* older) : key{of}, next{older} {}
-
   std::string key;
   std::string names;
-  SavedListing* next;
 };
+
+PAPIARY_DETAIL_SHARED inline SavedListing& saved_listing(const Lock& /*held*/,
+                                                         std::string_view key) {
+  static auto& all = *new std::forward_list<SavedListing>;
+  for (SavedListing& saved : all) {
+    if (saved.key == key) return saved;
+  }
+  return all.emplace_front(SavedListing{std::string{key}, {}});
+}
 
 // The listed names, a line each. They are kept under `key`, because PAPI leaks what it lists twice;
 // a listing that can change is made again.
-[[gnu::cold]] inline std::string_view listed_names(const Call& call, std::string_view key,
-                                                   Listing listing, bool changes = false) {
-  SavedListing* saved = process.listings;
-  while (saved != nullptr && saved->key != key) saved = saved->next;
-  if (saved == nullptr) {
-    saved = process.listings = new SavedListing{key, process.listings};
-  }
-  if (changes || saved->names.empty()) {
+inline std::string_view listed_names(const Call& call, std::string_view key, Listing listing,
+                                     bool changes = false) {
+  SavedListing& saved = saved_listing(call, key);
+  if (changes || saved.names.empty()) {
     std::string names;
     for (PAPI_event_info_t info; listing.next(call, info);) names += concat({info.symbol, "\n"});
-    saved->names.swap(names);
+    saved.names.swap(names);
   }
-  return saved->names;
+  return saved.names;
 }
 
-[[gnu::cold]] inline std::string_view native_names(const Call& call, int index) {
+inline std::string_view native_names(const Call& call, int index) {
   return listed_names(call, component_at(index).name, Listing::natives(index), is_sde(index));
 }
 

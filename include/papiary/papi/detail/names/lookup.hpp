@@ -8,14 +8,14 @@
 #include <string>
 #include <string_view>
 
+#include "papiary/papi/detail/names/component_table.hpp"
 #include "papiary/papi/detail/names/perf_names.hpp"
 
 namespace papiary::detail {
 
 inline constexpr int any_component = -1;
 
-[[noreturn, gnu::cold]] inline void fail_misspelt(const Call& call, int wanted,
-                                                  std::string_view typed) {
+[[noreturn]] inline void fail_misspelt(const Call& call, int wanted, std::string_view typed) {
   if (wanted == any_component) require_enabled(call, cpu_component, typed);
   std::string names{wanted <= cpu_component ? listed_names(call, "PAPI_", Listing::presets()) : ""};
   for (int index = 0; index < PAPI_num_components(); ++index) {
@@ -33,7 +33,7 @@ inline constexpr int any_component = -1;
 }
 
 // A preset, or an event from PAPI_USER_EVENTS_FILE; otherwise nothing.
-[[gnu::cold]] inline std::string spell_preset(const Call& call, std::string_view typed) {
+inline std::string spell_preset(const Call& call, std::string_view typed) {
   std::string name = upper_case(typed);
   const bool preset = name.starts_with("PAPI_");
   if (preset && name.find(':') != std::string::npos) {
@@ -49,7 +49,7 @@ inline constexpr int any_component = -1;
 }
 
 // An event of the component, or nothing. `typed` has no component prefix.
-[[gnu::cold]] inline std::string spell_native(const Call& call, int index, std::string_view typed) {
+inline std::string spell_native(const Call& call, int index, std::string_view typed) {
   if (is_perf(index)) return spell_perf_name(call, index, typed);
   std::string name = concat({component_at(index).name, ":::", typed});
   require_plain_name(call, name);
@@ -66,9 +66,10 @@ inline constexpr int any_component = -1;
   return match.empty() ? std::string{} : concat({component_at(index).name, ":::", match});
 }
 
-[[gnu::cold]] inline std::string spell_event(const Call& call, std::string_view typed) {
+// The event's one spelling, or nothing. `wanted` becomes the component that the name asks for.
+inline std::string find_spelling(const Call& call, std::string_view typed, int& wanted) {
   std::string_view rest = typed;
-  int wanted = any_component;
+  wanted = any_component;
   if (const std::string_view prefix = take_prefix(rest, ":::"); !prefix.empty()) {
     wanted = find_component(call, prefix);
     require_enabled(call, wanted, typed);
@@ -79,56 +80,56 @@ inline constexpr int any_component = -1;
       name = spell_native(call, index, rest);
     }
   }
+  return name;
+}
+
+inline std::string spell_event(const Call& call, std::string_view typed) {
+  int wanted = any_component;
+  std::string name = find_spelling(call, typed, wanted);
   if (name.empty()) fail_misspelt(call, wanted, typed);
   return name;
 }
 
-// PAPI does not say whom a value belongs to, so this goes by the component.
-[[gnu::cold]] inline EventScope scope_of(std::string_view component) noexcept {
-  if (component == "perf_event" || component == "appio") return EventScope::thread;
-  for (const char* const name : {"sde", "io", "cuda", "rocm", "rocp_sdk", "intel_gpu"}) {
-    if (component == name) return EventScope::process;
+// For telling how a list is meant. It looks for no similar name.
+inline bool is_event(const Site& site, std::string_view typed) {
+  try {
+    require_plain_name(site, trimmed(typed));
+    int wanted = any_component;
+    return !find_spelling(Call{site}, tidied(typed), wanted).empty();
+  } catch (const PapiError&) {
+    return false;
   }
-  return EventScope::node;
-}
-
-[[gnu::cold]] inline void fill_traits(EventRecord& record, const PAPI_event_info_t& info) noexcept {
-  const std::string_view component = component_at(record.component).name;
-  record.scope = scope_of(component);
-  // PAPI's own high-level interface takes all of nvml as instantaneous.
-  record.instant = info.value_type == PAPI_VALUETYPE_ABSOLUTE ||
-                   info.timescope == PAPI_TIMESCOPE_POINT || component == "nvml";
-  record.type = is_sde(record.component)                ? DataType::unstated
-                : info.data_type == PAPI_DATATYPE_FP64  ? DataType::floating_point
-                : info.data_type == PAPI_DATATYPE_INT64 ? DataType::signed_integer
-                                                        : DataType::unsigned_integer;
 }
 
 // PAPI's code for the event. It cannot be kept: a forked child numbers its events anew, and listing
 // libpfm4's events gives each alias, such as PAGE-FAULTS, another code and voids the old one.
-[[gnu::cold]] inline int code_of(const Call& call, const EventRecord& record) {
-  const bool may_have_ended = record.counter == nullptr || record.retired;
-  if (record.name.starts_with("sde:::") && may_have_ended) spell_event(call, record.name);
+inline int code_of(const Call& call, const EventRecord& record) {
   int code = 0;
   call.check(PAPI_event_name_to_code(record.name.c_str(), &code), "PAPI_event_name_to_code");
   return code;
 }
 
-[[gnu::cold]] inline EventRecord& look_up(const Call& call, std::string_view typed) {
+// Software-defined events are the only ones that can end.
+inline void require_existing(const Call& call, const EventRecord& record) {
+  const bool may_have_ended = record.counter == nullptr || record.retired;
+  if (is_sde(record.component) && may_have_ended) spell_event(call, record.name);
+}
+
+inline EventRecord& look_up(const Call& call, std::string_view typed) {
   require_plain_name(call, trimmed(typed));
-  EventRecord* record = find_record(call, typed);
-  if (record == nullptr || !record->described) {
-    record = &record_for(call, spell_event(call, tidied(typed)));
+  if (EventRecord* const known = find_record(call, typed); known != nullptr && known->described) {
+    require_existing(call, *known);
+    return *known;
   }
-  const int code = code_of(call, *record);
-  if (!record->described) {
-    record->component = call.check(PAPI_get_event_component(code), "PAPI_get_event_component");
-    PAPI_event_info_t info{};
-    if (!is_perf(record->component)) PAPI_get_event_info(code, &info);
-    fill_traits(*record, info);
-    record->described = true;
-  }
-  return *record;
+  EventRecord& record = record_for(call, spell_event(call, tidied(typed)));
+  if (record.described) return record;
+  const int code = code_of(call, record);
+  record.component = call.check(PAPI_get_event_component(code), "PAPI_get_event_component");
+  PAPI_event_info_t info{};
+  if (!is_perf(record.component)) PAPI_get_event_info(code, &info);
+  fill_traits(record, info);
+  record.described = true;
+  return record;
 }
 
 }  // namespace papiary::detail

@@ -15,7 +15,7 @@ namespace papiary::detail {
 
 // PAPI's code for the name, or 0. A name that libpfm4 cannot encode fails only at its first
 // look-up, and gets a junk encoding from then on; its record keeps the first answer.
-[[gnu::cold]] inline int perf_code(const Call& call, const std::string& name) {
+inline int perf_code(const Call& call, const std::string& name) {
   int code = 0;
   if (PAPI_event_name_to_code(name.c_str(), &code) == PAPI_OK) return code;
   if (PAPI_event_name_to_code(name.c_str(), &code) != PAPI_OK) return 0;
@@ -25,8 +25,8 @@ namespace papiary::detail {
 
 // `event` with the prefix of the PMU that has it, or nothing. An empty `pmu` stands for any; the
 // kernel's generic names then come last, as they do in libpfm4.
-[[gnu::cold]] inline std::string spell_perf_event(const Call& call, int index, std::string_view pmu,
-                                                  std::string_view event) {
+inline std::string spell_perf_event(const Call& call, int index, std::string_view pmu,
+                                    std::string_view event) {
   std::string generic;
   for (const char* const candidate : component_at(index).pmu_names) {
     if (candidate == nullptr || (!pmu.empty() && !same_ignoring_case(pmu, candidate))) continue;
@@ -42,7 +42,7 @@ namespace papiary::detail {
 }
 
 // PAPI lists flags as it does numbers such as `cpu`, so these are known by name.
-[[gnu::cold]] inline bool is_flag(std::string_view qualifier) noexcept {
+inline bool is_flag(std::string_view qualifier) noexcept {
   for (std::string_view flags = "u k h g e i t mg mh excl pinned"; !flags.empty();) {
     if (take_until(flags, " ") == qualifier) return true;
   }
@@ -50,8 +50,8 @@ namespace papiary::detail {
 }
 
 // One qualifier as PAPI lists it. PAPI ignores a flag without its value, so `k` becomes `k=1`.
-[[gnu::cold]] inline std::string spell_qualifier(const Call& call, std::string_view event,
-                                                 std::string_view listed, std::string_view typed) {
+inline std::string spell_qualifier(const Call& call, std::string_view event,
+                                   std::string_view listed, std::string_view typed) {
   std::string_view value = typed;
   const std::string_view key = take_until(value, "=");
   for (const char* const sampling : {"period", "freq", "precise", "hw_smpl"}) {
@@ -79,8 +79,7 @@ namespace papiary::detail {
 }
 
 // The whole name, or nothing if the component has no such event.
-[[gnu::cold]] inline std::string spell_perf_name(const Call& call, int index,
-                                                 std::string_view typed) {
+inline std::string spell_perf_name(const Call& call, int index, std::string_view typed) {
   const std::string_view pmu = take_prefix(typed, "::");
   const std::string event = spell_perf_event(call, index, pmu, take_until(typed, ":."));
   std::string name = event;

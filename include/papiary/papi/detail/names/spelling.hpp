@@ -15,8 +15,7 @@ namespace papiary::detail {
 inline constexpr std::size_t max_name_size = PAPI_HUGE_STR_LEN - 1;
 
 // Takes the text up to the next separator off `rest`.
-[[gnu::cold, gnu::noinline]] inline std::string_view take_until(
-    std::string_view& rest, std::string_view separators) noexcept {
+inline std::string_view take_until(std::string_view& rest, std::string_view separators) noexcept {
   const std::size_t end = rest.find_first_of(separators);
   const std::string_view piece{rest.data(), end == std::string_view::npos ? rest.size() : end};
   rest.remove_prefix(piece.size() == rest.size() ? piece.size() : piece.size() + 1);
@@ -24,8 +23,7 @@ inline constexpr std::size_t max_name_size = PAPI_HUGE_STR_LEN - 1;
 }
 
 // Takes the text up to `separator` off `rest`; if there is no separator, nothing.
-[[gnu::cold, gnu::noinline]] inline std::string_view take_prefix(
-    std::string_view& rest, std::string_view separator) noexcept {
+inline std::string_view take_prefix(std::string_view& rest, std::string_view separator) noexcept {
   const std::size_t end = rest.find(separator);
   if (end == std::string_view::npos) return {};
   const std::string_view prefix{rest.data(), end};
@@ -33,7 +31,7 @@ inline constexpr std::size_t max_name_size = PAPI_HUGE_STR_LEN - 1;
   return prefix;
 }
 
-[[gnu::cold]] inline std::string_view without_prefixes(std::string_view name) noexcept {
+inline std::string_view without_prefixes(std::string_view name) noexcept {
   take_prefix(name, ":::");
   take_prefix(name, "::");
   return name;
@@ -45,18 +43,17 @@ inline bool is_kernel_clock(std::string_view name) noexcept {
 }
 
 // The value of a qualifier such as ":k=" in a name that is spelt right; empty if it has none.
-[[gnu::cold]] inline std::string_view qualifier_of(std::string_view name,
-                                                   std::string_view key) noexcept {
+inline std::string_view qualifier_of(std::string_view name, std::string_view key) noexcept {
   return take_prefix(name, key).empty() ? std::string_view{} : take_until(name, ":");
 }
 
-[[gnu::cold]] inline std::string upper_case(std::string_view text) {
+inline std::string upper_case(std::string_view text) {
   std::string result{text};
   for (char& c : result) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
   return result;
 }
 
-[[gnu::cold]] inline void require_plain_name(const Site& site, std::string_view name) {
+inline void require_plain_name(const Site& site, std::string_view name) {
   if (name.empty()) site.fail(PapiErrc::invalid_argument, {"the event name is empty"});
   if (name.find('\0') != std::string_view::npos) {
     site.fail(PapiErrc::invalid_argument, {"the event name holds a NUL byte"});
@@ -68,7 +65,7 @@ inline bool is_kernel_clock(std::string_view name) noexcept {
 }
 
 // Drops the blanks around the name and around each ':' and '='.
-[[gnu::cold]] inline std::string tidied(std::string_view name) {
+inline std::string tidied(std::string_view name) {
   std::string result;
   while (!name.empty()) {
     const char* const end = name.data() + name.size();
@@ -81,7 +78,7 @@ inline bool is_kernel_clock(std::string_view name) noexcept {
 
 // As two names are compared: a flag that is on may be written `:k` or `:k=1`, and libpfm4 takes a
 // '.' for a ':'.
-[[gnu::cold]] inline std::string comparable(std::string_view name) {
+inline std::string comparable(std::string_view name) {
   const std::string tidy = upper_case(tidied(name));
   std::string result;
   for (std::string_view rest = tidy; !rest.empty(); result += ':') {
@@ -93,7 +90,7 @@ inline bool is_kernel_clock(std::string_view name) noexcept {
 }
 
 // Whether `typed` is a way to write the event `name`. Prefixes may be left out.
-[[gnu::cold]] inline bool names_event(std::string_view typed, std::string_view name) {
+inline bool names_event(std::string_view typed, std::string_view name) {
   if (name.find(":::") == std::string_view::npos) take_prefix(typed, ":::");
   const std::string wanted = comparable(typed);
   if (wanted == comparable(name)) return true;
@@ -102,7 +99,7 @@ inline bool is_kernel_clock(std::string_view name) noexcept {
 }
 
 // Levenshtein's, over the start of each name and without regard to case.
-[[gnu::cold]] inline std::size_t edit_distance(std::string_view a, std::string_view b) noexcept {
+inline std::size_t edit_distance(std::string_view a, std::string_view b) noexcept {
   constexpr std::size_t longest = 127;
   const std::size_t width = b.size() < longest ? b.size() : longest;
   std::size_t row[longest + 1];
@@ -120,8 +117,7 @@ inline bool is_kernel_clock(std::string_view name) noexcept {
 }
 
 // The line of `names` that is most like `typed`.
-[[gnu::cold]] inline std::string_view nearest_name(std::string_view typed,
-                                                   std::string_view names) noexcept {
+inline std::string_view nearest_name(std::string_view typed, std::string_view names) noexcept {
   std::string_view nearest;
   std::size_t least = std::string_view::npos;
   while (!names.empty()) {

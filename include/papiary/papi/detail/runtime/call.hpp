@@ -19,13 +19,13 @@ inline bool papi_has_ended() noexcept {
   return process.ended;
 }
 
-[[noreturn, gnu::cold]] inline void fail_ended(const Site& site) {
+[[noreturn]] inline void fail_ended(const Site& site) {
   site.fail(PapiErrc::not_initialized,
             {"PAPI has been shut down, and is not restarted because that crashes the threads "
              "that used it before. Shut it down after its last use, or not at all"});
 }
 
-[[gnu::cold]] inline void require_matching_version(const Site& site, int library) {
+inline void require_matching_version(const Site& site, int library) {
   if (library >> 16 == PAPI_VERSION >> 16) return;
   site.fail(PapiErrc::version_mismatch,
             {"this program was compiled with the papi.h of PAPI ", PAPI_VERSION_MAJOR(PAPI_VERSION),
@@ -35,25 +35,25 @@ inline bool papi_has_ended() noexcept {
 }
 
 // Grows PAPI's table of sets to its final size. Set 0 stays taken: after a shutdown PAPI refuses
-// every other number, but crashes on that one. So does the last, as the witness.
-[[gnu::cold]] inline void reserve_handles() noexcept {
+// every other number, but crashes on that one. So does the last, as the marker.
+inline void reserve_handles() noexcept {
   int made[max_handles / 2 + 1];
   for (int& id : made) {
     id = PAPI_NULL;
     PAPI_create_eventset(&id);
   }
-  process.witness = made[max_handles / 2];
+  process.marker_set = made[max_handles / 2];
   for (int& id : made) {
-    if (id > 0 && id != process.witness) PAPI_destroy_eventset(&id);
+    if (id > 0 && id != process.marker_set) PAPI_destroy_eventset(&id);
   }
 }
 
 // In a forked child a second start drops the parent's sets, which a shutdown would stop. But it
 // keeps their events' places in a table that it empties, so a name would count another event. Only
 // a shutdown clears those.
-[[gnu::cold]] inline void forget_parent(const Site& site) {
+inline void forget_parent(const Site& site) {
   int state = 0;
-  if (PAPI_state(process.witness, &state) != PAPI_OK) {
+  if (PAPI_state(process.marker_set, &state) != PAPI_OK) {
     site.fail(PapiErrc::conflict,
               {"the application has started PAPI again in this forked child, after which PAPI "
                "confuses the parent's events. Let papiary use it first"});
@@ -64,7 +64,7 @@ inline bool papi_has_ended() noexcept {
 
 inline unsigned long papi_thread_id() { return static_cast<unsigned long>(syscall(SYS_gettid)); }
 
-[[gnu::cold]] inline void start_papi(const Site& site) {
+inline void start_papi(const Site& site) {
   require_matching_version(site, PAPI_get_opt(PAPI_LIB_VERSION, nullptr));
   // A second start could end the application's sets (PAPI_ALLOW_STOLEN).
   if (process.started_in != 0 || PAPI_is_initialized() == PAPI_NOT_INITED) {
@@ -88,14 +88,14 @@ inline unsigned long papi_thread_id() { return static_cast<unsigned long>(syscal
 // While one exists, PAPI is running, knows this thread, and is used by no other Call.
 class Call : public Site, public Lock {
  public:
-  [[gnu::cold, gnu::noinline]] explicit Call(const Site& site) : Site{site} {
+  explicit Call(const Site& site) : Site{site} {
     if (papi_has_ended()) fail_ended(site);
     if (process.started_in != getpid()) start_papi(site);
     // Name look-ups crash on a thread that PAPI has not seen. It is never unregistered: that
     // would free the sets that the application made on it.
     check(PAPI_register_thread(), "PAPI_register_thread");
-    if (this_thread.token == 0) this_thread.token = unique_number(*this);
-    this_thread.ready = 0;
+    if (this_thread.serial == 0) this_thread.serial = next_serial(*this);
+    this_thread.warm_handle = 0;
   }
 
   Call(const char* name, std::source_location where) : Call{Site{name, where}} {}

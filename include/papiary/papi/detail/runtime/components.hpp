@@ -25,7 +25,7 @@ inline bool is_perf(int index) noexcept {
 
 inline bool is_sde(int index) noexcept { return std::strcmp(component_at(index).name, "sde") == 0; }
 
-[[noreturn, gnu::cold]] inline void fail_no_component(const Site& site, std::string_view wanted) {
+[[noreturn]] inline void fail_no_component(const Site& site, std::string_view wanted) {
   std::string known;
   for (int index = 0; index < PAPI_num_components(); ++index) {
     known += concat({index == 0 ? "" : ", ", decimal(index), " ", component_at(index).name});
@@ -35,7 +35,7 @@ inline bool is_sde(int index) noexcept { return std::strcmp(component_at(index).
 }
 
 // Works before PAPI has started.
-[[gnu::cold]] inline int find_component(const Site& site, std::string_view name) {
+inline int find_component(const Site& site, std::string_view name) {
   name = trimmed(name);
   for (int index = 0; index < PAPI_num_components(); ++index) {
     const PAPI_component_info_t& info = component_at(index);
@@ -47,7 +47,7 @@ inline bool is_sde(int index) noexcept { return std::strcmp(component_at(index).
 }
 
 // Components for GPUs start only when their events are first listed.
-[[gnu::cold]] inline bool is_enabled(const Call& /*call*/, int index) noexcept {
+inline bool is_enabled(const Call& /*call*/, int index) noexcept {
   if (component_at(index).disabled == PAPI_EDELAY_INIT) {
     int code = PAPI_NATIVE_MASK;
     PAPI_enum_cmp_event(&code, PAPI_ENUM_FIRST, index);
@@ -55,7 +55,7 @@ inline bool is_sde(int index) noexcept { return std::strcmp(component_at(index).
   return component_at(index).disabled == 0;
 }
 
-[[gnu::cold]] inline void require_enabled(const Call& call, int index, std::string_view subject) {
+inline void require_enabled(const Call& call, int index, std::string_view subject) {
   if (is_enabled(call, index)) return;
   const PAPI_component_info_t& info = component_at(index);
   if (std::strstr(info.disabled_reason, "paranoid") != nullptr) fail_not_permitted(call, subject);
@@ -73,7 +73,7 @@ inline bool is_sde(int index) noexcept { return std::strcmp(component_at(index).
 }
 
 // The levels that `domain` stands for. PAPI would drop the kernel from `all` without a word.
-[[gnu::cold]] inline Domain usable_domain(const Call& call, int index, Domain domain) {
+inline Domain usable_domain(const Call& call, int index, Domain domain) {
   const auto available = static_cast<Domain>(component_at(index).available_domains);
   if (index == cpu_component && domain_includes(Domain::all, domain) &&
       domain_includes(domain, Domain::kernel) && !domain_includes(available, Domain::kernel)) {
@@ -85,8 +85,7 @@ inline bool is_sde(int index) noexcept { return std::strcmp(component_at(index).
                                        to_string(domain), ". It has: ", to_string(available)});
 }
 
-[[gnu::cold]] inline void require_granularity(const Call& call, int index,
-                                              Granularity granularity) {
+inline void require_granularity(const Call& call, int index, Granularity granularity) {
   const int bit = static_cast<int>(granularity);
   if ((bit & (bit - 1)) == 0 && (bit & component_at(index).available_granularities) != 0) return;
   call.fail(

@@ -16,18 +16,24 @@
 
 namespace papiary::detail {
 
-[[gnu::cold]] inline bool lacks_pmu() noexcept {
-  perf_event_attr instructions{};
-  instructions.size = sizeof instructions;
-  instructions.type = PERF_TYPE_HARDWARE;
-  instructions.config = PERF_COUNT_HW_INSTRUCTIONS;
-  instructions.disabled = instructions.exclude_kernel = instructions.exclude_hv = 1;
-  const long descriptor = syscall(SYS_perf_event_open, &instructions, 0, -1, -1, 0);
-  if (descriptor >= 0) close(static_cast<int>(descriptor));
+// A descriptor for an event of this thread's own code, which is not started; or -1.
+inline int open_perf_event(unsigned type, unsigned long long config, int group = -1) noexcept {
+  perf_event_attr event{};
+  event.size = sizeof event;
+  event.type = type;
+  event.config = config;
+  event.read_format = PERF_FORMAT_GROUP;
+  event.disabled = event.exclude_kernel = event.exclude_hv = 1;
+  return static_cast<int>(syscall(SYS_perf_event_open, &event, 0, -1, group, 0));
+}
+
+inline bool lacks_pmu() noexcept {
+  const int descriptor = open_perf_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+  if (descriptor >= 0) close(descriptor);
   return descriptor < 0 && (errno == ENOENT || errno == ENODEV || errno == EOPNOTSUPP);
 }
 
-[[gnu::cold]] inline bool lacks_descriptors(int wanted) noexcept {
+inline bool lacks_descriptors(int wanted) noexcept {
   const int descriptor = open("/", O_PATH | O_CLOEXEC);
   if (descriptor < 0) return errno == EMFILE || errno == ENFILE;
   const bool lacking = wanted > 1 && lacks_descriptors(wanted - 1);
@@ -37,7 +43,7 @@ namespace papiary::detail {
 
 // In each of these, `subject` is what could not be had: an event, an option or a component.
 
-[[noreturn, gnu::cold]] inline void fail_no_pmu(const Site& site, std::string_view subject) {
+[[noreturn]] inline void fail_no_pmu(const Site& site, std::string_view subject) {
   site.fail(PapiErrc::no_counters,
             {subject,
              " needs a PMU, and this machine has no hardware counters, like most virtual machines. "
@@ -45,14 +51,13 @@ namespace papiary::detail {
              "guest a virtual PMU"});
 }
 
-[[noreturn, gnu::cold]] inline void fail_no_descriptors(const Site& site,
-                                                        std::string_view subject) {
+[[noreturn]] inline void fail_no_descriptors(const Site& site, std::string_view subject) {
   site.fail(PapiErrc::no_descriptors,
             {"no file descriptors are left for ", subject,
              ". Each event takes one on each thread: raise the limit with `ulimit -n`"});
 }
 
-[[noreturn, gnu::cold]] inline void fail_not_permitted(const Site& site, std::string_view subject) {
+[[noreturn]] inline void fail_not_permitted(const Site& site, std::string_view subject) {
   char level[16] = "unknown";
   const int file = open("/proc/sys/kernel/perf_event_paranoid", O_RDONLY | O_CLOEXEC);
   if (file >= 0) {

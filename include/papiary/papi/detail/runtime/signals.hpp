@@ -8,7 +8,7 @@
 
 #include <csignal>
 
-#include "papiary/papi/detail/sets/handle.hpp"
+#include "papiary/papi/detail/runtime/components.hpp"
 
 namespace papiary::detail {
 
@@ -21,7 +21,7 @@ inline bool is_in_papi(const void* address) noexcept {
 }
 
 // PAPI would replace the application's handler and never put it back.
-[[gnu::cold]] inline void require_free_signal(const Site& site, int number) {
+inline void require_free_signal(const Site& site, int number) {
   struct sigaction action{};
   sigaction(number, nullptr, &action);
   if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN &&
@@ -40,15 +40,6 @@ inline PAPI_itimer_option_t papi_timer(const Call& /*call*/) noexcept {
   PAPI_option_t option{};
   PAPI_get_opt(PAPI_DEF_ITIMER, &option);
   return option.itimer;
-}
-
-// There is one timer in a process, and the first set to stop would end it for all.
-[[gnu::cold]] inline void require_free_timer(const Call& call) {
-  const auto uses_timer = [](const Handle& other) { return other.recipe.uses_timer(); };
-  if (const Handle* const holder = find_running(call, uses_timer)) {
-    call.fail(PapiErrc::is_running, {"PAPI's one timer is in use by ", holder->description(),
-                                     ". Multiplex::kernel and hardware overflow need no timer"});
-  }
 }
 
 }  // namespace papiary::detail

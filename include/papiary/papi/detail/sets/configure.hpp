@@ -10,7 +10,7 @@
 namespace papiary::detail {
 
 // A set takes its domain from the component's default. That needs no PMU, where PAPI_DOMAIN does.
-[[gnu::cold]] inline void assign_component(const Call& call, const Recipe& recipe, int id) {
+inline void assign_component(const Call& call, const Recipe& recipe, int id) {
   const int index = recipe.component;
   const PAPI_component_info_t& info = component_at(index);
   const int domain = info.default_domain;
@@ -34,8 +34,8 @@ namespace papiary::detail {
 }
 
 // Components answer PAPI_OK to options that they do not have, so `supported` decides first.
-[[gnu::cold]] inline void write_option(const Call& call, const Recipe& recipe, const char* name,
-                                       bool supported, int constant, PAPI_option_t& option) {
+inline void write_option(const Call& call, const Recipe& recipe, const char* name, bool supported,
+                         int constant, PAPI_option_t& option) {
   const int status = supported ? PAPI_set_opt(constant, &option) : PAPI_ENOSUPP;
   if (status >= PAPI_OK) return;
   if (status == PAPI_ENOSUPP &&
@@ -53,7 +53,7 @@ namespace papiary::detail {
   call.fail(status, name);
 }
 
-[[gnu::cold]] inline void write_multiplex(const Call& call, const Recipe& recipe, int id) {
+inline void write_multiplex(const Call& call, const Recipe& recipe, int id) {
   const bool software = recipe.multiplex == Multiplex::software;
   const bool cpu = recipe.component == cpu_component;
   if (software && cpu) {
@@ -71,15 +71,18 @@ namespace papiary::detail {
                PAPI_MULTIPLEX, option);
 }
 
-[[gnu::cold]] inline void write_range(const Call& call, const Recipe& recipe, int id,
-                                      const char* name, int constant, AddressRange range) {
+inline void write_range(const Call& call, const Recipe& recipe, int id, const char* name,
+                        int constant, AddressRange range) {
   if (range == AddressRange{}) return;
   PAPI_option_t option{};
-  option.addr = {id, const_cast<void*>(range.begin), const_cast<void*>(range.end), 0, 0};
+  const auto address = [](const void* at) {  // PAPI 6 takes char*, and 7 void*.
+    return static_cast<decltype(option.addr.start)>(const_cast<void*>(at));
+  };
+  option.addr = {id, address(range.begin), address(range.end), 0, 0};
   write_option(call, recipe, name, recipe.component == cpu_component, constant, option);
 }
 
-[[gnu::cold]] inline void configure(const Call& call, const Recipe& recipe, int id) {
+inline void configure(const Call& call, const Recipe& recipe, int id) {
   assign_component(call, recipe, id);
   const PAPI_component_info_t& info = component_at(recipe.component);
   PAPI_option_t option{};

@@ -1,149 +1,265 @@
 #pragma once
 
-// A PAPI set that was built from a recipe, and its end.
+// One of PAPI's sets, built from a recipe. PAPI accepts many changes to a live set and then counts
+// wrongly, so every change builds a new one, and the old one stays if that fails.
 
 #include <papi.h>
 
+#include <array>
+#include <cerrno>
 #include <cstddef>
 #include <cstdint>
-#include <string>
+#include <memory>
+#include <span>
 #include <vector>
 
-#include "papiary/papi/detail/sets/recipe.hpp"
+#include "papiary/papi/detail/runtime/signals.hpp"
+#include "papiary/papi/detail/sets/configure.hpp"
+#include "papiary/papi/detail/sets/corrector.hpp"
+#include "papiary/papi/detail/sets/forced_stop.hpp"
 
 namespace papiary::detail {
 
-// All that a read looks at.
-struct Gate {
-  static constexpr pid_t nobody = -1;
+// The open handles, by PAPI's number for them. Guarded by the lock.
+PAPIARY_DETAIL_SHARED inline constinit std::array<Handle*, max_handles> open_handles{};
 
-  Shared<pid_t> reader{nobody};  // The thread for which PAPI_read alone is right.
-  int id = PAPI_NULL;
-  unsigned size = 0;
-};
+// Only the thread that built a handle starts and reads it. docs/architecture.md has its states.
+class Handle {
+ public:
+  enum class State {
+    closed,   // PAPI has no set for it.
+    stopped,  // It may be started.
+    running,
+    stuck,  // PAPI_stop has failed, and PAPI's set still runs.
+    spent,  // PAPI's set is stopped, and would not count right again.
+  };
 
-struct Handle : Gate {
-  Handle(const Lock& /*held*/, const Recipe& from) : recipe{from} {
-    recipe.triggers.clear();
-    for (Trigger* const trigger : from.triggers) {
-      if (trigger->cancelled) continue;
-      recipe.triggers.push_back(trigger);
-      ++trigger->owners;
+  Handle(const Call& call, const Recipe& recipe) : Handle{call} {
+    recipe_ = recipe;
+    recipe_.events.clear();
+    recipe_.forget_cancelled_triggers();
+    require_compatible(call, recipe_);
+    if (recipe.component == any_component) return;
+    exact_ = traits_of(recipe.component).reading == Reading::exact;
+    create(call);
+    configure(call, recipe_, id_);
+    // After an overflow, some kernels do not resume an event that is not its group's leader.
+    if (!recipe_.triggers.empty()) add(call, recipe_.triggers[0]->event);
+    for (const Event& event : recipe.events) {
+      if (!recipe_.has(event)) add(call, event);
     }
+    for (const auto& trigger : recipe_.triggers) trigger->arm(call, *this);
   }
   Handle(const Handle&) = delete;
   Handle& operator=(const Handle&) = delete;
 
-  [[gnu::cold, gnu::noinline]] ~Handle() {
-    const Lock lock;
-    close(lock);
-    for (Trigger* const trigger : recipe.triggers) trigger->release(lock);
+  ~Handle() { close(Lock{}); }
+
+  // Its events are in PAPI's order.
+  [[nodiscard]] const Recipe& recipe() const noexcept { return recipe_; }
+  [[nodiscard]] int id() const noexcept { return id_; }
+  [[nodiscard]] State state() const noexcept { return state_; }
+
+  // Whether a bare PAPI_read or PAPI_stop gives its values.
+  [[nodiscard]] bool exact() const noexcept { return exact_; }
+
+  // The last reading.
+  [[nodiscard]] long long* values() noexcept { return values_.data(); }
+
+  [[nodiscard]] bool is_stopped_here() const noexcept {
+    return thread_ == this_thread.serial && state_ == State::stopped;
   }
 
-  Shared<pid_t> runner{nobody};
-  Recipe recipe;
-  std::vector<long long> values;
-  std::vector<long long> offsets;  // Subtracted from each read, while `reader` is nobody.
-  Handle** entry = nullptr;        // In `handles`, of which a plugin may have its own.
-  pid_t built_in = 0;
-  std::uint64_t built_by = 0;  // The token of the thread that it counts.
-  std::uint64_t stamp = 1;     // Never what a thread that is not ready has.
-  long long started_at = 0;
-  std::size_t leader = 0;  // The position of the event that PAPI has first.
-  bool orphaned = false;
-
-  [[nodiscard]] bool running() const noexcept { return runner.get() != nobody; }
-
-  // The position in the recipe of the event that PAPI has at `index`.
-  [[nodiscard]] std::size_t position_of(std::size_t index) const noexcept {
-    return index == 0 ? leader : index <= leader ? index - 1 : index;
+  // The application may have unregistered the thread, which frees its sets.
+  [[nodiscard]] bool can_start(const Call& /*call*/) const noexcept {
+    int ignored = 0;
+    return is_stopped_here() && !recipe_.needs_fresh_handle() &&
+           PAPI_state(id_, &ignored) == PAPI_OK;
   }
 
-  [[nodiscard]] bool runs_on_other_live_thread() const noexcept {
-    return running() && runner.get() != thread_id() && built_in == getpid() &&
-           thread_is_alive(runner.get());
+  // Appending is the one change that PAPI gets right, and a rebuild for each would be quadratic.
+  void add(const Call& call, const Event& event) {
+    // PAPI's array for these has 32 places, and no check.
+    if (recipe_.multiplex == Multiplex::software && values_.size() == 32) fail_full(call, event);
+    const int code = code_of(call, record_of(event));
+    state_ = State::spent;  // A failed add opens the other events again, which can fail as well.
+    errno = 0;
+    if (const int status = PAPI_add_event(id_, code)) fail_to_add(call, event, status);
+    recipe_.events.push_back(event);
+    values_.push_back(0);
+    state_ = State::stopped;
   }
 
-  [[nodiscard, gnu::cold]] std::string description() const {
-    return concat({"the ", recipe.owner, " made at ", recipe.made_at.file_name(), ":",
-                   decimal(recipe.made_at.line())});
+  // Whether PAPI_start of it needs no lock.
+  [[nodiscard]] bool is_warm() const noexcept {
+    return this_thread.warm_handle == serial_ && state_ == State::stopped;
+  }
+
+  // PAPI_start opens a set again if the thread has touched another since. That reads tables which a
+  // name look-up on another thread may be moving, so a rehearsal does it under the lock.
+  int warm_up(const Call& call) {
+    if (recipe_.uses_timer() || !recipe_.triggers.empty()) return PAPI_OK;  // It would signal.
+    if (const int status = start(call)) return status;
+    if (stop() != PAPI_OK) {
+      halt(call);
+      return PAPI_ECLOST;
+    }
+    if (!recipe_.needs_fresh_handle()) this_thread.warm_handle = serial_;
+    return PAPI_OK;
+  }
+
+  // For a caller that has to call PAPI_start or PAPI_stop itself, as the last or the first thing.
+  void note_start() noexcept {
+    for (long long& value : values_) value = 0;
+    state_ = State::running;
+  }
+  int note_stop(int status) noexcept {
+    if (state_ == State::closed) return status;
+    int flags = 0;
+    const bool runs =
+        status != PAPI_OK && PAPI_state(id_, &flags) == PAPI_OK && (flags & PAPI_RUNNING) != 0;
+    state_ = status == PAPI_OK ? State::stopped : runs ? State::stuck : State::spent;
+    return status;
+  }
+
+  // These three return PAPI's status. After each, `values()` has a reading of that moment.
+
+  int start(const Call& call) {
+    if (!exact_) corrector_ = std::make_unique<Corrector>(call, id_, recipe_);
+    this_thread.warm_handle = 0;
+    note_start();
+    int status = PAPI_start(id_);
+    if (status != PAPI_OK) note_stop(status);
+    const bool has_zero = recipe_.has(Kind::sum) || recipe_.has(Kind::unstated);
+    if (status == PAPI_OK && !exact_ && has_zero) status = read();
+    if (status != PAPI_OK) halt(call);
+    return status;
+  }
+
+  int read() noexcept {
+    const NoCancellation whole;
+    return corrector_ ? corrector_->read(values()) : PAPI_read(id_, values());
+  }
+
+  int stop() noexcept {
+    const NoCancellation whole;
+    const int status = corrector_ ? corrector_->stop(values()) : PAPI_stop(id_, values());
+    corrector_.reset();
+    return note_stop(status);
+  }
+
+  // A value for each of its events, which may come in another order. It is read afterwards.
+  void write(const Call& call, const std::vector<Event>& events,
+             std::span<const long long> values) {
+    // PAPI_write reads a value for each counter of the component, whatever the set holds.
+    const PAPI_component_info_t& info = component_at(recipe_.component);
+    std::vector<long long> padded(values.size() + static_cast<std::size_t>(info.num_cntrs));
+    for (std::size_t i = 0; i < values.size(); ++i) padded[recipe_.position(events[i])] = values[i];
+    const int status = PAPI_write(id_, padded.data());
+    if (status == PAPI_ENOSUPP || status == PAPI_ECMP) {
+      call.fail(PapiErrc::not_supported,
+                {"the component ", info.name, " cannot write its counters"});
+    }
+    call.check(status, "PAPI_write");
+    call.check(read(), "PAPI_read");
+  }
+
+  // Ends whatever run PAPI still has. The handle stays `stuck` if even force fails.
+  void halt(const Lock& held) noexcept {
+    if (state_ == State::running || state_ == State::stuck) stop();
+    corrector_.reset();
+    if (state_ == State::stuck && exact_ && force_stop(held, id_, values())) state_ = State::spent;
+  }
+
+  // A forked child shares its parent's descriptors: stopping them would freeze the parent's counts.
+  void close(const Lock& held) noexcept {
+    if (state_ != State::closed && process_ == getpid() && !papi_has_ended()) {
+      halt(held);
+      PAPI_cleanup_eventset(id_);
+      int doomed = id_;
+      PAPI_destroy_eventset(&doomed);
+      this_thread.warm_handle = 0;
+    }
+    disown();
+  }
+
+ private:
+  // Once this has run, an exception from the other constructor calls the destructor.
+  explicit Handle(const Lock& held) noexcept : serial_{next_serial(held)} {}
+
+  void create(const Call& call) {
+    int id = PAPI_NULL;
+    call.check(PAPI_create_eventset(&id), "PAPI_create_eventset");
+    if (id == 0) {  // The application has given it up; see reserve_handles.
+      id = PAPI_NULL;
+      call.check(PAPI_create_eventset(&id), "PAPI_create_eventset");
+    }
+    if (id >= max_handles - 1) {
+      PAPI_destroy_eventset(&id);
+      call.fail(PapiErrc::no_memory, {"a process can have ", max_handles - 3, " sets at a time"});
+    }
+    // PAPI gives numbers anew in a forked child, and when the application unregisters a thread.
+    Handle*& entry = open_handles[static_cast<std::size_t>(id)];
+    if (entry != nullptr) entry->disown();
+    entry = this;
+    entry_ = &entry;
+    id_ = id;
+    state_ = State::stopped;
   }
 
   // Forgets PAPI's set, which is not ours to touch any more.
   void disown() noexcept {
-    if (entry != nullptr && *entry == this) *entry = nullptr;
-    id = PAPI_NULL;
-    built_by = 0;
-    reader.set(nobody);
+    corrector_.reset();
+    if (entry_ != nullptr) *entry_ = nullptr;
+    entry_ = nullptr;
+    id_ = PAPI_NULL;
+    state_ = State::closed;
   }
 
-  // A forked child shares its parent's descriptors: stopping them would freeze the parent's counts.
-  [[gnu::cold]] void close(const Lock& /*held*/) noexcept {
-    if (id != PAPI_NULL && built_in == getpid() && !papi_has_ended()) {
-      int doomed = id;
-      PAPI_stop(doomed, nullptr);
-      PAPI_cleanup_eventset(doomed);
-      PAPI_destroy_eventset(&doomed);
-      this_thread.ready = 0;
+  [[noreturn]] void fail_full(const Site& site, const Event& event) const {
+    const bool may_multiplex = recipe_.multiplex == Multiplex::off && is_perf(recipe_.component);
+    site.fail(PapiErrc::too_many_events,
+              {"too many events: no counter is left for ", event.name(), " beside the ",
+               values_.size(), " before it. ",
+               may_multiplex ? "Set opt::multiplex to Multiplex::kernel, or count" : "Count",
+               " them in several runs"});
+  }
+
+  [[noreturn]] void fail_to_add(const Call& call, const Event& event, int status) const {
+    const std::string& name = event.name();
+    if (errno == EMFILE || errno == ENFILE) fail_no_descriptors(call, name);
+    if (status == PAPI_EPERM) fail_not_permitted(call, name);
+    if (!values_.empty()) {
+      // What PAPI and the kernel call a full set differs by CPU. If the event opens alone, it is
+      // one.
+      Recipe alone = recipe_;
+      alone.events.assign(1, event);
+      alone.triggers.clear();
+      const Handle trial{call, alone};
+      fail_full(call, event);
     }
-    disown();
-  }
-};
-
-// A set that takes signals can be stopped only by its own thread, which does so at its next start.
-[[gnu::cold, gnu::noinline]] inline void retire(Handle* handle) noexcept {
-  if (handle == nullptr) return;
-  const Lock lock;
-  const bool signals = handle->recipe.uses_timer() || !handle->recipe.triggers.empty();
-  if (signals && handle->id != PAPI_NULL && handle->runs_on_other_live_thread()) {
-    handle->orphaned = true;
-  } else {
-    delete handle;
-  }
-}
-
-// Owns a Handle. It spares a program that only counts from compiling <memory>.
-class OwnedHandle {
- public:
-  OwnedHandle() = default;
-  explicit OwnedHandle(Handle* handle) noexcept : handle_{handle} {}
-  OwnedHandle(OwnedHandle&& other) noexcept : handle_{other.handle_} { other.handle_ = nullptr; }
-  OwnedHandle& operator=(OwnedHandle&& other) noexcept {
-    Handle* const taken = other.handle_;
-    other.handle_ = nullptr;
-    retire(handle_);
-    handle_ = taken;
-    return *this;
-  }
-  ~OwnedHandle() { retire(handle_); }
-
-  [[nodiscard]] Handle* get() const noexcept { return handle_; }
-  Handle* operator->() const noexcept { return handle_; }
-  Handle& operator*() const noexcept { return *handle_; }
-  explicit operator bool() const noexcept { return handle_ != nullptr; }
-
- private:
-  Handle* handle_ = nullptr;
-};
-
-// The first running set that `matches`.
-template <class Predicate>
-Handle* find_running(const Lock& /*held*/, Predicate matches) noexcept {
-  for (int id = 0; id <= process.highest_handle; ++id) {
-    if (handles[id] != nullptr && handles[id]->running() && matches(*handles[id])) {
-      return handles[id];
+    if (status == PAPI_ECNFLCT || status == PAPI_ECOUNT) fail_full(call, event);
+    const bool unknown = status == PAPI_ENOEVNT || status == PAPI_ENOSUPP;
+    if (recipe_.component == cpu_component && unknown && lacks_pmu()) fail_no_pmu(call, name);
+    if (unknown && name.starts_with("PAPI_")) {
+      call.fail(PapiErrc::not_supported, {"the preset ", name, " cannot be counted on this CPU. ",
+                                          "papiary::presets() and probe() tell which can"});
     }
+    call.fail(unknown ? PapiErrc::not_supported : static_cast<PapiErrc>(status),
+              {name, " is listed but does not open here (PAPI_add_event: ", papi_error_text(status),
+               "). It may need a qualifier, such as a unit mask or :cpu=0, or other hardware"});
   }
-  return nullptr;
-}
 
-// The set that has the counters which this thread wants for the recipe, if it is one of ours.
-[[gnu::cold]] inline Handle* holder_of(const Lock& held, const Recipe& wanted) noexcept {
-  const long long counted = wanted.attach != Recipe::none ? wanted.attach : thread_id();
-  return find_running(held, [&](const Handle& other) {
-    return other.runner.get() == counted && other.recipe.component == wanted.component &&
-           other.recipe.attach == Recipe::none;
-  });
-}
+  State state_ = State::closed;
+  int id_ = PAPI_NULL;
+  bool exact_ = false;
+  Recipe recipe_;
+  std::vector<long long> values_;
+  std::unique_ptr<Corrector> corrector_;  // While it runs, unless it is exact.
+  Handle** entry_ = nullptr;              // In `open_handles`, of which a plugin may have its own.
+  const std::uint64_t serial_;
+  const std::uint64_t thread_ = this_thread.serial;
+  const pid_t process_ = getpid();
+};
 
 }  // namespace papiary::detail

@@ -4,7 +4,10 @@
 
 #include <sys/types.h>
 
+#include <atomic>
+#include <memory>
 #include <source_location>
+#include <string>
 #include <vector>
 
 #include "papiary/papi/event.hpp"
@@ -12,24 +15,20 @@
 
 namespace papiary::detail {
 
-// An overflow subscription, as far as a set needs to know it. The subscription and each handle that
-// carries it own it together, under the lock.
+class Handle;
+
+// An overflow subscription, as far as a set needs to know it.
 struct Trigger {
   Trigger(Event on, bool by_timer) noexcept : event{on}, timer_driven{by_timer} {}
   Trigger(const Trigger&) = delete;
   Trigger& operator=(const Trigger&) = delete;
   virtual ~Trigger() = default;
 
-  virtual void arm(const Call& call, int handle) = 0;
-
-  void release(const Lock& /*held*/) noexcept {
-    if (--owners == 0) delete this;
-  }
+  virtual void arm(const Call& call, const Handle& handle) = 0;
 
   Event event;
   bool timer_driven;
-  bool cancelled = false;
-  int owners = 1;
+  std::atomic<bool> cancelled{false};
 };
 
 struct Settings {
@@ -43,18 +42,49 @@ struct Settings {
   long long cpu = none;
   AddressRange data_range;
   AddressRange instruction_range;
+
+  bool operator==(const Settings&) const = default;
 };
 
 struct Recipe : Settings {
-  explicit Recipe(std::source_location where = {}) noexcept : made_at{where} {}
+  explicit Recipe(std::source_location where = {}, const char* kind = "EventSet") noexcept
+      : owner{kind}, made_at{where} {}
 
   int component = any_component;
   std::vector<Event> events;
-  std::vector<Trigger*> triggers;
+  std::vector<std::shared_ptr<Trigger>> triggers;
 
-  // For the message that tells whoever comes second who holds the counters.
-  const char* owner = "EventSet";
+  // For the message that tells others who holds the counters.
+  const char* owner;
   std::source_location made_at;
+
+  [[nodiscard]] std::string description() const {
+    return concat({"the ", owner, " made at ", made_at.file_name(), ":", decimal(made_at.line())});
+  }
+
+  // The position of the event, or the number of events if it is not among them.
+  [[nodiscard]] std::size_t position(const Event& event) const noexcept {
+    std::size_t at = 0;
+    while (at < events.size() && events[at] != event) ++at;
+    return at;
+  }
+
+  [[nodiscard]] bool has(const Event& event) const noexcept {
+    return position(event) < events.size();
+  }
+
+  [[nodiscard]] bool has(Kind kind) const noexcept {
+    bool found = false;
+    for (const Event& event : events) found = found || record_of(event).kind == kind;
+    return found;
+  }
+
+  void forget_cancelled_triggers() {
+    std::erase_if(triggers, [](const auto& trigger) { return trigger->cancelled.load(); });
+  }
+
+  // PAPI runs one such set for each thread and component, and any number of the others.
+  [[nodiscard]] bool holds_thread() const noexcept { return attach == none && cpu == none; }
 
   [[nodiscard]] bool counts_own_thread() const noexcept {
     return attach == none && cpu == none && !inherit && granularity != Granularity::system;
@@ -62,6 +92,19 @@ struct Recipe : Settings {
 
   [[nodiscard]] bool uses_timer() const noexcept {
     return multiplex == Multiplex::software || (!triggers.empty() && triggers[0]->timer_driven);
+  }
+
+  // What keeps others from counting through the same handle; null if nothing does.
+  [[nodiscard]] const char* exclusive_feature() const noexcept {
+    if (!triggers.empty()) return "an overflow";
+    if (multiplex != Multiplex::off) return "multiplexing";
+    if (inherit) return "opt::inherit";
+    if (attach != none) return "opt::attach";
+    if (cpu != none) return "opt::cpu";
+    if (component == cpu_component && granularity == Granularity::system) {
+      return "Granularity::system";
+    }
+    return has(Kind::whole_run) ? "an event that describes a whole run" : nullptr;
   }
 
   // PAPI carries state from one run of these into the next: the counts of inherited children, the
@@ -74,7 +117,7 @@ struct Recipe : Settings {
 };
 
 // PAPI accepts most of these pairs, and then ignores one of the two or counts wrongly.
-[[gnu::cold]] inline void require_compatible(const Site& site, const Recipe& recipe) {
+inline void require_compatible(const Site& site, const Recipe& recipe) {
   const auto refuse = [&](bool both, const char* first, const char* second) {
     if (both) site.fail(PapiErrc::bad_combination, {first, " cannot be combined with ", second});
   };
@@ -91,8 +134,7 @@ struct Recipe : Settings {
 }
 
 // Gives the recipe its component, and copies the defaults that a later rebuild must not lose.
-[[gnu::cold]] inline void bind_component(const Call& call, Recipe& recipe, int index,
-                                         std::string_view subject) {
+inline void bind_component(const Call& call, Recipe& recipe, int index, std::string_view subject) {
   require_enabled(call, index, subject);
   const PAPI_component_info_t& info = component_at(index);
   // Binding to such a component leaves a freed set in PAPI's table.
@@ -106,7 +148,13 @@ struct Recipe : Settings {
   }
 }
 
-[[gnu::cold]] inline void add_event(const Call& call, Recipe& recipe, Event event) {
+// The CPU's events open as one group, which the kernel keeps on one CPU. Uncore events open alone.
+inline bool differ_in_cpu(const Event& a, const Event& b) noexcept {
+  return record_of(a).component == cpu_component &&
+         qualifier_of(a.name(), ":cpu=") != qualifier_of(b.name(), ":cpu=");
+}
+
+inline void add_event(const Call& call, Recipe& recipe, Event event) {
   const int index = record_of(event).component;
   if (recipe.component == any_component) bind_component(call, recipe, index, event.name());
   if (index != recipe.component) {
@@ -117,8 +165,7 @@ struct Recipe : Settings {
   }
   for (const Event& present : recipe.events) {
     if (present == event) call.fail(PapiErrc::conflict, {event.name(), " is in the set already"});
-    if (qualifier_of(present.name(), ":cpu=") != qualifier_of(event.name(), ":cpu=") &&
-        is_perf(index)) {
+    if (differ_in_cpu(present, event)) {
       call.fail(PapiErrc::bad_combination, {event.name(), " and ", present.name(),
                                             " differ in :cpu=, which a set's events must share"});
     }
@@ -126,7 +173,7 @@ struct Recipe : Settings {
   recipe.events.push_back(event);
 }
 
-[[gnu::cold]] inline void add_named(const Site& site, Recipe& recipe, std::string_view name) {
+inline void add_named(const Site& site, Recipe& recipe, std::string_view name) {
   const Call call{site};
   add_event(call, recipe, event_of(look_up(call, name)));
 }

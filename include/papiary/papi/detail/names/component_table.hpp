@@ -1,0 +1,117 @@
+#pragma once
+
+// What differs between PAPI's components, none of which PAPI tells. Sets and profilers both go by
+// this table. docs/components.md says which rows were run, and which were read in PAPI's source.
+
+#include <papi.h>
+
+#include <string>
+#include <string_view>
+
+#include "papiary/papi/detail/names/event_record.hpp"
+#include "papiary/papi/detail/names/spelling.hpp"
+#include "papiary/papi/detail/runtime/components.hpp"
+
+namespace papiary::detail {
+
+// How a component's sums are to be read.
+enum class Reading {
+  exact,     // PAPI_start zeroes them, and PAPI_read is right as it is.
+  relative,  // They count from a point that PAPI_start chooses, so it is followed by a read.
+  absolute,  // They count on from one run to the next.
+  wrapping,  // As `relative`, but they must be read at least once each time that a counter wraps.
+  once,      // The first read ends the run.
+};
+
+struct ComponentTraits {
+  std::string_view name;
+  EventScope scope;
+  Reading reading;
+  Kind kind;
+  // Where `kind` is not `sum`: an event whose name, with a ':' after it, has one of these is a sum.
+  std::string_view sums{};
+};
+
+// clang-format off
+inline constexpr ComponentTraits component_table[] = {
+    {"perf_event",        EventScope::thread,  Reading::exact,    Kind::sum},
+    {"perf_event_uncore", EventScope::node,    Reading::relative, Kind::sum},
+    {"appio",             EventScope::thread,  Reading::relative, Kind::sum},
+    {"topdown",           EventScope::thread,  Reading::once,     Kind::whole_run},
+    {"sde",               EventScope::process, Reading::absolute, Kind::unstated},
+    {"io",                EventScope::process, Reading::absolute, Kind::sum},
+    {"net",               EventScope::node,    Reading::absolute, Kind::sum},
+    {"infiniband",        EventScope::node,    Reading::relative, Kind::sum},
+    {"rapl",              EventScope::node,    Reading::wrapping, Kind::level, "_ENERGY"},
+    {"powercap",          EventScope::node,    Reading::wrapping, Kind::level, ":ENERGY_UJ:"},
+    {"coretemp",          EventScope::node,    Reading::relative, Kind::level},
+    {"coretemp_freebsd",  EventScope::node,    Reading::relative, Kind::level},
+    {"host_micpower",     EventScope::node,    Reading::relative, Kind::level},
+    {"micpower",          EventScope::node,    Reading::relative, Kind::level},
+    {"powercap_ppc",      EventScope::node,    Reading::relative, Kind::level},
+    {"lmsensors",         EventScope::node,    Reading::absolute, Kind::level, ".energy"},
+    {"nvml",              EventScope::node,    Reading::absolute, Kind::level,
+     ":total_energy_consumption: _ecc_errors:"},
+    {"rocm_smi",          EventScope::node,    Reading::absolute, Kind::level,
+     ":energy_count: :ecc_count_ :pci_replay_counter:"},
+    {"amd_smi",           EventScope::node,    Reading::absolute, Kind::level,
+     ":energy_consumed: :energy_socket correctable: _deferred: :pci_replay_counter: _acc:"},
+    {"cuda",              EventScope::process, Reading::relative, Kind::whole_run,
+     ".sum: :stat=sum: :event:"},
+    {"rocm",              EventScope::process, Reading::relative, Kind::sum},
+    {"rocp_sdk",          EventScope::process, Reading::relative, Kind::sum},
+    {"intel_gpu",         EventScope::process, Reading::relative, Kind::sum},
+};
+
+inline constexpr ComponentTraits any_other_component =
+    {"",                  EventScope::node,    Reading::relative, Kind::sum};
+// clang-format on
+
+inline const ComponentTraits& traits_of(std::string_view component) noexcept {
+  for (const ComponentTraits& traits : component_table) {
+    if (traits.name == component) return traits;
+  }
+  return any_other_component;
+}
+
+inline const ComponentTraits& traits_of(int component) noexcept {
+  return traits_of(component_at(component).name);
+}
+
+inline Kind kind_of(const ComponentTraits& traits, std::string_view event) {
+  const std::string name = concat({event, ":"});
+  for (std::string_view sums = traits.sums; !sums.empty();) {
+    if (name.find(take_until(sums, " ")) != std::string::npos) return Kind::sum;
+  }
+  return traits.kind;
+}
+
+// The record has its name and its component.
+inline void fill_traits(EventRecord& record, const PAPI_event_info_t& info) {
+  const ComponentTraits& traits = traits_of(record.component);
+  const bool stated_level =
+      info.value_type == PAPI_VALUETYPE_ABSOLUTE || info.timescope == PAPI_TIMESCOPE_POINT;
+  record.scope = traits.scope;
+  record.kind = stated_level ? Kind::level : kind_of(traits, record.name);
+  record.type = is_sde(record.component)                ? DataType::unstated
+                : info.data_type == PAPI_DATATYPE_FP64  ? DataType::floating_point
+                : info.data_type == PAPI_DATATYPE_INT64 ? DataType::signed_integer
+                                                        : DataType::unsigned_integer;
+}
+
+// PAPI gives none for the kernel's clocks and for powercap, and coretemp's values are thousandths.
+inline std::string_view units_of(const PAPI_event_info_t& info) noexcept {
+  const std::string_view name = info.symbol;
+  const std::string_view stated = info.units;
+  const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
+  if (is_kernel_clock(name)) return "ns";
+  if (name.starts_with("powercap:::")) {
+    return has("_UJ:") ? "uJ" : has("_UW:") ? "uW" : has("TIME_WINDOW") ? "us" : stated;
+  }
+  if (name.starts_with("coretemp:::")) {
+    return stated == "degrees C" ? "millidegrees C" : stated == "V" ? "mV" : stated;
+  }
+  return stated;
+}
+
+}  // namespace papiary::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+// Makes the readings of one run right, for a component whose own are not `Reading::exact`.
+
+#include <papi.h>
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "papiary/papi/detail/runtime/ticker.hpp"
+#include "papiary/papi/detail/sets/direct_sources.hpp"
+#include "papiary/papi/detail/sets/raw_value.hpp"
+#include "papiary/papi/detail/sets/recipe.hpp"
+
+namespace papiary::detail {
+
+class Corrector {
+ public:
+  // Comes before PAPI_start of the set `id`, so that nothing can fail after it.
+  Corrector(const Call& call, int id, const Recipe& recipe)
+      : id_{id}, spare_(recipe.events.size()) {
+    const Reading reading = traits_of(recipe.component).reading;
+    readable_ = reading != Reading::once;
+    for (const Event& event : recipe.events) {
+      const EventRecord& record = record_of(event);
+      // A program's own counters may go down.
+      const bool rises = record.kind == Kind::sum && record.counter == nullptr;
+      events_.push_back({direct_source(call, record), record.type, rises});
+    }
+    if (reading == Reading::wrapping && recipe.has(Kind::sum)) {
+      // A counter of energy wraps within minutes, and nobody else may read it for hours.
+      const auto tick = [](void* self) {
+        Corrector& corrector = *static_cast<Corrector*>(self);
+        corrector.read(corrector.spare_.data());
+      };
+      ticker_ = std::make_unique<Ticker>(call, tick, this);
+    }
+  }
+
+  int read(long long* values) noexcept {
+    return readable_ ? correct(PAPI_read, values) : PAPI_ENOSUPP;
+  }
+
+  // It calls PAPI_stop whatever else fails.
+  int stop(long long* values) noexcept {
+    ticker_.reset();
+    return correct(PAPI_stop, values);
+  }
+
+ private:
+  struct Watched {
+    std::unique_ptr<DirectSource> source;
+    DataType type;
+    bool rises;
+    double last = 0;
+  };
+
+  int correct(int (*function)(int, long long*), long long* values) noexcept {
+    const NoCancellation whole;
+    const std::lock_guard lock{mutex_};
+    if (const int status = function(id_, values)) return status;
+    for (Watched& event : events_) {
+      long long& value = *values++;
+      if (event.source && !event.source->read(value)) return PAPI_ESYS;
+      const double now = to_double(value, event.type);
+      fell_ = fell_ || (event.rises && now < event.last);
+      event.last = now;
+    }
+    return fell_ ? PAPI_ECLOST : PAPI_OK;
+  }
+
+  int id_;
+  bool readable_;
+  bool fell_ = false;  // Somebody has cleared a counter, so no later difference can be trusted.
+  std::vector<Watched> events_;
+  std::vector<long long> spare_;
+  std::mutex mutex_;                // Between the ticker and the set's thread.
+  std::unique_ptr<Ticker> ticker_;  // Last, so that it ends first.
+};
+
+}  // namespace papiary::detail

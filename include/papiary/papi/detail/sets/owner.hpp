@@ -1,0 +1,233 @@
+#pragma once
+
+// PAPI runs one set for each thread and component. An Owner runs that set, with the events of all
+// who share it.
+
+#include <papi.h>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "papiary/papi/detail/sets/share.hpp"
+
+namespace papiary::detail {
+
+[[noreturn]] inline void fail_held(const Site& site, const char* component, std::string_view holder,
+                                   const char* obstacle) {
+  site.fail(PapiErrc::is_running, {"the thread's ", component, " counters are held by ", holder,
+                                   ", and cannot be shared because of ", obstacle,
+                                   ". End the one before the other starts"});
+}
+
+// Its thread uses it under the lock or under the mutex of `ThreadOwners`; other threads need both.
+class Owner {
+ public:
+  // Null while it is idle. It may have a handle and no users: see `leave`.
+  [[nodiscard]] const Handle* handle() const noexcept { return handle_.get(); }
+  [[nodiscard]] const std::vector<Share*>& users() const noexcept { return users_; }
+
+  [[nodiscard]] std::string description() const {
+    std::string text = users_.empty() ? handle_->recipe().description() : "";
+    for (const Share* const user : users_) {
+      text += concat({text.empty() ? "" : " and ", user->recipe().description()});
+    }
+    return text;
+  }
+
+  // Takes the first user, whose own handle has just started or is about to.
+  void open(Share& user) {
+    add(user, *user.own_handle());
+    handle_ = user.own_handle();
+  }
+
+  // The quick way in, for a user whose events are being counted already: one read.
+  bool try_join(Share& user) {
+    if (users_.empty() || !handle_->exact() || obstacle(user.recipe()) != nullptr ||
+        !has_events_of(user.recipe()) || handle_->read() != PAPI_OK) {
+      return false;
+    }
+    add(user, *handle_);
+    return true;
+  }
+
+  // If it throws, the others count on. It returns false if it found the handle broken.
+  bool join(const Call& call, Share& user) {
+    if (users_.empty()) {
+      call.fail(PapiErrc::is_running, {"PAPI has failed to stop ", description(),
+                                       ", which still holds the thread's counters"});
+    }
+    const Recipe& wanted = user.recipe();
+    if (const char* const reason = obstacle(wanted)) {
+      fail_held(call, component_at(wanted.component).name, description(), reason);
+    }
+    try {
+      // Only PAPI's start can zero an event of unstated kind.
+      if (!has_events_of(wanted) || wanted.has(Kind::unstated)) regroup(call, &user);
+    } catch (const PapiError& error) {
+      if (error.code() != PapiErrc::too_many_events || users_.empty()) throw;
+      fail_crowded(call);
+    }
+    if (!users_.empty() && handle_->read() != PAPI_OK) evict(call, Share::State::lost);
+    if (!users_.empty()) add(user, *handle_);
+    return !users_.empty();
+  }
+
+  // The quick way out, where the handle has to run on or has been stopped.
+  bool try_leave(Share& user) noexcept {
+    if (users_.size() == 1) {
+      if (handle_ != user.own_handle() || handle_->state() != Handle::State::stopped) return false;
+      handle_.reset();
+    }
+    remove(user);
+    return true;
+  }
+
+  // A handle that takes signals can be stopped only by its own thread, so another leaves it
+  // running.
+  void leave(const Lock& held, Share& user, bool from_own_thread) noexcept {
+    remove(user);
+    const bool signals = handle_->recipe().uses_timer() || !handle_->recipe().triggers.empty();
+    if (users_.empty() && (from_own_thread || !signals)) evict(held, Share::State::stopped);
+  }
+
+  // Ends every user's run, and the handle's. One that PAPI will not stop is kept for another try.
+  void evict(const Lock& held, Share::State next) noexcept {
+    for (Share* const user : users_) user->end(next);
+    users_.clear();
+    if (!handle_) return;
+    handle_->halt(held);
+    if (handle_->state() != Handle::State::stuck) handle_.reset();
+  }
+
+  // Gives up the counters of events that nobody uses, where that loses no counts.
+  void trim(const Call& call) {
+    if (users_.empty() || !pause_loses_nothing()) return;
+    if (wanted_by_all(nullptr).events.size() < handle_->recipe().events.size())
+      regroup(call, nullptr);
+  }
+
+  // Starts a handle with the events of the users and of `newcomer`, and of nobody else.
+  void regroup(const Call& call, const Share* newcomer) {
+    const Recipe wanted = wanted_by_all(newcomer);
+    std::shared_ptr<Handle> next = pause_loses_nothing() ? nullptr : handle_for(call, wanted);
+    paused(call, [&] {
+      if (!next) next = handle_for(call, wanted);
+      call.check(next->start(call), "PAPI_start");
+      handle_ = next;
+    });
+  }
+
+  // Gives the one user's events these values.
+  void write(const Call& call, std::span<const long long> values) {
+    Share& user = *users_.front();
+    if (users_.size() > 1) {
+      fail_held(call, component_at(user.recipe().component).name, description(), "a write");
+    }
+    if (handle_->recipe().events.size() != values.size()) regroup(call, nullptr);
+    call.check(user.status(), "PAPI_stop");
+    handle_->write(call, user.recipe().events, values);
+    user.take_zero(values.data());
+  }
+
+  // Opens a stopped handle on the counters that the running one takes up.
+  std::shared_ptr<Handle> build_in_pause(const Call& call, const Recipe& recipe) {
+    if (handle_->recipe().exclusive_feature() != nullptr) fail_crowded(call);
+    std::shared_ptr<Handle> built;
+    paused(call, [&] { built = std::make_shared<Handle>(call, recipe); });
+    return built ? built : std::make_shared<Handle>(call, recipe);
+  }
+
+ private:
+  // Why the recipe cannot be counted through the running handle; null if it can.
+  [[nodiscard]] const char* obstacle(const Recipe& wanted) const noexcept {
+    const Recipe& running = handle_->recipe();
+    if (const char* const feature = running.exclusive_feature()) return feature;
+    if (const char* const feature = wanted.exclusive_feature()) return feature;
+    if (wanted.domain != running.domain) return "another domain";
+    if (differ_in_cpu(wanted.events[0], running.events[0])) return "another :cpu=";
+    return static_cast<const Settings&>(wanted) == running ? nullptr : "other options";
+  }
+
+  [[nodiscard]] bool has_events_of(const Recipe& wanted) const noexcept {
+    bool all = true;
+    for (const Event& event : wanted.events) all = all && handle_->recipe().has(event);
+    return all;
+  }
+
+  // A thread that is busy in here does nothing of its own. A process or a node goes on.
+  [[nodiscard]] bool pause_loses_nothing() const noexcept {
+    return traits_of(handle_->recipe().component).scope == EventScope::thread;
+  }
+
+  [[nodiscard]] Recipe wanted_by_all(const Share* newcomer) const {
+    Recipe all = users_.front()->recipe();
+    const auto include = [&](const Share& user) {
+      for (const Event& event : user.recipe().events) {
+        if (!all.has(event)) all.events.push_back(event);
+      }
+    };
+    for (const Share* const user : users_) include(*user);
+    if (newcomer != nullptr) include(*newcomer);
+    return all;
+  }
+
+  [[nodiscard]] std::shared_ptr<Handle> handle_for(const Call& call, const Recipe& wanted) const {
+    const std::shared_ptr<Handle>& first = users_.front()->own_handle();
+    if (first && first->recipe().events == wanted.events && first->can_start(call)) return first;
+    if (handle_->recipe().events == wanted.events && !wanted.needs_fresh_handle()) return handle_;
+    return std::make_shared<Handle>(call, wanted);
+  }
+
+  // Stops the handle for `work`, which may start another in its place. Whatever happens, the users
+  // count on from where they were, or are told that their counts are lost.
+  template <class Work>
+  void paused(const Call& call, Work work) {
+    if (handle_->stop() != PAPI_OK) return evict(call, Share::State::lost);
+    for (Share* const user : users_) user->fold();
+    try {
+      work();
+    } catch (...) {
+      resume(call);
+      throw;
+    }
+    resume(call);
+  }
+
+  void resume(const Call& call) noexcept {
+    try {
+      if (handle_->state() != Handle::State::running)
+        call.check(handle_->start(call), "PAPI_start");
+      for (Share* const user : users_) user->unfold(*handle_);
+    } catch (const std::exception&) {
+      evict(call, Share::State::lost);
+    }
+  }
+
+  [[noreturn]] void fail_crowded(const Site& site) const {
+    site.fail(PapiErrc::too_many_events,
+              {"too many events: they do not fit the counters beside those of ", description(),
+               ", running on this thread. Count fewer, or the same ones"});
+  }
+
+  void add(Share& user, Handle& handle) {
+    users_.reserve(users_.size() + 1);
+    user.begin(handle);
+    users_.push_back(&user);
+    users_.front()->set_alone(users_.size() == 1);
+  }
+
+  void remove(Share& user) noexcept {
+    std::erase(users_, &user);
+    user.end(Share::State::stopped);
+    if (users_.size() == 1) users_.front()->set_alone(true);
+  }
+
+  std::shared_ptr<Handle> handle_;
+  std::vector<Share*> users_;
+};
+
+}  // namespace papiary::detail

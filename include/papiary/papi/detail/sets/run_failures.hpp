@@ -1,0 +1,95 @@
+#pragma once
+
+// Why a set cannot start, and why it cannot be read or stopped.
+
+#include <papi.h>
+
+#include <string>
+
+#include "papiary/papi/detail/sets/thread_owners.hpp"
+
+namespace papiary::detail {
+
+// Throws if another thread counts the event. `because` ends the message.
+inline void require_no_other_thread(const Call& call, const Event& event, const char* because) {
+  const std::string holder = ThreadOwners::find(call, [&](pid_t thread, const Recipe& other) {
+    return thread != this_thread.id && other.has(event);
+  });
+  if (holder.empty()) return;
+  call.fail(PapiErrc::is_running,
+            {event.name(), " is being counted on another thread by ", holder, ", and ", because});
+}
+
+inline void require_startable(const Call& call, const Recipe& recipe) {
+  if (recipe.events.empty()) call.fail(PapiErrc::invalid_argument, {"the set has no events"});
+  for (const Event& event : recipe.events) {
+    require_existing(call, record_of(event));
+    if (record_of(event).kind == Kind::unstated) {
+      require_no_other_thread(call, event, "PAPI keeps one zero point for it");
+    }
+  }
+  if (recipe.uses_timer()) {
+    require_free_timer(call);
+    require_free_signal(call, papi_timer(call).itimer_sig);
+  }
+}
+
+[[noreturn]] inline void fail_counters_lost(const Site& site, const Recipe& recipe) {
+  if (recipe.component == cpu_component) {
+    site.fail(PapiErrc::counters_lost,
+              {"the kernel has given the hardware counters to somebody else, such as a system-wide "
+               "perf or a monitoring daemon, and this run's counts are lost. Start again once that "
+               "has ended, or count fewer events"});
+  }
+  site.fail(PapiErrc::counters_lost,
+            {"a counter of the component ", component_at(recipe.component).name,
+             " has gone backwards or failed, as when somebody clears it, and this run's counts are "
+             "lost. Start again"});
+}
+
+[[noreturn]] inline void fail_to_start(const Call& call, const Recipe& recipe, int status) {
+  if (status == PAPI_EISRUN) {
+    const long long counted = recipe.attach != Recipe::none ? recipe.attach : this_thread.id;
+    const std::string holder = ThreadOwners::find(call, [&](pid_t thread, const Recipe& other) {
+      return thread == counted && other.component == recipe.component && other.holds_thread();
+    });
+    const char* const component = component_at(recipe.component).name;
+    if (!holder.empty()) fail_held(call, component, holder, recipe.exclusive_feature());
+    call.fail(PapiErrc::is_running,
+              {"the thread's ", component,
+               " counters are held by a set that was started outside this copy of papiary. PAPI "
+               "runs one set for each thread and component: stop that one first"});
+  }
+  if (status == PAPI_ECOUNT) fail_no_descriptors(call, "starting the set");
+  if (status == PAPI_ECNFLCT || status == PAPI_ECLOST) fail_counters_lost(call, recipe);
+  call.fail(status, "PAPI_start");
+}
+
+// `started` says where the set was started, in case that is the cause.
+[[noreturn]] inline void fail_in_run(const Site& site, const Recipe& recipe, int status,
+                                     const char* function, const char* started) {
+  const Lock lock;
+  if (papi_has_ended()) fail_ended(site);
+  const auto cause = static_cast<PapiErrc>(status);
+  switch (cause) {
+    case PapiErrc::not_running:
+      site.fail(cause, {"the set is not running. Start it first"});
+    case PapiErrc::buffer_size:
+      site.fail(cause, {"the buffer is too small for the set's ", recipe.events.size(), " events"});
+    case PapiErrc::wrong_thread:
+      site.fail(cause, {"the set was started ", started,
+                        ", and only that thread can read or stop it. Use one set for each thread"});
+    case PapiErrc::no_event_set:
+      site.fail(cause, {"PAPI has freed the running set, as it does when the application calls "
+                        "PAPI_unregister_thread"});
+    case PapiErrc::counters_lost:
+      fail_counters_lost(site, recipe);
+    case PapiErrc::not_supported:
+      site.fail(cause, {"the component ", component_at(recipe.component).name,
+                        " cannot be read while it runs. Use measure or stop"});
+    default:
+      site.fail(status, function);
+  }
+}
+
+}  // namespace papiary::detail

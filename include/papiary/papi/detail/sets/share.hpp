@@ -1,0 +1,200 @@
+#pragma once
+
+// One user's part of a running handle: which of its values are mine, and what they were at my zero.
+
+#include <papi.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "papiary/papi/detail/sets/handle.hpp"
+#include "papiary/papi/detail/sets/raw_value.hpp"
+
+namespace papiary::detail {
+
+// Its `Owner` drives it. It is read without a lock, by the thread that it runs on.
+class Share {
+ public:
+  enum class State {
+    stopped,
+    running,
+    orphaned,  // Its thread ended while it ran.
+    lost,      // Its handle failed while it ran.
+  };
+
+  explicit Share(Recipe recipe) noexcept : recipe_{std::move(recipe)} {}
+  Share(const Share&) = delete;
+  Share& operator=(const Share&) = delete;
+
+  [[nodiscard]] const Recipe& recipe() const noexcept { return recipe_; }
+  [[nodiscard]] State state() const noexcept { return state_; }
+
+  // The handle of its recipe alone, which runs when it is the first user. It may have none.
+  [[nodiscard]] const std::shared_ptr<Handle>& own_handle() const noexcept { return own_; }
+
+  // Only while it is stopped.
+  void set_recipe(Recipe recipe, std::shared_ptr<Handle> own) noexcept {
+    recipe_ = std::move(recipe);
+    own_ = std::move(own);
+  }
+
+  // PAPI_OK if this thread may use it as a running one.
+  [[nodiscard]] int status() const noexcept {
+    const State now = state_;
+    if (now == State::stopped) return PAPI_ENOTRUN;
+    if (now == State::lost) return PAPI_ECLOST;
+    const bool here = now == State::running && thread_ == thread_id();
+    return here ? PAPI_OK : static_cast<int>(PapiErrc::wrong_thread);
+  }
+
+  // The common case, in which PAPI's values are mine as they are. If it says no, call `read`.
+  [[gnu::always_inline]] bool read_plainly(std::span<long long> values) const {
+    // In this order GCC makes one load of the first two, and one branch of the tests.
+    const int id = id_;
+    const std::size_t needed = size_;
+    const bool own = plain_reader_.load(std::memory_order_relaxed) == this_thread.id;
+    const bool fits = needed <= values.size();
+    return own && fits && PAPI_read(id, values.data()) == PAPI_OK;
+  }
+
+  // Returns PAPI's status. It allocates nothing, and for the CPU's events takes no lock.
+  [[gnu::noinline]] int read(std::span<long long> values) const {
+    if (exact_reader_.load(std::memory_order_relaxed) != this_thread.id || values.size() < size_ ||
+        PAPI_read(id_, now_) != PAPI_OK) [[unlikely]] {
+      return read_with_every_check(values);
+    }
+    const long long* const now = now_;
+    long long* value = values.data();
+    for (const Slot& slot : slots_) *value++ = now[slot.index] - slot.zero;
+    return PAPI_OK;
+  }
+
+  // Starts to run on this thread, with the handle's last reading as its zero.
+  void begin(Handle& handle) {
+    slots_.assign(recipe_.events.size(), {});
+    thread_ = this_thread.id;
+    state_ = State::running;
+    follow(handle);
+    take_zero();
+  }
+
+  void end(State next) noexcept {
+    plain_reader_.store(no_thread, std::memory_order_relaxed);
+    exact_reader_.store(no_thread, std::memory_order_relaxed);
+    set_alone(false);
+    state_ = next;
+  }
+
+  // Any thread may say so, when the last of the others leaves.
+  void set_alone(bool alone) noexcept {
+    alone_on_.store(alone ? thread_ : no_thread, std::memory_order_relaxed);
+  }
+
+  // From now on it reads as `values`, or as zeros, plus what it counts after the last reading.
+  void take_zero(const long long* values = nullptr) noexcept {
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      const EventRecord& event = record_of(recipe_.events[i]);
+      const bool moves =
+          event.kind == Kind::sum || (event.kind == Kind::unstated && values != nullptr);
+      Slot& slot = slots_[i];
+      slot.zero = moves ? raw_sum(now_[slot.index], -1, values ? values[i] : 0, event.type) : 0;
+    }
+    choose_path();
+  }
+
+  // Keeps what it has counted, up to the last reading of a handle that is about to start anew.
+  void fold() noexcept { shift_zero(-1); }
+
+  // Counts on from the first reading of that handle, or of the one that has taken its place.
+  void unfold(Handle& handle) noexcept {
+    follow(handle);
+    shift_zero(1);
+  }
+
+ protected:
+  [[nodiscard]] Handle& handle() const noexcept { return *handle_; }
+  [[nodiscard]] bool is_alone_here() const noexcept {
+    return alone_on_.load(std::memory_order_relaxed) == this_thread.id;
+  }
+
+  // My values at the handle's last reading.
+  void convert(long long* values) const noexcept {
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      values[i] = raw_sum(now_[slots_[i].index], -1, slots_[i].zero, recipe_.events[i].data_type());
+    }
+  }
+
+  // A group whose counters the kernel has taken reads as empty, which PAPI calls a system error.
+  [[nodiscard]] int cause_of(int status) const noexcept {
+    if (status != PAPI_ESYS || !handle_->exact()) return status;
+    errno = 0;
+    return handle_->read() == PAPI_ESYS && errno == 0 ? PAPI_ECLOST : status;
+  }
+
+ private:
+  struct Slot {
+    std::size_t index = 0;  // Among the handle's values.
+    long long zero = 0;
+  };
+
+  [[gnu::noinline]] int read_with_every_check(std::span<long long> values) const noexcept {
+    if (const int refusal = status()) return refusal;
+    if (values.size() < size_) return PAPI_EBUF;
+    if (const int failure = handle_->read()) return cause_of(failure);
+    convert(values.data());
+    return PAPI_OK;
+  }
+
+  void follow(Handle& handle) noexcept {
+    handle_ = &handle;
+    id_ = handle.id();
+    now_ = handle.values();
+    size_ = static_cast<unsigned>(slots_.size());
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      slots_[i].index = handle.recipe().position(recipe_.events[i]);
+    }
+  }
+
+  void shift_zero(int sign) noexcept {
+    const bool sums_go_on = traits_of(recipe_.component).reading == Reading::absolute;
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      const EventRecord& event = record_of(recipe_.events[i]);
+      if (event.kind == Kind::unstated || (event.kind == Kind::sum && !sums_go_on)) {
+        slots_[i].zero = raw_sum(slots_[i].zero, sign, now_[slots_[i].index], event.type);
+      }
+    }
+    choose_path();
+  }
+
+  void choose_path() noexcept {
+    const bool exact = handle_->exact();
+    bool plain = exact && handle_->recipe().events.size() == slots_.size();
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+      plain = plain && slots_[i].index == i && slots_[i].zero == 0;
+    }
+    plain_reader_.store(plain ? thread_ : no_thread, std::memory_order_relaxed);
+    exact_reader_.store(exact ? thread_ : no_thread, std::memory_order_relaxed);
+  }
+
+  // Each atomic word is the one thread that may take a short cut, so one comparison checks it all.
+  std::atomic<pid_t> plain_reader_{no_thread};
+  int id_ = PAPI_NULL;
+  unsigned size_ = 0;
+  std::atomic<pid_t> exact_reader_{no_thread};
+  std::atomic<pid_t> alone_on_{no_thread};
+
+  pid_t thread_ = no_thread;
+  std::atomic<State> state_{State::stopped};
+  Handle* handle_ = nullptr;
+  long long* now_ = nullptr;
+  std::vector<Slot> slots_;
+  Recipe recipe_;
+  std::shared_ptr<Handle> own_;
+};
+
+}  // namespace papiary::detail

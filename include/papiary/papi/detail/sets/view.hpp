@@ -1,0 +1,299 @@
+#pragma once
+
+// One user of a thread's counters: an EventSet, or a profiler's events of one component.
+
+#include <papi.h>
+
+#include <cerrno>
+#include <cstddef>
+#include <memory>
+#include <source_location>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "papiary/papi/detail/sets/run_failures.hpp"
+#include "papiary/papi/detail/sets/turns.hpp"
+#include "papiary/papi/option.hpp"
+
+namespace papiary::detail {
+
+class View : private Share {
+ public:
+  // `owner` and `where` are how others are told of it.
+  View(const char* owner, std::source_location where) : Share{Recipe{where, owner}} {}
+
+  // It is opened when it starts.
+  explicit View(Recipe recipe) : Share{std::move(recipe)} {}
+
+  ~View() {
+    abandon();
+    if (owners_ && owners_.get() == this_thread.owners) give_up_counters();
+  }
+
+  using Share::read;
+  using Share::read_plainly;
+  using Share::recipe;
+
+  // Another view of the same events, for another thread.
+  [[nodiscard]] std::unique_ptr<View> twin() const { return std::make_unique<View>(recipe()); }
+
+  [[nodiscard]] const std::vector<Event>& events() const noexcept { return recipe().events; }
+  [[nodiscard]] int native_handle() const noexcept {
+    return own_handle() ? own_handle()->id() : PAPI_NULL;
+  }
+
+  // Whether it was started, even if its run has been cut short since.
+  [[nodiscard]] bool was_started() const noexcept { return state() != State::stopped; }
+
+  [[nodiscard]] bool running() const noexcept {
+    return state() == State::running && !owners_->is_inherited() &&
+           PAPI_is_initialized() != PAPI_NOT_INITED;
+  }
+
+  // Changes. Each is all-or-nothing, and needs a view that is not running.
+
+  // A copy of the recipe, to be changed and given to `change`.
+  [[nodiscard]] Recipe draft(const Call& call) {
+    if (running()) {
+      require_running(call);
+      call.fail(PapiErrc::is_running, {"the set is running. Stop it first"});
+    }
+    abandon();
+    Recipe copy = recipe();
+    copy.forget_cancelled_triggers();
+    return copy;
+  }
+
+  void change(const Call& call, Recipe changed) {
+    std::shared_ptr<Handle> built = build(call, changed);
+    set_recipe(std::move(changed), std::move(built));
+  }
+
+  // `subject` is what cannot be had if the component is disabled.
+  void bind(const Call& call, int component, std::string_view subject) {
+    Recipe bound = draft(call);
+    bind_component(call, bound, component, subject);
+    change(call, std::move(bound));
+  }
+
+  void add(const Call& call, Event event) {
+    Recipe longer = draft(call);
+    add_event(call, longer, event);
+    const std::shared_ptr<Handle> own = own_handle();
+    const bool crowded = this_thread.owners && this_thread.owners->holder(longer.component);
+    if (crowded || !own || !own->is_stopped_here() || !own->recipe().triggers.empty()) {
+      return change(call, std::move(longer));
+    }
+    own->add(call, event);
+    set_recipe(std::move(longer), own);
+  }
+
+  template <class T, Access Direction>
+  [[nodiscard]] T get(const Site& site, Option<Recipe, T, Direction> option) const {
+    return option.read(site, recipe());
+  }
+
+  template <class T, Access Direction>
+  void set(const Call& call, Option<Recipe, T, Direction> option, const T& value) {
+    Recipe changed = draft(call);
+    option.write(call, changed, value);
+    // An option is tried when it is set, so that the error points there and not at a later add.
+    if (changed.component == any_component && is_enabled(call, cpu_component)) {
+      Recipe trial = changed;
+      bind_component(call, trial, cpu_component, "a set");
+      build(call, trial);
+    }
+    change(call, std::move(changed));
+  }
+
+  // Runs. Nothing follows PAPI_start and as little as possible precedes PAPI_stop: both are
+  // counted.
+
+  [[gnu::always_inline]] void start(const Site& site) {
+    if (!claim_counters(site)) return;
+    if (const int status = PAPI_start(handle().id())) undo_start(site, status);
+  }
+
+  // It is stopped afterwards even if it throws, unless it runs on another thread.
+  [[gnu::always_inline]] const std::vector<long long>& stop(const char* call,
+                                                            std::source_location where) {
+    if (!is_alone_here() || !handle().exact()) return stop_with_every_check({call, where});
+    const int status = PAPI_stop(handle().id(), handle().values());
+    return finish({call, where}, handle().note_stop(status));
+  }
+
+  // Ends a run whose counts nobody wants. Any thread may.
+  void abandon() noexcept {
+    if (state() == State::stopped) return;
+    if (owners_->is_inherited()) return end(State::stopped);
+    const bool here = status() == PAPI_OK;
+    if (here) {
+      const auto guarded = owners_->guard();
+      if (owner_->try_leave(*this)) return;
+    }
+    const Lock lock;
+    const auto guarded = owners_->guard();
+    if (state() == State::running) owner_->leave(lock, *this, here);
+    end(State::stopped);
+  }
+
+  const std::vector<long long>& checked_read(const Site& site) {
+    if (const int status = read(values_)) fail(site, status, "PAPI_read");
+    return values_;
+  }
+
+  // As `read`, for one who does nothing but subtract readings. A count that the kernel multiplexes
+  // is scaled by a ratio that PAPI rounds to 1%, so a difference would be off by 1% of all that
+  // came before. Here each piece is scaled on its own.
+  int read_piecewise(std::span<long long> values) {
+    if (const int status = read(values)) return status;
+    if (recipe().multiplex != Multiplex::kernel) return PAPI_OK;
+    for (std::size_t i = 0; i < values_.size(); ++i) values[i] = values_[i] += values[i];
+    return PAPI_reset(handle().id());
+  }
+
+  void reset(const Site& site) {
+    checked_read(site);
+    start_over(site);
+  }
+
+  // A level is not added up: its total is its last reading.
+  void accumulate(const Site& site, std::span<long long> totals) {
+    require_running(site);
+    if (totals.size() < values_.size()) fail(site, PAPI_EBUF);
+    checked_read(site);
+    require_turns(site);
+    start_over(site);
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+      const EventRecord& event = record_of(events()[i]);
+      const bool adds = event.kind == Kind::sum || event.kind == Kind::unstated;
+      totals[i] = adds ? raw_sum(totals[i], 1, values_[i], event.type) : values_[i];
+    }
+  }
+
+  void write(const Site& site, std::span<const long long> values) {
+    require_running(site);
+    const Call call{site};
+    if (values.size() != values_.size()) {
+      call.fail(PapiErrc::invalid_argument,
+                {values.size(), " values for ", values_.size(), " events"});
+    }
+    for (const Event& event : events())
+      require_no_other_thread(call, event, "would change there too");
+    owner_->write(call, values);
+  }
+
+  void require_running(const Site& site) const {
+    if (const int refusal = status()) fail(site, refusal);
+  }
+
+  [[noreturn, gnu::cold]] void fail(const Site& site, int status, const char* function = "") const {
+    fail_in_run(site, recipe(), status, function,
+                state() == State::orphaned           ? "on a thread that has ended"
+                : owners_ && owners_->is_inherited() ? "before this process was forked"
+                                                     : "on another thread");
+  }
+
+ private:
+  // Returns whether the caller still has to call PAPI_start.
+  [[gnu::noinline]] bool claim_counters(const Site& site) {
+    if (state() == State::stopped && this_thread.owners != nullptr && !events().empty()) {
+      move_to(*this_thread.owners);
+      const auto guarded = owners_->guard();
+      owner_ = owners_->holder(recipe().component);
+      if (owner_ != nullptr && owner_->try_join(*this)) return false;
+      if (owner_ == nullptr && own_handle() && own_handle()->is_warm()) return lead();
+    }
+    return claim_counters(Call{site});
+  }
+
+  bool claim_counters(const Call& call) {
+    set_recipe(draft(call), own_handle());
+    move_to(ThreadOwners::of_this_thread(call));
+    owners_->tidy(call);
+    require_startable(call, recipe());
+    owner_ = recipe().holds_thread() ? owners_->holder(recipe().component) : nullptr;
+    if (owner_ != nullptr && owner_->join(call, *this)) return false;
+
+    if (!own_handle() || !own_handle()->can_start(call)) change(call, recipe());
+    Handle& own = *own_handle();
+    const int status = own.exact() ? own.warm_up(call) : own.start(call);
+    if (status != PAPI_OK) fail_to_start(call, recipe(), status);
+    if (recipe().multiplex != Multiplex::off) started_at_ = turn_clock(recipe());
+    return lead();
+  }
+
+  void move_to(ThreadOwners& owners) {
+    if (owners_.get() != &owners) owners_ = owners.shared_from_this();
+    values_.assign(events().size(), 0);
+  }
+
+  bool lead() {
+    owner_ = &owners_->idle_owner();
+    owner_->open(*this);
+    if (handle().exact()) handle().note_start();
+    return handle().exact();
+  }
+
+  [[noreturn, gnu::cold]] void undo_start(const Site& site, int status) {
+    const int error = errno;
+    handle().note_stop(status);
+    abandon();
+    const Call call{site};
+    errno = error;
+    fail_to_start(call, recipe(), status);
+  }
+
+  [[gnu::noinline]] const std::vector<long long>& stop_with_every_check(const Site& site) {
+    if (state() == State::lost) return finish(site, PAPI_ECLOST);
+    require_running(site);
+    return finish(site, is_alone_here() ? handle().stop() : handle().read());
+  }
+
+  [[gnu::noinline]] const std::vector<long long>& finish(const Site& site, int status) {
+    status = cause_of(status);
+    const int error = errno;
+    if (status == PAPI_OK) convert(values_.data());
+    abandon();
+    errno = error;
+    if (status != PAPI_OK) fail(site, status, "PAPI_stop");
+    require_turns(site);
+    return values_;
+  }
+
+  // The last reading becomes the zero. PAPI_reset is of no use: most components ignore it, it keeps
+  // the counts of inherited children, and it spoils reads from user space.
+  void start_over(const Site& site) {
+    const bool multiplexed = recipe().multiplex != Multiplex::off;
+    if (multiplexed || recipe().has(Kind::unstated) || recipe().has(Kind::whole_run)) {
+      owner_->regroup(Call{site}, nullptr);
+      require_running(site);
+    }
+    if (multiplexed) started_at_ = turn_clock(recipe());
+    take_zero();
+  }
+
+  void require_turns(const Site& site) const {
+    if (recipe().multiplex == Multiplex::off) return;
+    require_every_turn(site, recipe(), values_.data(), turn_clock(recipe()) - started_at_);
+  }
+
+  // While it lived its events stayed open, so that the next run would be quick.
+  void give_up_counters() noexcept {
+    try {
+      const Lock lock;
+      Owner* const holder = owners_->holder(recipe().component);
+      if (holder != nullptr) holder->trim(Call{recipe().owner, recipe().made_at});
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the others count on.
+    }
+  }
+
+  std::shared_ptr<ThreadOwners> owners_;  // Of the thread that it runs on, or last ran on.
+  Owner* owner_ = nullptr;
+  std::vector<long long> values_;
+  long long started_at_ = 0;  // By the turn clock.
+};
+
+}  // namespace papiary::detail
