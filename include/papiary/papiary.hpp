@@ -5,5 +5,6 @@
 
 #include "papiary/cluster/reduce.hpp"
 #include "papiary/mpi.hpp"
+#include "papiary/omp.hpp"
 #include "papiary/papi.hpp"
 #include "papiary/profile.hpp"

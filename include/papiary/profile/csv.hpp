@@ -3,7 +3,6 @@
 /// @file
 /// A report as CSV.
 
-#include <cmath>
 #include <cstddef>
 #include <initializer_list>
 #include <optional>
@@ -14,6 +13,7 @@
 #include <vector>
 
 #include "papiary/profile/detail/output/output.hpp"
+#include "papiary/profile/detail/output/utf8.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary {
@@ -24,7 +24,7 @@ namespace detail::csv {
 inline std::string text(std::string_view raw) {
   const bool formula = trimmed(raw).find_first_of("=+-@") == 0;
   std::string quoted = formula || raw.find_first_of("'\t\r\n") == 0 ? "\"'" : "\"";
-  for (const char c : raw) quoted.append(c == '"' ? 2 : 1, c);
+  for (const char c : valid_utf8(raw)) quoted.append(c == '"' ? 2 : 1, c);
   return quoted + '"';
 }
 
@@ -37,11 +37,7 @@ inline std::string path_part(std::string_view name) {
   return part;
 }
 
-inline std::string number(std::optional<double> value) {
-  return value && std::isfinite(*value) ? exact(*value) : "";
-}
-
-inline const char* boolean(bool value) noexcept { return value ? "true" : "false"; }
+inline std::string number(std::optional<double> value) { return number_or("", value); }
 
 inline std::string cells(std::initializer_list<std::string_view> values) {
   std::string row;
@@ -87,8 +83,20 @@ inline void write_csv(std::ostream& stream, const Report& report,
     const std::string path = text(walk.step(region, path_part(region.name)));
     for (std::size_t i = 0; i < names.size(); ++i) {
       out.write({version, ",value,", path, ",", names[i], statistic_cells(region.statistics[i]),
-                 job, ",", boolean(region.open), traits[i], ",,,\r\n"});
+                 job, ",", detail::boolean(region.open), traits[i], ",,,\r\n"});
     }
+  }
+  const std::vector<detail::ThreadSpread>& spreads = detail::data_of(report).spreads;
+  for (std::size_t row = 0; row < spreads.size(); ++row) {
+    const RegionResult& region = report.regions()[row];
+    const std::string path = text(walk.step(region, path_part(region.name)));
+    const auto write_spread = [&](std::string_view name,
+                                  const std::optional<Statistic>& statistic) {
+      out.write({version, ",threads,", path, ",", text(name), statistic_cells(statistic), job,
+                 ",,,,,,,,,,,\r\n"});
+    };
+    write_spread("thread_time", spreads[row].time);
+    write_spread("thread_imbalance", spreads[row].imbalance);
   }
   const auto write_message = [&](std::string_view record, const std::string& last_cells) {
     out.write({version, ",", record, ",,,,,,,,,", job, ",,,,,,,,", last_cells, "\r\n"});

@@ -3,7 +3,7 @@
 /// @file
 /// A report as JSON.
 
-#include <cmath>
+#include <cstddef>
 #include <optional>
 #include <ostream>
 #include <source_location>
@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "papiary/profile/detail/output/output.hpp"
+#include "papiary/profile/detail/output/utf8.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary {
@@ -18,7 +19,7 @@ namespace detail::json {
 
 inline std::string text(std::string_view raw) {
   std::string quoted = "\"";
-  for (const char c : raw) {
+  for (const char c : valid_utf8(raw)) {
     if (is_control(c)) {
       quoted += "\\u00" + hex_byte(c);
       continue;
@@ -29,11 +30,7 @@ inline std::string text(std::string_view raw) {
   return quoted + '"';
 }
 
-inline std::string number(std::optional<double> value) {
-  return value && std::isfinite(*value) ? exact(*value) : "null";
-}
-
-inline const char* boolean(bool value) noexcept { return value ? "true" : "false"; }
+inline std::string number(std::optional<double> value) { return number_or("null", value); }
 
 // A member of the top object that is an array, with one element on each line.
 template <class Items, class WriteItem>
@@ -73,6 +70,14 @@ inline void write_statistic(Output& out, const std::optional<Statistic>& statist
   // clang-format on
 }
 
+inline void write_spread(Output& out, const Report& report, std::size_t row) {
+  if (data_of(report).spreads.empty()) return;
+  out.write({R"(, "thread_time": )"});
+  write_statistic(out, data_of(report).spreads[row].time);
+  out.write({R"(, "thread_imbalance": )"});
+  write_statistic(out, data_of(report).spreads[row].imbalance);
+}
+
 }  // namespace detail::json
 
 /// Writes the whole report as one JSON object; docs/formats.md describes it. Throws `Error` if the
@@ -88,15 +93,18 @@ inline void write_json(std::ostream& stream, const Report& report,
   write_array(out, "metrics", report.metrics(),
               [&](const Metric& metric) { write_metric(out, metric); });
   detail::PathWalk walk{", "};
+  std::size_t row = 0;
   write_array(out, "regions", report.regions(), [&](const RegionResult& region) {
     out.write({R"({"path": [)", walk.step(region, text(region.name)), R"(], "open": )",
-               boolean(region.open), R"(, "statistics": [)"});
+               detail::boolean(region.open), R"(, "statistics": [)"});
     const char* separator = "";
     for (const std::optional<Statistic>& statistic : region.statistics) {
       out.write({std::exchange(separator, ", ")});
       write_statistic(out, statistic);
     }
-    out.write({"]}"});
+    out.write({"]"});
+    write_spread(out, report, row++);
+    out.write({"}"});
   });
   write_array(out, "problems", report.problems(), [&](const Problem& problem) {
     out.write({R"({"message": )", text(problem.message), R"(, "first": )", number(problem.first),

@@ -3,16 +3,18 @@
 /// @file
 /// Named regions, measured on every thread.
 
-#include <cstdlib>
+#include <atomic>
 #include <initializer_list>
 #include <memory>
 #include <source_location>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "papiary/papi/event_list.hpp"
+#include "papiary/papi/event_set.hpp"
 #include "papiary/profile/detail/recording/calibration.hpp"
-#include "papiary/profile/detail/recording/event_choice.hpp"
+#include "papiary/profile/detail/recording/environment.hpp"
 #include "papiary/profile/detail/summary/summary.hpp"
 #include "papiary/profile/profiler_options.hpp"
 #include "papiary/profile/region.hpp"
@@ -22,9 +24,8 @@ namespace papiary {
 
 /// Measures calls, wall time and events in nested regions, on any thread.
 ///
-/// A thread opens its counters at its first region, and holds them until it or the profiler ends.
-/// PAPI runs one set for each thread and component, so another profiler or `EventSet` that wants
-/// them meanwhile gets an error that names this one. Events of the process or the node are counted
+/// A thread starts its counters at its first region, and they run until it or the profiler ends.
+/// Other profilers and `EventSet`s share them. Events of the process or the node are counted
 /// once, in the regions of the thread that made the profiler.
 class Profiler {
   using Where = std::source_location;
@@ -35,13 +36,14 @@ class Profiler {
 
   /// The same, with options.
   explicit Profiler(const ProfilerOptions& options, Where where = Where::current())
-      : state_{make({}, options, where, false)} {}
+      : Profiler{detail::EventChoice{options, where}.of({}), options.skip_unavailable} {}
 
   /// Counts these events, of any components; a name may end in `=instant` or `=delta`. Throws
   /// `PapiError` if one cannot be counted, unless `options` say to carry on.
   Profiler(std::initializer_list<Name> events, const ProfilerOptions& options = {},
            Where where = Where::current())
-      : state_{make(copied(events), options, where, false)} {}
+      : Profiler{detail::EventChoice{options, where}.of(copied(events)), options.skip_unavailable} {
+  }
 
   /// The same, for one event.
   explicit Profiler(Name event, const ProfilerOptions& options = {})
@@ -51,18 +53,42 @@ class Profiler {
   template <detail::NameRange Names>
   explicit Profiler(Names&& events, const ProfilerOptions& options = {},
                     Where where = Where::current())
-      : state_{make(copied(events), options, where, false)} {}
+      : Profiler{detail::EventChoice{options, where}.of(copied(events)), options.skip_unavailable} {
+  }
 
-  /// Counts the events in PAPI_EVENTS, multiplexed if PAPI_MULTIPLEX is set, and throws as the
-  /// constructor does. With no events there, it takes the best that open here, down to time alone,
-  /// and `Report::notes` says which.
+  /// Takes over the other's regions, open ones included.
+  Profiler(Profiler&& other) noexcept
+      : source_{other.source_.exchange(nullptr)}, state_{std::move(other.state_)} {}
+
+  /// The same, and ends this one. Its open regions do nothing from then on.
+  Profiler& operator=(Profiler&& other) noexcept {
+    Profiler taken{std::move(other)};
+    taken.source_ = source_.exchange(taken.source_);
+    taken.state_.swap(state_);
+    return *this;
+  }
+
+  /// Stops its counters on every thread. Those may be in regions, or go on asking for some, as when
+  /// the program exits while they work.
+  ~Profiler() {
+    source_ = nullptr;
+    if (!state_) return;
+    state_->close();
+    detail::leave_closed_profilers();
+  }
+
+  /// Counts the events in PAPI_EVENTS, and throws as the constructor does. If PAPI_MULTIPLEX is set
+  /// to anything but 0, they may be multiplexed. `NONE` means time alone. With no events there, it
+  /// takes the best that open here, down to time alone, and `Report::notes` says which.
   static Profiler from_environment(ProfilerOptions options = {}, Where where = Where::current()) {
-    const std::vector<std::string> events = parse_event_list({std::getenv("PAPI_EVENTS"), where});
-    if (std::getenv("PAPI_MULTIPLEX") != nullptr && options.multiplex == Multiplex::off) {
+    std::vector<std::string> events = detail::events_in_environment(where);
+    if (detail::multiplex_in_environment() && options.multiplex == Multiplex::off) {
       options.multiplex = Multiplex::kernel;
     }
-    if (events.empty()) options.multiplex = Multiplex::off;  // The default events fit.
-    return Profiler{make(events, options, where, events.empty())};
+    detail::EventChoice choice{options, where};
+    if (events.empty()) return Profiler{std::move(choice).of_best_events(), true};
+    if (events.size() == 1 && detail::same_ignoring_case(events.front(), "none")) events.clear();
+    return Profiler{std::move(choice).of(events), options.skip_unavailable};
   }
 
   /// A profiler whose regions do nothing, as is one that has been moved from. It touches no counter
@@ -70,18 +96,55 @@ class Profiler {
   static Profiler disabled() noexcept { return Profiler{State{}}; }
 
   /// Enters a region, inside the one that this thread has open. It never throws: a thread that
-  /// cannot count is listed in `Report::problems`. Regions nest 1024 deep.
+  /// cannot count is listed in `Report::problems`, and tries again later. Regions nest 1024 deep.
   [[gnu::always_inline]] Region region(Name name) const noexcept {
-    return state_ ? Region{*state_, nullptr, name.text()} : Region{};
+    if (source_.load(std::memory_order_relaxed) == nullptr) return Region{nullptr};
+    return Region{detail::enter_region(source_, nullptr, name.text())};
   }
 
   /// The statistics over threads, of all visits that have ended. Other threads may run on.
-  [[nodiscard]] Report report() const { return state_ ? detail::summarise(*state_) : Report{}; }
+  [[nodiscard]] Report report() const { return source_ ? detail::summarise(*state_) : Report{}; }
+
+  /// The same, with the visits that the calling thread has open counted up to now.
+  [[nodiscard]] Report report_so_far() const {
+    detail::ThreadLog* const log = detail::find_log(source_);
+    if (log == nullptr) return report();
+    detail::OpenVisits visits;
+    log->with_recorder([&](detail::Recorder& recorder) { visits = recorder.so_far(); });
+    return detail::summarise(*state_, log, visits);
+  }
+
+  /// Forgets the visits so far, as those of a warm-up. Visits that the calling thread has open
+  /// count from now on; those of other threads are left out.
+  void reset() const noexcept {
+    if (source_ == nullptr) return;
+    state_->reset(detail::Lock{});
+    if (detail::ThreadLog* const log = detail::find_log(source_)) {
+      log->with_recorder([](detail::Recorder& recorder) {
+        for (const auto& visit : recorder.stack.open()) recorder.begin(*visit);
+      });
+    }
+  }
 
  private:
-  using State = std::unique_ptr<detail::ProfilerState>;
+  using State = std::shared_ptr<detail::ProfilerState>;
 
-  explicit Profiler(State state) noexcept : state_{std::move(state)} {}
+  explicit Profiler(State state) noexcept : source_{state.get()}, state_{std::move(state)} {}
+
+  Profiler(detail::Plan plan, bool carry_on)
+      : Profiler{std::make_shared<detail::ProfilerState>(std::move(plan))} {
+    using Meter = detail::Meter;
+    detail::ThreadLog& log = detail::join(detail::Lock{}, *state_, 0);
+    const auto start = [&](detail::Groups groups) {
+      log.with_recorder([&](detail::Recorder& recorder) {
+        recorder.meter.start(groups,
+                             carry_on ? Meter::OnRefusal::carries_on : Meter::OnRefusal::throws);
+      });
+    };
+    start(state_->plan.per_thread);
+    detail::calibrate(*state_, log);
+    start(~detail::Groups{});
+  }
 
   template <class Names>
   static std::vector<std::string> copied(Names& names) {
@@ -91,19 +154,7 @@ class Profiler {
     return copies;
   }
 
-  static State make(const std::vector<std::string>& events, const ProfilerOptions& options,
-                    Where where, bool defaults) {
-    auto state = std::make_unique<detail::ProfilerState>(where);
-    detail::EventChoice choice{*state, options};
-    if (defaults) {
-      choice.open_defaults();
-    } else {
-      state->logs.front()->problems = choice.open(events, options.skip_unavailable);
-    }
-    detail::calibrate(*state, options.subtract_overhead);
-    return state;
-  }
-
+  detail::StateSource source_;
   State state_;
 };
 

@@ -14,13 +14,15 @@ struct ProfilerOptions {
   /// The domain of the CPU's events. If empty, the component's default when the profiler is made.
   std::optional<Domain> domain{};
 
-  /// How the CPU's events take turns. The values of regions shorter than many turns mean little.
+  /// How the CPU's events take turns, if they do not fit the counters. A region that is too short
+  /// for many turns then has no value for them.
   Multiplex multiplex = Multiplex::off;
 
   /// Carry on without an event that cannot be counted, and list it in `Report::problems`.
   bool skip_unavailable = false;
 
   /// Take the cost of measuring out of each region's values, that of regions inside it included.
+  /// A visit then takes four reads, and not two.
   bool subtract_overhead = false;
 };
 

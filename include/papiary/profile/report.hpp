@@ -15,6 +15,7 @@
 #include "papiary/papi/event_traits.hpp"
 #include "papiary/papi/name.hpp"
 #include "papiary/papi/settings.hpp"
+#include "papiary/profile/detail/summary/region_index.hpp"
 #include "papiary/profile/statistic.hpp"
 
 namespace papiary {
@@ -59,7 +60,7 @@ struct Problem {
 
 /// What a report's statistics run over.
 enum class StatisticsOver {
-  threads,  ///< The threads of one process, numbered as they came; 0 made the profiler.
+  threads,  ///< The threads of one process, by OpenMP's numbers or as they came.
   ranks,    ///< The ranks of a communicator.
 };
 
@@ -73,11 +74,20 @@ inline std::vector<Metric> basic_metrics() {
   return {{.name = "calls"}, {.name = "time", .units = "s"}};
 }
 
+// What a rank's one time hides of its threads. Both are statistics over ranks.
+struct ThreadSpread {
+  std::optional<Statistic> time;       // Of all of a rank's threads together.
+  std::optional<Statistic> imbalance;  // Among a rank's threads.
+
+  bool operator==(const ThreadSpread&) const = default;
+};
+
 struct ReportData {
   StatisticsOver over = StatisticsOver::threads;
   int participants = 0;
   std::vector<Metric> metrics = basic_metrics();
   std::vector<RegionResult> regions;
+  std::vector<ThreadSpread> spreads;  // One for each region of a reduced report, or none.
   std::vector<Problem> problems;
   std::vector<std::string> notes;
 
@@ -85,6 +95,16 @@ struct ReportData {
 };
 
 inline Report make_report(ReportData data);
+inline const ReportData& data_of(const Report& report) noexcept;
+
+// Of the region at `row`. A process's own report is its one rank.
+inline ThreadSpread spread_of(const ReportData& data, std::size_t row) {
+  if (data.over == StatisticsOver::ranks)
+    return data.spreads.empty() ? ThreadSpread{} : data.spreads[row];
+  const std::optional<Statistic>& time = data.regions[row].statistics[time_metric];
+  if (!time) return {};
+  return {single(time->sum, 0), single(time->imbalance(), 0)};
+}
 
 // The metric that `name` stands for. Throws if that is ambiguous.
 inline std::optional<std::size_t> metric_position(const Site& site,
@@ -116,22 +136,28 @@ class Report {
 
   /// The statistic of the region at `path`, for "calls", "time" (in seconds) or an event; empty if
   /// nobody measured it. Throws `PapiError` if the name could be one of several events.
+  ///
+  /// Two more are statistics over ranks of what a rank's time hides: "thread_time" is the sum over
+  /// its threads, and "thread_imbalance" their max / mean.
   template <detail::NameRange Path>
   [[nodiscard]] std::optional<Statistic> find(const Path& path, Name metric) const {
     const auto column =
         detail::metric_position({"Report::find", metric.where()}, metrics(), metric.text());
-    const RegionResult* found = nullptr;
-    auto row = regions().begin();
-    std::size_t depth = 0;
+    const auto name_of = [&](std::size_t id) { return std::string_view{regions()[id - 1].name}; };
+    std::size_t id = detail::RegionIndex::root;
     for (const auto& part : path) {
-      const std::string_view name = Name{part}.text();
-      const auto inside = [&] { return row != regions().end() && row->depth >= depth; };
-      while (inside() && (row->depth != depth || row->name != name)) ++row;
-      if (!inside()) return std::nullopt;
-      found = &*row++;
-      ++depth;
+      id = index_.find(id, Name{part}.text(), name_of);
+      if (id == detail::RegionIndex::root) break;
     }
-    return found != nullptr && column ? found->statistics[*column] : std::nullopt;
+    if (id == detail::RegionIndex::root) return std::nullopt;
+    if (column) return regions()[id - 1].statistics[*column];
+    const auto is = [&](const char* name) {
+      return detail::same_ignoring_case(detail::trimmed(metric.text()), name);
+    };
+    const detail::ThreadSpread spread = detail::spread_of(data_, id - 1);
+    return is("thread_time")        ? spread.time
+           : is("thread_imbalance") ? spread.imbalance
+                                    : std::nullopt;
   }
 
   /// The same, for a path in braces.
@@ -172,18 +198,30 @@ class Report {
   [[nodiscard]] int participants() const noexcept { return data_.participants; }
 
   /// Equal when all of the above is.
-  bool operator==(const Report&) const = default;
+  bool operator==(const Report& other) const { return data_ == other.data_; }
 
  private:
   friend Report detail::make_report(detail::ReportData data);
+  friend const detail::ReportData& detail::data_of(const Report& report) noexcept;
 
   detail::ReportData data_;
+  detail::RegionIndex index_;  // A region's number is its row, plus 1.
 };
 
 inline Report detail::make_report(ReportData data) {
   Report report;
   report.data_ = std::move(data);
+  report.index_.reserve(report.regions().size());
+  std::vector<std::size_t> ancestors{RegionIndex::root};
+  for (const RegionResult& region : report.regions()) {
+    ancestors.resize(region.depth + 1);
+    ancestors.push_back(report.index_.add(ancestors.back(), region.name));
+  }
   return report;
+}
+
+inline const detail::ReportData& detail::data_of(const Report& report) noexcept {
+  return report.data_;
 }
 
 }  // namespace papiary

@@ -13,10 +13,16 @@ namespace papiary::detail {
 inline Report as_rank(const Report& local, int rank) {
   ReportBuilder builder{StatisticsOver::ranks};
   builder.add_participants(1);
-  builder.add_regions(local, [&](const Metric& metric, const Statistic& threads) {
-    const bool wall_time = metric.name == "time";
-    return single(wall_time ? threads.max : metric.instant ? threads.mean() : threads.sum, rank);
-  });
+  builder.add_regions(
+      local,
+      [&](const Metric& metric, const Statistic& threads) {
+        const bool wall_time = metric.name == "time";
+        return single(wall_time        ? threads.max
+                      : metric.instant ? threads.mean()
+                                       : threads.sum,
+                      rank);
+      },
+      rank);
   for (const Problem& problem : local.problems()) builder.add(Problem{problem.message, rank, 1});
   return std::move(builder).finish();
 }

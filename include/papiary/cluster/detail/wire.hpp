@@ -24,6 +24,11 @@ void transfer(Archive& archive, Item& item) {
          item.overhead, item.overhead_subtracted);
   } else if constexpr (std::is_same_v<Plain, RegionResult>) {
     each(item.name, item.depth, item.open, item.statistics);
+  } else if constexpr (std::is_same_v<Plain, ThreadSpread>) {
+    each(item.time, item.imbalance);
+  } else if constexpr (std::is_same_v<Plain, ReportData>) {
+    each(item.over, item.participants, item.metrics, item.regions, item.spreads, item.problems,
+         item.notes);
   } else if constexpr (std::is_same_v<Plain, Problem>) {
     each(item.message, item.first, item.count);
   } else if constexpr (std::is_same_v<Plain, std::string>) {
@@ -75,9 +80,7 @@ struct WireReader {
 inline std::string pack_report(const Report& report) {
   const auto write_to = [&]<class Sink>(Sink sink) {
     WireWriter<Sink> writer{sink};
-    const int participants = report.participants();
-    const auto each = [&](const auto&... parts) { (transfer(writer, parts), ...); };
-    each(participants, report.metrics(), report.regions(), report.problems(), report.notes());
+    transfer(writer, data_of(report));
   };
   // Measured first, since a string that grows can hold three times its size.
   std::size_t total = 0;
@@ -93,9 +96,7 @@ inline std::string pack_report(const Report& report) {
 inline Report unpack_report(std::string_view packed) {
   WireReader reader{packed};
   ReportData data;
-  data.over = StatisticsOver::ranks;
-  const auto each = [&](auto&... parts) { (transfer(reader, parts), ...); };
-  each(data.participants, data.metrics, data.regions, data.problems, data.notes);
+  transfer(reader, data);
   return make_report(std::move(data));
 }
 

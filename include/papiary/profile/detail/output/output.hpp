@@ -5,10 +5,12 @@
 #include <charconv>
 #include <cmath>
 #include <ios>
+#include <optional>
 #include <ostream>
 #include <source_location>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "papiary/error.hpp"
 #include "papiary/profile/report.hpp"
@@ -31,6 +33,13 @@ inline std::string exact(double value) {
   char text[32];
   return {text, std::to_chars(text, std::end(text), value).ptr};
 }
+
+// `missing` is the format's text for a number that is absent or not finite.
+inline std::string number_or(std::string_view missing, std::optional<double> value) {
+  return value && std::isfinite(*value) ? exact(*value) : std::string{missing};
+}
+
+inline const char* boolean(bool value) noexcept { return value ? "true" : "false"; }
 
 inline std::string hex_byte(char byte) {
   constexpr std::string_view digits = "0123456789abcdef";

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "papiary/profile/detail/output/output.hpp"
+#include "papiary/profile/detail/output/utf8.hpp"
 
 namespace papiary::detail {
 
@@ -36,7 +37,8 @@ inline std::string readable(double value, std::string_view units) {
 // A name on one line, with nothing in it that a terminal would obey.
 inline std::string printable(std::string_view name) {
   std::string text;
-  for (const char c : name) text += is_control(c) ? "\\x" + hex_byte(c) : std::string{c};
+  for (const char c : valid_utf8(name))
+    text += is_control(c) ? "\\x" + hex_byte(c) : std::string{c};
   return text.empty() ? "\"\"" : text;
 }
 

@@ -40,7 +40,7 @@ inline std::string label(const Report& report, std::size_t metric) {
   return concat({"[", std::to_string(metric - first_event_metric + 1), "]"});
 }
 
-// The means of ranks add up to their parent's. Of threads, the slowest is the wall time.
+// The means of ranks add up to their parent's. Of threads, the slowest is shown.
 inline std::optional<double> shown_time(const Report& report, const RegionResult& region) {
   const std::optional<Statistic>& time = region.statistics[time_metric];
   if (!time) return std::nullopt;
@@ -75,6 +75,32 @@ inline std::string imbalance_cell(const Report& report, const std::optional<Stat
   std::string ratio = fixed(time->imbalance(), 2);
   if (time->imbalance() < 1.05) return ratio;
   return concat({ratio, " ", participant(report), " ", decimal(time->max_at)});
+}
+
+inline ThreadSpread spread_of(const Report& report, const RegionResult& region) {
+  return detail::spread_of(data_of(report),
+                           static_cast<std::size_t>(&region - report.regions().data()));
+}
+
+// Whether the time of some region is that of several threads of one process.
+inline bool has_teams(const Report& report) {
+  return std::ranges::any_of(report.regions(), [&](const RegionResult& region) {
+    const std::optional<Statistic> all = spread_of(report, region).time;
+    const std::optional<Statistic>& time = region.statistics[time_metric];
+    return all && time &&
+           all->sum > (report.over() == StatisticsOver::ranks ? time->sum : time->max) * 1.000001;
+  });
+}
+
+// What the slowest thread's time hides: that of all a process's threads, and their worst imbalance.
+inline Column threads_column(const Report& report) {
+  const bool ranks = report.over() == StatisticsOver::ranks;
+  return {"all threads", ranks ? "time  imb." : "time", false,
+          [&report, ranks](const RegionResult& region) -> std::string {
+            const auto [time, imbalance] = spread_of(report, region);
+            if (!time || !imbalance) return missing;
+            return readable(time->mean(), "s") + (ranks ? "  " + fixed(imbalance->max, 2) : "");
+          }};
 }
 
 inline Column total_column(const Report& report, std::size_t position, std::string title) {
@@ -122,6 +148,7 @@ inline std::vector<Column> columns_of(const Report& report) {
                          return imbalance_cell(report, region.statistics[time_metric]);
                        }});
   }
+  if (has_teams(report)) columns.push_back(threads_column(report));
   for (std::size_t i = first_event_metric; i < report.metrics().size(); ++i) {
     columns.push_back(total_column(report, i, label(report, i)));
   }

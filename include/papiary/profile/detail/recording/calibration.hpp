@@ -6,18 +6,19 @@
 #include <cstddef>
 #include <vector>
 
-#include "papiary/profile/detail/summary/snapshot.hpp"
-#include "papiary/profile/region.hpp"
+#include "papiary/profile/detail/recording/memberships.hpp"
 
 namespace papiary::detail {
 
 // It leaves three nodes: an empty region, then one around another.
-[[gnu::noinline]] inline void visit_calibration_regions(ProfilerState& profiler) noexcept {
-  {
-    const Region empty = RegionAccess::enter(profiler, "empty");
-  }
-  const Region outer = RegionAccess::enter(profiler, "outer");
-  const Region inner = RegionAccess::enter(profiler, "inner");
+[[gnu::noinline]] inline void visit_calibration_regions(const StateSource& profiler) noexcept {
+  const auto leave = [](Visit* visit) {
+    if (visit != nullptr) ThreadLog::leave(*visit);
+  };
+  leave(enter_region(profiler, nullptr, "empty"));
+  Visit* const outer = enter_region(profiler, nullptr, "outer");
+  leave(enter_region(profiler, nullptr, "inner"));
+  leave(outer);
 }
 
 // The median, since a first visit or an interrupt makes one sample far larger than the rest.
@@ -27,35 +28,40 @@ inline double median_step(std::vector<double> totals) {
   return std::max(0.0, totals[totals.size() / 2]);
 }
 
-inline void calibrate(ProfilerState& profiler, bool subtract) {
+// Call it while only the thread's own events count: the others can be slow to read.
+inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
   constexpr int rounds = 21;
-  ThreadLog& log = *profiler.logs.front();
-  const std::size_t width = profiler.metrics.size();
-  std::vector<std::vector<double>> empty(width);
-  std::vector<std::vector<double>> outer(width);
-  std::vector<double> values(width);
+  Plan& plan = profiler.plan;
+  const std::size_t slots = plan.slots.size();
+  plan.cost_inside.assign(slots, 0);
+  plan.cost_around.assign(slots, 0);
+  std::vector<std::vector<double>> empty(slots);
+  std::vector<std::vector<double>> outer(slots);
+  Tally tally;
   const auto record = [&](const Node& node, std::vector<std::vector<double>>& series) {
-    take_snapshot(node, values);
-    for (std::size_t i = 0; i < width; ++i) series[i].push_back(values[i]);
+    node.totals.copy_to(tally, plan, log.process());
+    for (std::size_t i = 0; i < slots; ++i) series[i].push_back(tally.values[i]);
   };
   for (int round = 0; round < rounds; ++round) {
-    visit_calibration_regions(profiler);
-    if (log.out_of_memory) throw std::bad_alloc{};
-    const Node& first = *log.root->next;
+    visit_calibration_regions(profiler.open);
+    if (log.out_of_memory()) throw std::bad_alloc{};
+    const Node& first = *log.root().next;
     record(first, empty);
     record(*first.next, outer);
   }
-  log.forget_regions();
+  log.with_recorder([](Recorder& own) {
+    own.tree = NodeTree{own.plan.slots.size()};
+    own.stack.top().context = &own.tree.root();
+  });
 
-  profiler.costs.resize(width);
-  for (std::size_t i = time_metric; i < width; ++i) {
-    Metric& metric = profiler.metrics[i];
-    // What a process or a node counts in an empty region is the work of others.
-    if (metric.instant || metric.scope != EventScope::thread) continue;
+  for (std::size_t i = 0; i < slots; ++i) {
+    if (!plan.has_overhead(i) || (plan.slots[i].group & tally.groups) == 0 || plan.slots[i].blind)
+      continue;
     const double inside = median_step(empty[i]);
-    metric.overhead = inside;
-    metric.overhead_subtracted = subtract;
-    if (subtract) profiler.costs[i] = {inside, std::max(0.0, median_step(outer[i]) - inside)};
+    plan.metrics[i].overhead = i == time_metric ? inside / 1e9 : inside;
+    plan.metrics[i].overhead_subtracted = plan.subtracts;
+    plan.cost_inside[i] = static_cast<long long>(inside);
+    plan.cost_around[i] = static_cast<long long>(std::max(0.0, median_step(outer[i]) - inside));
   }
 }
 

@@ -1,149 +1,203 @@
 #pragma once
 
-// Opens a profiler's events on the thread that makes it, and so settles what it measures.
+// From a profiler's event names to its plan, by opening the events on the thread that makes it.
 
 #include <algorithm>
 #include <initializer_list>
+#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
+#include "papiary/papi/detail/names/domains.hpp"
 #include "papiary/papi/discovery.hpp"
-#include "papiary/profile/detail/recording/profiler_state.hpp"
+#include "papiary/papi/set_options.hpp"
+#include "papiary/profile/detail/recording/meter.hpp"
 #include "papiary/profile/profiler_options.hpp"
 
 namespace papiary::detail {
 
+// As in PAPI's high-level interface, a name may end in =instant or =delta.
+inline std::pair<std::string_view, std::optional<bool>> split_instant(std::string_view name) {
+  const std::size_t sign = name.rfind('=');
+  const std::string_view kind = sign == name.npos ? "" : trimmed(name.substr(sign + 1));
+  const bool instant = same_ignoring_case(kind, "instant");
+  if (!instant && !same_ignoring_case(kind, "delta")) return {name, std::nullopt};
+  return {name.substr(0, sign), instant};
+}
+
+// Other tools join their events with colons, which here start a qualifier.
+inline void require_no_colon_list(const Call& call, std::string_view typed) {
+  std::string list{typed};
+  for (std::size_t at = 1; at + 1 < list.size(); ++at) {
+    if (typed[at] == ':' && typed[at - 1] != ':' && typed[at + 1] != ':') list[at] = ',';
+  }
+  std::string_view rest = list;
+  for (take_until(rest, ","); !rest.empty();) {
+    if (!is_event(call, take_until(rest, ","))) continue;
+    call.fail(
+        PapiErrc::no_event,
+        {"\"", typed,
+         "\" looks like several events. The separator is a comma, and a colon starts a qualifier"});
+  }
+}
+
 class EventChoice {
  public:
-  EventChoice(ProfilerState& profiler, const ProfilerOptions& options)
-      : profiler_{profiler}, options_{options}, site_{"Profiler", profiler.made_at} {}
-
-  // Opens and starts the events. For each that fails it throws or, if `carry_on`, gives the reason.
-  std::vector<std::string> open(std::span<const std::string> names, bool carry_on) {
-    std::vector<std::string> failures;
-    const auto attempt = [&](std::string_view what, auto step) {
-      try {
-        step();
-      } catch (const PapiError& error) {
-        if (!carry_on) throw;
-        failures.push_back(cannot_count(what.substr(0, max_name_size), error));
-      }
-    };
-    for (const std::string& name : names) attempt(trimmed(name), [&] { add(name); });
-    for (Draft& draft : std::exchange(drafts_, {})) {
-      if (draft.set.size() > 0) attempt(joined_names(draft.set.events()), [&] { start(draft); });
-    }
-    return failures;
+  EventChoice(const ProfilerOptions& options, std::source_location where)
+      : options_{options}, site_{"Profiler", where} {
+    plan_.made_at = where;
+    plan_.subtracts = options.subtract_overhead;
   }
 
-  // The first of these lists of which anything opens; at worst, time alone.
-  void open_defaults() {
-    const std::vector<std::string> ranking[] = {{"PAPI_TOT_INS", "PAPI_TOT_CYC"},
-                                                {"perf::TASK-CLOCK", "perf::PAGE-FAULTS"}};
-    std::vector<std::string> failures;
-    for (const std::vector<std::string>& names : ranking) {
-      failures = open(names, true);
-      if (!profiler_.per_thread.empty()) {
-        profiler_.notes.push_back(
-            concat({"PAPI_EVENTS is not set; the best events that open here are ",
-                    joined_names(profiler_.per_thread.front().recipe.events)}));
-        return;
+  Plan of(std::span<const std::string> names) && {
+    for (const std::string& name : names) {
+      try {
+        add(name);
+      } catch (const PapiError& error) {
+        if (!options_.skip_unavailable) throw;
+        plan_.problems.push_back(cannot_count(trimmed(name).substr(0, max_name_size), error));
       }
     }
-    profiler_.notes.push_back(
-        concat({"PAPI_EVENTS is not set, and only time is measured; ", failures.front()}));
+    return finish();
+  }
+
+  // Instructions and cycles, or else software events, or else time alone.
+  Plan of_best_events() && {
+    options_.multiplex = Multiplex::off;  // They fit.
+    std::string chosen;
+    std::string failure;
+    const auto add_first = [&](std::initializer_list<const char*> spellings) {
+      for (const char* const name : spellings) {
+        try {
+          add(name);
+          chosen += concat({chosen.empty() ? "" : ", ", name});
+          return;
+        } catch (const PapiError& error) {
+          failure = cannot_count(name, error);
+        }
+      }
+    };
+    add_first({"PAPI_TOT_INS", "perf::INSTRUCTIONS"});
+    add_first({"PAPI_TOT_CYC", "perf::CYCLES"});
+    if (chosen.empty()) {
+      add_first({"perf::TASK-CLOCK"});
+      add_first({"perf::PAGE-FAULTS"});
+    }
+    plan_.notes.push_back(
+        chosen.empty() ? "PAPI_EVENTS is not set, and only time is measured; " + failure
+                       : "PAPI_EVENTS is not set; the best events that open here are " + chosen);
+    return finish();
   }
 
  private:
   struct Draft {
     int component;
-    EventSet set;
+    std::unique_ptr<View> view;
     std::vector<bool> instant;
   };
 
-  // As in PAPI's high-level interface, a name may end in =instant or =delta.
-  static std::pair<std::string_view, std::optional<bool>> split_kind(std::string_view name) {
-    const std::size_t sign = name.rfind('=');
-    const std::string_view kind = sign == name.npos ? "" : trimmed(name.substr(sign + 1));
-    const bool instant = same_ignoring_case(kind, "instant");
-    if (!instant && !same_ignoring_case(kind, "delta")) return {name, std::nullopt};
-    return {name.substr(0, sign), instant};
-  }
-
-  // An event's own qualifiers override the domain of its set.
-  static Domain domain_of(const Event& event, Domain of_set) {
-    Domain domain{};
-    for (const auto& [key, level] :
-         {std::pair{":u=", Domain::user}, std::pair{":k=", Domain::kernel},
-          std::pair{":h=", Domain::supervisor}}) {
-      const std::string_view value = qualifier_of(event.name(), key);
-      if (value.empty() ? domain_includes(of_set, level) : value.find_first_of("1yYtT") == 0)
-        domain |= level;
-    }
-    return domain;
-  }
-
   void add(std::string_view typed) {
     const Call call{site_};
-    const auto [name, kind] = split_kind(typed);
-    const Event event = event_of(look_up(call, name));
-    const bool instant = kind.value_or(event.instant());
+    const auto [name, stated] = split_instant(typed);
+    const Event event = event_named(call, name);
+    const EventRecord& record = record_of(event);
+    if (record.kind == Kind::whole_run &&
+        (!stated || traits_of(record.component).reading == Reading::once)) {
+      call.fail(PapiErrc::not_supported,
+                {event.name(),
+                 " describes a whole run, and a profiler needs a count that it can read "
+                 "again and again. Measure it with an EventSet"});
+    }
+    const bool instant = stated.value_or(event.instant());
     Draft& draft = draft_for(call, event);
-    const auto events = draft.set.events();
+    const std::vector<Event>& events = draft.view->events();
     if (const auto twin = std::ranges::find(events, event); twin != events.end()) {
       if (draft.instant[static_cast<std::size_t>(twin - events.begin())] == instant) return;
       call.fail(PapiErrc::conflict, {event.name(), " is given both as =instant and as =delta"});
     }
-    append(call, SetAccess::handle(draft.set), event);
+    open(call, draft, event);
     draft.instant.push_back(instant);
+  }
+
+  static Event event_named(const Call& call, std::string_view name) {
+    try {
+      return event_of(look_up(call, name));
+    } catch (const PapiError&) {
+      if (name.size() <= max_name_size) require_no_colon_list(call, name);
+      throw;
+    }
+  }
+
+  // Counts that take turns are estimates, so they do only once the counters are full.
+  void open(const Call& call, Draft& draft, Event event) const {
+    try {
+      draft.view->add(call, event);
+    } catch (const PapiError& error) {
+      if (error.code() != PapiErrc::too_many_events || draft.component != cpu_component ||
+          draft.view->get(call, opt::multiplex) == options_.multiplex) {
+        throw;
+      }
+      draft.view->set(call, opt::multiplex, options_.multiplex);
+      draft.view->add(call, event);
+    }
   }
 
   Draft& draft_for(const Call& call, Event event) {
     const int component = record_of(event).component;
     const auto known = std::ranges::find(drafts_, component, &Draft::component);
     if (known != drafts_.end()) return *known;
-    Recipe recipe{site_.where()};
-    recipe.owner = "Profiler";
-    bind_component(call, recipe, component, event.name());
-    if (component == cpu_component) {
-      if (options_.domain) recipe.domain = usable_domain(call, component, *options_.domain);
-      recipe.multiplex = options_.multiplex;
-    }
-    EventSet set;
-    SetAccess::handle(set) = build(call, recipe);
-    return drafts_.emplace_back(Draft{component, std::move(set), {}});
+    auto view = std::make_unique<View>("Profiler", site_.where());
+    view->bind(call, component, event.name());
+    if (component == cpu_component && options_.domain)
+      view->set(call, opt::domain, *options_.domain);
+    return drafts_.emplace_back(Draft{component, std::move(view), {}});
   }
 
-  void start(Draft& draft) {
-    EventGroup group{SetAccess::handle(draft.set)->recipe, {}};
-    const Recipe& recipe = group.recipe;
-    std::vector<Metric> metrics = profiler_.metrics;
-    for (std::size_t i = 0; i < recipe.events.size(); ++i) {
-      const Event& event = recipe.events[i];
-      group.slots.push_back({metrics.size(), event.data_type(), draft.instant[i]});
-      metrics.push_back({.name = event.name(),
-                         .units = describe({event, site_.where()}).units,
-                         .scope = event.scope(),
-                         .instant = draft.instant[i],
-                         .multiplexed = recipe.multiplex != Multiplex::off});
-      if (recipe.component == cpu_component)
-        metrics.back().domain = domain_of(event, recipe.domain);
+  Plan finish() {
+    for (const Draft& draft : drafts_) {
+      const std::vector<Event>& events = draft.view->events();
+      if (events.empty()) continue;
+      const Group& group = plan_.groups.emplace_back(
+          Group{draft.view->twin(), clock_group << (plan_.groups.size() + 1), plan_.slots.size(),
+                draft.view->get(site_, opt::multiplex) != Multiplex::off});
+      if (events.front().scope() == EventScope::thread) plan_.per_thread |= group.bit;
+      for (std::size_t i = 0; i < events.size(); ++i) {
+        plan_.slots.push_back({group.bit, events[i].data_type(), draft.instant[i]});
+        plan_.metrics.push_back({.name = events[i].name(),
+                                 .units = describe({events[i], site_.where()}).units,
+                                 .scope = events[i].scope(),
+                                 .instant = draft.instant[i],
+                                 .multiplexed = group.multiplexed});
+        if (draft.component == cpu_component)
+          check_last_metric(draft.view->get(site_, opt::domain));
+      }
     }
-    SetAccess::start(site_, draft.set);
-    profiler_.metrics = std::move(metrics);
-    profiler_.logs.front()->adopt(std::move(draft.set), group.slots);
-    // Any other event would read the same on every thread, so only this one counts it.
-    if (recipe.events.front().scope() == EventScope::thread) {
-      profiler_.per_thread.push_back(std::move(group));
+    drafts_.clear();
+    return std::move(plan_);
+  }
+
+  // For an event of the CPU, which may open and then count nothing, or only part of the work.
+  void check_last_metric(Domain of_set) {
+    Metric& metric = plan_.metrics.back();
+    metric.domain = domain_of(metric.name, of_set);
+    if (counts_on_one_kind_of_core(metric.name)) {
+      plan_.problems.push_back(concat({metric.name, one_kind_of_core}));
+    }
+    try {
+      require_countable_domain(site_, metric.name, of_set);
+    } catch (const PapiError& error) {
+      plan_.slots.back().blind = true;
+      plan_.problems.emplace_back(reason_of(error));
     }
   }
 
-  ProfilerState& profiler_;
   ProfilerOptions options_;
   Site site_;
+  Plan plan_;
   std::vector<Draft> drafts_;
 };
 

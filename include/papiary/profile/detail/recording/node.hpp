@@ -1,140 +1,143 @@
 #pragma once
 
-// One thread's totals for one region, and the table in which the thread finds them.
+// One thread's totals for one region.
+
+#include <sched.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <string>
-#include <string_view>
-#include <utility>
 #include <vector>
 
-#include "papiary/papi/detail/sets/handle.hpp"
+#include "papiary/profile/detail/recording/name_key.hpp"
+#include "papiary/profile/detail/recording/plan.hpp"
 
 namespace papiary::detail {
 
-class ThreadLog;
-
-// The two ends of a name, which for up to 16 bytes are all of it.
-struct NameKey {
-  std::uint64_t head = 0;
-  std::uint64_t tail = 0;
-  std::size_t size = 0;
-
-  bool operator==(const NameKey&) const = default;
-};
-
-template <class Word>
-std::uint64_t load_word(const char* bytes) noexcept {
-  Word word;
-  std::memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
-[[gnu::always_inline]] inline NameKey key_of(std::string_view name) noexcept {
-  const auto ends = [&]<class Word>(Word /*width*/) {
-    const char* const last = name.data() + name.size() - sizeof(Word);
-    return NameKey{load_word<Word>(name.data()), load_word<Word>(last), name.size()};
-  };
-  if (name.size() >= 8) return ends(std::uint64_t{});
-  if (name.size() >= 4) return ends(std::uint32_t{});
-  if (name.size() >= 2) return ends(std::uint16_t{});
-  return name.empty() ? NameKey{} : ends(std::uint8_t{});
-}
-
-// Compares what two equal keys leave out. A call to memcmp would cost short names their registers.
-[[gnu::always_inline]] inline bool same_middle(const std::string& a, std::string_view b) noexcept {
-  for (std::size_t at = 8; at + 8 < b.size(); at += 8) {
-    if (load_word<std::uint64_t>(&a[at]) != load_word<std::uint64_t>(&b[at])) return false;
-  }
-  return true;
-}
-
-enum class Visit : int { none, open, unread };
-
 // Why visits were left out; bits.
-enum Fault : unsigned { out_of_order = 1, other_thread = 2, failed_read = 4, too_deep = 8 };
-
-// Only its thread writes a node, but for `visit` and `faults`; report() reads it at any time.
-struct Node {
-  // A region is known by both: `parent` gives its path and may be another thread's, while `below`
-  // is what this thread had open, and so what contains its counts.
-  const Node* parent = nullptr;
-  Node* below = nullptr;
-  NameKey key;
-
-  const Gate* gate = nullptr;
-  ThreadLog* log = nullptr;
-  std::unique_ptr<long long[]> entry;
-  long long entered_at = 0;
-  std::atomic<Visit> visit{Visit::none};
-  std::atomic<unsigned> faults{0};
-
-  // Twice the calls, and odd while the totals change, so that a reader can tell a torn copy.
-  std::atomic<std::uint64_t> version{0};
-  std::atomic<long long> nanoseconds{0};
-  std::unique_ptr<std::atomic<long long>[]> totals;
-
-  std::string name;
-  std::size_t depth = 0;
-  std::size_t position = 0;  // In its log's list, which `next` runs through in order of creation.
-  std::atomic<Node*> next{nullptr};
+enum Fault : unsigned {
+  no_fault = 0,
+  out_of_order = 1,
+  other_thread = 2,
+  failed_read = 4,
+  too_deep = 8,
+  uncounted = 16,
+  across_reset = 32,
 };
 
-// Open addressing, so that a region costs the same among any number of siblings.
-class NodeTable {
+// A copy of a node's totals, or the values of one visit.
+struct Tally {
+  double visits = 0;
+  double team_visits = 0;  // Those of `visits` that were part of another thread's.
+  Groups groups = 0;       // What was counted in all of them.
+  std::vector<double> values;
+};
+
+// What one visit adds to a total, in the form in which that is kept.
+inline long long added(long long total, const Slot& slot, long long entry,
+                       long long exit) noexcept {
+  if (!slot.real()) return total + exit - entry;
+  const double value = slot.instant ? (to_double(entry, slot.type) + to_double(exit, slot.type)) / 2
+                                    : to_double(raw_sum(exit, -1, entry, slot.type), slot.type);
+  return std::bit_cast<long long>(std::bit_cast<double>(total) + value);
+}
+
+inline double value_of(long long total, const Slot& slot) noexcept {
+  return slot.real() ? std::bit_cast<double>(total) : static_cast<double>(total);
+}
+
+// One thread writes them, and any other may copy them meanwhile.
+class Totals {
  public:
-  [[gnu::always_inline]] Node* find(const Node* parent, const Node* below,
-                                    std::string_view name) const noexcept {
-    const NameKey key = key_of(name);
-    for (std::size_t at = hash(parent, key, name);; ++at) {
-      Node* const node = slots_[at & mask_];
-      if (node == nullptr || (node->parent == parent && node->below == below && node->key == key &&
-                              same_middle(node->name, name))) {
-        return node;
-      }
-    }
+  Totals(std::size_t slots, Groups groups)
+      : groups_{groups},
+        slots_{slots},
+        values_{std::make_unique<std::atomic<long long>[]>(slots)} {}
+
+  [[nodiscard]] Groups groups() const noexcept { return groups_.load(relaxed); }
+  [[nodiscard]] bool empty() const noexcept { return version_.load(relaxed) == 0; }
+
+  // `updated(slot, total)` gives each total from `first` on, with one more visit in it.
+  template <class Update>
+  [[gnu::always_inline]] void add_visit(std::size_t first, Update updated,
+                                        bool for_team = false) noexcept {
+    const std::uint64_t version = version_.load(relaxed);
+    std::atomic<long long>* const values = values_.get();
+    const std::size_t slots = slots_;
+    version_.store(version + 1, relaxed);
+    for (std::size_t i = first; i < slots; ++i)
+      values[i].store(updated(i, values[i].load(relaxed)), release);
+    if (for_team) team_visits_.store(team_visits_.load(relaxed) + 1, release);
+    version_.store(version + 2, release);
   }
 
-  void insert(Node& node) {
-    if (4 * size_ > mask_) {
-      const std::vector<Node*> old = std::exchange(slots_, std::vector<Node*>(2 * slots_.size()));
-      mask_ = slots_.size() - 1;
-      for (Node* const present : old) {
-        if (present != nullptr) place(*present);
+  void clear(Groups groups) noexcept {
+    version_.store(1, relaxed);
+    for (std::size_t i = 0; i < slots_; ++i) values_[i].store(0, release);
+    team_visits_.store(0, release);
+    groups_.store(groups, release);
+    version_.store(0, release);
+  }
+
+  // `writer` is the process that writes: in a forked child, nobody would finish an update.
+  void copy_to(Tally& tally, const Plan& plan, pid_t writer) const {
+    tally.values.resize(slots_);
+    for (;;) {
+      const std::uint64_t version = version_.load(acquire);
+      tally.visits = static_cast<double>(version >> 1U);
+      tally.team_visits = static_cast<double>(team_visits_.load(acquire));
+      tally.groups = groups_.load(acquire);
+      for (std::size_t i = 0; i < slots_; ++i) {
+        tally.values[i] = value_of(values_[i].load(acquire), plan.slots[i]);
       }
+      if ((version % 2 == 0 && version_.load(acquire) == version) || writer != getpid()) return;
+      sched_yield();
     }
-    place(node);
-    ++size_;
   }
 
  private:
-  // The top bits of a product, which are the only ones that every byte has a say in.
-  [[gnu::always_inline]] std::size_t hash(const Node* parent, const NameKey& key,
-                                          std::string_view name) const noexcept {
-    const auto mix = [](std::uint64_t state, std::uint64_t word) {
-      return (std::rotl(state, 32) ^ word) * 0x9e3779b97f4a7c15;
-    };
-    std::uint64_t state = mix(reinterpret_cast<std::uintptr_t>(parent), key.head);
-    for (std::size_t at = 8; at + 8 < key.size; at += 8) {
-      state = mix(state, load_word<std::uint64_t>(name.data() + at));
-    }
-    return mix(state, key.tail) >> std::countl_zero(mask_);
-  }
+  static constexpr auto relaxed = std::memory_order_relaxed;
+  static constexpr auto acquire = std::memory_order_acquire;
+  static constexpr auto release = std::memory_order_release;
 
-  void place(Node& node) noexcept {
-    std::size_t at = hash(node.parent, node.key, node.name);
-    while (slots_[at & mask_] != nullptr) ++at;
-    slots_[at & mask_] = &node;
-  }
+  // Twice the visits, and odd while the totals change, so that a reader can tell a torn copy.
+  std::atomic<std::uint64_t> version_{0};
+  std::atomic<Groups> groups_;
+  std::atomic<long long> team_visits_{0};
+  std::size_t slots_;
+  std::unique_ptr<std::atomic<long long>[]> values_;
+};
 
-  std::size_t mask_ = 255;
-  std::vector<Node*> slots_ = std::vector<Node*>(mask_ + 1);
-  std::size_t size_ = 0;
+struct Node {
+  Node(std::string_view text, std::size_t slots, Groups groups)
+      : key{key_of(text)}, totals{slots, groups}, name{text} {}
+
+  // A region is known by both. `parent` gives its path, and may be another thread's. `enclosing` is
+  // what this thread had open, and so what its counts are contained in.
+  const Node* parent = nullptr;
+  const Node* enclosing = nullptr;
+  NameKey key;
+
+  Totals totals;
+  std::atomic<int> entered{0};      // Visits, less those that ended in the ordinary way.
+  std::atomic<int> ended_apart{0};  // Visits that ended in any other.
+  std::atomic<unsigned> faults{0};
+
+  std::string name;
+  std::size_t depth = 0;
+  std::size_t position = 0;  // In its tree's list, which `next` runs through in order of creation.
+  std::atomic<const Node*> next{nullptr};
+
+  [[nodiscard]] int open_visits() const noexcept { return entered - ended_apart; }
+
+  // Only its thread calls it, which spares a locked instruction.
+  void count_entry(int step) noexcept {
+    entered.store(entered.load(std::memory_order_relaxed) + step, std::memory_order_relaxed);
+  }
 };
 
 }  // namespace papiary::detail

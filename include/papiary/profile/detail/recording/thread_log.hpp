@@ -1,215 +1,214 @@
 #pragma once
 
-// One thread's part of a profiler: its running sets, and its regions.
+// One thread's part of a profiler, and how other threads get at it.
+//
+// Its thread enters and leaves regions without a lock. Any other thread that wants something of the
+// log sets a bit of `attention_`, under the lock, and the thread sees to it at its next region.
+
+#include <sched.h>
 
 #include <atomic>
-#include <cstddef>
-#include <ctime>
-#include <deque>
-#include <span>
+#include <cstdint>
+#include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
-#include "papiary/papi/event_set.hpp"
-#include "papiary/profile/detail/recording/node.hpp"
+#include "papiary/profile/detail/recording/cpu_use.hpp"
+#include "papiary/profile/detail/recording/recorder.hpp"
 
 namespace papiary::detail {
 
 class ProfilerState;
 
-inline constexpr std::size_t max_region_depth = 1024;
-
-[[gnu::always_inline]] inline long long now_in_nanoseconds() noexcept {
-  timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1'000'000'000LL + now.tv_nsec;
-}
-
-// One of the values that a thread reads.
-struct Slot {
-  std::size_t metric;
-  DataType type;
-  bool instant;
-
-  // Totals of these are kept as the bits of a double.
-  [[nodiscard]] bool real() const noexcept { return instant || type != DataType::signed_integer; }
-};
+// A thread's place in the teams of OpenMP, or 0. That of an outermost team's thread is its number.
+using Seat = std::uint64_t;
 
 class ThreadLog {
  public:
-  explicit ThreadLog(ProfilerState& owner) : profiler{owner} { forget_regions(); }
+  ThreadLog(ProfilerState& owner, const Plan& plan, Seat seat)
+      : recorder_{plan, *this}, profiler_{owner}, seat_{seat} {}
   ThreadLog(const ThreadLog&) = delete;
   ThreadLog& operator=(const ThreadLog&) = delete;
 
-  // Takes a running set, before the first region.
-  void adopt(EventSet set, std::span<const Slot> added) {
-    slots.insert(slots.end(), added.begin(), added.end());
-    exit_values_.resize(width_ = slots.size());
-    sets_.push_back(std::move(set));
-    bool plain = sets_.size() == 1;
-    for (const Slot& slot : slots) plain = plain && !slot.real();
-    gate_ = plain ? SetAccess::handle(sets_.front()).get() : &no_gate_;
+  [[nodiscard]] ProfilerState& profiler() const noexcept { return profiler_; }
+  [[nodiscard]] bool is_mine() const noexcept {
+    return thread_.load(std::memory_order_relaxed) == this_thread.id;
   }
 
-  // The totals stay, and so do the handles that nodes point to.
-  void close_counters(const Lock& held) noexcept {
-    for (EventSet& set : sets_) SetAccess::handle(set)->close(held);
-    ended = true;
+  // For its thread.
+
+  // Null if the region is not recorded. Without a `parent`, it nests under what is open.
+  [[gnu::always_inline]] Visit* enter(const Node* parent, std::string_view name) noexcept {
+    const Busy busy{*this};
+    try {
+      if (attention_ != 0) [[unlikely]]
+        return enter_with_care(parent, name);
+      return recorder_.enter_plainly(parent, name);
+    } catch (const std::bad_alloc&) {
+      out_of_memory_ = true;
+      return nullptr;
+    }
   }
 
-  void forget_regions() {
-    nodes_.clear();
-    table_ = {};
-    current_ = root = &nodes_.emplace_back();
-    root->visit = Visit::open;
+  // Any thread may call it, but only the visit's own ends it in good order.
+  [[gnu::noinline]] static void leave(Visit& visit) noexcept {
+    ThreadLog& log = *visit.log;
+    if (!log.is_mine() && log.thread_ != thread_id()) [[unlikely]]
+      return log.drop(visit, other_thread);
+    const Busy busy{log};
+    if (log.attention_ != 0 || !log.recorder_.leave_plainly(visit)) [[unlikely]]
+      log.leave_with_care(visit);
   }
 
-  // All of entering a region but the read, which comes last so that none of this is counted.
-  [[gnu::always_inline]] Node* open(const Node* parent, std::string_view name) noexcept {
-    Node* const below = innermost();
-    if (parent == nullptr) parent = below;
-    Node* node = table_.find(parent, below, name);
-    if (node == nullptr) node = create(*parent, *below, name);
-    if (node == nullptr) return nullptr;
-    node->visit.store(Visit::open, std::memory_order_relaxed);
-    current_ = node;
-    node->entered_at = now_in_nanoseconds();
-    return node;
+  // Calls `use(recorder)`, unless the profiler has ended.
+  template <class Use>
+  void with_recorder(Use use) {
+    const Busy busy{*this};
+    if (attend()) use(recorder_);
+    choose_path();
   }
 
-  // The read at entry, where the gate is of no use.
-  [[gnu::noinline]] bool read(long long* values) const noexcept {
-    for (const EventSet& set : sets_) {
-      std::error_code error;
-      set.read({values, set.size()}, error);
-      if (error) return false;
-      values += set.size();
+  // Under the lock.
+
+  void occupy(const Lock& /*held*/, long long profiler_age) noexcept {
+    thread_ = this_thread.id;
+    cpu_.begin(profiler_age);
+  }
+
+  // Open visits that are parts of a team's are counted up to here: OpenMP ends threads at will.
+  void vacate(const Lock& held, const std::shared_ptr<void>& profiler) noexcept {
+    attention_ &= ~challenged;
+    const bool recording = attend();
+    VisitStack& stack = recorder_.stack;
+    for (stack.tidy(held, recorder_.tree); !stack.empty(); stack.release_top(held, profiler)) {
+      if (!recording || !stack.top().for_team) continue;
+      recorder_.count(stack.top());
+      ++stack.top().node->ended_apart;
+      stack.top().node = nullptr;
+    }
+    recorder_.meter.stop();
+    cpu_.end();
+    thread_ = no_thread;
+  }
+
+  [[nodiscard]] bool is_vacant(const Lock& /*held*/) const noexcept { return thread_ == no_thread; }
+  [[nodiscard]] Seat seat(const Lock& /*held*/) const noexcept { return seat_; }
+  [[nodiscard]] bool has_forgotten(const Lock& /*held*/) const noexcept {
+    return (attention_ & forgetting) != 0;
+  }
+  [[nodiscard]] long long cpu_nanoseconds(const Lock& /*held*/) const noexcept {
+    return cpu_.nanoseconds();
+  }
+  [[nodiscard]] const std::set<std::string>& problems(const Lock& /*held*/) const noexcept {
+    return recorder_.meter.problems();
+  }
+
+  // Another thread has come to its seat. This one may be about to end; if not, it gives the seat
+  // up.
+  void challenge(const Lock& /*held*/) noexcept { attention_ |= challenged; }
+
+  void forget(const Lock& /*held*/) noexcept {
+    attention_ |= forgetting;
+    out_of_memory_ = false;
+    cpu_.reset();
+  }
+
+  // For any thread.
+
+  [[nodiscard]] const Node& root() const noexcept { return recorder_.tree.root(); }
+  [[nodiscard]] pid_t process() const noexcept { return process_; }
+  [[nodiscard]] bool out_of_memory() const noexcept { return out_of_memory_; }
+
+  // Ends the counting for good. It waits for a read that is under way, so not under the lock.
+  void close() noexcept {
+    attention_ |= closed;
+    while (busy_ && !is_mine() && process_ == getpid()) sched_yield();
+    const Lock lock;
+    recorder_.meter.stop();
+  }
+
+ private:
+  enum Attention : unsigned {
+    not_plain = 1,  // Only its own thread changes this one.
+    closed = 2,
+    untidy = 4,
+    forgetting = 8,
+    challenged = 16,
+  };
+
+  // The thread says so before it looks at `attention_`, and `close` does the reverse. Both are
+  // sequentially consistent, so at least one of them sees the other.
+  class Busy {
+   public:
+    explicit Busy(ThreadLog& log) noexcept : flag_{log.busy_} { flag_ = true; }
+    ~Busy() { flag_.store(false, std::memory_order_release); }
+    Busy(const Busy&) = delete;
+    Busy& operator=(const Busy&) = delete;
+
+   private:
+    std::atomic<bool>& flag_;
+  };
+
+  // Returns false if the profiler has ended.
+  bool attend() noexcept {
+    constexpr unsigned requests = untidy | forgetting | challenged;
+    if ((attention_ & closed) != 0) return false;
+    if ((attention_ & requests) == 0) return true;
+    const Lock lock;
+    const unsigned asked = attention_.fetch_and(~requests);
+    if ((asked & untidy) != 0) recorder_.stack.tidy(lock, recorder_.tree);
+    if ((asked & challenged) != 0) seat_ = 0;
+    if ((asked & forgetting) != 0) {
+      recorder_.tree.forget_visits(recorder_.meter.counting());
+      for (const auto& visit : recorder_.stack.open()) visit->spoil(across_reset);
     }
     return true;
   }
 
-  [[nodiscard]] long long* exit_values() noexcept { return exit_values_.data(); }
-
-  // What follows a read through the gate: one set of integers.
-  [[gnu::noinline]] static void close_plain(Node& node, int status) noexcept {
-    const long long now = now_in_nanoseconds();
-    ThreadLog& log = *node.log;
-    if (!log.may_count(node, status == PAPI_OK)) return;
-    const long long* const exit = log.exit_values_.data();
-    const long long* const entry = node.entry.get();
-    log.count(node, now,
-              [&](std::size_t i, long long total) { return total + exit[i] - entry[i]; });
+  void choose_path() noexcept {
+    const bool plain = (attention_ & closed) == 0 && recorder_.meter.is_plain();
+    if (plain == ((attention_ & not_plain) != 0)) attention_ ^= not_plain;
   }
 
-  // Leaving a region in every other case.
-  [[gnu::noinline]] static void close_general(Node& node) noexcept {
-    ThreadLog& log = *node.log;
-    if (log.thread != thread_id()) return spoil(node, other_thread);
-    const bool read = log.read(log.exit_values());
-    const long long now = now_in_nanoseconds();
-    if (!log.may_count(node, read)) return;
-    log.count(node, now, [&](std::size_t i, long long total) {
-      const Slot& slot = log.slots[i];
-      const long long entry = node.entry[i];
-      const long long exit = log.exit_values_[i];
-      if (!slot.real()) return total + exit - entry;
-      const double value = slot.instant
-                               ? (to_double(entry, slot.type) + to_double(exit, slot.type)) / 2
-                               : to_double(raw_sum(exit, -1, entry, slot.type), slot.type);
-      return std::bit_cast<long long>(std::bit_cast<double>(total) + value);
-    });
+  [[gnu::noinline]] Visit* enter_with_care(const Node* parent, std::string_view name) {
+    if (!attend()) return nullptr;
+    if (recorder_.meter.lacks_some()) recorder_.meter.retry();
+    Visit* const visit = recorder_.enter(parent, name);
+    choose_path();
+    return visit;
   }
 
-  ProfilerState& profiler;
-  const pid_t thread = thread_id();
-  const pid_t process = getpid();
-  Node* root = nullptr;
-  std::vector<Slot> slots;
-  std::vector<std::string> problems;
-  std::atomic<bool> out_of_memory{false};
-  bool ended = false;  // Guarded by the lock.
+  [[gnu::noinline]] void leave_with_care(Visit& visit) noexcept {
+    if (!attend() || !recorder_.leave(visit)) drop(visit, out_of_order);
+    choose_path();
+  }
 
- private:
-  // Skips the regions that ended out of order or on another thread.
-  [[gnu::always_inline]] Node* innermost() const noexcept {
-    Node* node = current_;
-    while (node->visit.load(std::memory_order_acquire) == Visit::none) [[unlikely]] {
-      node = node->below;
+  [[gnu::noinline]] void drop(Visit& visit, Fault fault) noexcept {
+    // These go last, and may take the visit and this log with them.
+    std::shared_ptr<void> profiler;
+    std::unique_ptr<Visit> released;
+    const Lock lock;
+    if (visit.node != nullptr) {
+      visit.context->faults |= visit.self ? other_thread : fault;
+      ++visit.node->ended_apart;
     }
-    return node;
+    visit.ended = true;
+    attention_ |= untidy;
+    profiler = std::move(visit.profiler);
+    released = std::move(visit.self);
   }
 
-  [[gnu::cold, gnu::noinline]] static void spoil(Node& node, Fault fault) noexcept {
-    node.faults.fetch_or(fault, std::memory_order_relaxed);
-    node.visit.store(Visit::none, std::memory_order_release);
-  }
-
-  [[gnu::always_inline]] bool may_count(Node& node, bool read) const noexcept {
-    const bool in_order = current_ == &node || innermost() == &node;
-    if (in_order && read && node.visit.load(std::memory_order_relaxed) == Visit::open) [[likely]] {
-      return true;
-    }
-    spoil(node, in_order ? failed_read : out_of_order);
-    return false;
-  }
-
-  template <class Update>
-  [[gnu::always_inline]] void count(Node& node, long long now, Update updated) noexcept {
-    constexpr auto relaxed = std::memory_order_relaxed;
-    constexpr auto release = std::memory_order_release;
-    const std::uint64_t version = node.version.load(relaxed);
-    std::atomic<long long>* const totals = node.totals.get();
-    const std::size_t size = width_;
-    node.version.store(version + 1, relaxed);
-    node.nanoseconds.store(node.nanoseconds.load(relaxed) + now - node.entered_at, release);
-    for (std::size_t i = 0; i < size; ++i) {
-      totals[i].store(updated(i, totals[i].load(relaxed)), release);
-    }
-    node.version.store(version + 2, release);
-    node.visit.store(Visit::none, relaxed);
-    current_ = node.below;
-  }
-
-  [[gnu::cold, gnu::noinline]] Node* create(const Node& parent, Node& below,
-                                            std::string_view name) noexcept {
-    const std::size_t depth = std::max(parent.depth, below.depth) + 1;
-    if (depth > max_region_depth) {
-      below.faults.fetch_or(too_deep, std::memory_order_relaxed);
-      return nullptr;
-    }
-    Node& last = nodes_.back();
-    try {
-      Node& node = nodes_.emplace_back();
-      node.parent = &parent;
-      node.below = &below;
-      node.key = key_of(name);
-      node.gate = gate_;
-      node.log = this;
-      node.entry = std::make_unique<long long[]>(slots.size());
-      node.totals = std::make_unique<std::atomic<long long>[]>(slots.size());
-      node.name = name;
-      node.depth = depth;
-      node.position = last.position + 1;
-      table_.insert(node);
-      last.next.store(&node, std::memory_order_release);
-      return &node;
-    } catch (const std::bad_alloc&) {
-      if (&nodes_.back() != &last) nodes_.pop_back();
-      out_of_memory = true;
-      return nullptr;
-    }
-  }
-
-  Node* current_ = nullptr;
-  NodeTable table_;
-  std::size_t width_ = 0;
-  std::vector<long long> exit_values_;
-  std::deque<Node> nodes_;
-  std::vector<EventSet> sets_;
-  Gate no_gate_;
-  const Gate* gate_ = &no_gate_;
+  std::atomic<pid_t> thread_{no_thread};
+  std::atomic<unsigned> attention_{not_plain};
+  std::atomic<bool> busy_{false};
+  std::atomic<bool> out_of_memory_{false};
+  Recorder recorder_;
+  ProfilerState& profiler_;
+  const pid_t process_ = getpid();
+  Seat seat_;
+  CpuUse cpu_;
 };
 
 }  // namespace papiary::detail

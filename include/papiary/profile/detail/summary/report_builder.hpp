@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -18,7 +17,7 @@ namespace papiary::detail {
 
 class ReportBuilder {
  public:
-  static constexpr std::size_t root = 0;
+  static constexpr std::size_t root = RegionIndex::root;
 
   explicit ReportBuilder(StatisticsOver over) { data_.over = over; }
 
@@ -38,24 +37,17 @@ class ReportBuilder {
   // For the builder's first use: the columns as they are, "calls" and "time" included.
   void set_metrics(std::vector<Metric> metrics) { data_.metrics = std::move(metrics); }
 
-  // Makes room for so many more regions at once.
-  void reserve(std::size_t more) {
-    if (rows_.size() + more > rows_.capacity()) {
-      rows_.reserve(std::max(rows_.size() + more, 2 * rows_.size()));
-    }
-    if (2 * rows_.capacity() <= index_.size()) return;
-    index_.assign(2 * rows_.capacity(), root);
-    for (std::size_t id = 1; id < rows_.size(); ++id) {
-      slot(rows_[id].parent, rows_[id].result.name) = id;
-    }
+  // Makes room for so many regions at once.
+  void reserve(std::size_t regions) {
+    rows_.reserve(regions + 1);
+    index_.reserve(regions);
   }
 
   std::size_t region(std::size_t parent, std::string_view name) {
-    reserve(1);
-    std::size_t& id = slot(parent, name);
-    if (id != root) return id;
-    rows_.push_back({{std::string{name}, length(parent), false, {}}, parent});
-    id = rows_.size() - 1;
+    const auto name_of = [&](std::size_t id) { return std::string_view{rows_[id].result.name}; };
+    if (const std::size_t known = index_.find(parent, name, name_of); known != root) return known;
+    rows_.push_back({{std::string{name}, length(parent), false, {}}});
+    const std::size_t id = index_.add(parent, name);
     Row& above = rows_[parent];
     (above.first_child == root ? above.first_child : rows_[above.last_child].next_sibling) = id;
     above.last_child = id;
@@ -63,7 +55,7 @@ class ReportBuilder {
   }
 
   [[nodiscard]] std::size_t size() const noexcept { return rows_.size(); }
-  [[nodiscard]] std::size_t parent(std::size_t id) const noexcept { return rows_[id].parent; }
+  [[nodiscard]] std::size_t parent(std::size_t id) const noexcept { return index_.parent(id); }
 
   // How many names the region's path has.
   [[nodiscard]] std::size_t length(std::size_t id) const noexcept {
@@ -80,6 +72,22 @@ class ReportBuilder {
     auto& statistics = rows_[id].result.statistics;
     statistics.resize(data_.metrics.size());
     merge(statistics[column], statistic);
+  }
+
+  [[nodiscard]] bool has(std::size_t id, std::size_t column) const noexcept {
+    const auto& statistics = rows_[id].result.statistics;
+    return column < statistics.size() && statistics[column];
+  }
+
+  // Takes away the values of so many columns, and returns whether there were any.
+  bool drop(std::size_t id, std::size_t first, std::size_t columns) noexcept {
+    bool dropped = false;
+    for (std::size_t column = first; column < first + columns; ++column) {
+      if (!has(id, column)) continue;
+      rows_[id].result.statistics[column].reset();
+      dropped = true;
+    }
+    return dropped;
   }
 
   void mark_open(std::size_t id) noexcept { rows_[id].result.open = true; }
@@ -108,21 +116,23 @@ class ReportBuilder {
     }
   }
 
-  // `convert(metric, statistic)` gives what is added for each statistic of `other`.
+  // `convert(metric, statistic)` gives what is added for each statistic of `other`. If that is the
+  // report of one process, `rank` is whose.
   template <class Convert>
-  void add_regions(const Report& other, Convert convert) {
+  void add_regions(const Report& other, Convert convert, int rank = 0) {
     merge_time(other.metrics()[time_metric]);
     std::vector<std::size_t> columns{calls_metric, time_metric};
     for (const Metric& event : std::span{other.metrics()}.subspan(first_event_metric)) {
       columns.push_back(metric(event));
     }
-    if (rows_.size() == 1) reserve(other.regions().size());
+    reserve(other.regions().size());
     std::vector<std::size_t> ancestors{root};
-    for (const RegionResult& row : other.regions()) {
+    for (std::size_t at = 0; const RegionResult& row : other.regions()) {
       ancestors.resize(row.depth + 1);
       const std::size_t id = region(ancestors.back(), row.name);
       ancestors.push_back(id);
       if (row.open) mark_open(id);
+      add_spread(id, spread_of(data_of(other), at++), rank);
       for (std::size_t i = 0; i < columns.size(); ++i) {
         if (const auto& from = row.statistics[i]) {
           add(id, columns[i], convert(other.metrics()[i], *from));
@@ -134,9 +144,12 @@ class ReportBuilder {
 
   Report finish() && {
     data_.regions.reserve(rows_.size() - 1);
+    data_.spreads.reserve(spreads_.size());
+    if (!spreads_.empty()) spreads_.resize(rows_.size());
     for (std::size_t id = rows_[root].first_child; id != root; id = after(id)) {
       rows_[id].result.statistics.resize(data_.metrics.size());
       data_.regions.push_back(std::move(rows_[id].result));
+      if (!spreads_.empty()) data_.spreads.push_back(spreads_[id]);
     }
     for (const Metric& metric : data_.metrics) {
       if (std::ranges::count(data_.metrics, metric.name, &Metric::name) == 1) continue;
@@ -154,7 +167,6 @@ class ReportBuilder {
 
   struct Row {
     RegionResult result;
-    std::size_t parent = root;
     std::size_t first_child = root;
     std::size_t last_child = root;
     std::size_t next_sibling = root;
@@ -170,24 +182,27 @@ class ReportBuilder {
     time.overhead_subtracted = time.overhead_subtracted || other.overhead_subtracted;
   }
 
-  // The place in the index that has this region, or else the empty one where it belongs.
-  std::size_t& slot(std::size_t parent, std::string_view name) noexcept {
-    for (std::size_t at = std::hash<std::string_view>{}(name) + parent * 0x9e3779b9U;; ++at) {
-      std::size_t& id = index_[at % index_.size()];
-      if (id == root || (rows_[id].parent == parent && rows_[id].result.name == name)) return id;
-    }
+  void add_spread(std::size_t id, ThreadSpread spread, int rank) {
+    if (!spread.time || !spread.imbalance) return;
+    spreads_.reserve(rows_.capacity());
+    spreads_.resize(rows_.size());
+    spread.time->max_at += rank;
+    spread.imbalance->max_at += rank;
+    merge(spreads_[id].time, *spread.time);
+    merge(spreads_[id].imbalance, *spread.imbalance);
   }
 
   // The next region, depth first.
   [[nodiscard]] std::size_t after(std::size_t id) const noexcept {
     if (rows_[id].first_child != root) return rows_[id].first_child;
-    while (id != root && rows_[id].next_sibling == root) id = rows_[id].parent;
+    while (id != root && rows_[id].next_sibling == root) id = parent(id);
     return rows_[id].next_sibling;
   }
 
   ReportData data_;
   std::vector<Row> rows_{Row{}};
-  std::vector<std::size_t> index_;
+  RegionIndex index_;
+  std::vector<ThreadSpread> spreads_;  // By region, once reports have been added.
 };
 
 }  // namespace papiary::detail

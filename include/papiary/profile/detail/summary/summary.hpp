@@ -4,203 +4,131 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <span>
+#include <map>
+#include <set>
 #include <string>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "papiary/profile/detail/recording/profiler_state.hpp"
-#include "papiary/profile/detail/summary/report_builder.hpp"
-#include "papiary/profile/detail/summary/snapshot.hpp"
+#include "papiary/profile/detail/summary/thread_summary.hpp"
 
 namespace papiary::detail {
 
-// Adds one thread to a report.
-class ThreadSummary {
- public:
-  ThreadSummary(ReportBuilder& builder, const ThreadLog& log, int number)
-      : builder_{builder}, log_{log}, number_{number}, width_{log.profiler.metrics.size()} {}
-
-  void add() {
-    copy_nodes();
-    subtract_costs();
-    add_totals();
-    add_problems();
-  }
-
- private:
-  struct Entry {
-    const Node* node;
-    std::size_t region = ReportBuilder::root;
-    bool open = false;
-    bool open_inside = false;
-    double visits_inside = 0;
+// What a report needs of a profiler's state that only the lock keeps still.
+struct Census {
+  struct Log {
+    const ThreadLog* log;
+    bool forgotten;
+    double cpu;
+    std::set<std::string> problems;
   };
 
-  std::span<double> values_of(std::size_t position) {
-    return std::span{values_}.subspan(position * width_, width_);
-  }
-
-  // The region of any thread's node. Those of this thread that came before it are known.
-  std::size_t region_of(const Node& node) {
-    if (node.depth == 0) return ReportBuilder::root;
-    if (node.log == &log_) return entries_[node.position].region;
-    if (const auto known = foreign_.find(&node); known != foreign_.end()) return known->second;
-    const std::size_t region = builder_.region(region_of(*node.parent), node.name);
-    return foreign_[&node] = region;
-  }
-
-  void copy_nodes() {
-    for (const Node* node = log_.root; node != nullptr; node = node->next)
-      entries_.push_back({node});
-    values_.resize(entries_.size() * width_);
-    if (builder_.size() == 1) builder_.reserve(entries_.size());
-    for (std::size_t i = 1; i < entries_.size(); ++i) {
-      const Node& node = *entries_[i].node;
-      entries_[i].region = builder_.region(region_of(*node.parent), node.name);
-      entries_[i].open = node.visit != Visit::none;
-      take_snapshot(node, values_of(i));
-    }
-  }
-
-  // Backwards, so that each node comes after all that it contains.
-  void subtract_costs() {
-    for (std::size_t i = entries_.size() - 1; i > 0; --i) {
-      const Entry& entry = entries_[i];
-      const std::span<double> values = values_of(i);
-      for (std::size_t metric = time_metric; metric < width_; ++metric) {
-        const Cost& cost = log_.profiler.costs[metric];
-        const Metric& column = log_.profiler.metrics[metric];
-        values[metric] -= values[calls_metric] * cost.inside + entry.visits_inside * cost.around;
-        // Both are estimates, whose difference can fall below zero.
-        if (column.overhead_subtracted || column.multiplexed) {
-          values[metric] = std::max(values[metric], 0.0);
-        }
-      }
-      Entry& below = entries_[entry.node->below->position];
-      below.visits_inside += entry.visits_inside + values[calls_metric];
-      below.open_inside = below.open_inside || entry.open;
-    }
-  }
-
-  std::size_t common_length(std::size_t a, std::size_t b) const noexcept {
-    while (a != b) {
-      std::size_t& deeper = builder_.length(a) > builder_.length(b) ? a : b;
-      deeper = builder_.parent(deeper);
-    }
-    return builder_.length(a);
-  }
-
-  // How much of a node's path has its counts already, from the regions that this thread had open.
-  // For the rest of the path, which another thread entered, they have to be added.
-  std::size_t covered_length(const Entry& entry) const noexcept {
-    std::size_t covered = 0;
-    for (const Node* node = entry.node; node->depth > 0; node = node->below) {
-      if (node != entry.node && node->below == node->parent) continue;
-      const std::size_t around = entries_[node->below->position].region;
-      covered = std::max(covered, common_length(around, entry.region));
-    }
-    return covered;
-  }
-
-  void add_totals() {
-    // A row for each region that this thread has a share in; row 0 stands for none.
-    std::vector<std::size_t> row_of(builder_.size());
-    std::vector<std::size_t> regions{ReportBuilder::root};
-    std::vector<double> totals(width_);
-    totals.reserve(values_.size());
-    const auto total = [&](std::size_t region, std::size_t metric) -> double& {
-      if (row_of[region] == 0) {
-        row_of[region] = regions.size();
-        regions.push_back(region);
-        totals.resize(totals.size() + width_);
-      }
-      return totals[row_of[region] * width_ + metric];
-    };
-
-    for (std::size_t i = 1; i < entries_.size(); ++i) {
-      const std::span<const double> values = values_of(i);
-      if (values[calls_metric] == 0) continue;
-      const std::size_t covered = covered_length(entries_[i]);
-      for (std::size_t metric = 0; metric < width_; ++metric) {
-        std::size_t region = entries_[i].region;
-        if (metric == calls_metric || log_.profiler.metrics[metric].instant) {
-          total(region, metric) += values[metric];
-          continue;
-        }
-        for (; builder_.length(region) > covered; region = builder_.parent(region)) {
-          total(region, metric) += values[metric];
-        }
-      }
-    }
-    for (std::size_t row = 1; row < regions.size(); ++row) {
-      add_region(regions[row], std::span{totals}.subspan(row * width_, width_));
-    }
-  }
-
-  void add_region(std::size_t region, std::span<const double> totals) {
-    const auto put = [&](std::size_t metric, double value) {
-      builder_.add(region, metric, single(value, number_));
-    };
-    const double calls = totals[calls_metric];
-    if (calls > 0) put(calls_metric, calls);
-    put(time_metric, totals[time_metric]);
-    for (const Slot& slot : log_.slots) {
-      if (!slot.instant) put(slot.metric, totals[slot.metric]);
-      if (slot.instant && calls > 0) put(slot.metric, totals[slot.metric] / calls);
-    }
-  }
-
-  void add_problems() {
-    std::vector<std::string> messages = log_.problems;
-    if (log_.out_of_memory) messages.emplace_back("there was no memory to record some regions");
-    for (const Entry& entry : entries_) {
-      const unsigned faults = entry.node->faults;
-      const auto say = [&](bool happened, std::string_view what) {
-        if (!happened) return;
-        messages.push_back(concat({"the region \"", builder_.path(entry.region), "\" ", what}));
-      };
-      if (entry.open) builder_.mark_open(entry.region);
-      say(entry.open && !entry.open_inside, "was still open; that visit is left out");
-      say((faults & out_of_order) != 0, "ended before one inside it; such visits are left out");
-      say((faults & other_thread) != 0, "ended on another thread; such visits are left out");
-      say((faults & failed_read) != 0,
-          "could not read its counters, as after PAPI's shutdown; such visits are left out");
-      if ((faults & too_deep) != 0) {
-        messages.push_back(concat({"regions nested more than ", decimal(max_region_depth),
-                                   " deep count only toward those around them"}));
-      }
-    }
-    // One region can stand behind several nodes, and a problem counts threads.
-    std::unordered_map<std::string_view, bool> seen;
-    for (const std::string& message : messages) {
-      if (!std::exchange(seen[message], true)) builder_.add(Problem{message, number_, 1});
-    }
-  }
-
-  ReportBuilder& builder_;
-  const ThreadLog& log_;
-  int number_;
-  std::size_t width_;
-  std::vector<Entry> entries_;  // By the nodes' positions.
-  std::vector<double> values_;  // A row for each entry.
-  std::unordered_map<const Node*, std::size_t> foreign_;
+  std::map<int, std::vector<Log>> threads;  // By number.
+  double cpu = 0;                           // Of the process; 0 in a forked child.
 };
 
-inline Report summarise(const ProfilerState& profiler) {
-  // Only the list needs the lock: a log's events and problems are fixed before it is released.
-  const std::vector<std::shared_ptr<ThreadLog>> logs = [&] {
-    const Lock lock;
-    return profiler.logs;
-  }();
-  ReportBuilder builder{StatisticsOver::threads};
-  builder.set_metrics(profiler.metrics);
-  builder.add_participants(static_cast<int>(logs.size()));
-  for (const std::string& note : profiler.notes) builder.add_note(note);
-  for (std::size_t i = 0; i < logs.size(); ++i) {
-    ThreadSummary{builder, *logs[i], static_cast<int>(i)}.add();
+// A thread of an outermost OpenMP team has its number there. The rest are numbered as they came.
+inline Census census_of(const ProfilerState& profiler) {
+  const Lock lock;
+  Census census;
+  std::map<Seat, int> numbers;
+  for (const auto& log : profiler.logs) {
+    const Seat seat = log->seat(lock);
+    if (seat != 0 && seat < first_nested_seat)
+      census.threads[numbers[seat] = static_cast<int>(seat)];
   }
+  int next = 0;
+  for (const auto& log : profiler.logs) {
+    const Seat seat = log->seat(lock);
+    while (census.threads.contains(next)) ++next;
+    const int number = seat == 0 ? next : numbers.try_emplace(seat, next).first->second;
+    census.threads[number].push_back({log.get(), log->has_forgotten(lock),
+                                      static_cast<double>(log->cpu_nanoseconds(lock)),
+                                      log->problems(lock)});
+  }
+  if (profiler.logs.front()->process() == getpid()) {
+    census.cpu =
+        static_cast<double>(nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID) - profiler.cpu_at_beginning);
+  }
+  return census;
+}
+
+// `strangers` is the CPU time of threads that entered no region. `between` is that of the other
+// workers outside their regions, which may well have been spent waiting for work.
+inline void note_uncounted_work(ReportBuilder& builder, double whole, double strangers,
+                                double between) {
+  const double noticeable = std::max(whole / 10, 1e6);
+  if (whole == 0 || builder.size() == 1) return;
+  constexpr std::string_view remedy =
+      "Use team_region around a parallel loop, or parent.region on each thread";
+  if (strangers > noticeable) {
+    builder.add(
+        Problem{concat({"threads outside every region used over a tenth of the process's CPU "
+                        "time, and no region counts their work. ",
+                        remedy}),
+                0, 1});
+  } else if (strangers + between > noticeable) {
+    builder.add_note(
+        concat({"Workers used over a tenth of the process's CPU time outside every "
+                "region. If they were not just waiting, no region counts that work. ",
+                remedy}));
+  }
+}
+
+// A multiplexed event has a counter for a few ticks of the kernel at a time.
+inline void drop_poor_estimates(ReportBuilder& builder, const Plan& plan,
+                                const std::vector<double>& turns) {
+  constexpr long long milliseconds_for_each_event = 20;
+  for (const Group& group : plan.groups) {
+    const std::size_t events = group.model->events().size();
+    const long long needed = static_cast<long long>(events) * milliseconds_for_each_event;
+    bool dropped = false;
+    for (std::size_t region = 1; group.multiplexed && region < turns.size(); ++region) {
+      if (turns[region] >= static_cast<double>(needed) * 1e6) continue;
+      dropped = builder.drop(region, group.first_slot, events) || dropped;
+    }
+    if (!dropped) continue;
+    builder.add(
+        Problem{concat({"regions with less than ", decimal(needed),
+                        " ms of CPU time in all are too short to estimate multiplexed events, "
+                        "and have no value for them. Count fewer events in each run"}),
+                0, 1});
+  }
+}
+
+// `so_far` are the open visits of the log `own` that are to count as if they had ended.
+inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nullptr,
+                        const OpenVisits& so_far = {}) {
+  const Plan& plan = profiler.plan;
+  const Census census = census_of(profiler);
+  ReportBuilder builder{StatisticsOver::threads};
+  builder.set_metrics(plan.metrics);
+  builder.add_participants(census.threads.rbegin()->first + 1);
+  for (const std::string& note : plan.notes) builder.add_note(note);
+  for (const std::string& problem : plan.problems) builder.add(Problem{problem, 0, 1});
+
+  std::vector<double> turns;
+  double strangers = census.cpu;
+  double between = 0;
+  for (const auto& [number, logs] : census.threads) {
+    ThreadSummary thread{builder, plan, number};
+    for (const Census::Log& entry : logs) {
+      for (const std::string& problem : entry.problems) thread.note(problem);
+      const std::optional<double> in_regions =
+          entry.forgotten ? 0 : thread.add(*entry.log, entry.log == own ? so_far : OpenVisits{});
+      strangers -= entry.cpu;
+      if (number != 0 && in_regions) between += std::max(0.0, entry.cpu - *in_regions);
+    }
+    thread.finish(turns);
+  }
+
+  // Until a visit has ended, a region has only what workers have done inside it.
+  for (std::size_t region = 1; region < builder.size(); ++region) {
+    if (!builder.has(region, time_metric)) builder.drop(region, 0, plan.metrics.size());
+  }
+  drop_poor_estimates(builder, plan, turns);
+  note_uncounted_work(builder, census.cpu, strangers, between);
   if (profiler.out_of_memory) builder.add(Problem{"there was no memory to record a thread", 0, 1});
   return std::move(builder).finish();
 }

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <ctime>
+#include <optional>
+
+#include "papiary/detail/clock.hpp"
+
+namespace papiary::detail {
+
+// The CPU time that a log's threads have used since the profiler was made or reset.
+class CpuUse {
+ public:
+  // The calling thread takes the log. It cannot have used more time than has passed.
+  void begin(long long profiler_age) noexcept {
+    pthread_getcpuclockid(pthread_self(), &clock_.emplace());
+    zero_ = std::max(0LL, nanoseconds_of(*clock_) - profiler_age);
+  }
+
+  void end() noexcept {
+    constexpr long long to_exit = 200'000;  // Ample for what the thread still has to do.
+    earlier_ = nanoseconds() + to_exit;
+    clock_.reset();
+  }
+
+  void reset() noexcept {
+    earlier_ = 0;
+    if (clock_) zero_ = nanoseconds_of(*clock_);
+  }
+
+  [[nodiscard]] long long nanoseconds() const noexcept {
+    return earlier_ + (clock_ ? nanoseconds_of(*clock_) - zero_ : 0);
+  }
+
+ private:
+  std::optional<clockid_t> clock_;
+  long long zero_ = 0;
+  long long earlier_ = 0;
+};
+
+}  // namespace papiary::detail

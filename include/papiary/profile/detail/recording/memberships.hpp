@@ -1,0 +1,109 @@
+#pragma once
+
+// How a thread finds its log in each profiler, and gives it up when it ends.
+
+#include <memory>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "papiary/papi/detail/runtime/thread_end.hpp"
+#include "papiary/profile/detail/recording/profiler_state.hpp"
+
+namespace papiary::detail {
+
+struct Membership {
+  std::shared_ptr<ProfilerState> profiler;
+  ThreadLog* log;
+};
+
+struct Memberships {
+  // The profiler that was used last. While it is in `all`, no other can have its address.
+  const ProfilerState* last = nullptr;
+  ThreadLog* last_log = nullptr;
+  std::vector<Membership>* all = nullptr;
+};
+
+PAPIARY_DETAIL_SHARED inline constinit thread_local Memberships memberships;
+
+// Gives up the logs for which `ends(membership)`, and forgets those that a fork has left behind.
+template <class Predicate>
+void leave_profilers(Predicate ends) noexcept {
+  if (memberships.all == nullptr) return;
+  const Lock lock;
+  memberships.last = nullptr;
+  std::erase_if(*memberships.all, [&](const Membership& member) {
+    if (member.log->is_mine() && ends(member)) member.log->vacate(lock, member.profiler);
+    return !member.log->is_mine();
+  });
+}
+
+inline void leave_closed_profilers() noexcept {
+  leave_profilers([](const Membership& member) { return member.profiler->open == nullptr; });
+}
+
+inline void leave_all_profilers() noexcept {
+  leave_profilers([](const Membership&) { return true; });
+  delete std::exchange(memberships.all, nullptr);
+}
+
+// Null if this thread has entered no region of the profiler, which may have been destroyed.
+inline ThreadLog* find_log(const ProfilerState* profiler) noexcept {
+  if (memberships.all == nullptr) return nullptr;
+  for (const Membership& member : *memberships.all) {
+    if (member.profiler.get() == profiler && member.log->is_mine()) return member.log;
+  }
+  return nullptr;
+}
+
+// Gives this thread a log, with no counters yet.
+inline ThreadLog& join(const Lock& held, ProfilerState& profiler, Seat seat) {
+  leave_closed_profilers();
+  if (memberships.all == nullptr) {
+    call_at_thread_end<leave_all_profilers>();
+    memberships.all = new std::vector<Membership>;
+  }
+  memberships.all->reserve(memberships.all->size() + 1);
+  ThreadLog& log = profiler.join(held, seat);
+  memberships.all->push_back({profiler.shared_from_this(), &log});
+  return log;
+}
+
+// Null if the profiler has ended, or there is no memory for a log.
+[[gnu::noinline]] inline ThreadLog* switch_log(const StateSource& source) noexcept {
+  ProfilerState* profiler = source;
+  ThreadLog* log = find_log(profiler);
+  if (log == nullptr) {
+    const Seat seat = seat_of_this_thread();
+    const Lock lock;
+    profiler = source;
+    if (profiler == nullptr || profiler->open == nullptr) return nullptr;
+    try {
+      log = &join(lock, *profiler, seat);
+      const Groups groups =
+          log == profiler->logs.front().get() ? ~Groups{} : profiler->plan.per_thread;
+      log->with_recorder(
+          [&](Recorder& own) { own.meter.start(groups, Meter::OnRefusal::carries_on); });
+    } catch (const std::bad_alloc&) {
+      profiler->out_of_memory = true;
+      return nullptr;
+    }
+  }
+  memberships.last = profiler;
+  return memberships.last_log = log;
+}
+
+// Null if the region is not recorded. The state is not touched unless this thread keeps it alive.
+[[gnu::noinline]] inline Visit* enter_region(const StateSource& source, const Node* parent,
+                                             std::string_view name) noexcept {
+  ThreadLog* log = memberships.last_log;
+  const ProfilerState* const last = memberships.last;
+  if (last == nullptr || last != source.load(std::memory_order_relaxed) || !log->is_mine())
+      [[unlikely]] {
+    log = switch_log(source);
+    if (log == nullptr) return nullptr;
+  }
+  return log->enter(parent, name);
+}
+
+}  // namespace papiary::detail

@@ -1,0 +1,197 @@
+#pragma once
+
+// One thread's running counters, read as a profiler's plan lays them out.
+
+#include <papi.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#endif
+
+#include "papiary/detail/clock.hpp"
+#include "papiary/papi/probe.hpp"
+#include "papiary/profile/detail/recording/plan.hpp"
+
+namespace papiary::detail {
+
+inline std::string joined_names(std::span<const Event> events) {
+  std::string names;
+  for (const Event& event : events) names += concat({names.empty() ? "" : ", ", event.name()});
+  return names;
+}
+
+inline std::string cannot_count(std::string_view what, const PapiError& error) {
+  return concat({"could not count ", what, ": ", reason_of(error)});
+}
+
+// Whether some other thread could cancel this one.
+inline bool may_be_cancelled() noexcept {
+#if __has_include(<sys/single_threaded.h>)
+  return __libc_single_threaded == 0;
+#else
+  return true;
+#endif
+}
+
+class Meter {
+ public:
+  enum class OnRefusal { throws, carries_on };
+
+  explicit Meter(const Plan& plan)
+      : plan_{plan}, views_(plan.groups.size()), skipped_(plan.slots.size()) {}
+
+  [[nodiscard]] Groups counting() const noexcept { return counting_; }
+  [[nodiscard]] bool lacks_some() const noexcept { return counting_ != wanted_; }
+
+  // Whether `read_plainly` gives all that it wants.
+  [[nodiscard]] bool is_plain() const noexcept {
+    return !plan_.subtracts && !lacks_some() && counting_ == (clock_group | plain_group_);
+  }
+
+  // Why groups could not be counted. Guarded by the lock.
+  [[nodiscard]] const std::set<std::string>& problems() const noexcept { return problems_; }
+
+  // Starts the groups on this thread. One that is refused is tried again by `retry`.
+  void start(Groups groups, OnRefusal on_refusal) {
+    for (std::size_t i = 0; i < views_.size(); ++i) {
+      if ((plan_.groups[i].bit & groups & ~counting_) == 0) continue;
+      wanted_ |= plan_.groups[i].bit;
+      try {
+        start_group(i);
+      } catch (const PapiError& error) {
+        if (on_refusal == OnRefusal::throws) throw;
+        note(i, error);
+      }
+    }
+  }
+
+  // A try costs as much as hundreds of regions, so after the first few they are spaced out.
+  void retry() noexcept {
+    constexpr long long at_once = 16;
+    constexpr long long interval = 50'000'000;
+    const long long now = nanoseconds_of(CLOCK_MONOTONIC);
+    next_try_ = std::max(next_try_, now - at_once * interval);
+    if (now < next_try_) return;
+    next_try_ += interval;
+    try {
+      start(wanted_, OnRefusal::carries_on);
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is tried again.
+    }
+  }
+
+  // Any thread may call it, while none reads.
+  void stop() noexcept {
+    for (std::unique_ptr<View>& view : views_) view.reset();
+    wanted_ = counting_ = clock_group;
+    plain_view_ = nullptr;
+    plain_group_ = 0;
+    next_try_ = 0;
+  }
+
+  // The events, without the clock. If it fails, call `read` to learn why.
+  [[gnu::always_inline]] bool read_plainly(long long* reading) const noexcept {
+    if (plain_view_ == nullptr) return true;
+    const std::span values{reading + plain_slot_, plain_size_};
+    const auto read = [&]() __attribute__((always_inline)) {
+      return plain_view_->read_plainly(values) || plain_view_->read(values) == PAPI_OK;
+    };
+    if (!may_be_cancelled()) return read();
+    const NoCancellation whole;
+    return read();
+  }
+
+  // Returns the groups that failed, which count no more until they are started again.
+  Groups read(long long* reading, Groups groups) noexcept {
+    const NoCancellation whole;
+    Groups failed = 0;
+    for (std::size_t i = 0; i < views_.size(); ++i) {
+      const Group& group = plan_.groups[i];
+      if ((group.bit & groups & counting_) == 0) continue;
+      if (group.multiplexed) reading[turns_slot] = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
+      const std::span values{reading + group.first_slot, views_[i]->events().size()};
+      if (const int status = views_[i]->read_piecewise(values)) {
+        failed |= group.bit;
+        give_up(i, status);
+      }
+    }
+    return failed;
+  }
+
+  // The clock and the thread's own events, less what has been skipped.
+  Groups read_own(long long* reading) noexcept {
+    const Groups failed = read(reading, plan_.per_thread);
+    reading[time_metric] = nanoseconds_of(CLOCK_MONOTONIC);
+    for (std::size_t i = 0; plan_.subtracts && i < skipped_.size(); ++i) {
+      if (plan_.has_overhead(i)) reading[i] -= skipped_[i];
+    }
+    return failed;
+  }
+
+  // Makes later readings go on from `from`, where they would go on from `to` plus `more`.
+  void skip(const long long* from, long long* to, const long long* more = nullptr) noexcept {
+    for (std::size_t i = 0; i < skipped_.size(); ++i) {
+      if (!plan_.has_overhead(i) || (plan_.slots[i].group & counting_) == 0) continue;
+      skipped_[i] += to[i] - from[i] + (more != nullptr ? more[i] : 0);
+      to[i] = from[i];
+    }
+  }
+
+ private:
+  void start_group(std::size_t i) {
+    const Group& group = plan_.groups[i];
+    const Lock lock;
+    if (!views_[i]) views_[i] = group.model->twin();
+    views_[i]->start({"Profiler", plan_.made_at});
+    counting_ |= group.bit;
+
+    const std::size_t size = views_[i]->events().size();
+    bool plain = !group.multiplexed;
+    for (const Slot& slot : std::span{plan_.slots}.subspan(group.first_slot, size)) {
+      plain = plain && !slot.real();
+    }
+    if (!plain) return;
+    plain_view_ = views_[i].get();
+    plain_group_ = group.bit;
+    plain_slot_ = group.first_slot;
+    plain_size_ = size;
+  }
+
+  void give_up(std::size_t i, int status) noexcept {
+    if (PAPI_is_initialized() == PAPI_NOT_INITED) return;  // Nothing could be started again.
+    counting_ &= ~plan_.groups[i].bit;
+    try {
+      views_[i]->fail({"Profiler", plan_.made_at}, status, "PAPI_read");
+    } catch (const PapiError& error) {
+      note(i, error);
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the visit is still listed.
+    }
+    views_[i]->abandon();
+  }
+
+  void note(std::size_t i, const PapiError& error) {
+    const Lock lock;
+    problems_.insert(cannot_count(joined_names(plan_.groups[i].model->events()), error));
+  }
+
+  const View* plain_view_ = nullptr;
+  std::size_t plain_slot_ = 0;
+  std::size_t plain_size_ = 0;
+  Groups plain_group_ = 0;
+  Groups wanted_ = clock_group;
+  Groups counting_ = clock_group;
+  const Plan& plan_;
+  std::vector<std::unique_ptr<View>> views_;
+  std::vector<long long> skipped_;
+  std::set<std::string> problems_;
+  long long next_try_ = 0;
+};
+
+}  // namespace papiary::detail

@@ -1,0 +1,105 @@
+#pragma once
+
+// One thread's nodes. Only that thread adds to them, and others may walk their list meanwhile.
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "papiary/profile/detail/recording/node.hpp"
+
+namespace papiary::detail {
+
+inline constexpr std::size_t max_region_depth = 1024;
+
+class NodeTree {
+ public:
+  explicit NodeTree(std::size_t slots) : slots_{slots}, root_{&nodes_.emplace_back("", slots, 0)} {}
+
+  [[nodiscard]] Node& root() const noexcept { return *root_; }
+
+  // Null if it would lie too deep. `groups` is what a new node expects to be counted.
+  [[gnu::always_inline]] Node* node(const Node& parent, Node& enclosing, std::string_view name,
+                                    Groups groups) {
+    const NameKey key = key_of(name);
+    for (std::size_t at = hash(&parent, &enclosing, key, name);; ++at) {
+      Node* const known = table_[at & mask_];
+      if (known == nullptr) return create(parent, enclosing, name, groups);
+      if (known->parent == &parent && known->enclosing == &enclosing && known->key == key &&
+          same_middle(known->name, name)) {
+        return known;
+      }
+    }
+  }
+
+  void forget_visits(Groups groups) noexcept {
+    for (Node& node : nodes_) {
+      node.totals.clear(groups);
+      node.faults = 0;
+    }
+  }
+
+ private:
+  // Open addressing, so that a region costs the same among any number of others. The place is the
+  // top bits of a product, which are the only ones that every byte has a say in.
+  [[gnu::always_inline]] std::size_t hash(const Node* parent, const Node* enclosing,
+                                          const NameKey& key,
+                                          std::string_view name) const noexcept {
+    const auto mix = [](std::uint64_t state, std::uint64_t word) {
+      return (std::rotl(state, 32) ^ word) * 0x9e3779b97f4a7c15;
+    };
+    const auto number = [](const Node* node) { return reinterpret_cast<std::uintptr_t>(node); };
+    std::uint64_t state = mix(number(parent) + 8 * number(enclosing), key.head);
+    for (std::size_t at = 8; at + 8 < key.size; at += 8) {
+      state = mix(state, load_word<std::uint64_t>(name.data() + at));
+    }
+    return mix(state, key.tail) >> std::countl_zero(mask_);
+  }
+
+  [[gnu::noinline]] Node* create(const Node& parent, Node& enclosing, std::string_view name,
+                                 Groups groups) {
+    const std::size_t depth = std::max(parent.depth, enclosing.depth) + 1;
+    if (depth > max_region_depth) {
+      enclosing.faults |= too_deep;
+      return nullptr;
+    }
+    if (4 * nodes_.size() > mask_) grow();
+    Node& last = nodes_.back();
+    Node& node = nodes_.emplace_back(name, slots_, groups);
+    node.parent = &parent;
+    node.enclosing = &enclosing;
+    node.depth = depth;
+    node.position = last.position + 1;
+    place(node);
+    last.next.store(&node, std::memory_order_release);
+    return &node;
+  }
+
+  void grow() {
+    const std::vector<Node*> old = std::exchange(table_, std::vector<Node*>(2 * table_.size()));
+    mask_ = table_.size() - 1;
+    for (Node* const node : old) {
+      if (node != nullptr) place(*node);
+    }
+  }
+
+  void place(Node& node) noexcept {
+    std::size_t at = hash(node.parent, node.enclosing, node.key, node.name);
+    while (table_[at & mask_] != nullptr) ++at;
+    table_[at & mask_] = &node;
+  }
+
+  std::size_t mask_ = 255;
+  std::vector<Node*> table_ = std::vector<Node*>(mask_ + 1);
+  std::size_t slots_;
+  std::deque<Node> nodes_;
+  Node* root_;
+};
+
+}  // namespace papiary::detail

@@ -1,0 +1,63 @@
+#pragma once
+
+// What a profiler measures. It is fixed once the profiler has been made.
+
+#include <cstddef>
+#include <memory>
+#include <source_location>
+#include <string>
+#include <vector>
+
+#include "papiary/papi/detail/sets/view.hpp"
+#include "papiary/profile/report.hpp"
+
+namespace papiary::detail {
+
+// A set of groups, a bit for each. The clock is the first.
+using Groups = unsigned;
+inline constexpr Groups clock_group = 1;
+
+// A reading has a slot for each metric. Calls are not read, so their slot holds the CPU time for
+// which multiplexed events have taken turns.
+inline constexpr std::size_t turns_slot = calls_metric;
+
+struct Slot {
+  Groups group = clock_group;
+  DataType type = DataType::signed_integer;
+  bool instant = false;
+  bool blind = false;  // It can only read 0, and is left out of reports.
+
+  // Totals of these are kept as the bits of a double.
+  [[nodiscard]] bool real() const noexcept { return instant || type != DataType::signed_integer; }
+};
+
+// The events of one component.
+struct Group {
+  std::unique_ptr<View> model;  // Never started: each thread runs a twin.
+  Groups bit = 0;
+  std::size_t first_slot = 0;
+  bool multiplexed = false;
+};
+
+struct Plan {
+  std::source_location made_at;
+  std::vector<Metric> metrics = basic_metrics();
+  std::vector<Slot> slots{metrics.size()};
+  std::vector<Group> groups;
+  // The others would read the same on every thread, so only the profiler's own counts them.
+  Groups per_thread = clock_group;
+  std::vector<std::string> notes;
+  std::vector<std::string> problems;
+
+  // What measuring adds to each slot, if it is to be subtracted: inside a visit, and around it.
+  bool subtracts = false;
+  std::vector<long long> cost_inside;
+  std::vector<long long> cost_around;
+
+  // Whether the cost of measuring shows in the slot. In the others it drowns in the work of others.
+  [[nodiscard]] bool has_overhead(std::size_t slot) const noexcept {
+    return slot != turns_slot && (slots[slot].group & per_thread) != 0 && !slots[slot].real();
+  }
+};
+
+}  // namespace papiary::detail

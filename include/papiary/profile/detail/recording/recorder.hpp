@@ -1,0 +1,151 @@
+#pragma once
+
+// From one thread's readings to its totals. Nothing here knows of other threads.
+
+#include <bit>
+#include <cstddef>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "papiary/profile/detail/recording/meter.hpp"
+#include "papiary/profile/detail/recording/visit_stack.hpp"
+
+namespace papiary::detail {
+
+struct Recorder {
+  Recorder(const Plan& of, ThreadLog& log)
+      : meter{of},
+        tree{of.slots.size()},
+        stack{log, tree.root(), of.slots.size()},
+        plan{of},
+        exit_(of.slots.size()),
+        aside_(of.slots.size()) {}
+
+  // The two ways in, for a meter that is plain and for any. The read comes last, so that nothing
+  // else is counted. They give null for a region that lies too deep.
+
+  [[gnu::always_inline]] Visit* enter_plainly(const Node* parent, std::string_view name) {
+    Visit* const visit = stack.push(tree, parent, name, meter.counting());
+    if (visit == nullptr) return nullptr;
+    visit->entry[time_metric] = nanoseconds_of(CLOCK_MONOTONIC);
+    if (!meter.read_plainly(visit->entry.data())) [[unlikely]]
+      visit->spoil(failed_read);
+    return visit;
+  }
+
+  // What finding a region costs depends on its name and on whether it is new. So where the cost of
+  // measuring is to be subtracted, one more reading on each side measures it.
+  Visit* enter(const Node* parent, std::string_view name) {
+    if (plan.subtracts) lose(meter.read_own(aside_.data()));
+    Visit* const visit = stack.push(tree, parent, name, meter.counting());
+    if (visit == nullptr) return nullptr;
+    begin(*visit);
+    if (plan.subtracts) meter.skip(aside_.data(), visit->entry.data());
+    return visit;
+  }
+
+  // Takes the visit's first reading, or takes it anew.
+  void begin(Visit& visit) noexcept {
+    visit.groups = meter.counting();
+    Groups failed = meter.read(visit.entry.data(), ~plan.per_thread);
+    failed |= meter.read_own(visit.entry.data());
+    lose(failed);
+    if (failed != 0) visit.spoil(failed_read);
+  }
+
+  // The two ways out. They give false, and change nothing, if the visit is not the innermost.
+
+  // It also gives false for whatever else is out of the ordinary.
+  [[gnu::always_inline]] bool leave_plainly(Visit& visit) noexcept {
+    const bool read = meter.read_plainly(exit_.data());
+    exit_[time_metric] = nanoseconds_of(CLOCK_MONOTONIC);
+    Totals& totals = visit.node->totals;
+    if (!read || &visit != &stack.top() || visit.groups != totals.groups() || visit.for_team)
+        [[unlikely]] {
+      return false;
+    }
+    totals.add_visit(time_metric,
+                     [entry = visit.entry.data(), exit = exit_.data()](
+                         std::size_t i, long long total) { return total + exit[i] - entry[i]; });
+    stack.pop();
+    return true;
+  }
+
+  bool leave(Visit& visit) noexcept {
+    if (&visit != &stack.top()) return false;
+    count(visit);
+    stack.pop();
+    if (plan.subtracts) {
+      lose(meter.read_own(aside_.data()));
+      meter.skip(exit_.data(), aside_.data(), plan.cost_around.data());
+    }
+    return true;
+  }
+
+  // Adds the visit, up to now, to its node. Totals are of visits in which the same groups were
+  // counted, so that they can be compared; those with fewer groups give way.
+  void count(Visit& visit) noexcept {
+    const bool for_team = std::exchange(visit.for_team, false);
+    if (read_exit() != 0) visit.spoil(failed_read);
+    Node& node = *visit.node;
+    if (visit.groups == 0) {
+      node.faults |= visit.fault;
+      return;
+    }
+    if (visit.groups != node.totals.groups()) {
+      if (!node.totals.empty()) node.faults |= uncounted;
+      if (!node.totals.empty() &&
+          std::popcount(visit.groups) <= std::popcount(node.totals.groups()))
+        return;
+      node.totals.clear(visit.groups);
+    }
+    node.totals.add_visit(
+        0, [&](std::size_t i, long long total) { return with(visit, i, total); }, for_team);
+  }
+
+  // The values of the open visits, as if they ended now.
+  std::vector<std::pair<const Node*, Tally>> so_far() {
+    read_exit();
+    std::vector<std::pair<const Node*, Tally>> visits;
+    for (const auto& visit : stack.open()) {
+      if ((visit->groups & meter.counting()) == 0) continue;
+      Tally tally{1, visit->for_team ? 1.0 : 0.0, visit->groups, {}};
+      for (std::size_t i = 0; i < plan.slots.size(); ++i) {
+        tally.values.push_back(value_of(with(*visit, i, 0), plan.slots[i]));
+      }
+      visits.emplace_back(visit->node, std::move(tally));
+    }
+    return visits;
+  }
+
+  Meter meter;
+  NodeTree tree;
+  VisitStack stack;
+  const Plan& plan;
+
+ private:
+  Groups read_exit() noexcept {
+    Groups failed = meter.read_own(exit_.data());
+    failed |= meter.read(exit_.data(), ~plan.per_thread);
+    lose(failed);
+    return failed;
+  }
+
+  // A group that has failed starts again from another zero, which the open visits do not know.
+  void lose(Groups failed) const noexcept {
+    if (failed == 0) return;
+    for (const auto& visit : stack.open()) visit->groups &= ~failed;
+  }
+
+  [[nodiscard]] long long with(const Visit& visit, std::size_t slot,
+                               long long total) const noexcept {
+    const long long cost = plan.subtracts ? plan.cost_inside[slot] : 0;
+    return added(total, plan.slots[slot], visit.entry[slot] + cost, exit_[slot]);
+  }
+
+  std::vector<long long> exit_;
+  std::vector<long long> aside_;
+};
+
+}  // namespace papiary::detail

@@ -1,0 +1,179 @@
+#pragma once
+
+// Adds one thread of a profiler to a report. It may have had several logs.
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <utility>
+#include <vector>
+
+#include "papiary/profile/detail/recording/thread_log.hpp"
+#include "papiary/profile/detail/summary/report_builder.hpp"
+
+namespace papiary::detail {
+
+using OpenVisits = std::vector<std::pair<const Node*, Tally>>;
+
+class ThreadSummary {
+ public:
+  ThreadSummary(ReportBuilder& builder, const Plan& plan, int number)
+      : builder_{builder}, plan_{plan}, number_{number}, width_{plan.slots.size()} {}
+
+  // `so_far` are open visits that count as if they had ended. Returns the nanoseconds that the
+  // thread has spent in regions, or nothing if it is still in one.
+  std::optional<double> add(const ThreadLog& log, const OpenVisits& so_far) {
+    nodes_.clear();
+    for (const Node* node = &log.root(); node != nullptr; node = node->next)
+      nodes_.push_back({node});
+    builder_.reserve(nodes_.size());
+    for (const auto& visit : so_far) ++nodes_[visit.first->position].counted_open;
+
+    double in_regions = 0;
+    Tally tally;
+    for (Entry& entry : std::span{nodes_}.subspan(1)) {
+      const Node& node = *entry.node;
+      entry.open = node.open_visits() > entry.counted_open;
+      node.totals.copy_to(tally, plan_, log.process());
+      if (entry.open || entry.counted_open > 0)
+        region_of(node);  // Keeps the order of first visits.
+      if (tally.visits > 0) add_visits(node, tally);
+      if (entry.open) nodes_[node.enclosing->position].open_inside = true;
+      if (node.enclosing->depth == 0) in_regions += tally.values[time_metric];
+    }
+    for (const auto& [node, visit] : so_far) add_visits(*node, visit);
+    for (const Entry& entry : nodes_) note_faults(entry);
+    if (log.out_of_memory()) note("there was no memory to record some regions");
+    return nodes_.front().open_inside ? std::nullopt : std::optional{in_regions};
+  }
+
+  // A problem counts threads, so each is said once.
+  void note(std::string message) {
+    if (said_.insert(message).second) builder_.add(Problem{std::move(message), number_, 1});
+  }
+
+  // Adds to `turns` the CPU time for which each region's multiplexed events have taken turns.
+  void finish(std::vector<double>& turns) {
+    turns.resize(builder_.size());
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      const Row& row = rows_[i];
+      const std::span<const double> values = std::span{values_}.subspan(i * width_, width_);
+      turns[row.region] += values[turns_slot];
+      if (row.calls > 0) builder_.add(row.region, calls_metric, single(row.calls, number_));
+      for (std::size_t metric = time_metric; metric < width_; ++metric) {
+        if (const std::optional<double> value = value_for(row, metric, values[metric])) {
+          builder_.add(row.region, metric, single(*value, number_));
+        }
+      }
+    }
+  }
+
+ private:
+  struct Entry {
+    const Node* node;
+    std::size_t region = ReportBuilder::root;
+    int counted_open = 0;
+    bool open = false;
+    bool open_inside = false;
+  };
+
+  // The thread's share in one region, whether or not it entered that itself.
+  struct Row {
+    std::size_t region;
+    double visits = 0;
+    double calls = 0;
+    Groups groups = ~Groups{};
+  };
+
+  // A node gets a region only if something is to be said of it, or of one inside it.
+  std::size_t region_of(const Node& node) {
+    if (node.depth == 0) return ReportBuilder::root;
+    const bool own = node.position < nodes_.size() && nodes_[node.position].node == &node;
+    std::size_t& known = own ? nodes_[node.position].region : foreign_[&node];
+    if (known == ReportBuilder::root) known = builder_.region(region_of(*node.parent), node.name);
+    return known;
+  }
+
+  Row& add_to(std::size_t region, const Tally& tally, double sign, bool own) {
+    row_of_.resize(builder_.size());
+    if (row_of_[region] == 0) {
+      rows_.push_back({region});
+      values_.resize(values_.size() + width_);
+      row_of_[region] = rows_.size();
+    }
+    const std::size_t row = row_of_[region] - 1;
+    for (std::size_t i = 0; i < width_; ++i) {
+      if (own || !plan_.slots[i].instant) values_[row * width_ + i] += sign * tally.values[i];
+    }
+    rows_[row].groups &= tally.groups;
+    return rows_[row];
+  }
+
+  // A visit's values are contained in those of the regions that its thread had open. They belong in
+  // those of its path, which differs for a worker's region and for a task that ran inside another.
+  void add_visits(const Node& node, const Tally& tally) {
+    Row& row = add_to(region_of(node), tally, 1, true);
+    row.visits += tally.visits;
+    row.calls += tally.visits - tally.team_visits;
+    std::size_t to = region_of(*node.parent);
+    std::size_t from = region_of(*node.enclosing);
+    while (to != from) {
+      const bool gains = builder_.length(to) >= builder_.length(from);
+      std::size_t& region = gains ? to : from;
+      add_to(region, tally, gains ? 1 : -1, false);
+      region = builder_.parent(region);
+    }
+  }
+
+  [[nodiscard]] std::optional<double> value_for(const Row& row, std::size_t metric,
+                                                double total) const {
+    const Slot& slot = plan_.slots[metric];
+    if (slot.blind || (row.groups & slot.group) == 0) return std::nullopt;
+    // Only a thread's own events add up over threads. The rest would have passed without it.
+    const bool own_event = metric != time_metric && plan_.has_overhead(metric);
+    if (row.visits == 0 && (!own_event || total < 0)) return std::nullopt;
+    if (slot.instant) return total / row.visits;
+    // What is subtracted from these is an estimate.
+    if (plan_.has_overhead(metric)) total = std::max(total, 0.0);
+    return metric == time_metric ? total / 1e9 : total;
+  }
+
+  void note_faults(const Entry& entry) {
+    const unsigned faults = entry.node->faults;
+    const auto say = [&](bool happened, std::string_view what) {
+      if (happened)
+        note(concat({"the region \"", builder_.path(region_of(*entry.node)), "\" ", what}));
+    };
+    if (entry.open) builder_.mark_open(region_of(*entry.node));
+    say(entry.open && !entry.open_inside, "was still open; that visit is left out");
+    say((faults & out_of_order) != 0, "ended before one inside it; such visits are left out");
+    say((faults & other_thread) != 0, "ended on another thread; such visits are left out");
+    say((faults & failed_read) != 0, "could not read its counters; such visits are left out");
+    say((faults & uncounted) != 0,
+        "was visited while its thread could not count; such visits are left out");
+    say((faults & across_reset) != 0,
+        "was open when another thread reset the profiler; that visit is left out");
+    if ((faults & too_deep) != 0) {
+      note(concat({"regions nested more than ", decimal(max_region_depth),
+                   " deep count only toward those around them"}));
+    }
+  }
+
+  ReportBuilder& builder_;
+  const Plan& plan_;
+  int number_;
+  std::size_t width_;
+  std::vector<Entry> nodes_;  // Of the log in hand, by position.
+  std::unordered_map<const Node*, std::size_t> foreign_;
+  std::vector<std::size_t> row_of_;  // By region, from 1.
+  std::vector<Row> rows_;
+  std::vector<double> values_;  // `width_` for each row.
+  std::unordered_set<std::string> said_;
+};
+
+}  // namespace papiary::detail
