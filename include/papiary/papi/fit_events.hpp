@@ -46,7 +46,9 @@ template <detail::NameRange Names>
   };
   for (auto&& given : names) {
     const Name name{Name{given}.text(), where};
-    if (const Availability availability = probe(name); !availability) {
+    const Availability availability = probe(name);
+    // An event that needs another domain opens, and its set can still be given that domain.
+    if (!availability && availability.code() != PapiErrc::invalid_domain) {
       fit.unavailable.push_back({std::string{name.text()}, availability});
       continue;
     }

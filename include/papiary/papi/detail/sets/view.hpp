@@ -232,9 +232,10 @@ class View : private Share {
 
   bool lead() {
     owner_ = &owners_->idle_owner();
+    const bool exact = own_handle()->exact();
+    if (exact) own_handle()->note_start();
     owner_->open(*this);
-    if (handle().exact()) handle().note_start();
-    return handle().exact();
+    return exact;
   }
 
   [[noreturn, gnu::cold]] void undo_start(const Site& site, int status) {
