@@ -5,6 +5,7 @@
 #include <papi.h>
 
 #include <cstdlib>
+#include <cstring>
 
 #include "papiary/detail/keep_loaded.hpp"
 #include "papiary/papi/detail/runtime/machine.hpp"
@@ -60,6 +61,13 @@ inline void forget_parent(const Site& site) {
   }
   site.check(PAPI_library_init(PAPI_VER_CURRENT), "PAPI_library_init");
   PAPI_shutdown();
+  // The next start would look presets up in this component's table, which has just been freed.
+  // That crashes PAPI 7.0 on a Skylake server.
+  const int uncore = PAPI_get_component_index("perf_event_uncore");
+  const PAPI_component_info_t* const info = PAPI_get_component_info(uncore);
+  if (info == nullptr || info->disabled != 0) return;
+  PAPI_disable_component(uncore);
+  std::strcpy(const_cast<char*>(info->disabled_reason), "PAPI cannot start it in a forked child");
 }
 
 inline unsigned long papi_thread_id() { return static_cast<unsigned long>(syscall(SYS_gettid)); }
