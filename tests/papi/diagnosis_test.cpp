@@ -117,12 +117,11 @@ BOOST_AUTO_TEST_CASE(every_code_of_papi_has_a_text_before_papi_starts) {
   BOOST_TEST(PAPI_is_initialized() == PAPI_NOT_INITED);
 }
 
-BOOST_AUTO_TEST_CASE(counters_that_a_running_set_has_taken_name_that_set, *needs_pmu()) {
-  const std::vector<Event> all_counters = fit_events(twelve_instruction_counters()).sets.at(0);
-  EventSet holder{all_counters};
-  holder.start();
-  BOOST_TEST(refuses(PapiErrc::too_many_events, "EventSet made at",
-                     [&] { return EventSet{all_counters}; }));
+BOOST_AUTO_TEST_CASE(an_event_that_could_only_read_zero_is_not_available, *needs_perf_event()) {
+  for (const char* event : {"context-switches", "cs", "cpu-migrations", "page-faults:u=0"}) {
+    BOOST_TEST((probe(event).code() == PapiErrc::invalid_domain));
+    BOOST_TEST(says(probe(event).reason(), ":k"));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

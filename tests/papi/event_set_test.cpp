@@ -146,25 +146,12 @@ BOOST_AUTO_TEST_CASE(a_running_set_moves_and_leaves_an_empty_one) {
   BOOST_TEST(about(set.measure(touching(200))[faults], 200));
 }
 
-BOOST_AUTO_TEST_CASE(a_second_running_set_is_told_who_holds_the_counters) {
-  const std::string place = "event_set_test.cpp:" + std::to_string(__LINE__ + 1);
-  EventSet first{faults};
-  EventSet second{minor_faults};
-  first.start();
-  BOOST_TEST(refuses(PapiErrc::is_running, place, [&] { second.start(); }));
-  BOOST_TEST(!second.running());
-  first.reset();
-  touch_pages(400);
-  BOOST_TEST(about(first.stop()[0], 400));
-  BOOST_TEST(about(second.measure(touching(200))[0], 200));
-}
-
 BOOST_AUTO_TEST_CASE(other_sets_come_and_go_without_disturbing_a_running_one) {
   EventSet set{faults};
   set.start();
   touch_pages(1000);
   BOOST_TEST(EventSet({task_clock, minor_faults}).size() == 2U);
-  BOOST_TEST(bool(probe(switches)));
+  BOOST_TEST(bool(probe(major_faults)));
   touch_pages(1000);
   BOOST_TEST(within(set.stop()[0], 2000, 2600));
 }

@@ -26,6 +26,7 @@ long long raw_count(int set, int pages) {
 
 void check_that_papi_has_ended(EventSet& running, EventSet& stopped) {
   const auto ended = [](auto use) { return refuses(PapiErrc::not_initialized, "shut down", use); };
+  BOOST_TEST(!running.running());
   BOOST_TEST(ended([&] { return running.read(); }));
   BOOST_TEST(ended([&] { running.reset(); }));
   BOOST_TEST(ended([&] { running.stop(); }));
@@ -106,6 +107,7 @@ BOOST_AUTO_TEST_CASE(a_forked_child_counts_itself) {
   running.start();
   in_child([&] {
     BOOST_TEST(about(EventSet{task_clock, major_faults, faults}.measure(touching(700))[2], 700));
+    BOOST_TEST(about(running.measure(touching(300))[0], 300));
     BOOST_TEST(about(inherited.measure(touching(500))[minor_faults], 500));
     in_child([] { BOOST_TEST(about(EventSet{faults}.measure(touching(200))[0], 200)); });
   });

@@ -1,5 +1,6 @@
 #include <array>
 #include <csignal>
+#include <memory>
 #include <optional>
 
 #include "papi/helpers.hpp"
@@ -81,6 +82,19 @@ BOOST_AUTO_TEST_CASE(either_the_set_or_the_subscription_may_end_while_it_runs) {
   set.reset();
   touch_pages(500);
   BOOST_TEST(calls == 5);
+}
+
+BOOST_AUTO_TEST_CASE(the_handler_is_destroyed_with_its_subscription) {
+  EventSet set{faults};
+  const auto held = std::make_shared<int>();
+  std::optional<Overflow> subscription{std::in_place, set, faults, 100,
+                                       [held](const OverflowSample&) noexcept {}};
+  set.start();
+  BOOST_TEST(held.use_count() == 2);
+  subscription.reset();
+  BOOST_TEST(held.use_count() == 1);
+  touch_pages(500);
+  BOOST_TEST(about(set.stop()[0], 500));
 }
 
 BOOST_AUTO_TEST_CASE(two_threads_each_get_their_own_calls) {

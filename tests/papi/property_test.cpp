@@ -8,10 +8,19 @@ using namespace papiary::test;
 BOOST_AUTO_TEST_CASE(random_calls_on_software_events_match_a_model) {
   const KnownEvents known{{{faults, 400}, {minor_faults, 400}, {major_faults, 0}, {switches, 0}},
                           [](int units) { touch_pages(400LL * units); },
-                          350};
+                          390};
   for (unsigned seed = 1; seed <= 4; ++seed) {
-    BOOST_TEST_CONTEXT("seed " << seed) Model{known, seed}.run(150);
+    BOOST_TEST_CONTEXT("seed " << seed) Model{known, seed}.run(400);
   }
+}
+
+// The events fill the counters, so a set opens only if it takes the place of what runs.
+BOOST_AUTO_TEST_CASE(random_calls_on_hardware_events_match_a_model, *needs_pmu()) {
+  constexpr long long unit = 20'000'000;
+  KnownEvents known{{}, [](int units) { run_instructions(unit * units + 2); }, unit - 1};
+  const EventFit fit = fit_events(twelve_instruction_counters());
+  for (const Event& event : fit.sets.at(0)) known.weights[event.name()] = unit;
+  Model{known, 1}.run(200);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

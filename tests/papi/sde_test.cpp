@@ -41,7 +41,7 @@ BOOST_AUTO_TEST_CASE(random_calls_match_a_model_exactly) {
     for (auto& counter : counters) counter.add(units * known.weights.at(counter.event().name()));
   };
   for (unsigned seed = 1; seed <= 20; ++seed) {
-    BOOST_TEST_CONTEXT("seed " << seed) Model{known, seed}.run(200);
+    BOOST_TEST_CONTEXT("seed " << seed) Model{known, seed}.run(400);
   }
 }
 
@@ -51,6 +51,7 @@ BOOST_AUTO_TEST_CASE(floating_point_counts_read_as_what_they_are) {
   work.add(100);
   EventSet set{work.event(), level.event()};
   Counts totals;
+  level.set(8);
   set.start();
   work.add(0.25);
   set.accumulate(totals);
@@ -60,6 +61,7 @@ BOOST_AUTO_TEST_CASE(floating_point_counts_read_as_what_they_are) {
   level.set(1e-9);
   const Counts counts = set.stop();
   BOOST_TEST(totals.as<double>("lib::work") == 1.75);
+  BOOST_TEST(totals.as<double>("level") == 8);
   BOOST_TEST(counts.as<double>("work") == -2.5);
   BOOST_TEST(counts.as<double>("level") == 1e-9);
   BOOST_TEST(refuses(PapiErrc::invalid_argument, "as<double>", [&] { return counts["work"]; }));
@@ -139,18 +141,66 @@ BOOST_AUTO_TEST_CASE(a_running_set_counts_on_from_what_is_written) {
   BOOST_TEST(set.measure([&] { steps.add(2); })[0] == 2);
 }
 
-BOOST_AUTO_TEST_CASE(threads_add_at_once_and_a_second_set_cannot_zero_the_first) {
+BOOST_AUTO_TEST_CASE(threads_add_at_once_while_sets_come_and_go_and_nothing_is_lost) {
   SdeCounter<> steps{"lib", "steps"};
+  const SdeCounter<> other{"lib", "other"};
   EventSet set{steps.event()};
   set.start();
-  on_threads(4, [&](std::size_t) {
-    for (int i = 0; i < 250; ++i) steps.add();
-  });
-  on_another_thread([&] {
-    BOOST_TEST(refuses(PapiErrc::is_running, "one set at a time",
-                       [&] { EventSet{steps.event()}.start(); }));
-  });
-  BOOST_TEST(set.stop()[0] == 1000);
+  {
+    const std::jthread adder{[&] {
+      for (int i = 0; i < 1'000'000; ++i) steps.add();
+    }};
+    for (int i = 0; i < 20; ++i) EventSet{other.event(), steps.event()}.measure([] {});
+  }
+  on_another_thread(
+      [&] { BOOST_TEST(EventSet{steps.event()}.measure([&] { steps.add(7); })[0] == 7); });
+  BOOST_TEST(set.stop()[0] == 1'000'007);
+}
+
+BOOST_AUTO_TEST_CASE(sums_and_levels_that_were_registered_without_papiary_are_shared) {
+  static long long sum = 50;
+  static long long level = 9;
+  void* const library = papi_sde_init("c");
+  papi_sde_register_counter(library, "sum", PAPI_SDE_DELTA, PAPI_SDE_long_long, &sum);
+  papi_sde_register_counter(library, "level", PAPI_SDE_INSTANT, PAPI_SDE_long_long, &level);
+  EventSet host{"c::sum", "c::level"};
+  EventSet guest{"c::level", "c::sum"};
+  host.start();
+  sum += 10;
+  guest.start();
+  sum += 200;
+  guest.reset();
+  sum += 3000;
+  level = 4;
+  const Counts inside = guest.stop();
+  BOOST_TEST((inside["sum"] == 3000 && inside["level"] == 4));
+  on_another_thread(
+      [&] { BOOST_TEST(refuses(PapiErrc::is_running, "one zero point", [&] { guest.start(); })); });
+  const Counts outside = host.stop();
+  BOOST_TEST((outside["sum"] == 3210 && outside["level"] == 4));
+}
+
+BOOST_AUTO_TEST_CASE(a_write_that_would_change_the_counts_of_another_set_is_refused) {
+  SdeCounter<> steps{"lib", "steps"};
+  EventSet host{steps.event()};
+  EventSet guest{steps.event()};
+  const auto write = [&] { guest.measure([&] { guest.write(std::array{1000LL}); }); };
+  host.start();
+  steps.add(5);
+  BOOST_TEST(refuses(PapiErrc::is_running, "a write", write));
+  on_another_thread([&] { BOOST_TEST(refuses(PapiErrc::is_running, "another thread", write)); });
+  BOOST_TEST(host.stop()[0] == 5);
+}
+
+BOOST_AUTO_TEST_CASE(a_counter_that_has_ended_under_one_set_keeps_no_other_out) {
+  std::optional<SdeCounter<>> gone{std::in_place, "lib", "gone"};
+  SdeCounter<> steps{"lib", "steps"};
+  EventSet host{gone->event()};
+  host.start();
+  gone->add(3);
+  gone.reset();
+  BOOST_TEST(EventSet{steps.event()}.measure([&] { steps.add(2); })[0] == 2);
+  BOOST_TEST(host.stop()[0] == 3);
 }
 
 BOOST_AUTO_TEST_CASE(options_that_the_component_would_ignore_are_refused) {

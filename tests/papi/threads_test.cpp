@@ -2,6 +2,7 @@
 
 #include <array>
 #include <latch>
+#include <memory>
 #include <optional>
 
 #include "papi/helpers.hpp"
@@ -81,6 +82,28 @@ BOOST_AUTO_TEST_CASE(a_set_that_its_thread_left_running_is_closed_elsewhere) {
   }
   BOOST_TEST(open_descriptors() == before);
   on_another_thread([] { BOOST_TEST(about(EventSet{faults}.measure(touching(500))[0], 500)); });
+}
+
+BOOST_AUTO_TEST_CASE(a_set_that_its_thread_left_running_starts_again) {
+  EventSet set{faults};
+  on_another_thread([&] { set.start(); });
+  BOOST_TEST(!set.running());
+  BOOST_TEST(refuses(PapiErrc::wrong_thread, "has ended", [&] { return set.read(); }));
+  set.add(task_clock);
+  BOOST_TEST(about(set.measure(touching(500))[0], 500));
+}
+
+BOOST_AUTO_TEST_CASE(guests_are_destroyed_from_afar_while_their_host_counts_on) {
+  EventSet host{faults};
+  EventSet steady{faults};
+  host.start();
+  for (int round = 0; round < 50; ++round) {
+    auto guest = std::make_unique<EventSet>(round % 2 == 0 ? faults : minor_faults);
+    guest->start();
+    const std::jthread other{[&] { guest.reset(); }};
+    BOOST_TEST(about(steady.measure(touching(100))[0], 100));
+  }
+  BOOST_TEST(host.stop()[0] >= 5000);
 }
 
 BOOST_AUTO_TEST_CASE(names_are_looked_up_on_threads_that_papi_has_not_seen) {

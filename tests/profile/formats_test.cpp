@@ -40,6 +40,22 @@ BOOST_AUTO_TEST_CASE(the_table_fits_100_columns_and_cuts_no_name) {
   BOOST_TEST(says(table, "bell\\x07\\x0aline"));
 }
 
+BOOST_AUTO_TEST_CASE(a_byte_that_is_not_utf8_becomes_the_replacement_character) {
+  // Latin-1, a surrogate, a needlessly long form and a character that is cut off.
+  const Report report =
+      sample_report({"gr\xf6\xdf"
+                     "e",
+                     "\xed\xa0\x80|\xc0\xaf|\xe6\xb8", "größe 🔥"});
+  for (const Writer write : std::span{writers}.first(3)) {
+    std::ostringstream text;
+    write(text, report);
+    for (const char* name :
+         {"gr\ufffd\ufffde", "\ufffd\ufffd\ufffd|\ufffd\ufffd|\ufffd\ufffd", "größe 🔥"}) {
+      BOOST_TEST(says(text.str(), name));
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(an_empty_report_says_so) {
   BOOST_TEST(says(table_of(Report{}), "No region was measured"));
 }

@@ -21,12 +21,45 @@ Report with_events(const char* list) {
 BOOST_AUTO_TEST_CASE(papi_events_is_read_as_people_type_it, *needs_perf_event()) {
   for (const char* list :
        {"perf::TASK-CLOCK,perf::PAGE-FAULTS", " task-clock ;\r\n Page-Faults,\r\n",
-        "task-clock=delta, page-faults = DELTA, perf::PAGE-FAULTS"}) {
+        "task-clock=delta, page-faults = DELTA, perf::PAGE-FAULTS", "task-clock page-faults",
+        "\"task-clock,page-faults\"", "'perf :: task-clock'\t\"page-faults = delta\" "}) {
     BOOST_TEST(events_of(with_events(list)) == "perf::TASK-CLOCK perf::PAGE-FAULTS ");
   }
   BOOST_TEST(events_of(with_events("page-faults:u=1=instant")) == "perf::PAGE-FAULTS:u=1=instant ");
   BOOST_TEST(refuses(PapiErrc::conflict, "both", [] { return with_events("cs=instant,cs"); }));
   BOOST_TEST(refuses(PapiErrc::no_event, "Did you mean", [] { return with_events("task-clok"); }));
+}
+
+BOOST_AUTO_TEST_CASE(none_means_time_alone) {
+  for (const char* list : {"NONE", " 'none' "}) {
+    const Report report = with_events(list);
+    BOOST_TEST((events_of(report).empty() && report.notes().empty()));
+  }
+  BOOST_TEST(PAPI_is_initialized() == PAPI_NOT_INITED);
+}
+
+BOOST_AUTO_TEST_CASE(a_list_that_is_joined_by_colons_is_told_the_separator, *needs_perf_event()) {
+  for (const char* list : {"TIME:PAPI_TOT_CYC:PAPI_TOT_INS", "PAPI_TOT_CYC:PAPI_TOT_INS",
+                           "perf::TASK-CLOCK:perf::PAGE-FAULTS"}) {
+    BOOST_TEST(
+        refuses(PapiErrc::no_event, "separator is a comma", [&] { return with_events(list); }));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(an_event_that_could_only_read_zero_has_no_value, *needs_perf_event()) {
+  const Profiler profiler{"context-switches", "cpu-migrations", "page-faults:u=0", minor_faults};
+  {
+    const Region region = profiler.region("sleep");
+    sleep_times(20);
+    touch_pages(500);
+  }
+  const Report report = profiler.report();
+  for (const char* event : {"context-switches", "cpu-migrations", "page-faults:u=0"}) {
+    BOOST_TEST(!report.find("sleep", event));
+  }
+  BOOST_TEST(about(found(report, {"sleep"}, minor_faults).sum, 500));
+  BOOST_TEST(report.problems().size() == 3U);
+  BOOST_TEST(says(problems_of(report), "Write :k after it"));
 }
 
 BOOST_AUTO_TEST_CASE(with_no_events_it_takes_the_best_that_open_and_says_so) {
@@ -78,8 +111,11 @@ BOOST_AUTO_TEST_CASE(the_domain_is_fixed_when_the_profiler_is_made, *needs_kerne
 BOOST_AUTO_TEST_CASE(multiplexing_estimates_more_events_than_counters, *needs_pmu()) {
   std::string list;
   for (const std::string& event : twelve_instruction_counters()) list += event + ',';
-  BOOST_TEST(
-      refuses(PapiErrc::too_many_events, "ultiplex", [&] { return with_events(list.c_str()); }));
+  for (const char* off : {"", "0"}) {
+    setenv("PAPI_MULTIPLEX", off, 1);
+    BOOST_TEST(
+        refuses(PapiErrc::too_many_events, "ultiplex", [&] { return with_events(list.c_str()); }));
+  }
 
   setenv("PAPI_MULTIPLEX", "1", 1);
   const Profiler profiler = Profiler::from_environment();
@@ -89,9 +125,40 @@ BOOST_AUTO_TEST_CASE(multiplexing_estimates_more_events_than_counters, *needs_pm
   }
   const Report report = profiler.report();
   for (const std::string& event : twelve_instruction_counters()) {
-    BOOST_TEST(within(found(report, {"loop"}, event).sum, 3.6e8, 8.4e8));
+    BOOST_TEST(within(found(report, {"loop"}, event).sum, 5.82e8, 6.18e8));
   }
   BOOST_TEST(says(table_of(report), "multiplexed, so an estimate"));
+}
+
+BOOST_AUTO_TEST_CASE(events_that_fit_are_not_multiplexed, *needs_perf_event()) {
+  const Profiler profiler{{task_clock, faults}, {.multiplex = Multiplex::kernel}};
+  visit(profiler, "work", 500);
+  BOOST_TEST(!profiler.report().metrics().back().multiplexed);
+  BOOST_TEST(about(found(profiler.report(), {"work"}, faults).sum, 500));
+}
+
+BOOST_AUTO_TEST_CASE(an_old_profiler_estimates_short_visits_or_gives_no_value, *needs_pmu()) {
+  const std::vector<std::string> events = twelve_instruction_counters();
+  const Profiler profiler{events, {.multiplex = Multiplex::kernel}};
+  spin_milliseconds(3000);
+  double instructions = 0;
+  for (const long long end = detail::nanoseconds_of(CLOCK_THREAD_CPUTIME_ID) + 700'000'000;
+       detail::nanoseconds_of(CLOCK_THREAD_CPUTIME_ID) < end; instructions += 500'000) {
+    run_instructions(600'000);
+    const Region region = profiler.region("often");
+    run_instructions(500'000);
+  }
+  {
+    const Region region = profiler.region("once");
+    run_instructions(2'000'000);
+  }
+  const Report report = profiler.report();
+  for (const std::string& event : events) {
+    BOOST_TEST(
+        within(found(report, {"often"}, event).sum, 0.85 * instructions, 1.15 * instructions));
+    BOOST_TEST(!report.find("once", event));
+  }
+  BOOST_TEST(says(problems_of(report), "too short to estimate"));
 }
 
 BOOST_AUTO_TEST_CASE(the_report_states_what_an_empty_region_costs, *needs_perf_event()) {

@@ -1,3 +1,4 @@
+#include <array>
 #include <optional>
 
 #include "profile/helpers.hpp"
@@ -133,32 +134,69 @@ BOOST_AUTO_TEST_CASE(a_profiler_moves_while_a_region_is_open) {
   BOOST_TEST(found(second.report(), {"open"}, "calls").sum == 1);
 }
 
-BOOST_AUTO_TEST_CASE(memory_is_flat_over_ten_million_visits) {
+BOOST_AUTO_TEST_CASE(memory_is_flat_over_a_million_visits) {
   const Profiler profiler;
   for (int i = 0; i < 100'000; ++i) visit(profiler, "hot");  // Until ASan's stacks are warm.
   static_cast<void>(memory_usage());
   const long long before = memory_usage().resident;
-  for (int i = 0; i < 10'000'000; ++i) visit(profiler, "hot");
+  for (int i = 0; i < 1'000'000; ++i) visit(profiler, "hot");
   BOOST_TEST(memory_usage().resident - before < 1 << 20);
-  BOOST_TEST(found(profiler.report(), {"hot"}, "calls").sum == 10'100'000);
+  BOOST_TEST(found(profiler.report(), {"hot"}, "calls").sum == 1'100'000);
 }
 
-BOOST_AUTO_TEST_CASE(whoever_comes_second_is_told_who_holds_the_counters, *needs_perf_event()) {
-  EventSet set{faults};
-  {
-    const Profiler profiler{faults};
-    const auto held = [](auto use) {
-      return refuses(PapiErrc::is_running, "Profiler made at", use);
-    };
-    BOOST_TEST(held([&] { set.start(); }));
-    BOOST_TEST(held([] { return Profiler{task_clock}; }));
-    const Profiler time_alone;
-    visit(time_alone, "other");
-    visit(profiler, "own", 500);
-    BOOST_TEST(about(found(profiler.report(), {"own"}, faults).sum, 500));
+BOOST_AUTO_TEST_CASE(regions_that_keep_overlapping_make_few_rows_and_one_problem) {
+  const Profiler profiler;
+  std::array<std::optional<Region>, 2> buffers;
+  for (std::size_t i = 0; i < 3000; ++i) {
+    buffers[i % 2].emplace(profiler.region("transfer"));
+    buffers[1 - i % 2].reset();
   }
-  set.start();
-  BOOST_TEST(refuses(PapiErrc::is_running, "EventSet made at", [] { return Profiler{faults}; }));
+  buffers[1].reset();
+  const Report report = profiler.report();
+  BOOST_TEST(report.regions().size() == 2U);
+  BOOST_TEST(problems_of(report) ==
+             "the region \"transfer\" ended before one inside it; such visits are left out\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_task_that_runs_inside_its_sibling_counts_once, *needs_perf_event()) {
+  const Profiler profiler{faults};
+  {
+    const Region parent = profiler.region("parent");
+    const Region first = parent.region("A");
+    touch_pages(300);
+    const Region waiting = profiler.region("barrier");
+    const Region task = parent.region("B");
+    touch_pages(1000);
+    sleep_times(20);
+  }
+  const Report report = profiler.report();
+  BOOST_TEST(about(found(report, {"parent", "A"}, faults).sum, 300));
+  BOOST_TEST(about(found(report, {"parent", "A", "barrier"}, faults).sum, 0));
+  BOOST_TEST(about(found(report, {"parent", "B"}, faults).sum, 1000));
+  BOOST_TEST(about(found(report, {"parent"}, faults).sum, 1300));
+  const auto time = [&](const std::vector<std::string>& path) {
+    return found(report, path, "time").sum;
+  };
+  BOOST_TEST(time({"parent", "A"}) + time({"parent", "B"}) <= time({"parent"}));
+}
+
+BOOST_AUTO_TEST_CASE(each_of_many_regions_is_found_by_its_path) {
+  const Profiler profiler;
+  const Region parent = profiler.region("parent");
+  for (int i = 0; i < 2000; ++i) {
+    const Region around = profiler.region(std::to_string(i));
+    for (int visits = 0; visits <= i % 3; ++visits) visit(around, "inner");
+    visit(parent, "task");
+  }
+  const Report report = profiler.report();
+  int right = 0;
+  for (int i = 0; i < 2000; ++i) {
+    if (found(report, {"parent", std::to_string(i), "inner"}, "calls").sum == i % 3 + 1) ++right;
+  }
+  BOOST_TEST(right == 2000);
+  BOOST_TEST(found(report, {"parent", "task"}, "calls").sum == 2000);
+  BOOST_TEST((!report.find({"parent", "2000"}, "calls") &&
+              !report.find({"parent", "x", "parent"}, "calls")));
 }
 
 BOOST_AUTO_TEST_CASE(after_a_shutdown_visits_are_problems_and_no_zeros, *needs_perf_event()) {

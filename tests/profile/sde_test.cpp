@@ -64,6 +64,34 @@ BOOST_AUTO_TEST_CASE(events_of_two_components_count_at_once, *needs_perf_event()
   BOOST_TEST(about(found(profiler.report(), {"work"}, faults).sum, 500));
 }
 
+BOOST_AUTO_TEST_CASE(a_name_with_a_blank_stays_whole_in_papi_events) {
+  const SdeCounter<> steps{"lib", "time steps"};
+  const SdeCounter<> cells{"lib", "cells"};
+  setenv("PAPI_EVENTS", "lib::time steps, lib::cells  lib::cells", 1);
+  const Report report = Profiler::from_environment().report();
+  BOOST_TEST(report.metrics().size() == 4U);
+  BOOST_TEST(report.metrics().at(2).name == steps.event().name());
+}
+
+BOOST_AUTO_TEST_CASE(a_set_and_two_profilers_share_software_defined_events) {
+  SdeCounter<> cells{"lib", "cells"};
+  SdeCounter<double> work{"lib", "work"};
+  const Profiler first{cells.event()};
+  Region outer = first.region("outer");
+  cells.add(1);
+  const Profiler second{work.event(), cells.event()};
+  {
+    const Region inner = second.region("inner");
+    cells.add(20);
+    work.add(0.5);
+    BOOST_TEST(EventSet{cells.event()}.measure([&] { cells.add(300); })[0] == 300);
+  }
+  outer.end();
+  BOOST_TEST(found(first.report(), {"outer"}, "cells").sum == 321);
+  BOOST_TEST(found(second.report(), {"inner"}, "cells").sum == 320);
+  BOOST_TEST(found(second.report(), {"inner"}, "work").sum == 0.5);
+}
+
 BOOST_AUTO_TEST_CASE(a_short_name_that_two_events_share_is_not_guessed) {
   SdeCounter<> first{"a", "steps"};
   const SdeCounter<> second{"b", "steps"};

@@ -1,17 +1,33 @@
+#include <functional>
+#include <future>
+#include <latch>
+#include <mutex>
 #include <optional>
 
 #include "profile/helpers.hpp"
+#include "support/heap.hpp"
 
 BOOST_AUTO_TEST_SUITE(profiler_threads, *papiary::test::needs_perf_event())
 
 using namespace papiary;
 using namespace papiary::test;
 
+// Calls `work(i)` on threads that all live at once, and that enter their first regions in turn.
+void on_team(const Profiler& profiler, std::size_t size,
+             const std::function<void(std::size_t)>& work) {
+  std::atomic<std::size_t> arrived{0};
+  on_threads(size, [&](std::size_t i) {
+    while (arrived != i) std::this_thread::yield();
+    visit(profiler, "arrive");
+    for (++arrived; arrived != size;) std::this_thread::yield();
+    work(i);
+  });
+}
+
 BOOST_AUTO_TEST_CASE(results_outlive_their_threads_whose_descriptors_close) {
   const Profiler profiler{faults, task_clock};
   const long before = open_descriptors();
-  for (const int pages : {1000, 4000, 1000})
-    on_another_thread([&] { visit(profiler, "work", pages); });
+  on_team(profiler, 3, [&](std::size_t i) { visit(profiler, "work", i == 1 ? 4000 : 1000); });
   BOOST_TEST(open_descriptors() == before);
 
   const Report report = profiler.report();
@@ -22,6 +38,111 @@ BOOST_AUTO_TEST_CASE(results_outlive_their_threads_whose_descriptors_close) {
   BOOST_TEST(about(work.min, 1000));
   BOOST_TEST(about(work.max, 4000));
   BOOST_TEST(within(work.imbalance(), 1.9, 2.05));
+}
+
+BOOST_AUTO_TEST_CASE(a_new_thread_for_each_step_counts_as_one_thread) {
+  const Profiler profiler{faults};
+  for (int step = 0; step < 50; ++step) {
+    std::async(std::launch::async, [&] {
+      const Region region = profiler.region("work");
+      sleep_times(10);
+    }).get();
+  }
+  const Statistic time = found(profiler.report(), {"work"}, "time");
+  BOOST_TEST(time.contributors == 1);
+  BOOST_TEST(time.max >= 0.5);
+}
+
+BOOST_AUTO_TEST_CASE(threads_that_have_ended_leave_no_memory_behind) {
+  const Profiler profiler{faults};
+  std::atomic<long long> kept{0};
+  const auto step = [&] {
+    on_another_thread([&] {
+      visit(profiler, "work");
+      kept += heap.bytes;
+    });
+  };
+  step();
+  const long long first = kept.exchange(0);
+  for (int i = 0; i < 500; ++i) step();
+  BOOST_TEST(kept / 500 < first - 2000);  // Only the first builds a log.
+  BOOST_TEST(profiler.report().participants() == 2);
+}
+
+BOOST_AUTO_TEST_CASE(time_is_that_of_the_threads_that_entered_a_region) {
+  const Profiler profiler{faults};
+  const auto start = std::chrono::steady_clock::now();
+  Region step = profiler.region("step");
+  std::latch entered{3};
+  std::latch ended{1};
+  std::chrono::duration<double> of_step{};
+  {
+    std::vector<std::jthread> workers;
+    for (int i = 0; i < 3; ++i) {
+      workers.emplace_back([&] {
+        const Region sweep = step.region("sweep");
+        entered.count_down();
+        ended.wait();
+        sleep_times(300);
+      });
+    }
+    entered.wait();
+    step.end();
+    of_step = std::chrono::steady_clock::now() - start;
+    ended.count_down();
+  }
+  const Report report = profiler.report();
+  BOOST_TEST(found(report, {"step"}, "time").contributors == 1);
+  BOOST_TEST(found(report, {"step"}, "time").max <= of_step.count());
+  BOOST_TEST(found(report, {"step", "sweep"}, "time").min >= 0.3);
+}
+
+BOOST_AUTO_TEST_CASE(the_time_of_threads_that_take_turns_can_be_read) {
+  const Profiler profiler;
+  std::mutex turn;
+  on_team(profiler, 4, [&](std::size_t) {
+    const std::lock_guard mine{turn};
+    const Region region = profiler.region("work");
+    sleep_times(25);
+  });
+  const Report report = profiler.report();
+  const double all = found(report, {"work"}, "thread_time").sum;
+  BOOST_TEST(all >= 0.1);
+  BOOST_TEST(says(table_of(report), "all threads"));
+  BOOST_TEST(says(table_of(report), detail::readable(all, "s")));
+}
+
+BOOST_AUTO_TEST_CASE(an_open_region_has_no_value_unless_it_is_asked_for_so_far) {
+  const Profiler profiler{faults};
+  const Region whole = profiler.region("main");
+  touch_pages(1000);
+  on_another_thread([&] { visit(whole, "child", 2000); });
+  const Report so_far = profiler.report_so_far();
+  BOOST_TEST(within(found(so_far, {"main"}, faults).sum, 3000, 3500));
+  BOOST_TEST(found(so_far, {"main"}, "calls").sum == 1);
+  BOOST_TEST(!so_far.regions().at(0).open);
+
+  const Report report = profiler.report();
+  BOOST_TEST((!report.find("main", faults) && !report.find("main", "time")));
+  BOOST_TEST(about(found(report, {"main", "child"}, faults).sum, 2000));
+}
+
+BOOST_AUTO_TEST_CASE(the_work_of_threads_outside_every_region_is_pointed_out) {
+  const auto report_with = [](bool enters, bool works_inside) {
+    const Profiler profiler{faults};
+    visit(profiler, "own");
+    on_another_thread([&] {
+      std::optional<Region> region;
+      if (enters) region.emplace(profiler.region("work"));
+      if (!works_inside) region.reset();
+      spin_milliseconds(100);
+    });
+    return profiler.report();
+  };
+  BOOST_TEST(says(problems_of(report_with(false, false)), "threads outside every region"));
+  BOOST_TEST(says(report_with(true, false).notes().at(0), "parent.region"));
+  const Report counted = report_with(true, true);
+  BOOST_TEST((counted.problems().empty() && counted.notes().empty()));
 }
 
 BOOST_AUTO_TEST_CASE(a_workers_region_counts_toward_the_one_it_nests_under) {
@@ -59,21 +180,16 @@ BOOST_AUTO_TEST_CASE(a_worker_that_cannot_count_is_a_problem_and_no_contributor)
   const Profiler profiler{faults};
   visit(profiler, "work", 500);
   on_another_thread([&] {
-    EventSet own{task_clock};
-    own.measure([&] { visit(profiler, "work", 500); });
-  });
-  on_another_thread([&] {
     const DescriptorLimit limit{0};
     visit(profiler, "work", 500);
   });
   const Report report = profiler.report();
-  BOOST_TEST(found(report, {"work"}, "time").contributors == 3);
+  BOOST_TEST(found(report, {"work"}, "time").contributors == 2);
   BOOST_TEST(found(report, {"work"}, faults).contributors == 1);
   BOOST_TEST(about(found(report, {"work"}, faults).mean(), 500));
-  BOOST_TEST(says(report.problems().at(0).message, "held by the EventSet made at"));
-  BOOST_TEST(says(report.problems().at(1).message, "no file descriptors"));
-  BOOST_TEST(report.problems().at(1).first == 2);
-  BOOST_TEST(says(table_of(report), "PAGE-FAULTS: 1 of 3 threads"));
+  BOOST_TEST(says(report.problems().at(0).message, "no file descriptors"));
+  BOOST_TEST(report.problems().at(0).first == 1);
+  BOOST_TEST(says(table_of(report), "PAGE-FAULTS: 1 of 2 threads"));
 }
 
 BOOST_AUTO_TEST_CASE(reports_are_taken_while_threads_run) {
@@ -104,27 +220,6 @@ BOOST_AUTO_TEST_CASE(a_thread_that_outlives_a_profiler_counts_for_the_next) {
     BOOST_TEST(about(found(profiler->report(), {"work"}, faults).sum, pages));
     on_another_thread([&] { profiler.reset(); });
   }
-}
-
-BOOST_AUTO_TEST_SUITE_END()
-
-// A suite of its own, since TSan cannot see how the OpenMP runtime orders its threads.
-BOOST_AUTO_TEST_SUITE(profiler_openmp, *papiary::test::needs_perf_event())
-
-using namespace papiary;
-using namespace papiary::test;
-
-BOOST_AUTO_TEST_CASE(a_team_counts_each_fault_once_over_many_steps) {
-  const Profiler profiler{faults};
-  for (int step = 0; step < 5; ++step) {
-    const Region solve = profiler.region("solve");
-#pragma omp parallel num_threads(3)
-    visit(solve, "sweep", 1000);
-  }
-  const Report report = profiler.report();
-  BOOST_TEST(found(report, {"solve", "sweep"}, faults).contributors == 3);
-  BOOST_TEST(about(found(report, {"solve", "sweep"}, faults).sum, 15'000));
-  BOOST_TEST(within(found(report, {"solve"}, faults).sum, 15'000, 17'000));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

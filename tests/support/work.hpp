@@ -26,7 +26,11 @@ inline constexpr const char* task_clock = "perf::TASK-CLOCK";
       syscall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   syscall(SYS_madvise, address, size, MADV_NOHUGEPAGE);
   auto* const memory = reinterpret_cast<volatile char*>(address);  // NOLINT(performance-*)
-  for (std::size_t at = 0; at < size; at += page) memory[at] = 1;
+  for (std::size_t at = 0; at < size; at += page) {
+    memory[at] = 1;
+    // TSan holds a signal back until the next atomic operation, and PAPI counts on only after it.
+    static_cast<void>(__atomic_load_n(&address, __ATOMIC_RELAXED));
+  }
   syscall(SYS_munmap, address, size);
 }
 

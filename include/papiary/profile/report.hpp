@@ -70,6 +70,9 @@ inline constexpr std::size_t calls_metric = 0;
 inline constexpr std::size_t time_metric = 1;
 inline constexpr std::size_t first_event_metric = 2;
 
+// A region that is open for a whole run, and has what no other region of its thread has.
+inline constexpr std::string_view backdrop_name = "(outside regions)";
+
 inline std::vector<Metric> basic_metrics() {
   return {{.name = "calls"}, {.name = "time", .units = "s"}};
 }

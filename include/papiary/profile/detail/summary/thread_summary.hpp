@@ -95,8 +95,14 @@ class ThreadSummary {
     if (node.depth == 0) return ReportBuilder::root;
     const bool own = node.position < nodes_.size() && nodes_[node.position].node == &node;
     std::size_t& known = own ? nodes_[node.position].region : foreign_[&node];
-    if (known == ReportBuilder::root) known = builder_.region(region_of(*node.parent), node.name);
+    if (known == ReportBuilder::root) known = builder_.region(parent_of(node), node.name);
     return known;
+  }
+
+  // Regions stand beside the backdrop and not inside it, which leaves it what none of them has.
+  std::size_t parent_of(const Node& node) {
+    const bool in_backdrop = node.parent->depth == 1 && node.parent->name == backdrop_name;
+    return in_backdrop ? ReportBuilder::root : region_of(*node.parent);
   }
 
   Row& add_to(std::size_t region, const Tally& tally, double sign, bool own) {
@@ -120,7 +126,7 @@ class ThreadSummary {
     Row& row = add_to(region_of(node), tally, 1, true);
     row.visits += tally.visits;
     row.calls += tally.visits - tally.team_visits;
-    std::size_t to = region_of(*node.parent);
+    std::size_t to = parent_of(node);
     std::size_t from = region_of(*node.enclosing);
     while (to != from) {
       const bool gains = builder_.length(to) >= builder_.length(from);

@@ -1,0 +1,206 @@
+// Several sets on one thread. A host's counts include what its guests cost, such as building them.
+
+#include <array>
+#include <functional>
+#include <optional>
+
+#include "papi/helpers.hpp"
+
+BOOST_AUTO_TEST_SUITE(sharing, *papiary::test::needs_perf_event())
+
+using namespace papiary;
+using namespace papiary::test;
+
+// Whether a set of the application's own starts now.
+bool c_interface_starts() {
+  int set = PAPI_NULL;
+  PAPI_create_eventset(&set);
+  PAPI_add_named_event(set, faults);
+  return PAPI_start(set) == PAPI_OK && PAPI_stop(set, nullptr) == PAPI_OK;
+}
+
+// The guest is refused in words that name the host and the obstacle, and the other way round.
+void check_never_shared(const std::function<void(EventSet&)>& make_special, const char* obstacle) {
+  const std::string place = "sharing_test.cpp:" + std::to_string(__LINE__ + 1);
+  std::array sets{EventSet{faults}, EventSet{faults}};
+  make_special(sets[1]);
+  for (const std::size_t host : {0U, 1U}) {
+    // A set that is tied to a CPU or a thread does not hold this thread's counters.
+    if (host == 1 && (sets[1].get(opt::cpu) || sets[1].get(opt::attach))) continue;
+    sets[host].start();
+    touch_pages(1000);
+    const auto error = thrown_by<PapiError>([&] { sets[1 - host].start(); });
+    BOOST_TEST((error.code() == PapiErrc::is_running));
+    BOOST_TEST(says(error.message(), place));
+    BOOST_TEST(says(error, obstacle));
+    BOOST_TEST(!sets[1 - host].running());
+    touch_pages(1000);
+    BOOST_TEST(within(sets[host].stop()[0], 2000, 2900));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_nested_measure_counts_whether_or_not_it_brings_new_events) {
+  for (const char* event : {faults, minor_faults}) {
+    EventSet outer{task_clock, faults};
+    EventSet inner{event};
+    const Counts counts = outer.measure([&] {
+      touch_pages(1000);
+      BOOST_TEST(about(inner.measure(touching(500))[0], 500));
+      touch_pages(200);
+    });
+    BOOST_TEST(within(counts[faults], 1700, 1900));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(lifetimes_cross_and_a_reset_touches_one_set) {
+  EventSet first{faults};
+  EventSet second{major_faults, minor_faults};
+  std::array<long long, 2> values{};
+  first.start();
+  touch_pages(1000);
+  second.start();
+  touch_pages(2000);
+  second.reset();
+  touch_pages(4000);
+  BOOST_TEST(within(first.stop()[0], 7000, 7300));
+  first.add(task_clock);
+  touch_pages(1000);
+  second.read(values);
+  BOOST_TEST(within(values[1], 5000, 5400));
+  BOOST_TEST(about(first.measure(touching(1000))[faults], 1000));
+  BOOST_TEST(within(second.stop()[minor_faults], 6000, 6700));
+}
+
+BOOST_AUTO_TEST_CASE(the_c_interface_starts_once_the_last_user_has_left) {
+  EventSet first{faults};
+  EventSet second{minor_faults};
+  first.start();
+  second.start();
+  first.stop();
+  BOOST_TEST(!c_interface_starts());
+  second.stop();
+  BOOST_TEST(c_interface_starts());
+}
+
+BOOST_AUTO_TEST_CASE(the_events_of_a_guest_that_has_gone_are_closed) {
+  EventSet host{faults};
+  host.start();
+  const long before = open_descriptors();
+  EventSet{task_clock, minor_faults}.measure(touching(500));
+  BOOST_TEST(open_descriptors() == before);
+  BOOST_TEST(within(host.stop()[0], 500, 900));
+}
+
+BOOST_AUTO_TEST_CASE(twenty_guests_in_turn_fit_beside_one_host, *needs_pmu()) {
+  std::vector<EventSet> guests;
+  for (const char* level : {"", ":k=0", ":h=0", ":k=0:h=0", ":h=0:k=0"}) {
+    for (const std::string event : {"perf::INSTRUCTIONS", "perf::PERF_COUNT_HW_INSTRUCTIONS"}) {
+      guests.emplace_back(Name{event + level + ":u=1"});
+      guests.emplace_back(Name{event + ":u=1" + level + ":mh=1"});
+    }
+  }
+  EventSet host{"PAPI_TOT_INS"};
+  host.start();
+  for (EventSet& guest : guests) {
+    BOOST_TEST(within(guest.measure([] { run_instructions(10'000'000); })[0], 1e7, 1.001e7));
+  }
+  BOOST_TEST(within(host.stop()[0], 2e8, 2.05e8));
+}
+
+BOOST_AUTO_TEST_CASE(a_host_that_fills_the_counters_shares_its_events_and_no_more, *needs_pmu()) {
+  const EventFit fit = fit_events(twelve_instruction_counters());
+  EventSet host{fit.sets.at(0)};
+  host.start();
+  const auto loop = [] { run_instructions(100'000'000); };
+  BOOST_TEST(within(EventSet{fit.sets.at(0)}.measure(loop)[0], 1e8, 1.001e8));
+
+  EventSet other{fit.sets.at(1)};
+  BOOST_TEST(refuses(PapiErrc::too_many_events, "EventSet made at", [&] { other.start(); }));
+  loop();
+  for (const long long count : host.stop().raw()) BOOST_TEST(within(count, 2e8, 2.1e8));
+  BOOST_TEST(within(other.measure(loop)[0], 1e8, 1.001e8));
+}
+
+BOOST_AUTO_TEST_CASE(a_guest_that_runs_out_of_descriptors_leaves_the_host_counting) {
+  EventSet host{faults};
+  EventSet guest{task_clock, minor_faults};
+  host.start();
+  touch_pages(1000);
+  {
+    const DescriptorLimit limit{1};
+    BOOST_TEST(refuses(PapiErrc::no_descriptors, "ulimit -n", [&] { guest.start(); }));
+  }
+  touch_pages(1000);
+  BOOST_TEST(within(host.stop()[0], 2000, 2900));
+}
+
+BOOST_AUTO_TEST_CASE(another_domain_is_not_shared, *needs_kernel_domain()) {
+  check_never_shared([](EventSet& set) { set.set(opt::domain, Domain::user | Domain::kernel); },
+                     "another domain");
+}
+
+BOOST_AUTO_TEST_CASE(an_overflow_is_not_shared) {
+  std::optional<Overflow> overflow;
+  check_never_shared(
+      [&](EventSet& set) {
+        overflow.emplace(set, faults, 100, [](const OverflowSample&) noexcept {});
+      },
+      "an overflow");
+}
+
+BOOST_AUTO_TEST_CASE(other_ways_of_counting_are_not_shared, *needs_pmu()) {
+  check_never_shared([](EventSet& set) { set.set(opt::inherit, true); }, "opt::inherit");
+  check_never_shared([](EventSet& set) { set.set(opt::multiplex, Multiplex::kernel); },
+                     "multiplexing");
+  check_never_shared([](EventSet& set) { set.set(opt::attach, getpid()); }, "opt::attach");
+  check_never_shared([](EventSet& set) { set.set(opt::cpu, 0U); }, "opt::cpu");
+}
+
+// Takes every counter of the CPU that this thread is on, as a system-wide monitor does.
+class Monitor {
+ public:
+  Monitor() {
+    cpu_set_t only{};
+    const int cpu = sched_getcpu();
+    CPU_SET(static_cast<std::size_t>(cpu), &only);
+    BOOST_REQUIRE(sched_setaffinity(0, sizeof only, &only) == 0);
+    perf_event_attr event{};
+    event.size = sizeof event;
+    event.config = PERF_COUNT_HW_INSTRUCTIONS;
+    event.pinned = 1;
+    for (int& descriptor : descriptors_) {
+      descriptor = static_cast<int>(syscall(SYS_perf_event_open, &event, -1, cpu, -1, 0));
+    }
+    sleep_times(2);
+  }
+  ~Monitor() {
+    for (const int descriptor : descriptors_) close(descriptor);
+  }
+
+ private:
+  std::array<int, 16> descriptors_{};
+};
+
+BOOST_AUTO_TEST_CASE(counters_that_the_kernel_takes_away_are_an_error_and_the_thread_counts_again,
+                     *needs_pmu() * needs_whole_cpus()) {
+  const auto lost = [](auto use) { return refuses(PapiErrc::counters_lost, "system-wide", use); };
+  EventSet set{"PAPI_TOT_INS", "perf::INSTRUCTIONS:u=1"};
+  EventSet guest{"PAPI_TOT_INS"};
+  const long before = open_descriptors();
+  set.start();
+  {
+    const Monitor monitor;
+    BOOST_TEST(lost([&] { return set.read(); }));
+    BOOST_TEST(lost([&] { set.stop(); }));
+    BOOST_TEST(!set.running());
+    BOOST_TEST(about(EventSet{faults}.measure(touching(500))[0], 500));
+  }
+  set.start();
+  static_cast<void>(Monitor{});
+  BOOST_TEST(within(guest.measure([] { run_instructions(1'000'000); })[0], 1e6, 1.01e6));
+  BOOST_TEST(lost([&] { set.stop(); }));
+  BOOST_TEST(within(set.measure([] { run_instructions(1'000'000); })[0], 1e6, 1.01e6));
+  BOOST_TEST(open_descriptors() == before);
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,173 @@
+// TSan cannot see how an OpenMP run time orders its threads, so it leaves this suite out.
+
+#include <omp.h>
+
+#include "papiary/omp.hpp"
+#include "profile/helpers.hpp"
+
+// In a file that is compiled without OpenMP.
+void touch_in_team_region_without_openmp(const papiary::Profiler& profiler, int pages);
+
+BOOST_AUTO_TEST_SUITE(profiler_openmp, *papiary::test::needs_perf_event())
+
+using namespace papiary;
+using namespace papiary::test;
+
+void touch_on_each_thread(int pages) {
+  const int threads = omp_get_max_threads();
+#pragma omp parallel for schedule(static)
+  for (int i = 0; i < threads; ++i) touch_pages(pages);
+}
+
+BOOST_AUTO_TEST_CASE(a_team_counts_each_fault_once_over_many_steps) {
+  const Profiler profiler{faults};
+  for (int step = 0; step < 5; ++step) {
+    const Region solve = profiler.region("solve");
+#pragma omp parallel num_threads(3)
+    visit(solve, "sweep", 1000);
+  }
+  const Report report = profiler.report();
+  BOOST_TEST(found(report, {"solve", "sweep"}, faults).contributors == 3);
+  BOOST_TEST(about(found(report, {"solve", "sweep"}, faults).sum, 15'000));
+  BOOST_TEST(within(found(report, {"solve"}, faults).sum, 15'000, 17'000));
+}
+
+BOOST_AUTO_TEST_CASE(a_team_region_counts_a_loop_as_it_stands) {
+  omp_set_num_threads(4);
+  const Profiler profiler{faults};
+  {
+    const Region step = profiler.region("step");
+    const TeamRegion sweep = team_region(profiler, "sweep");
+    touch_on_each_thread(1000);
+  }
+  const Report report = profiler.report();
+  BOOST_TEST(within(found(report, {"step", "sweep"}, faults).sum, 4000, 4200));
+  BOOST_TEST(found(report, {"step", "sweep"}, faults).contributors == 4);
+  BOOST_TEST(found(report, {"step", "sweep"}, "calls").sum == 1);
+  BOOST_TEST(within(found(report, {"step"}, faults).sum, 4000, 4900));
+  BOOST_TEST(problems_of(report) == "");
+}
+
+BOOST_AUTO_TEST_CASE(a_plain_region_around_a_loop_is_a_problem_with_its_remedy) {
+  omp_set_num_threads(4);
+  const Profiler profiler{faults};
+  {
+    const Region sweep = profiler.region("sweep");
+#pragma omp parallel
+    spin_milliseconds(20);
+  }
+  BOOST_TEST(says(problems_of(profiler.report()), "Use team_region"));
+}
+
+BOOST_AUTO_TEST_CASE(regions_of_a_teams_threads_nest_under_it_by_openmps_numbers) {
+  omp_set_num_threads(4);
+  const Profiler profiler{faults};
+  on_another_thread([&] { visit(profiler, "earlier"); });
+  {
+    const TeamRegion outer = team_region(profiler, "outer");
+    const TeamRegion inner = team_region(profiler, "inner");
+#pragma omp parallel
+    for (int thread = 1; thread < 4; ++thread) {
+      visit(profiler, std::to_string(thread), omp_get_thread_num() == thread ? 500 : 0);
+    }
+  }
+  const Report report = profiler.report();
+  for (int thread = 1; thread < 4; ++thread) {
+    BOOST_TEST(found(report, {"outer", "inner", std::to_string(thread)}, faults).max_at == thread);
+  }
+  BOOST_TEST(found(report, {"outer", "inner", "1"}, "calls").sum == 4);
+  BOOST_TEST(found(report, {"earlier"}, "calls").max_at == 4);
+}
+
+BOOST_AUTO_TEST_CASE(teams_change_size_between_and_inside_team_regions) {
+  const Profiler profiler{faults};
+  for (const int threads : {2, 6, 3, 6}) {
+    omp_set_num_threads(threads);
+    const TeamRegion sweep = team_region(profiler, "sweep");
+    touch_on_each_thread(1000);
+    omp_set_num_threads(2);  // GCC's run time now ends the other threads.
+    touch_on_each_thread(1000);
+  }
+  const Report report = profiler.report();
+  BOOST_TEST(within(found(report, {"sweep"}, faults).sum, 25'000, 25'900));
+  BOOST_TEST(found(report, {"sweep"}, "calls").sum == 4);
+  BOOST_TEST(report.participants() == 6);
+}
+
+BOOST_AUTO_TEST_CASE(inside_a_parallel_section_a_team_region_is_the_calling_threads) {
+  const Profiler profiler{faults};
+#pragma omp parallel num_threads(3)
+  {
+    const TeamRegion own = team_region(profiler, "own");
+    touch_pages(1000);
+  }
+  BOOST_TEST(about(found(profiler.report(), {"own"}, faults).sum, 3000));
+  BOOST_TEST(found(profiler.report(), {"own"}, "calls").sum == 3);
+}
+
+BOOST_AUTO_TEST_CASE(without_openmp_a_team_region_is_a_region) {
+  omp_set_num_threads(4);
+  const Profiler profiler{faults};
+  touch_in_team_region_without_openmp(profiler, 500);
+  BOOST_TEST(about(found(profiler.report(), {"serial"}, faults).sum, 500));
+  BOOST_TEST(profiler.report().participants() == 1);
+}
+
+BOOST_AUTO_TEST_CASE(teams_of_2_and_8_in_turn_are_8_balanced_threads) {
+  const Profiler profiler{faults};
+  for (int step = 0; step < 20; ++step) {
+#pragma omp parallel num_threads(2)
+    visit(profiler, "small", 100);
+#pragma omp parallel num_threads(8)
+    visit(profiler, "large", 100);
+  }
+  const Statistic large = found(profiler.report(), {"large"}, faults);
+  BOOST_TEST(large.contributors == 8);
+  BOOST_TEST(within(large.imbalance(), 1, 1.3));
+}
+
+BOOST_AUTO_TEST_CASE(nested_teams_are_few_balanced_threads) {
+  omp_set_max_active_levels(2);
+  const Profiler profiler{faults};
+  std::atomic<int> arrived{0};
+  for (int step = 1; step <= 20; ++step) {
+#pragma omp parallel num_threads(2)
+#pragma omp parallel num_threads(3)
+    {
+      // Or one team could end before the other begins, and lend it its threads.
+      for (++arrived; arrived < 6 * step;) std::this_thread::yield();
+      visit(profiler, "work", 100);
+    }
+  }
+  const Statistic work = found(profiler.report(), {"work"}, faults);
+  BOOST_TEST(work.contributors == 6);
+  BOOST_TEST(within(work.imbalance(), 1, 1.3));
+}
+
+BOOST_AUTO_TEST_CASE(the_teams_of_two_threads_are_not_taken_for_one) {
+  const Profiler profiler{faults};
+  std::atomic<int> arrived{0};
+  on_threads(2, [&](std::size_t) {
+#pragma omp parallel num_threads(2)
+    for (int step = 1; step <= 3; ++step) {
+      visit(profiler, "work", 100);
+      for (++arrived; arrived < 4 * step;) std::this_thread::yield();
+    }
+  });
+  BOOST_TEST(found(profiler.report(), {"work"}, faults).contributors == 4);
+}
+
+BOOST_AUTO_TEST_CASE(a_program_exits_in_a_parallel_section_with_a_static_profiler) {
+  for (int run = 0; run < 10; ++run) {
+    in_child([] {
+      static const Profiler profiler{faults};
+#pragma omp parallel num_threads(4)
+      for (int step = 0;; ++step) {
+        const Region region = profiler.region("step");
+        if (step == 1000 && omp_get_thread_num() == 1) std::exit(0);
+      }
+    });
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()

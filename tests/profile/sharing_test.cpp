@@ -1,0 +1,114 @@
+#include <optional>
+
+#include "profile/helpers.hpp"
+
+BOOST_AUTO_TEST_SUITE(profiler_sharing, *papiary::test::needs_perf_event())
+
+using namespace papiary;
+using namespace papiary::test;
+
+// A running set of the application's own, which papiary cannot share.
+class Outsider {
+ public:
+  Outsider() {
+    PAPI_create_eventset(&set_);
+    PAPI_add_named_event(set_, task_clock);
+    BOOST_REQUIRE(PAPI_start(set_) == PAPI_OK);
+  }
+  ~Outsider() { PAPI_stop(set_, nullptr); }
+
+ private:
+  int set_ = PAPI_NULL;
+};
+
+BOOST_AUTO_TEST_CASE(a_set_counts_under_a_profiler) {
+  const Profiler profiler{faults};
+  EventSet set{task_clock, minor_faults};
+  BOOST_TEST(about(set.measure(touching(300))[minor_faults], 300));
+  {
+    const Region region = profiler.region("work");
+    touch_pages(1000);
+    BOOST_TEST(about(EventSet{major_faults, faults}.measure(touching(500))[faults], 500));
+    touch_pages(200);
+  }
+  BOOST_TEST(within(found(profiler.report(), {"work"}, faults).sum, 1700, 2100));
+  BOOST_TEST(problems_of(profiler.report()) == "");
+}
+
+BOOST_AUTO_TEST_CASE(two_profilers_count_under_a_set_and_may_end_in_any_order) {
+  EventSet set{faults};
+  set.start();
+  std::optional<Profiler> first{{faults}};
+  const Profiler second{task_clock, minor_faults};
+  visit(*first, "warm");
+  {
+    const Region outer = second.region("outer");
+    visit(*first, "inner", 1000);
+    BOOST_TEST(about(found(first->report(), {"inner"}, faults).sum, 1000));
+    first.reset();
+    BOOST_TEST(within(set.stop()[0], 1000, 1900));
+    touch_pages(2000);
+  }
+  BOOST_TEST(within(found(second.report(), {"outer"}, minor_faults).sum, 3000, 3500));
+}
+
+BOOST_AUTO_TEST_CASE(a_profiler_that_fills_the_counters_is_replaced_by_its_like, *needs_pmu()) {
+  const std::vector<Event> events = fit_events(twelve_instruction_counters()).sets.at(0);
+  Profiler profiler{events};
+  profiler = Profiler{events};
+  {
+    const Region region = profiler.region("loop");
+    run_instructions(10'000'000);
+  }
+  BOOST_TEST(within(found(profiler.report(), {"loop"}, events.back()).sum, 1e7, 1.001e7));
+}
+
+BOOST_AUTO_TEST_CASE(a_holder_that_cannot_share_is_named, *needs_kernel_domain()) {
+  const Profiler profiler{{faults}, {.domain = Domain::user | Domain::kernel}};
+  BOOST_TEST(refuses(PapiErrc::is_running, "Profiler made at", [] { EventSet{faults}.start(); }));
+  BOOST_TEST(refuses(PapiErrc::is_running, "another domain", [] { return Profiler{faults}; }));
+  visit(profiler, "work", 500);
+  BOOST_TEST(about(found(profiler.report(), {"work"}, faults).sum, 500));
+}
+
+BOOST_AUTO_TEST_CASE(a_thread_that_was_refused_counts_once_the_holder_has_gone) {
+  const Profiler profiler{faults};
+  on_another_thread([&] {
+    {
+      const Outsider outsider;
+      visit(profiler, "refused", 500);
+      visit(profiler, "both", 500);
+    }
+    visit(profiler, "both", 300);
+  });
+  const Report report = profiler.report();
+  BOOST_TEST(found(report, {"refused"}, "calls").sum == 1);
+  BOOST_TEST(!report.find("refused", faults));
+  BOOST_TEST(about(found(report, {"both"}, faults).sum, 300));
+  BOOST_TEST(found(report, {"both"}, "calls").sum == 1);
+  BOOST_TEST(says(problems_of(report), "started outside"));
+  BOOST_TEST(says(problems_of(report), "\"both\" was visited while its thread could not count"));
+}
+
+BOOST_AUTO_TEST_CASE(a_profiler_that_was_made_under_a_holder_counts_afterwards) {
+  BOOST_REQUIRE(probe(faults));
+  std::optional<Outsider> outsider{std::in_place};
+  BOOST_TEST(refuses(PapiErrc::is_running, "outside", [] { return Profiler{faults}; }));
+  const Profiler profiler{{faults}, {.skip_unavailable = true}};
+  outsider.reset();
+  sleep_times(60);  // It has used up its quick tries.
+  visit(profiler, "work", 500);
+  BOOST_TEST(about(found(profiler.report(), {"work"}, faults).sum, 500));
+}
+
+BOOST_AUTO_TEST_CASE(the_counters_of_every_thread_are_free_once_the_profiler_has_ended) {
+  std::optional<Profiler> profiler{{faults}};
+  on_another_thread([&] {
+    const Region open = profiler->region("open");
+    on_another_thread([&] { profiler.reset(); });
+    const Outsider outsider;
+  });
+  const Outsider outsider;
+}
+
+BOOST_AUTO_TEST_SUITE_END()

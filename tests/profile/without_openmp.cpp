@@ -1,0 +1,11 @@
+#ifdef _OPENMP
+#error This file is to be compiled without OpenMP
+#endif
+
+#include "papiary/omp.hpp"
+#include "support/work.hpp"
+
+void touch_in_team_region_without_openmp(const papiary::Profiler& profiler, int pages) {
+  const papiary::TeamRegion region = papiary::team_region(profiler, "serial");
+  papiary::test::touch_pages(pages);
+}
