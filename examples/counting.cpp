@@ -4,6 +4,8 @@
 #include <papiary/papi/event_set.hpp>
 #include <vector>
 
+#include "skip.hpp"
+
 int main() try {
   papiary::EventSet set{"perf::TASK-CLOCK", "perf::PAGE-FAULTS"};
 
@@ -13,6 +15,5 @@ int main() try {
   std::cout << counts << '\n';
   std::cout << counts["task-clock"] / counts["page-faults"] << " ns for each fault\n";
 } catch (const papiary::PapiError& error) {
-  std::cerr << "SKIPPED: " << error.message() << '\n';
-  return 77;
+  return skip_or_fail(error);
 }

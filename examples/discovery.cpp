@@ -4,6 +4,8 @@
 #include <papiary/papi/discovery.hpp>
 #include <papiary/papi/fit_events.hpp>
 
+#include "skip.hpp"
+
 int main() try {
   const papiary::EventInfo clock = papiary::describe("task-clock");
   std::cout << clock.name << ", in " << clock.units << ", takes:\n";
@@ -22,6 +24,5 @@ int main() try {
     std::cout << "Not " << name << ": " << availability.code().message() << '\n';
   }
 } catch (const papiary::PapiError& error) {
-  std::cerr << "SKIPPED: " << error.message() << '\n';
-  return 77;
+  return skip_or_fail(error);
 }

@@ -5,6 +5,8 @@
 #include <papiary/papi/overflow.hpp>
 #include <vector>
 
+#include "skip.hpp"
+
 int main() try {
   papiary::EventSet set{"perf::PAGE-FAULTS"};
 
@@ -17,6 +19,5 @@ int main() try {
   const papiary::Counts counts = set.measure([&] { memory.assign(2'000'000, 'x'); });
   std::cout << counts[0] << " page faults made " << calls << " calls\n";
 } catch (const papiary::PapiError& error) {
-  std::cerr << "SKIPPED: " << error.message() << '\n';
-  return 77;
+  return skip_or_fail(error);
 }

@@ -42,6 +42,8 @@ int main() try {
   }
   papiary::write_table(std::cout, profiler.report());
 } catch (const papiary::PapiError& error) {
+  // These events need no counters, only a PAPI that was built with the sde component.
+  if (error.code() != papiary::PapiErrc::no_component) throw;
   std::cerr << "SKIPPED: " << error.message() << '\n';
   return 77;
 }

@@ -3,6 +3,8 @@
 #include <iostream>
 #include <papiary/papi/sampler.hpp>
 
+#include "skip.hpp"
+
 namespace {
 
 [[gnu::noinline]] void hot_loop() {
@@ -23,6 +25,5 @@ int main() try {
   }
   std::cout << sampler.outside() << " samples fell outside the program's own code\n";
 } catch (const papiary::PapiError& error) {
-  std::cerr << "SKIPPED: " << error.message() << '\n';
-  return 77;
+  return skip_or_fail(error);
 }
