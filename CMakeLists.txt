@@ -1,28 +1,39 @@
 cmake_minimum_required(VERSION 3.25)
-project(papiary VERSION 0.1.0 LANGUAGES CXX
+
+# The version is written once, in the header.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/papiary/version.hpp)
+file(STRINGS include/papiary/version.hpp version REGEX "^#define PAPIARY_VERSION_[A-Z]+ ")
+list(TRANSFORM version REPLACE "^[^0-9]+([0-9]+).*" "\\1")
+list(JOIN version . version)
+
+project(papiary VERSION ${version} LANGUAGES CXX
   DESCRIPTION "Performance counters through PAPI, and errors through MPI")
 
 include(cmake/papiaryDependencies.cmake)
 
-function(papiary_add_library name)
+function(papiary_add_library name dependency)
   add_library(papiary_${name} INTERFACE)
   add_library(papiary::${name} ALIAS papiary_${name})
   set_target_properties(papiary_${name} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(papiary_${name} INTERFACE cxx_std_20)
   target_include_directories(papiary_${name} INTERFACE
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-  target_link_libraries(papiary_${name} INTERFACE ${ARGN})
 
-  # Only a program that links a target needs its dependencies. Installing needs none.
+  # Only a program that links a target needs its dependencies. Installing needs none. So the message
+  # poses as a library: CMake then stops with it if, and only if, something links the target.
   papiary_find_dependencies(${name} missing)
   if(missing)
     message(STATUS "${missing}")
+    string(REPLACE "\n" " " missing "${missing}")
+    target_link_libraries(papiary_${name} INTERFACE
+      "$<BUILD_INTERFACE:$<$<NOT:$<TARGET_EXISTS:${dependency}>>:${missing}>>")
   endif()
+  target_link_libraries(papiary_${name} INTERFACE ${dependency} ${ARGN})
 endfunction()
 
 papiary_add_library(papi PAPI::PAPI Threads::Threads ${CMAKE_DL_LIBS})
 papiary_add_library(mpi MPI::MPI_CXX Threads::Threads ${CMAKE_DL_LIBS})
-papiary_add_library(sde papiary::papi PAPI::SDE)
+papiary_add_library(sde PAPI::SDE papiary::papi)
 papiary_add_library(papiary papiary::papi papiary::mpi)
 
 # As a subproject, papiary gives its parent the targets above and nothing else.

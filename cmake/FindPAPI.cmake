@@ -41,6 +41,15 @@ if(PAPI_FOUND)
   add_library(PAPI::PAPI UNKNOWN IMPORTED)
   set_target_properties(PAPI::PAPI PROPERTIES
     IMPORTED_LOCATION "${PAPI_LIBRARY}" INTERFACE_INCLUDE_DIRECTORIES "${PAPI_INCLUDE_DIR}")
+  # A static PAPI holds libpfm4 only if it was built with its own copy. Debian's was not.
+  if(PAPI_LIBRARY MATCHES "[.]a$")
+    find_library(PAPI_PFM_LIBRARY NAMES libpfm.a pfm NAMES_PER_DIR HINTS "${_papi_libdir}")
+    mark_as_advanced(PAPI_PFM_LIBRARY)
+    if(PAPI_PFM_LIBRARY)
+      target_link_libraries(PAPI::PAPI INTERFACE "${PAPI_PFM_LIBRARY}")
+    endif()
+    target_link_libraries(PAPI::PAPI INTERFACE ${CMAKE_DL_LIBS})
+  endif()
   if(PAPI_SDE_LIBRARY)
     add_library(PAPI::SDE UNKNOWN IMPORTED)
     set_target_properties(PAPI::SDE PROPERTIES

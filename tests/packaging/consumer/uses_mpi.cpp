@@ -1,7 +1,7 @@
 // Registers an error, and asks MPI for its text.
 
 #include <iostream>
-#include <papiary/mpi.hpp>
+#include <papiary/mpi/error_registry.hpp>
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);

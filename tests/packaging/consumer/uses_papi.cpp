@@ -1,7 +1,6 @@
 // Reaches PAPI on any machine, even one that cannot count.
 
 #include <iostream>
-#include <papiary/papi.hpp>
-#include <papiary/profile.hpp>
+#include <papiary/papi/component.hpp>
 
 int main() { std::cout << "component " << papiary::Component::cpu().name() << '\n'; }
