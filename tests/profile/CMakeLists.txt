@@ -1,9 +1,6 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-papiary_add_tests(profile_tests
-  SOURCES formats_test.cpp options_test.cpp regions_test.cpp threads_test.cpp
-  LIBRARIES papiary::papi papiary_test_heap OpenMP::OpenMP_CXX)
-papiary_add_sde_tests(profile_sde_tests SOURCES sde_test.cpp)
+papiary_add_folder_tests(profile LIBRARIES papiary::papi papiary_test_heap OpenMP::OpenMP_CXX)
 
 add_executable(write_sample write_sample.cpp)
 target_link_libraries(write_sample PRIVATE papiary::papi papiary_test_support)

@@ -63,13 +63,19 @@ function(papiary_add_tests target)
   set_property(GLOBAL APPEND_STRING PROPERTY papiary_test_programs "$<TARGET_FILE:${target}>\n")
 endfunction()
 
-# papiary_add_sde_tests(<target> SOURCES ...)
-# The same for tests that link libsde, or one skipped test where PAPI came without it.
-function(papiary_add_sde_tests target)
-  if(TARGET PAPI::SDE)
-    papiary_add_tests(${target} ${ARGN} LIBRARIES papiary::sde)
-  else()
-    papiary_add_skip(${target} "no libsde")
+# papiary_add_folder_tests(<name> LIBRARIES ...)
+# The folder's *_test.cpp as the program <name>_tests. Linking libsde changes what PAPI offers, so
+# its *sde_test.cpp are a second program, or one skipped test where PAPI came without libsde.
+function(papiary_add_folder_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+  file(GLOB sde_sources CONFIGURE_DEPENDS *sde_test.cpp)
+  list(REMOVE_ITEM sources ${sde_sources})
+
+  papiary_add_tests(${name}_tests SOURCES ${sources} ${ARGN})
+  if(sde_sources AND TARGET PAPI::SDE)
+    papiary_add_tests(${name}_sde_tests SOURCES ${sde_sources} ${ARGN} papiary::sde)
+  elseif(sde_sources)
+    papiary_add_skip(${name}_sde_tests "no libsde")
   endif()
 endfunction()
 
@@ -91,26 +97,38 @@ function(papiary_add_mpi_run target)
   endforeach()
 endfunction()
 
-# papiary_add_compile_failure(<name> SOURCE <file> LIBRARIES ... CASES <macro>...)
-# The file must compile as it is, and must not with any one of the macros defined.
+# papiary_compile_command(<variable> <target>)
+# A command that checks a source, with the target's include folders and macros.
+function(papiary_compile_command variable target)
+  set(includes "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
+  set(macros "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
+  set(${variable} "${CMAKE_CXX_COMPILER}" -std=c++20 -fsyntax-only
+    "-I$<JOIN:${includes},$<SEMICOLON>-I>" "-D$<JOIN:${macros},$<SEMICOLON>-D>" PARENT_SCOPE)
+endfunction()
+
+# papiary_add_compile_failure(<name> SOURCE <file> LIBRARIES ...)
+# The file must compile as it is. Each line `#if defined(MACRO)  // <regex>`, or `#elif`, is a test:
+# with that macro it must not compile, and the first error or one of its notes must match.
 function(papiary_add_compile_failure name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" SOURCE "LIBRARIES;CASES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" SOURCE LIBRARIES)
   cmake_path(ABSOLUTE_PATH arg_SOURCE)
 
   # Never built: it collects the libraries' flags, and shows the file to clang-tidy.
   string(MAKE_C_IDENTIFIER ${name}_twin twin)
   add_library(${twin} OBJECT EXCLUDE_FROM_ALL "${arg_SOURCE}")
   target_link_libraries(${twin} PRIVATE ${arg_LIBRARIES})
-  set(includes "$<TARGET_PROPERTY:${twin},INCLUDE_DIRECTORIES>")
-  set(macros "$<TARGET_PROPERTY:${twin},COMPILE_DEFINITIONS>")
-  set(compile "${CMAKE_CXX_COMPILER}" -std=c++20 -fsyntax-only "${arg_SOURCE}"
-    "-I$<JOIN:${includes},$<SEMICOLON>-I>" "$<$<BOOL:${macros}>:-D$<JOIN:${macros},$<SEMICOLON>-D>>")
+  papiary_compile_command(compile ${twin})
 
   set(papiary_group compile)
-  papiary_add_command(${name}/compiles COMMAND ${compile})
-  foreach(case IN LISTS arg_CASES)
-    papiary_add_command(${name}/${case} COMMAND ${compile} -D${case})
-    set_tests_properties(${name}/${case} PROPERTIES WILL_FAIL TRUE)
+  papiary_add_command(${name}/compiles COMMAND ${compile} "${arg_SOURCE}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${arg_SOURCE}")
+  file(STRINGS "${arg_SOURCE}" cases REGEX "^#(el)?if ")
+  foreach(case IN LISTS cases)
+    if(NOT case MATCHES "defined\\(([A-Z0-9_]+)\\) +// (.+)")
+      message(FATAL_ERROR "${arg_SOURCE} does not say which error to expect of: ${case}")
+    endif()
+    papiary_add_command(${name}/${CMAKE_MATCH_1} COMMAND "${papiary_support}/expect-error"
+      "${CMAKE_MATCH_2}" ${compile} "${arg_SOURCE}" -D${CMAKE_MATCH_1})
   endforeach()
 endfunction()
 
