@@ -53,7 +53,7 @@ class Formats(unittest.TestCase):
                          [[name] for name in NAMES])
 
     def test_a_reader_of_version_1_finds_all_that_it_knows(self):
-        stored = pathlib.Path(__file__).with_name("version-1")
+        stored = pathlib.Path(__file__).parent / "../compatibility/version-1"
         self.assertEqual(json.loads(written("json", [])),
                          json.loads(stored.with_suffix(".json").read_bytes()))
         self.assertEqual(rows(written("csv", [])), rows(stored.with_suffix(".csv").read_bytes()))
