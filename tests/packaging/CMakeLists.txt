@@ -10,10 +10,3 @@ foreach(function IN LISTS functions)
     "${CMAKE_CURRENT_SOURCE_DIR}/cases" ${name})
   set_tests_properties(packaging/${name} PROPERTIES TIMEOUT 300)
 endforeach()
-
-# Never built: it shows the consumers' sources to clang-tidy.
-file(GLOB_RECURSE sources *.cpp)
-add_library(packaging_sources OBJECT EXCLUDE_FROM_ALL ${sources})
-set_target_properties(packaging_sources PROPERTIES UNITY_BUILD OFF)
-target_compile_definitions(packaging_sources PRIVATE MODULE=plugin)
-target_link_libraries(packaging_sources PRIVATE papiary::papiary)
