@@ -9,7 +9,7 @@ jobs:
   stages:
     name: ${{ matrix.stages }}
     runs-on: ubuntu-latest
-    timeout-minutes: 90
+    timeout-minutes: 45
     container:
       image: debian:12
       # A container's defaults forbid perf_event_open, and leave MPI little shared memory.
@@ -21,8 +21,9 @@ jobs:
           - tests examples unknown-cpu
           - format tidy docs
           - headers packaging
-          - mpi
+          - mpi more-mpis
           - asan tsan
+          - more-sanitizers
           - emulator budgets
     steps:
       - run: apt-get update && apt-get install --yes ca-certificates git
