@@ -2,6 +2,10 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 papiary_add_folder_tests(profile LIBRARIES papiary::papi papiary_test_heap OpenMP::OpenMP_CXX)
 
+add_library(without_openmp OBJECT without_openmp.cpp)
+target_link_libraries(without_openmp PRIVATE papiary::papi papiary_test_support)
+target_link_libraries(profile_tests PRIVATE without_openmp)
+
 add_executable(write_sample write_sample.cpp)
 target_link_libraries(write_sample PRIVATE papiary::papi papiary_test_support)
 find_program(PYTHON3 python3)
