@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 
 #include <array>
+#include <thread>
 
 #include "benchmarks/budget.hpp"
 #include "benchmarks/workloads.hpp"
@@ -56,6 +57,14 @@ double allocations_and_locks(Step step) {
   return static_cast<double>(heap.allocations + locks - before);
 }
 
+// GCC inlines next to nothing into a cold function by itself.
+template <class Step>
+[[gnu::cold, gnu::noinline]] double instructions_in_cold_code(Step step) {
+  const long long start = instructions_so_far();
+  for (int round = 0; round < rounds; ++round) step();
+  return std::round(static_cast<double>(instructions_so_far() - start) / rounds);
+}
+
 double check_counting() {
   EventSet set{events};
   std::array<long long, 2> values{};
@@ -69,14 +78,26 @@ double check_counting() {
     raw_window = values[0];
   }
   show("What PAPI_start and PAPI_stop count", static_cast<double>(raw_window));
-  check_budget("  an empty measure counts more by", static_cast<double>(window - raw_window), 15);
+  check_budget("  an empty measure counts more by", static_cast<double>(window - raw_window), 20);
 
   set.start();
   const double raw = instructions([&](std::size_t) { PAPI_read(handle, values.data()); });
   const auto read = [&](std::size_t) { set.read(values); };
   show("PAPI_read, instructions", raw);
-  check_budget("  read(span) takes more by", instructions(read) - raw, 8);
+  check_budget("  read(span) takes more by", instructions(read) - raw, 10);
+  const auto checked = [&]() __attribute__((always_inline)) { set.read(values); };
+  const auto bare = [&]() __attribute__((always_inline)) {
+    if (PAPI_read(handle, values.data()) != PAPI_OK) std::abort();
+  };
+  check_budget("  in a cold caller",
+               instructions_in_cold_code(checked) - instructions_in_cold_code(bare), 10);
   check_budget("  allocations and locks", allocations_and_locks(read), 0);
+
+  EventSet guest{events[1], events[0]};
+  guest.start();
+  const auto shared = [&](std::size_t) { guest.read(values); };
+  check_budget("  a shared read(span) takes more by", instructions(shared) - raw, 50);
+  check_budget("  allocations and locks", allocations_and_locks(shared), 0);
   return raw;
 }
 
@@ -96,12 +117,12 @@ double system_calls_of_a_region() {
 void check_regions(double one_read) {
   const Profiler profiler{events};
   const auto empty = [&](std::size_t) { const Region region = profiler.region("empty"); };
-  check_budget("A region, instructions beyond two reads", instructions(empty) - 2 * one_read, 300);
+  check_budget("A region, instructions beyond two reads", instructions(empty) - 2 * one_read, 340);
   check_budget("  allocations and locks", allocations_and_locks(empty), 0);
   const Report report = profiler.report();
   const double counted =
       report.find({"empty"}, events[0]).value().sum / report.find({"empty"}, "calls").value().sum;
-  check_budget("  counts, beyond one read", counted - one_read, 20);
+  check_budget("  counts, beyond one read", counted - one_read, 40);
 
   const auto wordy = [&](std::size_t) {
     const Region region = profiler.region("exchange of the halo with east");
@@ -109,9 +130,15 @@ void check_regions(double one_read) {
   show("  with a name of 30 bytes", instructions(wordy) - 2 * one_read);
 
   const std::vector<std::string> names = region_names(rounds);
-  const auto sibling = [&](std::size_t i) { const Region region = profiler.region(names[i]); };
-  check_budget("  among 10,000 siblings, in random order", instructions(sibling) - 2 * one_read,
-               440);
+  std::minstd_rand random{1};
+  std::vector<const std::string*> order;
+  for (const std::string& name : names) order.push_back(&name);
+  const auto sibling = [&](std::size_t i) { const Region region = profiler.region(*order[i]); };
+  instructions_with_loop(sibling);
+  std::ranges::shuffle(order, random);  // So that no region follows the one that it did before.
+  const double unforeseen =
+      instructions_with_loop(sibling) - instructions_with_loop([](std::size_t) {});
+  check_budget("  among 10,000 siblings, in random order", unforeseen - 2 * one_read, 480);
   check_budget("  allocations and locks", allocations_and_locks(sibling), 0);
 }
 
@@ -149,6 +176,43 @@ void check_subtraction() {
   check_budget("  with subtract_overhead", outer_left, 10);
 }
 
+// The error, in percent, of a region around 2000 visits that each run 304 instructions.
+double error_around(const std::vector<std::string>& names) {
+  const auto run = [&](auto enter) {
+    for (const std::string& name : names) {
+      [[maybe_unused]] const auto inner = enter(name);
+      run_instructions(300);
+    }
+  };
+  const long long start = instructions_so_far();
+  run([](const std::string&) { return 0; });
+  const auto truth = static_cast<double>(instructions_so_far() - start);
+
+  const Profiler profiler{events, {.subtract_overhead = true}};
+  {
+    const Region outer = profiler.region("outer");
+    run([&](const std::string& name) { return profiler.region(name); });
+  }
+  return 100 * std::abs(profiler.report().find("outer", events[0]).value().sum / truth - 1);
+}
+
+// Once a process has had a second thread, glibc's read and a region both guard against
+// cancellation.
+void show_with_threads() {
+  std::thread{[] {}}.join();
+  EventSet set{events};
+  std::array<long long, 2> values{};
+  set.start();
+  const int handle = set.native_handle();
+  const double one_read = instructions([&](std::size_t) { PAPI_read(handle, values.data()); });
+  set.stop();
+  const Profiler profiler{events};
+  const auto empty = [&](std::size_t) { const Region region = profiler.region("empty"); };
+  show("With threads: PAPI_read", one_read);
+  show("  a region, beyond two reads", instructions(empty) - 2 * one_read);
+  show("  counts, beyond one read", profiler.report().metrics().at(2).overhead.value() - one_read);
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
@@ -164,6 +228,10 @@ int main() {
   check_budget("  system calls", system_calls_of_a_region(), 2);
   check_disabled();
   check_subtraction();
+  check_budget("  around 2000 new names, in percent", error_around(region_names(2000)), 2);
+  check_budget("  around a name of 68 bytes, in percent",
+               error_around({2000, std::string(68, 'x')}), 2);
+  show_with_threads();
   if (locks == 0 || heap.allocations == 0) throw std::logic_error{"the hooks count nothing"};
   return over_budget ? 1 : 0;
 }

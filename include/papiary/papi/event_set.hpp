@@ -132,7 +132,7 @@ class EventSet {
   [[gnu::always_inline]] void read(std::span<long long> values,
                                    std::error_code& error) const noexcept {
     if (const int status = try_read(values)) [[unlikely]] {
-      error.assign(status, detail::papi_category());
+      error.assign(view_ ? view_->cause_of(status) : status, detail::papi_category());
     } else if (error) [[unlikely]] {
       error.clear();
     }
@@ -217,8 +217,6 @@ class EventSet {
   [[nodiscard, gnu::always_inline]] int try_read(std::span<long long> values) const {
     if (!view_) [[unlikely]]
       return PAPI_ENOTRUN;
-    if (view_->read_plainly(values)) [[likely]]
-      return PAPI_OK;
     return view_->read(values);
   }
 

@@ -52,26 +52,31 @@ class Share {
     return here ? PAPI_OK : static_cast<int>(PapiErrc::wrong_thread);
   }
 
-  // The common case, in which PAPI's values are mine as they are. If it says no, call `read`.
-  [[gnu::always_inline]] bool read_plainly(std::span<long long> values) const {
+  // Returns PAPI's status. It allocates nothing, and for the CPU's events takes no lock.
+  [[gnu::always_inline]] int read(std::span<long long> values) const {
     // In this order GCC makes one load of the first two, and one branch of the tests.
     const int id = id_;
     const std::size_t needed = size_;
-    const bool own = plain_reader_.load(std::memory_order_relaxed) == this_thread.id;
+    const bool plain = plain_reader_.load(std::memory_order_relaxed) == this_thread.id;
     const bool fits = needed <= values.size();
-    return own && fits && PAPI_read(id, values.data()) == PAPI_OK;
+    if (plain && fits) [[likely]]
+      return PAPI_read(id, values.data());
+    const bool exact = exact_reader_.load(std::memory_order_relaxed) == this_thread.id;
+    return exact && fits ? read_shifted(values.data()) : read_with_every_check(values);
   }
 
-  // Returns PAPI's status. It allocates nothing, and for the CPU's events takes no lock.
-  [[gnu::noinline]] int read(std::span<long long> values) const {
-    if (exact_reader_.load(std::memory_order_relaxed) != this_thread.id || values.size() < size_ ||
-        PAPI_read(id_, now_) != PAPI_OK) [[unlikely]] {
-      return read_with_every_check(values);
-    }
-    const long long* const now = now_;
-    long long* value = values.data();
-    for (const Slot& slot : slots_) *value++ = now[slot.index] - slot.zero;
-    return PAPI_OK;
+  // The same, for a caller that is on its thread and has room.
+  [[gnu::always_inline]] int read_here(long long* values) const {
+    if (plain_reader_.load(std::memory_order_relaxed) != no_thread) [[likely]]
+      return PAPI_read(id_, values);
+    return read({values, size_});
+  }
+
+  // A group whose counters the kernel has taken reads as empty, which PAPI calls a system error.
+  [[nodiscard]] int cause_of(int failure) const noexcept {
+    if (failure != PAPI_ESYS || status() != PAPI_OK || !handle_->exact()) return failure;
+    errno = 0;
+    return handle_->read() == PAPI_ESYS && errno == 0 ? PAPI_ECLOST : failure;
   }
 
   // Starts to run on this thread, with the handle's last reading as its zero.
@@ -129,23 +134,23 @@ class Share {
     }
   }
 
-  // A group whose counters the kernel has taken reads as empty, which PAPI calls a system error.
-  [[nodiscard]] int cause_of(int status) const noexcept {
-    if (status != PAPI_ESYS || !handle_->exact()) return status;
-    errno = 0;
-    return handle_->read() == PAPI_ESYS && errno == 0 ? PAPI_ECLOST : status;
-  }
-
  private:
   struct Slot {
     std::size_t index = 0;  // Among the handle's values.
     long long zero = 0;
   };
 
+  [[gnu::noinline]] int read_shifted(long long* values) const {
+    if (const int failure = PAPI_read(id_, now_)) return failure;
+    const long long* const now = now_;
+    for (const Slot& slot : slots_) *values++ = now[slot.index] - slot.zero;
+    return PAPI_OK;
+  }
+
   [[gnu::noinline]] int read_with_every_check(std::span<long long> values) const noexcept {
     if (const int refusal = status()) return refusal;
     if (values.size() < size_) return PAPI_EBUF;
-    if (const int failure = handle_->read()) return cause_of(failure);
+    if (const int failure = handle_->read()) return failure;
     convert(values.data());
     return PAPI_OK;
   }
@@ -182,6 +187,7 @@ class Share {
   }
 
   // Each atomic word is the one thread that may take a short cut, so one comparison checks it all.
+  // Plain: PAPI's values are mine as they are. Exact: they only have to be picked and shifted.
   std::atomic<pid_t> plain_reader_{no_thread};
   int id_ = PAPI_NULL;
   unsigned size_ = 0;

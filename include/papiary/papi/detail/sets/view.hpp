@@ -32,8 +32,9 @@ class View : private Share {
     if (owners_ && owners_.get() == this_thread.owners) give_up_counters();
   }
 
+  using Share::cause_of;
   using Share::read;
-  using Share::read_plainly;
+  using Share::read_here;
   using Share::recipe;
 
   // Another view of the same events, for another thread.
@@ -190,7 +191,7 @@ class View : private Share {
   }
 
   [[noreturn, gnu::cold]] void fail(const Site& site, int status, const char* function = "") const {
-    fail_in_run(site, recipe(), status, function,
+    fail_in_run(site, recipe(), cause_of(status), function,
                 state() == State::orphaned           ? "on a thread that has ended"
                 : owners_ && owners_->is_inherited() ? "before this process was forked"
                                                      : "on another thread");

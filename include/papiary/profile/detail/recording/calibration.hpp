@@ -51,7 +51,7 @@ inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
   }
   log.with_recorder([](Recorder& own) {
     own.tree = NodeTree{own.plan.slots.size()};
-    own.stack.top().context = &own.tree.root();
+    own.stack.restart(own.tree.root());
   });
 
   for (std::size_t i = 0; i < slots; ++i) {

@@ -31,7 +31,7 @@ template <class Predicate>
 void leave_profilers(Predicate ends) noexcept {
   if (memberships.all == nullptr) return;
   const Lock lock;
-  memberships.last = nullptr;
+  memberships.last_log = nullptr;
   std::erase_if(*memberships.all, [&](const Membership& member) {
     if (member.log->is_mine() && ends(member)) member.log->vacate(lock, member.profiler);
     return !member.log->is_mine();
@@ -97,9 +97,8 @@ inline ThreadLog& join(const Lock& held, ProfilerState& profiler, Seat seat) {
 [[gnu::noinline]] inline Visit* enter_region(const StateSource& source, const Node* parent,
                                              std::string_view name) noexcept {
   ThreadLog* log = memberships.last_log;
-  const ProfilerState* const last = memberships.last;
-  if (last == nullptr || last != source.load(std::memory_order_relaxed) || !log->is_mine())
-      [[unlikely]] {
+  if (memberships.last != source.load(std::memory_order_relaxed) || log == nullptr ||
+      !log->is_mine()) [[unlikely]] {
     log = switch_log(source);
     if (log == nullptr) return nullptr;
   }

@@ -99,13 +99,9 @@ class Meter {
   // The events, without the clock. If it fails, call `read` to learn why.
   [[gnu::always_inline]] bool read_plainly(long long* reading) const noexcept {
     if (plain_view_ == nullptr) return true;
-    const std::span values{reading + plain_slot_, plain_size_};
-    const auto read = [&]() __attribute__((always_inline)) {
-      return plain_view_->read_plainly(values) || plain_view_->read(values) == PAPI_OK;
-    };
-    if (!may_be_cancelled()) return read();
-    const NoCancellation whole;
-    return read();
+    if (may_be_cancelled()) [[unlikely]]
+      return read_uncancelled(reading);
+    return plain_view_->read_here(reading + first_event_metric) == PAPI_OK;
   }
 
   // Returns the groups that failed, which count no more until they are started again.
@@ -145,6 +141,11 @@ class Meter {
   }
 
  private:
+  [[gnu::noinline]] bool read_uncancelled(long long* reading) const noexcept {
+    const NoCancellation whole;
+    return plain_view_->read_here(reading + first_event_metric) == PAPI_OK;
+  }
+
   void start_group(std::size_t i) {
     const Group& group = plan_.groups[i];
     const Lock lock;
@@ -153,15 +154,13 @@ class Meter {
     counting_ |= group.bit;
 
     const std::size_t size = views_[i]->events().size();
-    bool plain = !group.multiplexed;
+    bool plain = i == 0 && !group.multiplexed;
     for (const Slot& slot : std::span{plan_.slots}.subspan(group.first_slot, size)) {
       plain = plain && !slot.real();
     }
     if (!plain) return;
     plain_view_ = views_[i].get();
     plain_group_ = group.bit;
-    plain_slot_ = group.first_slot;
-    plain_size_ = size;
   }
 
   void give_up(std::size_t i, int status) noexcept {
@@ -182,8 +181,6 @@ class Meter {
   }
 
   const View* plain_view_ = nullptr;
-  std::size_t plain_slot_ = 0;
-  std::size_t plain_size_ = 0;
   Groups plain_group_ = 0;
   Groups wanted_ = clock_group;
   Groups counting_ = clock_group;

@@ -121,6 +121,7 @@ struct Node {
   const Node* parent = nullptr;
   const Node* enclosing = nullptr;
   NameKey key;
+  Node* successor = this;  // What was entered next at its depth, the last time.
 
   Totals totals;
   std::atomic<int> entered{0};      // Visits, less those that ended in the ordinary way.

@@ -24,17 +24,16 @@ class NodeTree {
 
   [[nodiscard]] Node& root() const noexcept { return *root_; }
 
-  // Null if it would lie too deep. `groups` is what a new node expects to be counted.
+  // Null if it would lie too deep. `groups` is what a new node expects to be counted. Programs
+  // loop, so it is most likely the node that came after `previous` the last time.
   [[gnu::always_inline]] Node* node(const Node& parent, Node& enclosing, std::string_view name,
-                                    Groups groups) {
-    const NameKey key = key_of(name);
-    for (std::size_t at = hash(&parent, &enclosing, key, name);; ++at) {
+                                    Groups groups, Node& previous) {
+    if (is(*previous.successor, parent, enclosing, name)) [[likely]]
+      return previous.successor;
+    for (std::size_t at = hash(&parent, &enclosing, name);; ++at) {
       Node* const known = table_[at & mask_];
       if (known == nullptr) return create(parent, enclosing, name, groups);
-      if (known->parent == &parent && known->enclosing == &enclosing && known->key == key &&
-          same_middle(known->name, name)) {
-        return known;
-      }
+      if (is(*known, parent, enclosing, name)) return previous.successor = known;
     }
   }
 
@@ -46,11 +45,17 @@ class NodeTree {
   }
 
  private:
+  [[gnu::always_inline]] static bool is(const Node& node, const Node& parent, const Node& enclosing,
+                                        std::string_view name) noexcept {
+    return node.parent == &parent && node.enclosing == &enclosing && node.key == key_of(name) &&
+           same_middle(node.name, name);
+  }
+
   // Open addressing, so that a region costs the same among any number of others. The place is the
   // top bits of a product, which are the only ones that every byte has a say in.
   [[gnu::always_inline]] std::size_t hash(const Node* parent, const Node* enclosing,
-                                          const NameKey& key,
                                           std::string_view name) const noexcept {
+    const NameKey key = key_of(name);
     const auto mix = [](std::uint64_t state, std::uint64_t word) {
       return (std::rotl(state, 32) ^ word) * 0x9e3779b97f4a7c15;
     };
@@ -90,7 +95,7 @@ class NodeTree {
   }
 
   void place(Node& node) noexcept {
-    std::size_t at = hash(node.parent, node.enclosing, node.key, node.name);
+    std::size_t at = hash(node.parent, node.enclosing, node.name);
     while (table_[at & mask_] != nullptr) ++at;
     table_[at & mask_] = &node;
   }

@@ -68,14 +68,14 @@ struct Recorder {
     totals.add_visit(time_metric,
                      [entry = visit.entry.data(), exit = exit_.data()](
                          std::size_t i, long long total) { return total + exit[i] - entry[i]; });
-    stack.pop();
+    stack.pop(visit);
     return true;
   }
 
   bool leave(Visit& visit) noexcept {
     if (&visit != &stack.top()) return false;
     count(visit);
-    stack.pop();
+    stack.pop(visit);
     if (plan.subtracts) {
       lose(meter.read_own(aside_.data()));
       meter.skip(exit_.data(), aside_.data(), plan.cost_around.data());

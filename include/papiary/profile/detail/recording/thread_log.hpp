@@ -55,8 +55,8 @@ class ThreadLog {
   // Any thread may call it, but only the visit's own ends it in good order.
   [[gnu::noinline]] static void leave(Visit& visit) noexcept {
     ThreadLog& log = *visit.log;
-    if (!log.is_mine() && log.thread_ != thread_id()) [[unlikely]]
-      return log.drop(visit, other_thread);
+    if (!log.is_mine()) [[unlikely]]
+      return leave_as_stranger(visit);
     const Busy busy{log};
     if (log.attention_ != 0 || !log.recorder_.leave_plainly(visit)) [[unlikely]]
       log.leave_with_care(visit);
@@ -178,6 +178,12 @@ class ThreadLog {
     Visit* const visit = recorder_.enter(parent, name);
     choose_path();
     return visit;
+  }
+
+  // A plugin's copy of these headers may just not know this thread's id yet.
+  [[gnu::noinline]] static void leave_as_stranger(Visit& visit) noexcept {
+    if (visit.log->thread_ == thread_id()) return leave(visit);
+    visit.log->drop(visit, other_thread);
   }
 
   [[gnu::noinline]] void leave_with_care(Visit& visit) noexcept {
