@@ -114,9 +114,17 @@ BOOST_AUTO_TEST_CASE(classes_and_codes_of_other_libraries_show_their_text) {
 BOOST_AUTO_TEST_CASE(a_foreign_code_in_a_predefined_class_shows_no_text_but_its_own) {
   const MpiErrorCode code{add_foreign_code(MPI_ERR_IO, "Their disk")};
   BOOST_TEST((code.error_class() == MPI_ERR_IO));
-  BOOST_TEST(
-      code.message() ==
-      (mpi_confuses_codes_in_predefined_classes() ? "input or output failed" : "Their disk"));
+  // Before 4.2, MPICH does not mark it as added, and takes it for one of its own messages.
+  const bool confused = mpi_is_mpich() && !detail::MpichValue{code.value()}.is_dynamic();
+  BOOST_TEST(code.message() == (confused ? "input or output failed" : "Their disk"));
+}
+
+BOOST_AUTO_TEST_CASE(a_foreign_code_under_mpi_err_unknown_is_no_class) {
+  const int value = add_foreign_code(MPI_ERR_UNKNOWN, "Their riddle");
+  BOOST_TEST((MpiErrorCode{value}.error_class() == MPI_ERR_UNKNOWN));
+  BOOST_TEST(refuses(MPI_ERR_ARG, "is not an error class", [&] {
+    MpiErrorRegistry{"guest"}.add_code(MpiErrorClass{value}, "code", "Code");
+  }));
 }
 
 BOOST_AUTO_TEST_CASE(a_foreign_code_under_mpi_success_is_still_an_error) {
@@ -170,6 +178,9 @@ BOOST_AUTO_TEST_CASE(statuses_show_which_request_failed) {
   BOOST_TEST_REQUIRE(codes.size() == 3U);
   BOOST_TEST(codes[0].value() == MPI_SUCCESS);
   BOOST_TEST((codes[1].error_class() == MPI_ERR_TRUNCATE));
+  // This message is among the last in MPICH's table, whose size differs in each version.
+  const bool has_stack = text_by_mpi(codes[1].value()).find("error stack") != std::string::npos;
+  if (has_stack) BOOST_TEST(says(codes[1].message(), "error stack"));
   if (codes[2].error_class() == MPI_ERR_PENDING) {
     check_mpi(MPI_Wait(&requests[2], MPI_STATUS_IGNORE));
   }

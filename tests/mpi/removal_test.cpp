@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include "mpi/helpers.hpp"
@@ -23,7 +24,9 @@ BOOST_AUTO_TEST_CASE(removal_is_offered_from_mpi_4_1_on) {
   int version = 0;
   int subversion = 0;
   MPI_Get_version(&version, &subversion);
-  BOOST_TEST(MpiErrorRegistry::can_remove() == (version * 10 + subversion >= 41));
+  // The header may be older than the library.
+  const int oldest = std::min(version * 10 + subversion, MPI_VERSION * 10 + MPI_SUBVERSION);
+  BOOST_TEST(MpiErrorRegistry::can_remove() == (oldest >= 41));
 }
 
 BOOST_AUTO_TEST_CASE(a_removed_code_is_forgotten_and_its_name_is_free) {
@@ -73,6 +76,18 @@ BOOST_AUTO_TEST_CASE(removed_codes_of_a_predefined_class_show_their_number_only)
   registry.remove(low);
   BOOST_TEST(MpiErrorCode{low.value()}.message().empty());
   BOOST_TEST(MpiErrorCode{high.value()}.message().empty());
+}
+
+BOOST_AUTO_TEST_CASE(another_library_that_gets_a_removed_number_shows_its_own_text) {
+  const MpiErrorRegistry registry{"reused"};
+  const MpiErrorClass error_class = registry.add_class("class", "Class");
+  const MpiErrorCode code = registry.add_code(error_class, "code", "Code");
+  if (refuses_for_lack_of_removal(registry, code)) return;
+
+  registry.remove(code);
+  for (int i = 0; i < 10; ++i) {
+    BOOST_TEST(MpiErrorCode{add_foreign_code(error_class.value(), "Theirs")}.message() == "Theirs");
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_class_that_others_use_stays_whole) {

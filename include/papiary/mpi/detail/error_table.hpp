@@ -96,7 +96,7 @@ class ErrorTable {
     if (EntryPtr known = find_known(value)) return known;
     EntryPtr found;
     if (value > 0 && is_mpich()) {
-      found = MpichValue{value}.is_dynamic() ? describe_mpich_added(value)
+      found = MpichValue{value}.is_dynamic() ? describe_mpich_added({value})
                                              : describe_mpich_failure({value});
     } else if (value > 0 && mpi_running() && value <= last_used_code()) {
       found = describe_numbered(value);
@@ -118,14 +118,16 @@ class ErrorTable {
     return make_entry(value, std::move(parent), {{}, {}, native_text(value)});
   }
 
-  // Open MPI counts its values up, and 4 and 5 say that an added class is in MPI_ERR_UNKNOWN.
+  // Open MPI counts its values up.
   [[nodiscard]] EntryPtr describe_numbered(int value) {
     const int error_class = native_class(value);
-    if (error_class == value || (error_class == MPI_ERR_UNKNOWN && value > MPI_ERR_LASTCODE)) {
-      return unnamed(value, nullptr);
+    if (error_class == value) return unnamed(value, nullptr);
+    if (error_class == MPI_ERR_UNKNOWN) {
+      if (value <= MPI_ERR_LASTCODE) return nullptr;
+      if (native_.open_mpi_takes_as_class(value)) return unnamed(value, nullptr);
     }
-    if (error_class == MPI_ERR_UNKNOWN) return nullptr;
-    return unnamed(value, describe(error_class == MPI_SUCCESS ? MPI_ERR_UNKNOWN : error_class));
+    const EntryPtr known = find_known(error_class == MPI_SUCCESS ? MPI_ERR_UNKNOWN : error_class);
+    return unnamed(value, known ? known : unnamed(error_class, nullptr));
   }
 
   // The code of a call that failed, or a class that is MPICH's own.
@@ -134,31 +136,33 @@ class ErrorTable {
     EntryPtr error_class = predefined_entry(code.class_index());
     if (!error_class) {
       error_class = unnamed(code.class_index(), nullptr);
-      if (error_class->text == "Unknown error class") return nullptr;
+      if (error_class->text.empty() || error_class->text == "Unknown error class") return nullptr;
     }
     if (code.value == error_class->value) return error_class;
-    const std::string stack = mpi_finalized() ? "" : mpich_error_stack(code);
-    return make_entry(code.value, error_class, {{}, {}, error_class->text + stack});
+    return make_entry(code.value, error_class,
+                      {{}, {}, error_class->text + mpich_error_stack(code)});
   }
 
   // A value that another library added, or junk that looks like one.
-  [[nodiscard]] EntryPtr describe_mpich_added(int value) {
-    const int index = MpichValue{value}.code_index();
+  [[nodiscard]] EntryPtr describe_mpich_added(MpichValue code) {
+    const int value = code.value;
+    const EntryPtr own_class = find(code.without_code());
+    const EntryPtr without_text = own_class ? make_entry(value, own_class) : nullptr;
+    if (!mpi_running()) return without_text;
     const int class_value = native_class(value);
-    if (value != (MpichValue::dynamic_bit | index << 8 | class_value)) return nullptr;
-    if (EntryPtr own = find(class_value)) return make_entry(value, own);
-    if (!mpi_running()) return nullptr;
+    if (code.without_code() != (MpichValue::dynamic_bit | class_value)) return nullptr;
 
     if (!MpichValue{class_value}.is_dynamic()) {
-      if (!native_.mpich_has_code(index)) return nullptr;
+      if (!native_.mpich_has_code(code).value_or(false)) return nullptr;
       EntryPtr predefined = class_value == MPI_SUCCESS ? nullptr : predefined_entry(class_value);
       return unnamed(value, predefined ? predefined : predefined_entry(MPI_ERR_UNKNOWN));
     }
-    if (!native_.mpich_has_class(class_value)) return nullptr;
-    EntryPtr error_class = unnamed(class_value, nullptr);
-    if (index == 0) return error_class;
-    return native_.was_removed(index) ? make_entry(value, error_class)
-                                      : unnamed(value, error_class);
+    if (!native_.mpich_has_class(class_value)) return without_text;
+    EntryPtr error_class = own_class ? own_class : unnamed(class_value, nullptr);
+    if (value == class_value) return error_class;
+    // In doubt, a code in another library's class is taken to be one that it has added.
+    const bool exists = native_.mpich_has_code(code).value_or(!own_class);
+    return exists ? unnamed(value, error_class) : make_entry(value, error_class);
   }
 
   mutable std::recursive_mutex mutex_;

@@ -142,8 +142,9 @@ class HandlerLoan {
     const std::lock_guard lock{loans_.mutex};
     auto& loans = loans_.oldest_first;
     const auto later = loans.erase(std::find(loans.begin(), loans.end(), this));
-    // Without MPI_Init, a freed handle may mean that its session, and so MPI, has ended.
-    if (mpi_finalized() || (*freed_ && !mpi_initialized())) return;
+    // Without MPI_Init, a freed handle may mean that its session, and so MPI, has ended. Intel
+    // MPI 2021.17 then still claims to run, so MPICH's kin keep a reference rather than risk it.
+    if (mpi_finalized() || (*freed_ && (is_mpich() || !mpi_initialized()))) return;
 
     const auto heir =
         std::find_if(later, loans.end(), [&](auto* loan) { return loan->freed_ == freed_; });

@@ -6,33 +6,18 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 
-#include "papiary/detail/text.hpp"
 #include "papiary/mpi/detail/entry.hpp"
 #include "papiary/mpi/detail/handler_loan.hpp"
+#include "papiary/mpi/detail/mpich_codes.hpp"
+#include "papiary/mpi/detail/mpich_value.hpp"
 #include "papiary/mpi/detail/runtime.hpp"
 
 namespace papiary::detail {
-
-/// The fields of an error value in MPICH.
-struct MpichValue {
-  static constexpr int dynamic_bit = 0x40000000;
-  static constexpr int last_class = 127;
-  static constexpr int last_code = 2047;
-
-  int value;
-
-  [[nodiscard]] bool is_dynamic() const noexcept { return value >= dynamic_bit; }
-  [[nodiscard]] int class_index() const noexcept { return value & last_class; }
-  /// The number of an added code, or of one of MPICH's own messages.
-  [[nodiscard]] int code_index() const noexcept { return (value >> 8) & last_code; }
-  /// Set in the codes of failed calls. An added code that reaches them is past the last.
-  [[nodiscard]] bool has_call_bits() const noexcept { return (value & 0x3ff80000) != 0; }
-};
 
 inline int last_used_code() noexcept {
   int* last = nullptr;
@@ -69,36 +54,14 @@ inline int set_native_text(int value, std::string_view text) {
   return MPI_Add_error_string(value, part.c_str());
 }
 
-inline std::string native_text(int value) {
-  std::string text(MPI_MAX_ERROR_STRING, '\0');
-  int length = 0;
-  if (MPI_Error_string(value, text.data(), &length) != MPI_SUCCESS) return {};
-  return text.substr(0, text.find('\0'));
-}
-
+/// MPI must be running.
 inline int native_class(int value) noexcept {
   int error_class = MPI_ERR_UNKNOWN;
   MPI_Error_class(value, &error_class);
   return error_class;
 }
 
-/// What MPICH noted about the call that failed with `code`, or nothing.
-inline std::string mpich_error_stack(MpichValue code) {
-  // MPICH looks the index up without checking it. These are the table's sizes in 4.0.2 and 5.0.2.
-  const int messages = mpich_major_version() < 5 ? 1033 : 1234;
-  if (!code.has_call_bits() || code.code_index() > messages) return {};
-
-  // The class's text comes first. A stack of "(unknown)" is what MPICH invents for any int.
-  const std::string text = native_text(code.value);
-  const auto end_of_class = text.find(", ");
-  if (end_of_class == std::string::npos || text.find(":\n(unknown)") != std::string::npos)
-    return {};
-  return std::string{trimmed(std::string_view{text}.substr(end_of_class))};
-}
-
-/// Takes values from MPI's table and gives them back. MPICH 4 and 5 go on past their last code with
-/// values that crash MPI_Error_string, and each request that they refuse adds to a double free in
-/// MPI_Finalize. So a table that is known to be full is not asked.
+/// Takes values from MPI's table, gives them back, and finds out which exist. MPI must be running.
 class NativeTable {
  public:
   /// A new code of the class, or a new class. Nothing if MPI has no room.
@@ -114,6 +77,7 @@ class NativeTable {
   int remove(const Entry& entry) {
     const HandlerLoan world{comm_owner(MPI_COMM_WORLD)};
     const HandlerLoan self{comm_owner(MPI_COMM_SELF)};
+    if (is_mpich()) mpich_codes_.try_one(MPI_ERR_OTHER);  // A free index would hide the highest.
     if (const int rc = remove_error_string(entry.value); rc != MPI_SUCCESS) return rc;
     if (const int rc = remove_error_value(entry.value, entry.is_class()); rc != MPI_SUCCESS) {
       set_native_text(entry.value, entry.text);
@@ -121,9 +85,8 @@ class NativeTable {
     }
     if (entry.is_class()) {
       ++removed_classes_;
-    } else {
-      removed_codes_.insert(MpichValue{entry.value}.code_index());
-      out_of_codes_ = false;
+    } else if (is_mpich()) {
+      mpich_codes_.note_removed(entry.value);
     }
     return MPI_SUCCESS;
   }
@@ -132,20 +95,29 @@ class NativeTable {
   bool mpich_has_class(int error_class) {
     const int index = MpichValue{error_class}.class_index();
     if (index == 0 || index > mpich_classes_added()) return false;
-    return !mpi_can_remove || next_mpich_code_index(error_class) != 0;
+    const TableErrorsReturn guard;
+    return mpich_codes_.try_one(error_class);
   }
 
-  /// Whether MPICH has given out a code with this index. False where that cannot be found out.
-  bool mpich_has_code(int index) {
-    return mpi_can_remove && index != 0 && !was_removed(index) &&
-           index < next_mpich_code_index(MPI_ERR_OTHER);
+  /// Whether MPICH has this added code. Nothing if that cannot be found out.
+  std::optional<bool> mpich_has_code(MpichValue code) {
+    const TableErrorsReturn guard;
+    return mpich_codes_.exists(code.code_index());
   }
 
-  [[nodiscard]] bool was_removed(int code_index) const {
-    return removed_codes_.contains(code_index);
+  /// Whether an added value that Open MPI puts in MPI_ERR_UNKNOWN is a class. Versions 4 and 5 say
+  /// that of every added class, and tell it from a code only by letting a code be added to it.
+  bool open_mpi_takes_as_class(int value) {
+    const auto [answer, is_new] = open_mpi_classes_.try_emplace(value, false);
+    if (is_new) {
+      const TableErrorsReturn guard;
+      answer->second = add_code(value).has_value();
+    }
+    return answer->second;
   }
 
  private:
+  // A full table is not asked, for the reason that MpichCodes gives.
   std::optional<int> add_class() {
     if (is_mpich() && removed_classes_ == 0 && mpich_classes_added() == MpichValue::last_class) {
       return std::nullopt;
@@ -157,33 +129,19 @@ class NativeTable {
   }
 
   std::optional<int> add_code(int error_class) {
-    // A value past the last cannot be removed, and would keep its class from being removed.
-    if (mpi_can_remove && is_mpich()) next_mpich_code_index(MPI_ERR_OTHER);
-    const std::optional<int> value = take_code(error_class);
-    if (value) removed_codes_.erase(MpichValue{*value}.code_index());
+    if (is_mpich()) {
+      // A value past the last cannot be removed, and would keep its class from being removed.
+      if (mpi_can_remove) mpich_codes_.try_one(MPI_ERR_OTHER);
+      return mpich_codes_.take(error_class);
+    }
+    int value = 0;
+    if (MPI_Add_error_code(error_class, &value) != MPI_SUCCESS) return std::nullopt;
     return value;
   }
 
-  std::optional<int> take_code(int error_class) {
-    int value = 0;
-    if (out_of_codes_ || MPI_Add_error_code(error_class, &value) != MPI_SUCCESS)
-      return std::nullopt;
-    out_of_codes_ = is_mpich() && MpichValue{value}.has_call_bits();
-    return out_of_codes_ ? std::nullopt : std::optional{value};
-  }
-
-  // The index that a new code of the class would get, or 0 if MPICH has no such class.
-  int next_mpich_code_index(int error_class) {
-    const TableErrorsReturn guard;
-    const std::optional<int> value = take_code(error_class);
-    if (!value) return out_of_codes_ ? MpichValue::last_code + 1 : 0;
-    remove_error_value(*value, false);
-    return MpichValue{*value}.code_index();
-  }
-
-  int removed_classes_ = 0;      // How many of those that papiary removed are still free.
-  std::set<int> removed_codes_;  // By MPICH's index. Asking for the text of one would crash.
-  bool out_of_codes_ = false;
+  int removed_classes_ = 0;  // How many of those that papiary removed are still free.
+  MpichCodes mpich_codes_;
+  std::map<int, bool> open_mpi_classes_;
 };
 
 }  // namespace papiary::detail

@@ -76,14 +76,22 @@ inline constexpr PredefinedClass predefined_classes[] = {
     {MPI_ERR_UNSUPPORTED_DATAREP, "MPI_ERR_UNSUPPORTED_DATAREP", "unsupported data representation"},
     {MPI_ERR_UNSUPPORTED_OPERATION, "MPI_ERR_UNSUPPORTED_OPERATION", "unsupported operation"},
     {MPI_ERR_WIN, "MPI_ERR_WIN", "invalid window"},
-#ifdef MPI_SESSION_NULL  // Open MPI 5 has these, though it claims MPI 3.1.
+// A header's version does not tell which of the newer classes it has: Open MPI 5 claims MPI 3.1 and
+// has three, and Intel MPI 2021.13 has one. The standard ABI has all, but not as macros.
+#if defined(MPI_ERR_PROC_ABORTED) || MPI_VERSION >= 5
     {MPI_ERR_PROC_ABORTED, "MPI_ERR_PROC_ABORTED", "a peer process has aborted"},
+#endif
+#if defined(MPI_ERR_SESSION) || MPI_VERSION >= 5
     {MPI_ERR_SESSION, "MPI_ERR_SESSION", "invalid session"},
+#endif
+#if defined(MPI_ERR_VALUE_TOO_LARGE) || MPI_VERSION >= 5
     {MPI_ERR_VALUE_TOO_LARGE, "MPI_ERR_VALUE_TOO_LARGE", "value too large to store"},
+#endif
+#if defined(MPI_ERR_ERRHANDLER) || MPI_VERSION >= 5
+    {MPI_ERR_ERRHANDLER, "MPI_ERR_ERRHANDLER", "invalid error handler"},
 #endif
 #if MPI_VERSION >= 5
     {MPI_ERR_ABI, "MPI_ERR_ABI", "mismatch of the ABI"},
-    {MPI_ERR_ERRHANDLER, "MPI_ERR_ERRHANDLER", "invalid error handler"},
 #endif
 };
 

@@ -5,7 +5,6 @@
 #include <mpi.h>
 
 #include <atomic>
-#include <charconv>
 #include <string>
 #include <string_view>
 
@@ -27,31 +26,60 @@ inline bool mpi_finalized() noexcept {
 
 inline bool mpi_running() noexcept { return mpi_initialized() && !mpi_finalized(); }
 
+/// Negative unless MPI runs.
+inline int world_rank() noexcept {
+  int rank = -1;
+  if (mpi_running()) MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank;
+}
+
+/// What this asks of MPI, any thread may ask.
+inline bool this_thread_may_call_mpi() noexcept {
+  if (!mpi_running()) return false;
+  int level = MPI_THREAD_SINGLE;
+  int is_main = 0;
+  MPI_Query_thread(&level);
+  MPI_Is_thread_main(&is_main);
+  return level == MPI_THREAD_MULTIPLE || is_main != 0;
+}
+
 inline bool is_predefined(MPI_Comm comm) noexcept {
   return comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF;
 }
 
-/// Of the MPICH that this MPI is or derives from; 0 for any other MPI.
-inline int mpich_major_version() {
-#ifdef MPICH_NUMVERSION
-  return MPICH_NUMVERSION / 10000000;
-#else
-  // Under the standard ABI the library is chosen when the program starts.
-  static const int version = [] {
-    std::string text(MPI_MAX_LIBRARY_VERSION_STRING, '\0');
-    int length = 0;
-    MPI_Get_library_version(text.data(), &length);
-    const auto digits = text.find_first_of("0123456789");
-    if (!text.starts_with("MPICH") || digits == std::string::npos) return 0;
-    int major = 0;
-    std::from_chars(text.data() + digits, text.data() + text.size(), major);
-    return major;
-  }();
-  return version;
-#endif
+/// Before MPI 4, MPI_Error_string ends the process unless MPI runs. The library is asked, since it
+/// may be newer or older than the header.
+inline bool mpi_describes_errors() noexcept {
+  int version = 0;
+  int subversion = 0;
+  MPI_Get_version(&version, &subversion);
+  return version >= 4 || mpi_running();
 }
 
-inline bool is_mpich() { return mpich_major_version() != 0; }
+/// MPI's own text for a value that is known to exist. Empty where MPI cannot be asked.
+inline std::string native_text(int value) {
+  if (!mpi_describes_errors()) return {};
+  std::string text(MPI_MAX_ERROR_STRING, '\0');
+  int length = 0;
+  if (MPI_Error_string(value, text.data(), &length) != MPI_SUCCESS) return {};
+  return text.substr(0, text.find('\0'));
+}
+
+/// Whether errors are MPICH's, as they also are in Intel's MPI, Cray's and MVAPICH.
+inline bool is_mpich() noexcept {
+#ifdef MPI_ABI_VERSION
+  // The library is chosen when the program starts. Vendors change its name, but not its messages.
+  static const bool mpich = [] {
+    char text[MPI_MAX_ERROR_STRING] = {};
+    int length = 0;
+    MPI_Error_string(MPI_SUCCESS, text, &length);
+    return text == std::string_view{"No MPI error"};
+  }();
+  return mpich;
+#else
+  return MPI_ERR_LASTCODE == 0x3fffffff;  // Its codes are fields of bits.
+#endif
+}
 
 /// Hidden, so that each shared object has its own.
 [[gnu::visibility("hidden")]] inline void keep_this_module_loaded() noexcept {
