@@ -14,6 +14,10 @@
 /// Performance counters through PAPI, and errors through MPI.
 namespace papiary {
 
+namespace detail {
+struct ErrorAccess;
+}
+
 /// The base of `PapiError` and `MpiError`. It is complete when thrown, so it can still be read
 /// after PAPI or MPI has ended.
 class [[gnu::visibility("default")]] Error : public std::system_error {
@@ -37,9 +41,28 @@ class [[gnu::visibility("default")]] Error : public std::system_error {
   [[nodiscard]] const std::source_location& where() const noexcept { return where_; }
 
  private:
+  friend detail::ErrorAccess;
   std::runtime_error text_;  // A string whose copy cannot throw.
   std::size_t message_size_;
   std::source_location where_;
 };
 
+namespace detail {
+
+/// Lets an error that has crossed ranks keep its words and its place.
+struct ErrorAccess {
+  /// " (at file:line)"
+  static std::string place(const Error& error) {
+    const std::string_view text = error.text_.what();
+    // A null character in the message ends the text early.
+    return std::string{text.size() < error.message_size_ ? "" : text.substr(error.message_size_)};
+  }
+
+  static void reword(Error& error, std::string_view message, std::string_view place) {
+    error.text_ = std::runtime_error{concat({message, place})};
+    error.message_size_ = message.size();
+  }
+};
+
+}  // namespace detail
 }  // namespace papiary

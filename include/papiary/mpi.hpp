@@ -5,7 +5,9 @@
 
 #include "papiary/mpi/abort_job.hpp"
 #include "papiary/mpi/check.hpp"
+#include "papiary/mpi/collective_error.hpp"
 #include "papiary/mpi/collectively.hpp"
+#include "papiary/mpi/deferred_failure.hpp"
 #include "papiary/mpi/error.hpp"
 #include "papiary/mpi/error_code.hpp"
 #include "papiary/mpi/error_registry.hpp"

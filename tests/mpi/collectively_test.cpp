@@ -8,15 +8,6 @@
 
 #include "mpi/helpers.hpp"
 
-namespace papiary::test {
-
-template <class Function>
-CollectiveError failure_of(Function function, MPI_Comm comm = MPI_COMM_WORLD) {
-  return thrown_by<CollectiveError>([&] { collectively(comm, function); });
-}
-
-}  // namespace papiary::test
-
 // Which ranks fail. It is short, since it also runs on more ranks than there are cores.
 BOOST_AUTO_TEST_SUITE(collective_outcome)
 
@@ -203,7 +194,82 @@ BOOST_AUTO_TEST_CASE(a_failure_in_an_inner_communicator_reaches_the_outer_one) {
     });
   });
   BOOST_TEST(error.value() == MPI_ERR_IO);
-  BOOST_TEST(says(error, "rank 1 failed: rank 0 failed: input or output failed"));
+  BOOST_TEST(error.message() == "rank 1 failed: input or output failed [class MPI_ERR_IO]");
+}
+
+void fail_on_last() {
+  if (rank_in() == size_of() - 1) throw std::range_error{"trouble"};
+}
+
+std::string last_failed(const std::string& words) {
+  return "rank " + std::to_string(size_of() - 1) + " failed: " + words;
+}
+
+BOOST_AUTO_TEST_CASE(nested_calls_keep_the_origin_the_count_and_each_ranks_own_exception) {
+  MPI_Comm reversed = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, 0, -rank_in(), &reversed);
+  const auto library = [&] { collectively(reversed, fail_on_last); };
+  bool has_own = false;
+  try {
+    collectively(MPI_COMM_WORLD, [&] { collectively(MPI_COMM_WORLD, library); });
+    BOOST_ERROR("nothing was thrown");
+  } catch (const CollectiveError& error) {
+    BOOST_TEST(error.origin_rank() == size_of() - 1);
+    BOOST_TEST(error.failed_count() == 1);
+    BOOST_TEST(error.message() == last_failed("trouble"));
+    try {
+      std::rethrow_if_nested(error);
+    } catch (const std::range_error&) {
+      has_own = true;
+    }
+  }
+  BOOST_TEST(has_own == (rank_in() == size_of() - 1));
+  MPI_Comm_free(&reversed);
+}
+
+BOOST_AUTO_TEST_CASE(a_library_that_wraps_the_inner_error_keeps_its_origin_too) {
+  const CollectiveError error = failure_of([] {
+    try {
+      collectively(MPI_COMM_WORLD, fail_on_last);
+    } catch (...) {
+      std::throw_with_nested(std::runtime_error{"no solution"});
+    }
+  });
+  BOOST_TEST(error.message() == last_failed("no solution; caused by: trouble"));
+}
+
+BOOST_AUTO_TEST_CASE(a_failure_from_outside_the_communicator_is_that_of_the_ranks_it_reached) {
+  const CollectiveError error =
+      failure_of([] { collectively(MPI_COMM_WORLD, fail_on_last); }, MPI_COMM_SELF);
+  BOOST_TEST(error.failed_count() == 1);
+  const bool last = rank_in() == size_of() - 1;
+  BOOST_TEST(error.message() == "rank 0 failed: " + (last ? "trouble" : last_failed("trouble")));
+}
+
+BOOST_AUTO_TEST_CASE(nested_causes_arrive_in_the_message) {
+  const CollectiveError error = failure_of([] {
+    try {
+      if (rank_in() == 1) throw_with_cause(std::runtime_error{"no checkpoint"}, "quota exceeded");
+    } catch (...) {
+      std::throw_with_nested(std::runtime_error{"step 12"});
+    }
+  });
+  BOOST_TEST(error.message() ==
+             "rank 1 failed: step 12; caused by: no checkpoint; caused by: quota exceeded");
+}
+
+BOOST_AUTO_TEST_CASE(what_names_one_place_which_is_that_of_the_failure_if_it_has_one) {
+  const MpiError thrown{MpiErrorClass{MPI_ERR_IO}};
+  const CollectiveError error = failure_of([&] {
+    collectively(MPI_COMM_WORLD, [&] {
+      if (rank_in() == 1) throw MpiError{thrown};
+    });
+  });
+  BOOST_TEST(error.what() == std::string{"rank 1 failed: "} + thrown.what());
+
+  const CollectiveError plain = arrival_of(std::runtime_error{"no"});
+  BOOST_TEST(plain.what() == std::string{"rank 1 failed: no (at "} + plain.where().file_name() +
+                                 ":" + std::to_string(plain.where().line()) + ")");
 }
 
 BOOST_AUTO_TEST_CASE(an_exception_that_is_already_being_handled_is_no_failure) {

@@ -82,6 +82,15 @@ BOOST_AUTO_TEST_CASE(a_code_joins_the_class_of_another_library) {
   BOOST_TEST(code.error_class().message() == "Their class");
 }
 
+BOOST_AUTO_TEST_CASE(the_codes_of_another_library_keep_their_text_in_a_registered_class) {
+  const MpiErrorClass ours = MpiErrorRegistry{"hosting"}.add_class<MeshError>("class", "Class");
+  for (const char* text : {"Their first", "Their second"}) {
+    const int theirs = add_foreign_code(ours.value(), text);
+    BOOST_TEST(MpiErrorCode{theirs}.message() == text);
+    BOOST_CHECK_THROW(check_mpi(theirs), MeshError);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(entries_are_found_by_name_and_value_in_their_own_registry_alone) {
   const MpiErrorRegistry registry{"lookup"};
   const MpiErrorClass io = registry.add_class("io", "Class");
@@ -223,6 +232,23 @@ BOOST_AUTO_TEST_CASE(to_code_gives_a_failing_code_for_any_exception) {
   BOOST_TEST(code_of(std::runtime_error{"any"}) == MPI_ERR_OTHER);
   BOOST_TEST(code_of(0) == MPI_ERR_UNKNOWN);
   BOOST_TEST(code_of(Error{{}, "an error whose value is 0"}) != MPI_SUCCESS);
+}
+
+BOOST_AUTO_TEST_CASE(the_message_that_to_code_last_caught_stays_with_its_thread) {
+  const MpiErrorRegistry registry{"boundary"};
+  const auto message_after = [&](auto function) {
+    static_cast<void>(registry.to_code(function));
+    return last_error_message();
+  };
+  const std::string refusal = "tolerance must be positive";
+  BOOST_TEST(message_after([&] { throw std::invalid_argument{refusal}; }) == refusal);
+  on_another_thread([&] {
+    BOOST_TEST(last_error_message() == "");
+    BOOST_TEST(message_after([] { throw 7; }) == "an exception that is not a std::exception");
+  });
+  BOOST_TEST(message_after([] {}) == refusal);
+  BOOST_TEST(message_after([] { throw_with_cause(MpiError{MpiErrorClass{MPI_ERR_IO}}, "full"); }) ==
+             "input or output failed [class MPI_ERR_IO]; caused by: full");
 }
 
 BOOST_AUTO_TEST_CASE(to_code_gives_each_category_one_class) {

@@ -3,6 +3,8 @@
 #include <mpi.h>
 
 #include <boost/test/unit_test.hpp>
+#include <exception>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -25,6 +27,20 @@ inline int size_of(MPI_Comm comm = MPI_COMM_WORLD) {
 
 inline MpiError checked(int rc) {
   return thrown_by<MpiError>([&] { check_mpi(rc); });
+}
+
+template <class Function>
+CollectiveError failure_of(Function function, MPI_Comm comm = MPI_COMM_WORLD) {
+  return thrown_by<CollectiveError>([&] { collectively(comm, function); });
+}
+
+template <class Exception>
+[[noreturn]] void throw_with_cause(const Exception& exception, const char* cause) {
+  try {
+    throw std::length_error{cause};
+  } catch (...) {
+    std::throw_with_nested(exception);
+  }
 }
 
 /// Whether `function` throws an MpiError of this class whose message has these words.
@@ -77,10 +93,5 @@ inline bool has_handler(MPI_Comm comm, MPI_Errhandler expected) {
 }
 
 inline bool mpi_is_mpich() { return detail::is_mpich(); }
-
-/// MPICH 4 gives a code in a predefined class the number of one of its own messages.
-inline bool mpi_confuses_codes_in_predefined_classes() {
-  return mpi_is_mpich() && detail::mpich_major_version() < 5;
-}
 
 }  // namespace papiary::test

@@ -3,7 +3,9 @@
 
 #include <mpi.h>
 
+#include <chrono>
 #include <cstdlib>
+#include <cstring>
 #include <iostream>
 #include <map>
 #include <optional>
@@ -74,10 +76,12 @@ void expect_refusals(std::string_view reason) {
   expect(fails_with(reason, [] { return MpiErrorsReturn{MPI_COMM_SELF}; }));
   expect(fails_with(reason, [] { return MpiErrorsReturn::file(MPI_FILE_NULL); }));
   expect(fails_with(reason, [] { papiary::collectively(MPI_COMM_WORLD, [] {}); }));
+  expect(fails_with(reason, [] { papiary::DeferredFailure{}.check(MPI_COMM_WORLD); }));
   expect(!registry.find_class("new") && !registry.find_code("new"));
 
   expect(fails_with("invalid rank [class MPI_ERR_RANK]", [] { papiary::check_mpi(MPI_ERR_RANK); }));
-  for (const int junk : {-1, 99, 12345, 0x04000106, 0x40000505}) {
+  for (const int junk : {-1, 99, 12345, 0x04000106, 0x40000101, 0x40000181, 0x40000505}) {
+    if (registry.find_code(junk)) continue;
     expect(fails_with(std::to_string(junk), [&] { papiary::check_mpi(junk); }));
   }
   const papiary::Error error{std::make_error_code(std::errc::timed_out), "too slow"};
@@ -95,6 +99,8 @@ void after_finalize() {
   start();
   const MpiErrorCode code = add_code();
   const int foreign = add_foreign_code();
+  int guest = 0;
+  MPI_Add_error_code(code.error_class().value(), &guest);
   const MpiError early{MpiErrorCode{foreign}};
   MPI_Comm comm = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &comm);
@@ -109,6 +115,7 @@ void after_finalize() {
   expect(fails_with("Our text", [&] { registry.check(code.value()); }));
   expect(fails_with("class MPI_ERR_RANK", [&] { registry.check(failed_send); }));
   expect(fails_with(std::to_string(foreign), [&] { registry.check(foreign); }));
+  expect(fails_with(std::to_string(guest), [&] { registry.check(guest); }));
   expect(registry.find_code("code") == code);
   expect(early.message().starts_with("Their text"));
   expect(early.code().message().starts_with("MPI error"));
@@ -119,11 +126,14 @@ void during_finalize() {
   start();
   static const MpiErrorCode code = add_code();
   static const int foreign = add_foreign_code();
+  static int guest = 0;
+  MPI_Add_error_code(code.error_class().value(), &guest);
   static std::optional<MpiErrorsReturn> guard{std::in_place};
   const auto copy = [](MPI_Comm, int, void*, void*, void*, int*) -> int { return MPI_SUCCESS; };
   const auto clean_up = [](MPI_Comm, int, void*, void*) -> int {
     expect(fails_with("Our text", [] { registry.check(code.value()); }));
     expect(fails_with(std::to_string(foreign), [] { registry.check(foreign); }));
+    expect(fails_with("class static.class", [] { registry.check(guest); }));
     guard.reset();
     const int rc = registry.to_code([] { registry.remove(code); });
     expect((rc != MPI_SUCCESS) == registry.find_code("code").has_value());
@@ -146,7 +156,8 @@ void sessions_only() {
   MPI_Comm_create_from_group(group, "papiary", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
   int rank = 0;
   MPI_Comm_rank(comm, &rank);
-  expect_refusals("an MPI session is not enough");
+  // In Intel MPI a session does all that MPI_Init does.
+  if (!papiary::detail::mpi_initialized()) expect_refusals("an MPI session is not enough");
 
   const MpiErrorsReturn guard{comm};
   const int failed_send = MPI_Send(nullptr, 0, MPI_INT, 99, 0, comm);
@@ -174,20 +185,48 @@ void registering_keeps_world_in_charge() {
   MPI_Finalize();
 }
 
+// This program's MPI_Get_library_version gives a vendor's name.
+void an_mpi_of_any_name_keeps_the_class_of_its_errors() {
+  start();
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  const int failed_send = MPI_Send(nullptr, 0, MPI_INT, 99, 0, MPI_COMM_WORLD);
+  expect(MpiErrorCode{failed_send}.error_class() == MPI_ERR_RANK);
+  MPI_Finalize();
+}
+
+void the_last_message_outlives_main() {
+  static constexpr const char* text = "a message that is too long for a small string";
+  static constexpr auto keeps_the_message = [] {
+    const int rc = registry.to_code([] { throw std::runtime_error{text}; });
+    return rc == MPI_ERR_OTHER && papiary::last_error_message() == text;
+  };
+  std::atexit([] { std::_Exit(keeps_the_message() ? status : EXIT_FAILURE); });
+  start();
+  expect(keeps_the_message());
+  MPI_Finalize();
+}
+
 void success_is_one_allreduce_and_no_allocation() {
   start();
+  papiary::abort_job_on_hang(std::chrono::hours{1});
   papiary::collectively(MPI_COMM_WORLD, [] {});
   heap.allocations = 0;
   allreduces = 0;
   papiary::check_mpi(MPI_SUCCESS, "a context that is too long for a small string");
   expect(papiary::collectively(MPI_COMM_WORLD, [] { return 7; }) == 7);
   expect(allreduces == 1);
+  papiary::collectively<std::range_error>(MPI_COMM_WORLD, [] {});
+  papiary::DeferredFailure failure;
+  expect(failure.attempt([] {}));
+  failure.check<std::range_error>(MPI_COMM_WORLD);
+  expect(allreduces == 3);
   expect(heap.allocations == 0);
   MPI_Finalize();
 }
 
 void a_rank_without_memory_hangs_nobody() {
   const int rank = start();
+  papiary::abort_job_on_hang(std::chrono::hours{1});
   const std::runtime_error error{std::string(20'000, 'x')};
   for (const int starved : {0, 1}) {
     const int rc = registry.to_code([&] {
@@ -198,6 +237,7 @@ void a_rank_without_memory_hangs_nobody() {
     });
     heap.exhausted = false;
     expect(rc == (starved == 0 || rank == starved ? MPI_ERR_NO_MEM : MPI_ERR_OTHER));
+    if (rank == starved) expect(papiary::last_error_message() == std::bad_alloc{}.what());
   }
   MPI_Finalize();
 }
@@ -226,6 +266,31 @@ void abort_with_cause() {
   });
 }
 
+void receive_from(int rank) {
+  MPI_Recv(nullptr, 0, MPI_INT, rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+void hang_in_collectively() {
+  papiary::abort_job_on_hang(std::chrono::milliseconds{100});
+  const int rank = start();
+  papiary::collectively(MPI_COMM_WORLD, [&] {
+    if (rank == 1) throw std::runtime_error{"thrown before the send"};
+    receive_from(1);
+  });
+}
+
+void hang_before_the_check() {
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  papiary::abort_job_on_hang(std::chrono::milliseconds{100});
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  papiary::DeferredFailure failure;
+  const auto fail = [] { throw std::runtime_error{"thrown on a thread"}; };
+  if (rank == 1) std::thread{[&] { failure.attempt(fail); }}.join();
+  receive_from(1 - rank);
+}
+
 void abort_without_exception() {
   on_rank_1([] { papiary::abort_job(); });
 }
@@ -245,6 +310,14 @@ int MPI_Allreduce(const void* in, void* out, int count, MPI_Datatype type, MPI_O
   return PMPI_Allreduce(in, out, count, type, op, comm);
 }
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+int MPI_Get_library_version(char* version, int* length) {
+  constexpr std::string_view name = "A vendor's MPI 1.0";
+  std::memcpy(version, name.data(), name.size() + 1);
+  *length = name.size();
+  return MPI_SUCCESS;
+}
+
 int main(int argc, char** argv) {
   const std::map<std::string_view, void (*)()> scenarios{
       {"before_init", before_init},
@@ -252,10 +325,15 @@ int main(int argc, char** argv) {
       {"during_finalize", during_finalize},
       {"sessions_only", sessions_only},
       {"registering_keeps_world_in_charge", registering_keeps_world_in_charge},
+      {"an_mpi_of_any_name_keeps_the_class_of_its_errors",
+       an_mpi_of_any_name_keeps_the_class_of_its_errors},
+      {"the_last_message_outlives_main", the_last_message_outlives_main},
       {"success_is_one_allreduce_and_no_allocation", success_is_one_allreduce_and_no_allocation},
       {"a_rank_without_memory_hangs_nobody", a_rank_without_memory_hangs_nobody},
       {"uncaught", uncaught},
       {"abort_with_cause", abort_with_cause},
+      {"hang_in_collectively", hang_in_collectively},
+      {"hang_before_the_check", hang_before_the_check},
       {"abort_without_exception", abort_without_exception},
       {"abort_after_finalize", abort_after_finalize},
   };

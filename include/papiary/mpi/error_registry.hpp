@@ -7,6 +7,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <exception>
 #include <optional>
 #include <source_location>
 #include <string>
@@ -16,7 +17,9 @@
 #include <vector>
 
 #include "papiary/mpi/check.hpp"
-#include "papiary/mpi/detail/failure.hpp"
+#include "papiary/mpi/detail/exception_code.hpp"
+#include "papiary/mpi/detail/last_message.hpp"
+#include "papiary/mpi/detail/listed_type.hpp"
 #include "papiary/mpi/detail/registration.hpp"
 #include "papiary/mpi/error.hpp"
 #include "papiary/mpi/error_code.hpp"
@@ -51,9 +54,7 @@ class MpiErrorRegistry {
   /// `Exception`, which derives from `MpiError` and inherits its constructors.
   ///
   /// Throws `MpiError` if the name has another text or exception type, or MPI has no room.
-  template <std::derived_from<MpiError> Exception = MpiError>
-    requires std::constructible_from<Exception, MpiErrorCode, std::string_view,
-                                     std::source_location>
+  template <detail::MadeFromCode Exception = MpiError>
   MpiErrorClass add_class(std::string_view class_name, std::string_view text,
                           std::source_location where = std::source_location::current()) const {
     return Access::wrap<MpiErrorClass>(detail::register_class(
@@ -115,8 +116,9 @@ class MpiErrorRegistry {
   }
 
   /// Calls `function` where no exception may pass, as in a C interface or a callback of MPI.
-  /// Returns the code of what it threw, which is never `MPI_SUCCESS`. If it threw nothing, returns
-  /// the `int` that it returned, or `MPI_SUCCESS` if it returns nothing.
+  /// Returns the code of what it threw, which is never `MPI_SUCCESS`, and keeps the message for
+  /// `last_error_message`. If it threw nothing, returns the `int` that it returned, or
+  /// `MPI_SUCCESS` if it returns nothing.
   template <std::invocable Function>
     requires std::is_void_v<std::invoke_result_t<Function>> ||
              std::same_as<std::invoke_result_t<Function>, int>
@@ -129,7 +131,9 @@ class MpiErrorRegistry {
         return std::forward<Function>(function)();
       }
     } catch (...) {
-      return detail::current_failure_code();
+      const std::exception_ptr thrown = detail::caught_exception();
+      detail::last_message().set(thrown);
+      return detail::mpi_code_of(thrown);
     }
   }
 
@@ -154,5 +158,9 @@ class MpiErrorRegistry {
 
   std::string name_;
 };
+
+/// The message, with those of its causes, of the exception that any registry's `to_code` last
+/// caught on this thread. It is empty until then, and a call that succeeds leaves it as it is.
+[[nodiscard]] inline std::string last_error_message() { return detail::last_message().get(); }
 
 }  // namespace papiary

@@ -1,0 +1,45 @@
+#pragma once
+
+/// @file
+/// The exception that every rank gets when one has failed.
+
+#include <source_location>
+#include <string>
+#include <string_view>
+
+#include "papiary/detail/text.hpp"
+#include "papiary/mpi/error.hpp"
+
+namespace papiary {
+
+/// What `collectively` throws on every rank. Its code and message are those of the lowest rank
+/// that failed, and `what()` ends with the place of that failure, if it has one. On each rank that
+/// failed, `std::rethrow_if_nested` throws that rank's own exception.
+class [[gnu::visibility("default")]] CollectiveError : public MpiError {
+ public:
+  /// `cause` is the message of the exception on the rank `origin`.
+  CollectiveError(const MpiErrorCode& error, int origin, int failed, std::string_view cause,
+                  std::source_location where = std::source_location::current())
+      : MpiError{detail::concat(
+                     {"rank ", detail::decimal(origin), others(failed - 1), " failed: ", cause}),
+                 error, where},
+        origin_rank_{origin},
+        failed_count_{failed} {}
+
+  /// The lowest rank that failed, in the communicator given to `collectively`.
+  [[nodiscard]] int origin_rank() const noexcept { return origin_rank_; }
+
+  /// How many ranks failed.
+  [[nodiscard]] int failed_count() const noexcept { return failed_count_; }
+
+ private:
+  static std::string others(int count) {
+    if (count < 1) return {};
+    return detail::concat({" and ", detail::decimal(count), count == 1 ? " other" : " others"});
+  }
+
+  int origin_rank_;
+  int failed_count_;
+};
+
+}  // namespace papiary

@@ -1,0 +1,104 @@
+#pragma once
+
+// Reading any exception, and those nested in it. Types are found by catching, since dynamic_cast
+// and std::rethrow_if_nested need RTTI.
+
+#include <exception>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "papiary/detail/text.hpp"
+#include "papiary/error.hpp"
+
+namespace papiary::detail {
+
+/// What `read` makes of the exception, if that is an `Exception`.
+template <class Exception, class Read>
+auto read_as(const std::exception_ptr& thrown, Read read)
+    -> std::optional<std::invoke_result_t<Read, const Exception&>> {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Exception& exception) {
+    return read(exception);
+  } catch (...) {
+    return std::nullopt;
+  }
+}
+
+template <class Exception>
+bool is_a(const std::exception_ptr& thrown) noexcept {
+  return read_as<Exception>(thrown, [](const Exception&) { return true; }).has_value();
+}
+
+inline std::exception_ptr nested_in(const std::exception_ptr& thrown) noexcept {
+  const auto nested = [](const std::nested_exception& outer) { return outer.nested_ptr(); };
+  return read_as<std::nested_exception>(thrown, nested).value_or(nullptr);
+}
+
+/// The exception that is being handled. Never null, though that of another language has no pointer.
+inline std::exception_ptr caught_exception() noexcept {
+  struct Foreign {};
+  const std::exception_ptr current = std::current_exception();
+  return current ? current : std::make_exception_ptr(Foreign{});
+}
+
+/// A base of what the ranks throw when they fail together. It only repeats a failure: the exception
+/// of a rank that failed is nested in it, and other ranks have none.
+struct [[gnu::visibility("default")]] Relayed {};
+
+/// The exception behind a relayed one, or null on a rank that did not fail.
+inline std::exception_ptr behind_relays(std::exception_ptr thrown) noexcept {
+  while (thrown && is_a<Relayed>(thrown)) thrown = nested_in(thrown);
+  return thrown;
+}
+
+/// Whether this rank threw only because another one failed.
+inline bool is_second_hand(const std::exception_ptr& thrown) noexcept {
+  for (std::exception_ptr link = thrown; link; link = nested_in(link)) {
+    link = behind_relays(link);
+    if (!link) return true;
+  }
+  return false;
+}
+
+/// This rank's own exception, if it has one behind `thrown`.
+inline std::exception_ptr own_exception(const std::exception_ptr& thrown) noexcept {
+  const std::exception_ptr own = thrown ? behind_relays(thrown) : nullptr;
+  return own ? own : thrown;
+}
+
+inline constexpr const char* not_a_std_exception = "an exception that is not a std::exception";
+inline constexpr const char* no_memory_for_words = "no memory to describe the error";
+
+/// A `what()` in its two parts.
+struct Wording {
+  std::string message;
+  std::string place;  // " (at file:line)", or empty.
+};
+
+inline Wording wording_of(const std::exception_ptr& thrown) {
+  const auto what = [](const std::exception& known) { return std::string{known.what()}; };
+  Wording wording{read_as<std::exception>(thrown, what).value_or(not_a_std_exception), {}};
+  const std::string place = read_as<Error>(thrown, ErrorAccess::place).value_or("");
+  if (wording.message.ends_with(place)) {
+    wording.message.resize(wording.message.size() - place.size());
+    wording.place = place;
+  }
+  return wording;
+}
+
+/// "no checkpoint; caused by: quota exceeded", with the first place that any of them has.
+inline Wording wording_with_causes(const std::exception_ptr& thrown) {
+  std::exception_ptr link = own_exception(thrown);
+  Wording all = wording_of(link);
+  while ((link = own_exception(nested_in(link)))) {
+    const Wording cause = wording_of(link);
+    all.message += concat({"; caused by: ", cause.message});
+    if (all.place.empty()) all.place = cause.place;
+  }
+  return all;
+}
+
+}  // namespace papiary::detail

@@ -1,0 +1,111 @@
+#pragma once
+
+// The exception types that a caller lists for `collectively`, and how one is made again from its
+// code and words.
+
+#include <concepts>
+#include <exception>
+#include <optional>
+#include <source_location>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "papiary/error.hpp"
+#include "papiary/mpi/detail/causes.hpp"
+#include "papiary/mpi/error.hpp"
+
+namespace papiary::detail {
+
+template <class Exception>
+concept MadeFromCode =
+    std::derived_from<Exception, MpiError> &&
+    std::constructible_from<Exception, MpiErrorCode, std::string_view, std::source_location>;
+
+template <class Exception>
+concept MadeFromMessage =
+    std::constructible_from<Exception, const char*> && requires(const Exception& exception) {
+      { exception.what() } -> std::convertible_to<std::string_view>;
+    };
+
+template <class Exception>
+concept Listable = MadeFromCode<Exception> || MadeFromMessage<Exception>;
+
+template <Listable Exception>
+std::optional<Wording> wording_as(const std::exception_ptr& thrown) {
+  return read_as<Exception>(thrown, [&](const Exception& exception) {
+    if constexpr (std::derived_from<Exception, Error>) {
+      return wording_of(thrown);
+    } else {
+      return Wording{std::string{exception.what()}, {}};
+    }
+  });
+}
+
+template <Listable Exception>
+Exception constructed(const MpiErrorCode& code, const std::string& message,
+                      std::source_location where) {
+  if constexpr (MadeFromCode<Exception>) {
+    return Exception(code, message, where);
+  } else {
+    return Exception(message.c_str());
+  }
+}
+
+// A constructor may add words of its own, which the message already has. So the base that holds the
+// message is overwritten.
+template <Listable Exception>
+Exception remade(const MpiErrorCode& code, const Wording& wording, std::source_location where) {
+  auto exception = constructed<Exception>(code, wording.message, where);
+  if constexpr (std::derived_from<Exception, MpiError>) {
+    static_cast<MpiError&>(exception) = MpiError{code, {}, where};
+  }
+  if constexpr (std::derived_from<Exception, Error>) {
+    ErrorAccess::reword(exception, wording.message, wording.place);
+  } else if constexpr (std::derived_from<Exception, std::runtime_error>) {
+    static_cast<std::runtime_error&>(exception) = std::runtime_error{wording.message};
+  } else if constexpr (std::derived_from<Exception, std::logic_error>) {
+    static_cast<std::logic_error&>(exception) = std::logic_error{wording.message};
+  }
+  return exception;
+}
+
+template <class Exception>
+struct RelayedAs : Exception, Relayed {
+  explicit RelayedAs(Exception base) : Exception(std::move(base)) {}
+};
+
+/// Throws it as `Relayed`, with `nested` in it unless that is null. A final type can have neither.
+template <class Exception>
+[[noreturn]] void relay(Exception exception, const std::exception_ptr& nested) {
+  if constexpr (std::is_final_v<Exception>) {
+    throw Exception(std::move(exception));
+  } else {
+    if (!nested) throw RelayedAs<Exception>{std::move(exception)};
+    try {
+      std::rethrow_exception(nested);
+    } catch (...) {
+      std::throw_with_nested(RelayedAs<Exception>{std::move(exception)});
+    }
+  }
+}
+
+/// One type of the list. Its position travels, since all ranks have the same list.
+struct ListedType {
+  /// The exception's words, if it is of this type.
+  std::optional<Wording> (*wording)(const std::exception_ptr&);
+  /// Throws this type, with the exception that is being handled nested in it.
+  void (*raise)(const MpiErrorCode&, const Wording&, std::source_location);
+};
+
+template <Listable Exception>
+constexpr ListedType listed_type() noexcept {
+  return {wording_as<Exception>,
+          [](const MpiErrorCode& code, const Wording& wording, std::source_location where) {
+            relay(remade<Exception>(code, wording, where), std::current_exception());
+          }};
+}
+
+}  // namespace papiary::detail
