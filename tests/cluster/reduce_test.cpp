@@ -127,3 +127,28 @@ BOOST_AUTO_TEST_CASE(time_keeps_its_column_when_the_overhead_is_subtracted) {
 }
 
 BOOST_AUTO_TEST_SUITE_END()
+
+// Four ranks, which MPICH and its kin are told to take for two nodes.
+BOOST_AUTO_TEST_SUITE(reduce_two_nodes)
+
+using namespace papiary;
+using namespace papiary::test;
+
+bool ranks_are_in_pairs() {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  const int size = size_of(node);
+  MPI_Comm_free(&node);
+  return size == 2;
+}
+
+BOOST_AUTO_TEST_CASE(an_event_of_the_node_is_the_sum_of_each_nodes_largest,
+                     *needs(ranks_are_in_pairs, "this MPI cannot simulate nodes")) {
+  // The ranks are dealt out in turn, so the nodes have 100 and 300, and 200 and 400.
+  const Metric energy{.name = "energy", .scope = EventScope::node};
+  const Report all = reduce(report_of("solve", energy, 100 * (rank_in() + 1)), MPI_COMM_WORLD);
+  BOOST_TEST((found(all, {"solve"}, "energy") == Statistic{700, 300, 400, 3, 2}));
+  BOOST_TEST(found(all, {"solve"}, "calls").sum == 4);
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -62,16 +62,18 @@ inline Report reduce_on(MPI_Comm comm, const Report& local, int (*split)(MPI_Com
 /// threads, and its time their maximum; an event of the node counts once for each node.
 ///
 /// It is collective, and talks on a duplicate of `comm`. If any rank fails, as with a report that
-/// has been reduced before, all throw `CollectiveError`. It throws `MpiError` for a null
-/// communicator, an intercommunicator, and when MPI is not running.
+/// has been reduced before or a send or receive that returns an error, all throw `CollectiveError`.
+/// MPI gives no way back from a collective call that fails on some ranks only. It throws `MpiError`
+/// for a null communicator, an intercommunicator, and when MPI is not running.
 [[nodiscard]] inline Report reduce(const Report& local, MPI_Comm comm,
                                    std::source_location where = std::source_location::current()) {
-  detail::require_usable(comm, "reduce", where);
+  detail::require_intracommunicator(comm, "reduce", where);
   MPI_Comm own = MPI_COMM_NULL;
   {
     // The duplicate inherits this, and keeps it.
     const auto guard = collectively(comm, [&] { return MpiErrorsReturn{comm, where}; }, where);
-    check_mpi(MPI_Comm_dup(comm, &own), "reduce: MPI_Comm_dup", where);
+    collectively(
+        comm, [&] { check_mpi(MPI_Comm_dup(comm, &own), "reduce: MPI_Comm_dup", where); }, where);
   }
   Report all;
   detail::use_and_free(own,

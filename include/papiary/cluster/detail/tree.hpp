@@ -1,11 +1,13 @@
 #pragma once
 
 // Moves reports up a binomial tree and back down. A rank holds two reports at most. Each step that
-// can throw runs collectively, so that no rank is left waiting for one that has failed.
+// can fail runs collectively, so that no rank is left waiting for one that has failed.
 
 #include <mpi.h>
 
+#include <bit>
 #include <climits>
+#include <optional>
 #include <source_location>
 #include <string>
 #include <utility>
@@ -14,8 +16,21 @@
 #include "papiary/cluster/detail/wire.hpp"
 #include "papiary/mpi/check.hpp"
 #include "papiary/mpi/collectively.hpp"
+#include "papiary/mpi/errors_return.hpp"
 
 namespace papiary::detail {
+
+// The ranks that a rank talks to at one level of the tree, where neighbours are `step` apart.
+struct TreeLinks {
+  TreeLinks(int rank, int size, long long step) noexcept {
+    const long long place = rank % (2 * step);
+    if (place == step) parent = static_cast<int>(rank - step);
+    if (place == 0 && rank + step < size) child = static_cast<int>(rank + step);
+  }
+
+  std::optional<int> parent;
+  std::optional<int> child;
+};
 
 class Reduction {
  public:
@@ -28,36 +43,28 @@ class Reduction {
     const int size = size_of(group);
     const int largest_group = maximum(size);
     for (long long step = 1; step < largest_group; step *= 2) {
-      const long long place = rank % (2 * step);
-      const int to = place == step ? static_cast<int>(rank - step) : MPI_PROC_NULL;
-      const int from =
-          place == 0 && rank + step < size ? static_cast<int>(rank + step) : MPI_PROC_NULL;
-
-      std::string out;
-      std::string in;
+      const TreeLinks links{rank, size, step};
+      const std::string out =
+          together([&] { return links.parent ? packed(std::exchange(mine, {})) : std::string{}; });
+      const std::string in = exchange(out, links.parent, links.child, group);
       together([&] {
-        if (to != MPI_PROC_NULL) out = packed(std::exchange(mine, {}));
-      });
-      const int out_size = static_cast<int>(out.size());
-      int in_size = 0;
-      exchange(&out_size, sizeof out_size, to, &in_size, sizeof in_size, from, group);
-      together([&] { in.resize(static_cast<std::size_t>(in_size)); });
-      exchange(out.data(), out_size, to, in.data(), in_size, from, group);
-      together([&] {
-        if (from != MPI_PROC_NULL) mine = merged(mine, unpack_report(in));
+        if (links.child) mine = merged(mine, unpack_report(in));
       });
     }
   }
 
-  // Gives every rank the report of rank 0.
+  // Gives every rank the report of rank 0. No rank could recover from a failed MPI_Bcast.
   void broadcast(Report& mine) const {
-    const bool root = rank_in(everyone_) == 0;
-    std::string bytes = together([&] { return root ? packed(mine) : std::string{}; });
-    const int size = maximum(static_cast<int>(bytes.size()));
-    together([&] { bytes.resize(static_cast<std::size_t>(size)); });
-    check_mpi(MPI_Bcast(bytes.data(), size, MPI_BYTE, 0, everyone_), "reduce: MPI_Bcast", where_);
+    const int rank = rank_in(everyone_);
+    const int size = size_of(everyone_);
+    std::string bytes = together([&] { return rank == 0 ? packed(mine) : std::string{}; });
+    for (long long step = std::bit_ceil(static_cast<unsigned>(size)) / 2; step > 0; step /= 2) {
+      const TreeLinks links{rank, size, step};
+      std::string in = exchange(bytes, links.child, links.parent, everyone_);
+      if (links.parent) bytes = std::move(in);
+    }
     together([&] {
-      if (!root) mine = unpack_report(bytes);
+      if (rank != 0) mine = unpack_report(bytes);
     });
   }
 
@@ -87,11 +94,52 @@ class Reduction {
     return bytes;
   }
 
-  void exchange(const void* out, int out_size, int to, void* in, int in_size, int from,
-                MPI_Comm group) const {
-    check_mpi(MPI_Sendrecv(out, out_size, MPI_BYTE, to, 0, in, in_size, MPI_BYTE, from, 0, group,
-                           MPI_STATUS_IGNORE),
-              "reduce: MPI_Sendrecv", where_);
+  // A receive can be taken back, and a send cannot. So no rank sends until all receives are posted,
+  // and none waits until all sends have been matched.
+  [[nodiscard]] std::string exchange(const std::string& out, std::optional<int> to,
+                                     std::optional<int> from, MPI_Comm group) const {
+    const int out_size = static_cast<int>(out.size());
+    const int largest = maximum(out_size);
+    std::string in;
+    MPI_Request receive = MPI_REQUEST_NULL;
+    std::optional<MpiErrorsReturn> world;  // MPICH 4.0 raises the errors of a wait there.
+    try {
+      together([&] {
+        if (!from) return;
+        if (mpi_running()) world.emplace(MPI_COMM_WORLD, where_);
+        in.resize(static_cast<std::size_t>(largest));
+        MPI_Request posted = MPI_REQUEST_NULL;
+        check_mpi(MPI_Irecv(in.data(), largest, MPI_BYTE, *from, 0, group, &posted),
+                  "reduce: MPI_Irecv", where_);
+        receive = posted;
+      });
+      together([&] {
+        if (!to) return;
+        check_mpi(MPI_Ssend(out.data(), out_size, MPI_BYTE, *to, 0, group), "reduce: MPI_Ssend",
+                  where_);
+      });
+      together([&] {
+        if (from) in.resize(bytes_received(receive));
+      });
+    } catch (...) {
+      if (receive != MPI_REQUEST_NULL) take_back(receive);
+      throw;
+    }
+    return in;
+  }
+
+  [[nodiscard]] std::size_t bytes_received(MPI_Request& receive) const {
+    MPI_Status status{};
+    int size = 0;
+    check_mpi(MPI_Wait(&receive, &status), "reduce: MPI_Wait", where_);
+    check_mpi(MPI_Get_count(&status, MPI_BYTE, &size), "reduce: MPI_Get_count", where_);
+    return static_cast<std::size_t>(size);
+  }
+
+  // The buffer is about to be freed, so the receive must be over.
+  static void take_back(MPI_Request& receive) noexcept {
+    MPI_Cancel(&receive);
+    MPI_Wait(&receive, MPI_STATUS_IGNORE);
   }
 
   MPI_Comm everyone_;
