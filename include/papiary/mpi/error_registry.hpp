@@ -42,9 +42,9 @@ class MpiErrorRegistry {
   /// Calls no MPI function, so it may be a static. Throws `MpiError` for a name that is empty or
   /// too long, has a control character, or has a blank at either end; so do the `add` functions.
   explicit MpiErrorRegistry(std::string_view name,
-                            std::source_location where = std::source_location::current()) {
+                            std::source_location where = std::source_location::current())
+      : name_{name} {
     detail::require_valid_name("MpiErrorRegistry", name, where);
-    name_ = name;
   }
 
   /// The name that it was made with.
