@@ -50,8 +50,6 @@ papiary_expect_abort(hang_before_the_check nonzero "rank 1: thrown on a thread")
 papiary_expect_abort(abort_without_exception 1 "rank 1: the job was ended without an exception")
 papiary_expect_abort(abort_after_finalize 1 "an exception that is not a std::exception")
 
-find_file(papiary_mpi_header mpi.h PATHS ${MPI_CXX_INCLUDE_DIRS} NO_DEFAULT_PATH NO_CACHE)
-list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_includes)
 papiary_add_command(mpi_headers/the_layer_compiles_with_the_classes_of_intel_mpi
-  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compile-as-intel" "${papiary_mpi_header}"
-    "${CMAKE_CXX_COMPILER}" "-I${PROJECT_SOURCE_DIR}/include" ${mpi_includes} -DMPICH_SKIP_MPICXX)
+  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compile-as-intel" "${CMAKE_CXX_COMPILER}" -DMPICH_SKIP_MPICXX
+    "-I$<JOIN:$<TARGET_PROPERTY:mpi_scenarios,INCLUDE_DIRECTORIES>,$<SEMICOLON>-I>")
