@@ -22,6 +22,7 @@ jobs:
           - format tidy docs
           - headers packaging
           - mpi more-mpis
+          - cluster-mpis
           - asan tsan
           - more-sanitizers
           - emulator budgets
