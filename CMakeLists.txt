@@ -31,7 +31,16 @@ function(papiary_add_library name dependency)
   target_link_libraries(papiary_${name} INTERFACE ${dependency} ${ARGN})
 endfunction()
 
+add_library(papiary_annotate INTERFACE)
+add_library(papiary::annotate ALIAS papiary_annotate)
+set_target_properties(papiary_annotate PROPERTIES EXPORT_NAME annotate)
+target_compile_features(papiary_annotate INTERFACE cxx_std_17)
+target_include_directories(papiary_annotate INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+
 papiary_add_library(papi PAPI::PAPI Threads::Threads ${CMAKE_DL_LIBS})
+# So that the regions of a dlopen'ed plugin find the program's profiler.
+target_link_options(papiary_papi INTERFACE LINKER:--export-dynamic-symbol=papiary_marker_1)
 papiary_add_library(mpi MPI::MPI_CXX Threads::Threads ${CMAKE_DL_LIBS})
 papiary_add_library(sde PAPI::SDE papiary::papi)
 papiary_add_library(papiary papiary::papi papiary::mpi)

@@ -1,4 +1,4 @@
-# find_package(papiary [COMPONENTS papi mpi sde]). Without components, it asks for papi and mpi.
+# find_package(papiary [COMPONENTS annotate papi mpi sde]). Without components, it asks for papi and mpi.
 
 if(CMAKE_VERSION VERSION_LESS 3.25)
   set(papiary_FOUND FALSE)
@@ -16,10 +16,12 @@ endif()
 
 set(papiary_NOT_FOUND_MESSAGE "")
 foreach(_papiary_component IN LISTS papiary_FIND_COMPONENTS)
-  if(_papiary_component MATCHES "^(papi|mpi|sde)$")
+  if(_papiary_component STREQUAL "annotate")
+    set(_papiary_missing "")
+  elseif(_papiary_component MATCHES "^(papi|mpi|sde)$")
     papiary_find_dependencies(${_papiary_component} _papiary_missing)
   else()
-    set(_papiary_missing "papiary has the components papi, mpi and sde, not ${_papiary_component}")
+    set(_papiary_missing "papiary has the components annotate, papi, mpi and sde, not ${_papiary_component}")
   endif()
 
   string(COMPARE EQUAL "${_papiary_missing}" "" papiary_${_papiary_component}_FOUND)

@@ -1,4 +1,5 @@
-# One line an example: papiary_add_example(<name> LIBRARIES ... [RANKS n]) builds <name>.cpp.
+# One line an example: papiary_add_example(<name> LIBRARIES ... [RANKS n]) builds <name>.cpp,
+# or the folder <name>.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 papiary_add_example(error_registry LIBRARIES papiary::mpi RANKS 1)

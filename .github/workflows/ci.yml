@@ -20,7 +20,7 @@ jobs:
         stages:
           - tests examples unknown-cpu
           - format tidy docs
-          - headers packaging
+          - headers packaging kokkos
           - mpi more-mpis
           - cluster-mpis
           - asan tsan

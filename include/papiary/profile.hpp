@@ -3,9 +3,12 @@
 /// @file
 /// Regions, reports and their formats. It needs no MPI.
 
+#include "papiary/annotate.hpp"
+#include "papiary/profile/annotation_guard.hpp"
 #include "papiary/profile/csv.hpp"
 #include "papiary/profile/folded.hpp"
 #include "papiary/profile/json.hpp"
+#include "papiary/profile/profile_program.hpp"
 #include "papiary/profile/profiler.hpp"
 #include "papiary/profile/profiler_options.hpp"
 #include "papiary/profile/region.hpp"

@@ -10,12 +10,14 @@ papiary_add_benchmark(budgets papiary::papi papiary_test_heap)
 
 if(NOT CMAKE_CROSSCOMPILING)
   find_package(benchmark REQUIRED)
-  papiary_add_benchmark(timings papiary::papi benchmark::benchmark)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+  papiary_add_benchmark(timings papiary::papi benchmark::benchmark OpenMP::OpenMP_CXX)
   papiary_add_benchmark(mpi_timings papiary::papiary benchmark::benchmark)
   papiary_add_benchmark(mpi_budgets papiary::papiary papiary_test_heap)
   papiary_add_mpi_command(budgets/mpi RANKS 2 COMMAND papiary_mpi_budgets)
 
   # Never built: it shows the sources of compile-time to clang-tidy.
-  add_library(compile_time_sources OBJECT EXCLUDE_FROM_ALL count_with_papi.cpp count_with_papiary.cpp)
+  add_library(compile_time_sources OBJECT EXCLUDE_FROM_ALL count_with_papi.cpp count_with_papiary.cpp
+    include_string.cpp mark_regions.cpp)
   target_link_libraries(compile_time_sources PRIVATE papiary::papi)
 endif()

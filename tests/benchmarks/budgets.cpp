@@ -142,6 +142,14 @@ void check_regions(double one_read) {
   check_budget("  allocations and locks", allocations_and_locks(sibling), 0);
 }
 
+void check_annotations(double one_read) {
+  const auto marked = [](std::size_t) { const Region region = papiary::region("empty"); };
+  check_budget("A marked region with no profiler, instructions", instructions(marked), 6);
+  const Profiler profiler{events};
+  const AnnotationGuard collecting = profiler.collect_annotations();
+  check_budget("  with one, beyond two reads", instructions(marked) - 2 * one_read, 340);
+}
+
 void check_disabled() {
   const volatile bool wanted = false;
   const Profiler profiler = wanted ? Profiler{events} : Profiler::disabled();
@@ -224,7 +232,9 @@ int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
 }
 
 int main() {
-  check_regions(check_counting());
+  const double one_read = check_counting();
+  check_regions(one_read);
+  check_annotations(one_read);
   check_budget("  system calls", system_calls_of_a_region(), 2);
   check_disabled();
   check_subtraction();

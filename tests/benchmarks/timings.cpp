@@ -6,6 +6,7 @@
 
 #include "benchmarks/compare.hpp"
 #include "benchmarks/workloads.hpp"
+#include "papiary/omp.hpp"
 
 namespace {
 
@@ -79,13 +80,51 @@ void regions(benchmark::State& state, std::size_t siblings) {
   const auto read_profilers_set = [&, handle = PAPI_NULL]() mutable {
     if (handle == PAPI_NULL) {
       for (std::size_t i = 0; i < siblings; ++i) visit();
-      const auto mine = [](const detail::Handle& set) { return set.runner.get() == gettid(); };
-      handle = detail::find_running(detail::Lock{}, mine)->id;
+      handle = detail::this_thread.owners->holder(detail::cpu_component)->handle()->id();
     }
     papi_read(handle)();
   };
   compare(state, 100, read_profilers_set, visit);
   if (state.thread_index() == 0) profiler.reset();
+}
+
+void marked_region(benchmark::State& state) {
+  const Profiler profiler{events};
+  const AnnotationGuard collecting = profiler.collect_annotations();
+  const int handle = detail::this_thread.owners->holder(detail::cpu_component)->handle()->id();
+  compare(state, 100, papi_read(handle), [] { const Region marked = region("marked"); });
+}
+
+// The C interface cannot start beside a host, so the two take turns.
+void nested_measure(benchmark::State& state) {
+  std::vector<double> ratios;
+  for ([[maybe_unused]] auto turn : state) {
+    EventSet host{events};
+    EventSet guest{events};
+    auto raw = [handle = guest.native_handle()] {
+      std::array<long long, 2> values{};
+      if (PAPI_start(handle) != PAPI_OK || PAPI_stop(handle, values.data()) != PAPI_OK)
+        std::abort();
+    };
+    auto nested = [&] { guest.measure([] {}); };
+    raw();
+    const double baseline = seconds_of(100, raw);
+    host.start();
+    const double seconds = seconds_of(100, nested);
+    ratios.push_back(seconds / baseline);
+    state.SetIterationTime(seconds);
+  }
+  std::ranges::sort(ratios);
+  state.counters["ratio"] = ratios[ratios.size() / 2];
+}
+
+void team_regions(benchmark::State& state) {
+  const Profiler profiler{events};
+  const auto section = [] {
+#pragma omp parallel
+    benchmark::ClobberMemory();
+  };
+  compare(state, 100, section, [&] { const Region region = team_region(profiler, "team"); });
 }
 
 // It keeps this thread's counters for good, so it runs last.
@@ -109,10 +148,13 @@ int main(int argc, char** argv) {
   add_comparison("read(2) : PAPI_read", 2000, bare_read);
   add_comparison("read(span) : PAPI_read", 2000, read_span);
   add_comparison("two reads and clocks : PAPI_read", 2000, two_reads_and_clocks);
+  add_comparison("marked region : PAPI_read", 2000, marked_region);
   add_comparison("region : PAPI_read", 2000, [](auto& state) {
     regions(state, 1);
   })->ThreadRange(1, 2);
   add_comparison("10,000 regions : PAPI_read", 2000, [](auto& state) { regions(state, 10'000); });
+  add_comparison("nested measure : PAPI_start and _stop", 300, nested_measure);
+  add_comparison("team_region : empty parallel section", 200, team_regions);
   for_each_output([](const std::string& name, auto step) {
     add_comparison(name + " of 10,000 : 1000", 50, [step](benchmark::State& state) {
       const Profiler few = profiler_with(1000);

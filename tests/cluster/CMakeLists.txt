@@ -11,6 +11,26 @@ set_property(TEST reduce_two_nodes@4 APPEND PROPERTY ENVIRONMENT MPIR_CVAR_NUM_C
 papiary_add_mpi_tests(failing_calls_tests SOURCES failing_calls_test.cpp LIBRARIES papiary::papiary)
 papiary_add_mpi_run(failing_calls_tests SUITE reduce_with_failing_calls RANKS 4)
 
+add_library(marked_plugin MODULE marked_plugin.cpp)
+target_link_libraries(marked_plugin PRIVATE papiary::annotate)
+target_compile_options(marked_plugin PRIVATE -fno-exceptions)
+set_target_properties(marked_plugin PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden)
+
+add_executable(whole_run whole_run.cpp)
+target_include_directories(whole_run PRIVATE ..)
+target_link_libraries(whole_run PRIVATE papiary::papiary)
+target_compile_options(whole_run PRIVATE -O0)
+add_dependencies(whole_run marked_plugin)
+find_program(PYTHON3 python3)
+foreach(cases IN ITEMS Program Job)
+  if(PYTHON3)
+    papiary_add_command(whole_run/${cases} COMMAND "${PYTHON3}" "${CMAKE_CURRENT_SOURCE_DIR}/whole_run.py"
+      $<TARGET_FILE:whole_run> $<TARGET_FILE:marked_plugin> "${MPIEXEC_EXECUTABLE}" ${cases})
+  else()
+    papiary_add_skip(whole_run/${cases} "no python3")
+  endif()
+endforeach()
+
 # MPICH's ranks spin while they wait, so 64 of them on a few cores would take many minutes.
 include(CheckCXXSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)

@@ -110,4 +110,15 @@ BOOST_AUTO_TEST_CASE(no_ranks_memory_grows_with_the_number_of_ranks) {
   BOOST_TEST(together < 3 * alone);
 }
 
+BOOST_AUTO_TEST_CASE(a_slow_thread_on_each_rank_stays_in_sight) {
+  detail::ReportData data;
+  data.participants = 4;
+  data.regions = {{"work", 0, false, {{{4, 1, 1, 0, 4}}, {{13, 1, 10, 2, 4}}}}};
+  const Report all = reduce(detail::make_report(std::move(data)), MPI_COMM_WORLD);
+  BOOST_TEST(found(all, {"work"}, "time").imbalance() == 1);
+  BOOST_TEST(found(all, {"work"}, "thread_imbalance").max == 10 / 3.25);
+  BOOST_TEST(found(all, {"work"}, "thread_time").sum == 13 * all.participants());
+  BOOST_TEST(says(table_of(all), "13.0 s  3.08"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

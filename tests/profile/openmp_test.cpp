@@ -37,7 +37,7 @@ BOOST_AUTO_TEST_CASE(a_team_region_counts_a_loop_as_it_stands) {
   const Profiler profiler{faults};
   {
     const Region step = profiler.region("step");
-    const TeamRegion sweep = team_region(profiler, "sweep");
+    const Region sweep = team_region(profiler, "sweep");
     touch_on_each_thread(1000);
   }
   const Report report = profiler.report();
@@ -46,6 +46,16 @@ BOOST_AUTO_TEST_CASE(a_team_region_counts_a_loop_as_it_stands) {
   BOOST_TEST(found(report, {"step", "sweep"}, "calls").sum == 1);
   BOOST_TEST(within(found(report, {"step"}, faults).sum, 4000, 4900));
   BOOST_TEST(problems_of(report) == "");
+}
+
+BOOST_AUTO_TEST_CASE(a_team_region_goes_to_the_process_s_profiler) {
+  omp_set_num_threads(3);
+  const Profiler profiler{faults};
+  const AnnotationGuard collecting = profiler.collect_annotations();
+  Region sweep = team_region("sweep");
+  touch_on_each_thread(1000);
+  sweep.end();
+  BOOST_TEST(within(found(profiler.report(), {"sweep"}, faults).sum, 3000, 3200));
 }
 
 BOOST_AUTO_TEST_CASE(a_plain_region_around_a_loop_is_a_problem_with_its_remedy) {
@@ -64,8 +74,8 @@ BOOST_AUTO_TEST_CASE(regions_of_a_teams_threads_nest_under_it_by_openmps_numbers
   const Profiler profiler{faults};
   on_another_thread([&] { visit(profiler, "earlier"); });
   {
-    const TeamRegion outer = team_region(profiler, "outer");
-    const TeamRegion inner = team_region(profiler, "inner");
+    const Region outer = team_region(profiler, "outer");
+    const Region inner = team_region(profiler, "inner");
 #pragma omp parallel
     for (int thread = 1; thread < 4; ++thread) {
       visit(profiler, std::to_string(thread), omp_get_thread_num() == thread ? 500 : 0);
@@ -83,7 +93,7 @@ BOOST_AUTO_TEST_CASE(teams_change_size_between_and_inside_team_regions) {
   const Profiler profiler{faults};
   for (const int threads : {2, 6, 3, 6}) {
     omp_set_num_threads(threads);
-    const TeamRegion sweep = team_region(profiler, "sweep");
+    const Region sweep = team_region(profiler, "sweep");
     touch_on_each_thread(1000);
     omp_set_num_threads(2);  // GCC's run time now ends the other threads.
     touch_on_each_thread(1000);
@@ -98,7 +108,7 @@ BOOST_AUTO_TEST_CASE(inside_a_parallel_section_a_team_region_is_the_calling_thre
   const Profiler profiler{faults};
 #pragma omp parallel num_threads(3)
   {
-    const TeamRegion own = team_region(profiler, "own");
+    const Region own = team_region(profiler, "own");
     touch_pages(1000);
   }
   BOOST_TEST(about(found(profiler.report(), {"own"}, faults).sum, 3000));

@@ -133,10 +133,12 @@ function(papiary_add_compile_failure name)
 endfunction()
 
 # papiary_add_example(<name> LIBRARIES ... [RANKS <n>])
-# Builds <name>.cpp as the target <name>, and runs it as the test examples/<name>.
+# Builds <name>.cpp, or the files of the folder <name>, as the target <name>, and runs it as the test examples/<name>.
 function(papiary_add_example name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" RANKS LIBRARIES)
-  add_executable(${name} ${name}.cpp)
+  file(GLOB sources ${name}.cpp ${name}/*.cpp)
+  add_executable(${name} ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
   if(arg_RANKS)
     papiary_add_mpi_command(examples/${name} RANKS ${arg_RANKS} COMMAND ${name})

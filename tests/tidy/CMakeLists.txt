@@ -28,6 +28,8 @@ endfunction()
 
 file(GLOB examples CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/examples/*.cpp")
 join_programs(tidy_examples "${PROJECT_BINARY_DIR}/examples.cpp" ${examples})
+file(GLOB stencil CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/examples/stencil/*.cpp")
+target_sources(tidy_examples PRIVATE ${stencil})
 
 set(tests "${PROJECT_SOURCE_DIR}/tests")
 file(GLOB users CONFIGURE_DEPENDS "${tests}/compatibility/*.cpp" "${tests}/packaging/*/*.cpp")

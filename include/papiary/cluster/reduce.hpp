@@ -68,6 +68,7 @@ inline Report reduce_on(MPI_Comm comm, const Report& local, int (*split)(MPI_Com
 [[nodiscard]] inline Report reduce(const Report& local, MPI_Comm comm,
                                    std::source_location where = std::source_location::current()) {
   detail::require_intracommunicator(comm, "reduce", where);
+  const detail::OwnMpiCalls own_calls;
   MPI_Comm own = MPI_COMM_NULL;
   {
     // The duplicate inherits this, and keeps it.

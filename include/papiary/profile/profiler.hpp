@@ -5,14 +5,15 @@
 
 #include <atomic>
 #include <initializer_list>
-#include <memory>
 #include <source_location>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "papiary/papi/event_list.hpp"
 #include "papiary/papi/event_set.hpp"
+#include "papiary/profile/annotation_guard.hpp"
 #include "papiary/profile/detail/recording/calibration.hpp"
 #include "papiary/profile/detail/recording/environment.hpp"
 #include "papiary/profile/detail/summary/summary.hpp"
@@ -58,12 +59,12 @@ class Profiler {
 
   /// Takes over the other's regions, open ones included.
   Profiler(Profiler&& other) noexcept
-      : source_{other.source_.exchange(nullptr)}, state_{std::move(other.state_)} {}
+      : marker_{other.marker_.state.exchange(nullptr)}, state_{std::move(other.state_)} {}
 
   /// The same, and ends this one. Its open regions do nothing from then on.
   Profiler& operator=(Profiler&& other) noexcept {
     Profiler taken{std::move(other)};
-    taken.source_ = source_.exchange(taken.source_);
+    taken.marker_.state = marker_.state.exchange(taken.marker_.state);
     taken.state_.swap(state_);
     return *this;
   }
@@ -71,7 +72,7 @@ class Profiler {
   /// Stops its counters on every thread. Those may be in regions, or go on asking for some, as when
   /// the program exits while they work.
   ~Profiler() {
-    source_ = nullptr;
+    marker_.state = nullptr;
     if (!state_) return;
     state_->close();
     detail::leave_closed_profilers();
@@ -98,16 +99,18 @@ class Profiler {
   /// Enters a region, inside the one that this thread has open. It never throws: a thread that
   /// cannot count is listed in `Report::problems`, and tries again later. Regions nest 1024 deep.
   [[gnu::always_inline]] Region region(Name name) const noexcept {
-    if (source_.load(std::memory_order_relaxed) == nullptr) return Region{nullptr};
-    return Region{detail::enter_region(source_, nullptr, name.text())};
+    const bool enabled = marker_.state.load(std::memory_order_relaxed) != nullptr;
+    return detail::RegionAccess::enter(enabled ? &marker_ : nullptr, name.text());
   }
 
   /// The statistics over threads, of all visits that have ended. Other threads may run on.
-  [[nodiscard]] Report report() const { return source_ ? detail::summarise(*state_) : Report{}; }
+  [[nodiscard]] Report report() const {
+    return marker_.state ? detail::summarise(*state_) : Report{};
+  }
 
   /// The same, with the visits that the calling thread has open counted up to now.
   [[nodiscard]] Report report_so_far() const {
-    detail::ThreadLog* const log = detail::find_log(source_);
+    detail::ThreadLog* const log = detail::find_log(marker_.state);
     if (log == nullptr) return report();
     detail::OpenVisits visits;
     log->with_recorder([&](detail::Recorder& recorder) { visits = recorder.so_far(); });
@@ -117,22 +120,27 @@ class Profiler {
   /// Forgets the visits so far, as those of a warm-up. Visits that the calling thread has open
   /// count from now on; those of other threads are left out.
   void reset() const noexcept {
-    if (source_ == nullptr) return;
+    if (marker_.state == nullptr) return;
     state_->reset(detail::Lock{});
-    if (detail::ThreadLog* const log = detail::find_log(source_)) {
+    if (detail::ThreadLog* const log = detail::find_log(marker_.state)) {
       log->with_recorder([](detail::Recorder& recorder) {
         for (const auto& visit : recorder.stack.open()) recorder.begin(*visit);
       });
     }
   }
 
+  /// While the result lives, the regions of annotate.hpp go to this profiler, from the whole
+  /// process.
+  AnnotationGuard collect_annotations() const { return AnnotationGuard{state_}; }
+
  private:
   using State = std::shared_ptr<detail::ProfilerState>;
 
-  explicit Profiler(State state) noexcept : source_{state.get()}, state_{std::move(state)} {}
+  explicit Profiler(State state) noexcept : marker_{state.get()}, state_{std::move(state)} {}
 
   Profiler(detail::Plan plan, bool carry_on)
-      : Profiler{std::make_shared<detail::ProfilerState>(std::move(plan))} {
+      : Profiler{
+            std::make_shared<detail::ProfilerState>(std::move(plan), detail::visit_functions)} {
     using Meter = detail::Meter;
     detail::ThreadLog& log = detail::join(detail::Lock{}, *state_, 0);
     const auto start = [&](detail::Groups groups) {
@@ -154,7 +162,7 @@ class Profiler {
     return copies;
   }
 
-  detail::StateSource source_;
+  detail::ProfilerMarker marker_;
   State state_;
 };
 

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <iostream>
 #include <source_location>
 #include <stdexcept>
@@ -38,6 +39,23 @@ void sets_count_across(const Module& a, const Module& b) {
   papiary::EventSet set = a.start(faults);
   touch_pages();
   require(is_about_pages(static_cast<double>(b.stop(set))));
+}
+
+void overflows_arrive_across(const Module& other) {
+  papiary::EventSet set{faults};
+  std::atomic<int> calls{0};
+  const papiary::Overflow overflow{set, faults, 100,
+                                   [&](const papiary::OverflowSample&) noexcept { ++calls; }};
+  require(is_about_pages(static_cast<double>(other.measure(set, touch_pages))));
+  require(calls == 10);
+}
+
+void sets_share_across(const Module& a, const Module& b) {
+  papiary::EventSet host = a.start(faults);
+  papiary::EventSet guest = b.start("perf::MINOR-FAULTS");
+  touch_pages();
+  require(is_about_pages(static_cast<double>(a.stop(guest))));
+  require(b.stop(host) >= static_cast<long long>(pages));
 }
 
 void regions_nest_across(const Module& a, const Module& b) {
@@ -89,6 +107,8 @@ int main(int argc, char** argv) {
         if (!can_count) continue;
         sets_count_across(*a, *b);
         regions_nest_across(*a, *b);
+        overflows_arrive_across(*b);
+        if (plugin_shares || a == b) sets_share_across(*a, *b);
       }
     }
   };

@@ -9,6 +9,7 @@ const Module& this_module() {
             return set;
           },
       .stop = [](papiary::EventSet& set) { return set.stop()[0]; },
+      .measure = [](papiary::EventSet& set, Action action) { return set.measure(action)[0]; },
       .in_region =
           [](papiary::Profiler& profiler, const char* name, Action action) {
             const auto region = profiler.region(name);

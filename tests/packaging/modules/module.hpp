@@ -10,6 +10,7 @@ using Action = const std::function<void()>&;
 struct Module {
   papiary::EventSet (*start)(const char* event);
   long long (*stop)(papiary::EventSet& set);
+  long long (*measure)(papiary::EventSet& set, Action action);
   void (*in_region)(papiary::Profiler& profiler, const char* name, Action action);
   std::error_code (*catch_papi_error)(Action action);
   bool (*is_no_event)(std::error_code code);

@@ -21,6 +21,7 @@
 #include "papiary/mpi/detail/causes.hpp"
 #include "papiary/mpi/detail/failure.hpp"
 #include "papiary/mpi/detail/listed_type.hpp"
+#include "papiary/mpi/detail/own_calls.hpp"
 
 namespace papiary::detail {
 
@@ -37,6 +38,7 @@ inline void require_intracommunicator(MPI_Comm comm, std::string_view call,
 }
 
 inline int allreduce(int mine, MPI_Op op, MPI_Comm comm, std::source_location where) {
+  const OwnMpiCalls own_calls;
   int all = 0;
   check_mpi(MPI_Allreduce(&mine, &all, 1, MPI_INT, op, comm), "collectively: MPI_Allreduce", where);
   return all;
@@ -50,6 +52,7 @@ inline std::string broadcast(std::string_view mine, int root, MPI_Comm comm,
     std::size_t remaining;
     std::array<char, 8192> bytes;
   } piece{};
+  const OwnMpiCalls own_calls;
   std::string received;
   bool whole = true;
   do {

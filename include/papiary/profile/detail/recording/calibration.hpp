@@ -6,19 +6,18 @@
 #include <cstddef>
 #include <vector>
 
-#include "papiary/profile/detail/recording/memberships.hpp"
+#include "papiary/annotate.hpp"
+#include "papiary/profile/detail/recording/marking.hpp"
 
 namespace papiary::detail {
 
 // It leaves three nodes: an empty region, then one around another.
-[[gnu::noinline]] inline void visit_calibration_regions(const StateSource& profiler) noexcept {
-  const auto leave = [](Visit* visit) {
-    if (visit != nullptr) ThreadLog::leave(*visit);
-  };
-  leave(enter_region(profiler, nullptr, "empty"));
-  Visit* const outer = enter_region(profiler, nullptr, "outer");
-  leave(enter_region(profiler, nullptr, "inner"));
-  leave(outer);
+[[gnu::noinline]] inline void visit_calibration_regions(const Marker& profiler) noexcept {
+  {
+    const Region empty = RegionAccess::enter(&profiler, "empty");
+  }
+  const Region outer = RegionAccess::enter(&profiler, "outer");
+  const Region inner = RegionAccess::enter(&profiler, "inner");
 }
 
 // The median, since a first visit or an interrupt makes one sample far larger than the rest.
@@ -43,7 +42,7 @@ inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
     for (std::size_t i = 0; i < slots; ++i) series[i].push_back(tally.values[i]);
   };
   for (int round = 0; round < rounds; ++round) {
-    visit_calibration_regions(profiler.open);
+    visit_calibration_regions(ProfilerMarker{&profiler});
     if (log.out_of_memory()) throw std::bad_alloc{};
     const Node& first = *log.root().next;
     record(first, empty);

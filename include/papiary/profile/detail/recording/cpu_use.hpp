@@ -27,14 +27,19 @@ class CpuUse {
 
   void reset() noexcept {
     earlier_ = 0;
-    if (clock_) zero_ = nanoseconds_of(*clock_);
+    if (is_live()) zero_ = nanoseconds_of(*clock_);
   }
 
   [[nodiscard]] long long nanoseconds() const noexcept {
-    return earlier_ + (clock_ ? nanoseconds_of(*clock_) - zero_ : 0);
+    return earlier_ + (is_live() ? nanoseconds_of(*clock_) - zero_ : 0);
   }
 
  private:
+  // A forked child does not have its parent's threads.
+  [[nodiscard]] bool is_live() const noexcept {
+    return clock_ && clock_getres(*clock_, nullptr) == 0;
+  }
+
   std::optional<clockid_t> clock_;
   long long zero_ = 0;
   long long earlier_ = 0;

@@ -3,7 +3,6 @@
 // How a thread finds its log in each profiler, and gives it up when it ends.
 
 #include <memory>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -72,6 +71,7 @@ inline ThreadLog& join(const Lock& held, ProfilerState& profiler, Seat seat) {
 // Null if the profiler has ended, or there is no memory for a log.
 [[gnu::noinline]] inline ThreadLog* switch_log(const StateSource& source) noexcept {
   ProfilerState* profiler = source;
+  if (profiler == nullptr) return nullptr;
   ThreadLog* log = find_log(profiler);
   if (log == nullptr) {
     const Seat seat = seat_of_this_thread();
@@ -93,16 +93,13 @@ inline ThreadLog& join(const Lock& held, ProfilerState& profiler, Seat seat) {
   return memberships.last_log = log;
 }
 
-// Null if the region is not recorded. The state is not touched unless this thread keeps it alive.
-[[gnu::noinline]] inline Visit* enter_region(const StateSource& source, const Node* parent,
-                                             std::string_view name) noexcept {
-  ThreadLog* log = memberships.last_log;
-  if (memberships.last != source.load(std::memory_order_relaxed) || log == nullptr ||
-      !log->is_mine()) [[unlikely]] {
-    log = switch_log(source);
-    if (log == nullptr) return nullptr;
-  }
-  return log->enter(parent, name);
+// The same, quickly. The state is not touched unless this thread keeps it alive.
+[[gnu::always_inline]] inline ThreadLog* log_in(const StateSource& source) noexcept {
+  ThreadLog* const log = memberships.last_log;
+  const bool same = memberships.last == source.load(std::memory_order_relaxed);
+  if (same && log != nullptr && log->is_mine()) [[likely]]
+    return log;
+  return switch_log(source);
 }
 
 }  // namespace papiary::detail

@@ -27,6 +27,9 @@ enum Fault : unsigned {
   too_deep = 8,
   uncounted = 16,
   across_reset = 32,
+  never_ended = 64,
+  maybe_misnamed = 128,  // An end of another name came while it was the innermost.
+  counted_unended = 256,
 };
 
 // A copy of a node's totals, or the values of one visit.
@@ -59,7 +62,8 @@ class Totals {
         values_{std::make_unique<std::atomic<long long>[]>(slots)} {}
 
   [[nodiscard]] Groups groups() const noexcept { return groups_.load(relaxed); }
-  [[nodiscard]] bool empty() const noexcept { return version_.load(relaxed) == 0; }
+  [[nodiscard]] std::uint64_t visits() const noexcept { return version_.load(acquire) >> 1U; }
+  [[nodiscard]] bool empty() const noexcept { return visits() == 0; }
 
   // `updated(slot, total)` gives each total from `first` on, with one more visit in it.
   template <class Update>
@@ -124,8 +128,8 @@ struct Node {
   Node* successor = this;  // What was entered next at its depth, the last time.
 
   Totals totals;
-  std::atomic<int> entered{0};      // Visits, less those that ended in the ordinary way.
-  std::atomic<int> ended_apart{0};  // Visits that ended in any other.
+  std::atomic<std::uint64_t> entered{0};
+  std::atomic<std::uint64_t> left_out{0};  // Visits that have ended, and are not in the totals.
   std::atomic<unsigned> faults{0};
 
   std::string name;
@@ -133,11 +137,26 @@ struct Node {
   std::size_t position = 0;  // In its tree's list, which `next` runs through in order of creation.
   std::atomic<const Node*> next{nullptr};
 
-  [[nodiscard]] int open_visits() const noexcept { return entered - ended_apart; }
+  // In this order, a visit that ends meanwhile is not taken for an open one.
+  [[nodiscard]] long long open_visits() const noexcept {
+    const std::uint64_t all = entered;
+    return static_cast<long long>(all - totals.visits() - left_out);
+  }
 
-  // Only its thread calls it, which spares a locked instruction.
-  void count_entry(int step) noexcept {
-    entered.store(entered.load(std::memory_order_relaxed) + step, std::memory_order_relaxed);
+  // Only its thread calls these.
+
+  void count_entry() noexcept {
+    entered.store(entered.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  }
+
+  void leave_out(Fault why) noexcept {
+    faults |= why;
+    ++left_out;
+  }
+
+  void forget_visits(Groups groups) noexcept {
+    left_out += totals.visits();
+    totals.clear(groups);
   }
 };
 

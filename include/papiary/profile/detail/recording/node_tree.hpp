@@ -39,7 +39,7 @@ class NodeTree {
 
   void forget_visits(Groups groups) noexcept {
     for (Node& node : nodes_) {
-      node.totals.clear(groups);
+      node.forget_visits(groups);
       node.faults = 0;
     }
   }

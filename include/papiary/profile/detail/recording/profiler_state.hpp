@@ -35,7 +35,8 @@ inline constexpr Seat first_nested_seat = Seat{1} << 16U;
 // it together. So a region can end, or be asked for, after its profiler has gone.
 class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
  public:
-  explicit ProfilerState(Plan chosen) : plan{std::move(chosen)} {}
+  ProfilerState(Plan chosen, const Mark& functions)
+      : plan{std::move(chosen)}, visit_functions{functions} {}
 
   // Finds this thread a log. It takes the place of one that has ended, so that a new thread for
   // each step counts as one thread, and costs no more memory.
@@ -50,7 +51,8 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
       if (seat != 0 && log->seat(held) == seat && !log->is_vacant(held)) log->challenge(held);
     }
     if (place == nullptr)
-      place = logs.emplace_back(std::make_unique<ThreadLog>(*this, plan, seat)).get();
+      place =
+          logs.emplace_back(std::make_unique<ThreadLog>(*this, plan, visit_functions, seat)).get();
     place->occupy(held, nanoseconds_of(CLOCK_MONOTONIC) - began);
     return *place;
   }
@@ -72,6 +74,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   }
 
   Plan plan;
+  const Mark visit_functions;
   std::atomic<ProfilerState*> open{this};
   std::atomic<bool> out_of_memory{false};
 

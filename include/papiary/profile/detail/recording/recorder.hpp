@@ -14,10 +14,10 @@
 namespace papiary::detail {
 
 struct Recorder {
-  Recorder(const Plan& of, ThreadLog& log)
+  Recorder(const Plan& of, ThreadLog& log, const Mark& functions)
       : meter{of},
         tree{of.slots.size()},
-        stack{log, tree.root(), of.slots.size()},
+        stack{log, functions, tree.root(), of.slots.size()},
         plan{of},
         exit_(of.slots.size()),
         aside_(of.slots.size()) {}
@@ -61,8 +61,7 @@ struct Recorder {
     const bool read = meter.read_plainly(exit_.data());
     exit_[time_metric] = nanoseconds_of(CLOCK_MONOTONIC);
     Totals& totals = visit.node->totals;
-    if (!read || &visit != &stack.top() || visit.groups != totals.groups() || visit.for_team)
-        [[unlikely]] {
+    if (!read || &visit != &stack.top() || visit.groups != totals.groups()) [[unlikely]] {
       return false;
     }
     totals.add_visit(time_metric,
@@ -89,16 +88,12 @@ struct Recorder {
     const bool for_team = std::exchange(visit.for_team, false);
     if (read_exit() != 0) visit.spoil(failed_read);
     Node& node = *visit.node;
-    if (visit.groups == 0) {
-      node.faults |= visit.fault;
-      return;
-    }
+    if (visit.groups == 0) return node.leave_out(visit.fault);
     if (visit.groups != node.totals.groups()) {
+      const bool fewer = std::popcount(visit.groups) <= std::popcount(node.totals.groups());
+      if (!node.totals.empty() && fewer) return node.leave_out(uncounted);
       if (!node.totals.empty()) node.faults |= uncounted;
-      if (!node.totals.empty() &&
-          std::popcount(visit.groups) <= std::popcount(node.totals.groups()))
-        return;
-      node.totals.clear(visit.groups);
+      node.forget_visits(visit.groups);
     }
     node.totals.add_visit(
         0, [&](std::size_t i, long long total) { return with(visit, i, total); }, for_team);
@@ -109,7 +104,9 @@ struct Recorder {
     read_exit();
     std::vector<std::pair<const Node*, Tally>> visits;
     for (const auto& visit : stack.open()) {
-      if ((visit->groups & meter.counting()) == 0) continue;
+      const bool doubtful = visit->begun && (visit->node->faults & maybe_misnamed) != 0;
+      if (doubtful || (visit->groups & meter.counting()) == 0) continue;
+      if (visit->begun) visit->node->faults |= counted_unended;
       Tally tally{1, visit->for_team ? 1.0 : 0.0, visit->groups, {}};
       for (std::size_t i = 0; i < plan.slots.size(); ++i) {
         tally.values.push_back(value_of(with(*visit, i, 0), plan.slots[i]));

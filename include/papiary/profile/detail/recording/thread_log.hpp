@@ -27,8 +27,8 @@ using Seat = std::uint64_t;
 
 class ThreadLog {
  public:
-  ThreadLog(ProfilerState& owner, const Plan& plan, Seat seat)
-      : recorder_{plan, *this}, profiler_{owner}, seat_{seat} {}
+  ThreadLog(ProfilerState& owner, const Plan& plan, const Mark& functions, Seat seat)
+      : recorder_{plan, *this, functions}, profiler_{owner}, seat_{seat} {}
   ThreadLog(const ThreadLog&) = delete;
   ThreadLog& operator=(const ThreadLog&) = delete;
 
@@ -53,13 +53,47 @@ class ThreadLog {
   }
 
   // Any thread may call it, but only the visit's own ends it in good order.
-  [[gnu::noinline]] static void leave(Visit& visit) noexcept {
+  [[gnu::noinline]] static void leave(Mark& mark) noexcept {
+    Visit& visit = static_cast<Visit&>(mark);
     ThreadLog& log = *visit.log;
     if (!log.is_mine()) [[unlikely]]
       return leave_as_stranger(visit);
     const Busy busy{log};
     if (log.attention_ != 0 || !log.recorder_.leave_plainly(visit)) [[unlikely]]
       log.leave_with_care(visit);
+  }
+
+  // The same for a member of a team, whose visit is no call of its own.
+  static void leave_for_team(Visit& visit) noexcept {
+    ThreadLog& log = *visit.log;
+    if (log.thread_ != thread_id()) return log.drop(visit, other_thread);
+    const Busy busy{log};
+    log.leave_with_care(visit);
+  }
+
+  void begin(std::string_view name) noexcept {
+    Visit& top = recorder_.stack.top();
+    // Its end was misnamed, or each turn of a loop would nest under the last.
+    if (top.begun && (top.node->faults & maybe_misnamed) != 0 && top.node->name == name)
+      drop_begun(top);
+    Visit* const visit = enter(nullptr, name);
+    if (visit != nullptr) {
+      visit->begun = true;
+    } else {
+      ++unrecorded_begins_;
+    }
+  }
+
+  void end(std::string_view name) noexcept {
+    if (unrecorded_begins_ > 0) return static_cast<void>(--unrecorded_begins_);
+    Visit* const top = &recorder_.stack.top();
+    for (Visit* visit = top; visit != nullptr; visit = visit->below) {
+      if (!visit->begun || visit->node->name != name) continue;
+      visit->begun = false;
+      return leave(*visit);
+    }
+    if (top->begun) top->node->faults |= maybe_misnamed;
+    note_stray_end(name);
   }
 
   // Calls `use(recorder)`, unless the profiler has ended.
@@ -82,14 +116,17 @@ class ThreadLog {
     attention_ &= ~challenged;
     const bool recording = attend();
     VisitStack& stack = recorder_.stack;
+    for (const auto& visit : stack.open()) {
+      if (visit->begun) drop_begun(*visit);
+    }
     for (stack.tidy(held, recorder_.tree); !stack.empty(); stack.release_top(held, profiler)) {
       if (!recording || !stack.top().for_team) continue;
       recorder_.count(stack.top());
-      ++stack.top().node->ended_apart;
       stack.top().node = nullptr;
     }
     recorder_.meter.stop();
     cpu_.end();
+    unrecorded_begins_ = 0;
     thread_ = no_thread;
   }
 
@@ -101,8 +138,10 @@ class ThreadLog {
   [[nodiscard]] long long cpu_nanoseconds(const Lock& /*held*/) const noexcept {
     return cpu_.nanoseconds();
   }
-  [[nodiscard]] const std::set<std::string>& problems(const Lock& /*held*/) const noexcept {
-    return recorder_.meter.problems();
+  [[nodiscard]] std::set<std::string> problems(const Lock& /*held*/) const {
+    std::set<std::string> all = recorder_.meter.problems();
+    all.insert(stray_ends_.begin(), stray_ends_.end());
+    return all;
   }
 
   // Another thread has come to its seat. This one may be about to end; if not, it gives the seat
@@ -112,6 +151,7 @@ class ThreadLog {
   void forget(const Lock& /*held*/) noexcept {
     attention_ |= forgetting;
     out_of_memory_ = false;
+    stray_ends_.clear();
     cpu_.reset();
   }
 
@@ -187,8 +227,33 @@ class ThreadLog {
   }
 
   [[gnu::noinline]] void leave_with_care(Visit& visit) noexcept {
+    // Begun regions inside it have lost their ends, which must not cost this one its visit.
+    Visit* inner = &recorder_.stack.top();
+    while (inner->begun) inner = inner->below;
+    for (Visit* lost = visit.above; inner == &visit && lost != nullptr && lost->begun;
+         lost = lost->above) {
+      drop_begun(*lost);
+    }
     if (!attend() || !recorder_.leave(visit)) drop(visit, out_of_order);
     choose_path();
+  }
+
+  void drop_begun(Visit& visit) noexcept {
+    visit.begun = false;
+    drop(visit, never_ended);
+  }
+
+  void note_stray_end(std::string_view name) noexcept {
+    constexpr std::size_t more_than_a_report_lists = 101;
+    try {
+      const Lock lock;
+      if (stray_ends_.size() < more_than_a_report_lists) {
+        stray_ends_.insert(
+            concat({"end_region(\"", name, "\") came with no such region begun, and was ignored"}));
+      }
+    } catch (const std::bad_alloc&) {
+      out_of_memory_ = true;
+    }
   }
 
   [[gnu::noinline]] void drop(Visit& visit, Fault fault) noexcept {
@@ -198,7 +263,7 @@ class ThreadLog {
     const Lock lock;
     if (visit.node != nullptr) {
       visit.context->faults |= visit.self ? other_thread : fault;
-      ++visit.node->ended_apart;
+      ++visit.node->left_out;
     }
     visit.ended = true;
     attention_ |= untidy;
@@ -214,6 +279,8 @@ class ThreadLog {
   ProfilerState& profiler_;
   const pid_t process_ = getpid();
   Seat seat_;
+  std::set<std::string> stray_ends_;
+  std::size_t unrecorded_begins_ = 0;  // As those that lie too deep.
   CpuUse cpu_;
 };
 

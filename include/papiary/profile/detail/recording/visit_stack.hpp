@@ -9,21 +9,33 @@
 #include <utility>
 #include <vector>
 
+#include "papiary/detail/marker.hpp"
 #include "papiary/profile/detail/recording/node_tree.hpp"
 
 namespace papiary::detail {
 
 class ThreadLog;
+struct Visit;
+
+struct TeamMember {
+  pid_t thread = no_thread;
+  Visit* visit = nullptr;
+};
 
 // What a Region points to.
-struct Visit {
+struct Visit : Mark {
+  explicit Visit(const Mark& functions) noexcept : Mark{functions} {}
+
   ThreadLog* log = nullptr;
   Node* node = nullptr;     // Where its values go.
   Node* context = nullptr;  // What later regions nest under: `node`, until a visit around it ends.
   Groups groups = 0;  // What was read at its entry, and has counted since. If none, see `fault`.
   Fault fault = no_fault;
   bool for_team = false;  // It is this thread's part of another's visit.
+  bool begun = false;     // No Region points to it: it ends by its name.
   std::vector<long long> entry;
+  Team team{};
+  std::vector<TeamMember> members;  // If it is a team's visit, those of the other threads.
 
   // Its place in the stack, kept so that entering and leaving need no index.
   Visit* below = nullptr;
@@ -43,7 +55,8 @@ struct Visit {
 
 class VisitStack {
  public:
-  VisitStack(ThreadLog& log, Node& root, std::size_t slots) : log_{log}, slots_{slots} {
+  VisitStack(ThreadLog& log, const Mark& functions, Node& root, std::size_t slots)
+      : log_{log}, functions_{functions}, slots_{slots} {
     restart(root);
   }
 
@@ -69,17 +82,14 @@ class VisitStack {
     Node* const node =
         tree.node(parent != nullptr ? *parent : enclosing, enclosing, name, groups, *visit.node);
     if (node == nullptr) return nullptr;
-    node->count_entry(1);
+    node->count_entry();
     top_ = &visit;
     visit.node = visit.context = node;
     visit.groups = groups;
     return &visit;
   }
 
-  [[gnu::always_inline]] void pop(Visit& top) noexcept {
-    top.node->count_entry(-1);
-    top_ = top.below;
-  }
+  [[gnu::always_inline]] void pop(Visit& top) noexcept { top_ = top.below; }
 
   // Takes off the visits that have ended in its middle. What comes later nests as if they had never
   // been, or regions that keep overlapping would make an endless path.
@@ -108,7 +118,7 @@ class VisitStack {
 
  private:
   [[gnu::noinline]] Visit* grow() {
-    auto visit = std::make_unique<Visit>();
+    auto visit = std::make_unique<Visit>(functions_);
     visit->log = &log_;
     visit->node = visit->context = root_;
     visit->entry.resize(slots_);
@@ -141,6 +151,7 @@ class VisitStack {
   Visit* top_ = nullptr;
   Node* root_ = nullptr;
   ThreadLog& log_;
+  Mark functions_;
   std::size_t slots_;
 };
 

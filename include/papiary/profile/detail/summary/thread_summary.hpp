@@ -77,7 +77,7 @@ class ThreadSummary {
   struct Entry {
     const Node* node;
     std::size_t region = ReportBuilder::root;
-    int counted_open = 0;
+    long long counted_open = 0;
     bool open = false;
     bool open_inside = false;
   };
@@ -99,10 +99,14 @@ class ThreadSummary {
     return known;
   }
 
-  // Regions stand beside the backdrop and not inside it, which leaves it what none of them has.
+  // Regions stand beside the backdrop and not inside it, which leaves it what none of them has. So
+  // they do with a region whose end was lost: they were not meant to be inside it.
   std::size_t parent_of(const Node& node) {
-    const bool in_backdrop = node.parent->depth == 1 && node.parent->name == backdrop_name;
-    return in_backdrop ? ReportBuilder::root : region_of(*node.parent);
+    const Node& parent = *node.parent;
+    const bool lost =
+        (parent.faults & (never_ended | maybe_misnamed)) != 0 && parent.totals.empty();
+    return lost || (parent.depth == 1 && parent.name == backdrop_name) ? parent_of(parent)
+                                                                       : region_of(parent);
   }
 
   Row& add_to(std::size_t region, const Tally& tally, double sign, bool own) {
@@ -158,6 +162,10 @@ class ThreadSummary {
     if (entry.open) builder_.mark_open(region_of(*entry.node));
     say(entry.open && !entry.open_inside, "was still open; that visit is left out");
     say((faults & out_of_order) != 0, "ended before one inside it; such visits are left out");
+    say((faults & never_ended) != 0,
+        "was begun, and not ended before what was around it; such visits are left out");
+    say((faults & counted_unended) != 0 && entry.counted_open > 0,
+        "was begun and not ended; it counts up to the report");
     say((faults & other_thread) != 0, "ended on another thread; such visits are left out");
     say((faults & failed_read) != 0, "could not read its counters; such visits are left out");
     say((faults & uncounted) != 0,

@@ -1,0 +1,85 @@
+#pragma once
+
+/// @file
+/// Marks regions anywhere, for the process's profiler. With none, they do nothing. This header is
+/// C++17, needs no exceptions, and includes and links nothing of PAPI's or MPI's.
+
+#include "papiary/detail/marker.hpp"
+#include "papiary/version.hpp"
+
+namespace papiary {
+namespace detail {
+struct RegionAccess;
+}
+
+/// One visit to a region, until it is ended or destroyed. It may outlive its profiler. A visit that
+/// ends before one inside it, or on another thread, is left out and listed in `Report::problems`.
+class [[nodiscard]] Region {
+ public:
+  /// Takes over the visit. There is no assignment: the new visit would begin inside the old one.
+  Region(Region&& other) noexcept : mark_{std::exchange(other.mark_, nullptr)} {}
+  Region& operator=(Region&&) = delete;
+
+// GCC cannot see that a std::optional<Region> which was reset destroys nothing.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+  ~Region() { end(); }
+
+  /// Ends the visit now. After that the region does nothing, and nor do those made from it.
+  void end() noexcept {
+    if (detail::Mark* const mark = std::exchange(mark_, nullptr)) mark->leave(*mark);
+  }
+#pragma GCC diagnostic pop
+
+  /// Enters a region inside this one, on any thread. Its events count toward this one too.
+  Region region(detail::RegionName name) const noexcept {
+    if (mark_ == nullptr) return Region{nullptr};
+    return Region{mark_->enter_inside(*mark_, name.text.data(), name.text.size())};
+  }
+
+ private:
+  friend struct detail::RegionAccess;
+
+  explicit Region(detail::Mark* mark) noexcept : mark_{mark} {}
+
+  detail::Mark* mark_;
+};
+
+namespace detail {
+
+struct RegionAccess {
+  static Region enter(const Marker* marker, std::string_view name) noexcept {
+    return Region{marker != nullptr ? marker->enter(*marker, name.data(), name.size()) : nullptr};
+  }
+
+  static void share(Region& region, Team team) noexcept {
+    if (region.mark_ != nullptr) region.mark_->share_with(*region.mark_, team);
+  }
+};
+
+}  // namespace detail
+
+/// Enters a region, inside the one that this thread has open. The name is any kind of string, and
+/// by default that of the calling function.
+inline Region region(detail::RegionName name = __builtin_FUNCTION()) noexcept {
+  return detail::RegionAccess::enter(detail::process_marker(), name.text);
+}
+
+/// Enters a region until `end_region` on the same thread, for callbacks that have no scope.
+inline void begin_region(detail::RegionName name) noexcept {
+  if (const detail::Marker* const marker = detail::process_marker()) {
+    marker->begin(*marker, name.text.data(), name.text.size());
+  }
+}
+
+/// Ends the innermost region of that name that this thread has begun. An end that is stray,
+/// crossed, missing or misnamed spoils no other region, and is listed in `Report::problems`.
+inline void end_region(detail::RegionName name) noexcept {
+  if (const detail::Marker* const marker = detail::process_marker()) {
+    marker->end(*marker, name.text.data(), name.text.size());
+  }
+}
+
+}  // namespace papiary

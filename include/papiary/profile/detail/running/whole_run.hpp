@@ -1,0 +1,98 @@
+#pragma once
+
+// The process's profiler, from profile_program or profile_job until its one report.
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <source_location>
+#include <string_view>
+#include <utility>
+
+#include "papiary/profile/detail/running/destinations.hpp"
+#include "papiary/profile/profiler.hpp"
+
+namespace papiary::detail {
+
+// Calls `step`. Whatever that throws becomes a message.
+template <class Step>
+bool survive(std::string_view what, Step step) noexcept {
+  try {
+    step();
+    return true;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "papiary: %.*s: %s\n", static_cast<int>(what.size()), what.data(),
+                 error.what());
+    return false;
+  }
+}
+
+// Never destroyed, so that the destructors of statics and other threads may go on marking regions.
+class WholeRun {
+ public:
+  // Only a run that `speaks` says which events it cannot count, so that a job says it once.
+  WholeRun(Destinations destinations, const ProfilerOptions& options, bool speaks,
+           std::source_location where)
+      : destinations_{std::move(destinations)}, profiler_{make_profiler(options, speaks, where)} {}
+
+  [[nodiscard]] bool is_inherited() const noexcept { return process_ != getpid(); }
+  [[nodiscard]] const Destinations& destinations() const noexcept { return destinations_; }
+  [[nodiscard]] Report report() const { return profiler_.report_so_far(); }
+
+  // Who is to write the report.
+  enum class Reporter { exit, finalize, nobody };
+  std::atomic<Reporter> reporter{Reporter::exit};
+
+ private:
+  static Profiler make_profiler(ProfilerOptions options, bool speaks, std::source_location where) {
+    options.skip_unavailable = true;
+    Profiler profiler = Profiler::disabled();
+    if (!survive("only time is measured",
+                 [&] { profiler = Profiler::from_environment(options, where); })) {
+      profiler = Profiler{where};
+    }
+    for (const Problem& problem : profiler.report().problems()) {
+      if (speaks) tell_user({problem.message});
+    }
+    return profiler;
+  }
+
+  const pid_t process_ = getpid();
+  Destinations destinations_;
+  Profiler profiler_;
+  AnnotationGuard collecting_ = profiler_.collect_annotations();
+  Region backdrop_ = profiler_.region(backdrop_name);
+};
+
+// Guarded by the lock. In a forked child it may be the parent's.
+PAPIARY_DETAIL_SHARED inline constinit WholeRun* whole_run = nullptr;
+
+inline WholeRun* own_whole_run() noexcept {
+  const Lock lock;
+  return whole_run != nullptr && !whole_run->is_inherited() ? whole_run : nullptr;
+}
+
+inline void report_at_exit() noexcept {
+  WholeRun* const run = own_whole_run();
+  if (run == nullptr) return;
+  const WholeRun::Reporter reporter = run->reporter.exchange(WholeRun::Reporter::nobody);
+  survive("there is no report", [&] {
+    if (reporter == WholeRun::Reporter::exit) run->destinations().write(run->report());
+    if (reporter == WholeRun::Reporter::finalize) {
+      tell_user({"there is no report, because this rank exits without MPI_Finalize"});
+    }
+  });
+}
+
+inline WholeRun& start_whole_run(const Lock& /*held*/, Destinations destinations,
+                                 const ProfilerOptions& options, bool speaks,
+                                 std::source_location where) {
+  whole_run = new WholeRun{std::move(destinations), options, speaks, where};
+  std::atexit(report_at_exit);
+  return *whole_run;
+}
+
+}  // namespace papiary::detail

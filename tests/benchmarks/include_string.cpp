@@ -1,0 +1,6 @@
+// What compile-time compares mark_regions.cpp with.
+
+#include <string>
+
+void work();
+void step() { work(); }

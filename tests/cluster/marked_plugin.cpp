@@ -1,0 +1,7 @@
+// A library that ships with its regions in: C++17, no exceptions, and nothing of PAPI's.
+
+#include "papiary/annotate.hpp"
+
+extern "C" [[gnu::visibility("default")]] void plugin_work() {
+  const auto here = papiary::region();
+}

@@ -1,0 +1,135 @@
+"""Usage: whole_run.py WHOLE_RUN PLUGIN MPIEXEC CASES
+Runs the scenarios of whole_run.cpp as a job script would, and reads what they report."""
+
+import json
+import os
+import pathlib
+import subprocess
+import sys
+import tempfile
+import unittest
+
+PROGRAM, PLUGIN, MPIEXEC, CASES = sys.argv[1:]
+LAUNCH = pathlib.Path(__file__).parent.parent / "support" / "launch"
+FAULTS = "perf::PAGE-FAULTS"
+OUTSIDE = "(outside regions)"
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = pathlib.Path(scratch.name)
+
+    def run_scenario(self, scenario, report, events="page-faults", status=0):
+        environment = {**os.environ, "PAPI_EVENTS": events, "PAPIARY_REPORT": report}
+        if scenario != "job_before_init" and scenario.startswith("job"):
+            command = [LAUNCH, MPIEXEC, "2", PROGRAM, scenario, PLUGIN]
+        else:
+            command = [PROGRAM, scenario, PLUGIN]
+        done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True,
+                              text=True, timeout=60, check=False)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def files(self):
+        return sorted(path.name for path in self.folder.iterdir())
+
+    def read(self, name="r.json"):
+        """The statistics, by path and metric."""
+        report = json.loads((self.folder / name).read_text())
+        names = [metric["name"] for metric in report["metrics"]]
+        return {"/".join(region["path"]): dict(zip(names, region["statistics"]))
+                for region in report["regions"]}, report
+
+    def assert_faults(self, region, expected):
+        if FAULTS not in region:
+            self.skipTest("PAPI has disabled perf_event")
+        self.assertTrue(expected <= region[FAULTS]["sum"] < expected * 1.3, region[FAULTS])
+
+
+class Program(Case):
+    def test_the_whole_run_is_reported_once_with_a_plugins_regions(self):
+        done = self.run_scenario("plain", "stdout, r.json")
+        self.assertEqual(done.stdout.count("Profile of"), 1)
+        self.assertNotIn("Profile of", done.stderr)
+        regions, _ = self.read()
+        self.assertEqual(list(regions), [OUTSIDE, "work", "plugin_work"])
+        self.assertGreaterEqual(regions[OUTSIDE]["time"]["sum"], 0.02)
+        self.assert_faults(regions["work"], 1000)
+        self.assert_faults(regions[OUTSIDE], 3000)
+
+    def test_the_default_is_stderr(self):
+        self.assertIn("Profile of", self.run_scenario("plain", "").stderr)
+
+    def test_off_says_and_writes_nothing(self):
+        done = self.run_scenario("plain", " Off ", events="NO_SUCH_EVENT")
+        self.assertEqual((done.stdout, done.stderr, self.files()), ("", "", []))
+
+    def test_the_list_is_taken_as_people_type_it(self):
+        done = self.run_scenario("plain", '"STDOUT  a.JSON\tb.csv;my run.txt , d.folded e.html"\r\n')
+        self.assertIn("Profile of", done.stdout)
+        self.assertEqual(self.files(), ["a.JSON", "b.csv", "d.folded", "e.html", "my run.txt"])
+        starts = [(self.folder / name).read_text()[:8].lower() for name in self.files()]
+        self.assertEqual(starts, ['{\n  "for', "version,", "(outside", "<!doctyp", "profile "])
+
+    def test_what_is_wrong_is_said_first_and_the_run_goes_on(self):
+        (self.folder / "folder.json").mkdir()
+        done = self.run_scenario("plain", "r.jsno, missing/r.json, folder.json", events="NO_SUCH_EVENT")
+        before, _ = done.stderr.split("Profile of")
+        for words in ['"r.jsno"', "missing/r.json: No such file", "no ordinary file", "NO_SUCH_EVENT"]:
+            self.assertIn(words, before)
+        self.assertEqual(self.files(), ["folder.json"])
+
+    def test_a_file_that_fails_at_the_end_stays_whole_and_the_table_is_printed(self):
+        (self.folder / "reports").mkdir()
+        (self.folder / "reports/r.json").write_text("old")
+        done = self.run_scenario("lose_folder", "reports/r.json")
+        self.assertRegex(done.stderr, "(?s)cannot write.*Profile of")
+        self.assertEqual((self.folder / "moved/r.json").read_text(), "old")
+
+    def test_a_file_stays_where_the_run_began(self):
+        self.run_scenario("change_folder", "r.json")
+        self.assertEqual(self.files(), ["r.json"])
+
+    def test_a_forked_child_reports_nothing(self):
+        self.assertEqual(self.run_scenario("fork", "stdout r.json").stdout.count("Profile of"), 1)
+        self.assertEqual(self.read()[0]["work"]["calls"]["sum"], 1)
+
+    def test_a_region_that_is_open_at_exit_counts_up_to_then(self):
+        self.run_scenario("exit", "r.json", status=3)
+        regions, _ = self.read()
+        self.assertEqual(regions["open"]["calls"]["sum"], 1)
+        self.assert_faults(regions["open"], 500)
+
+
+class Job(Case):
+    def test_rank_0_reports_all_ranks_and_their_own_mpi_calls(self):
+        self.assertEqual(self.run_scenario("job", "stdout,r.json").stdout.count("Profile of 2 ranks"), 1)
+        regions, report = self.read()
+        self.assertEqual(list(regions),
+                         [OUTSIDE, "main", "main/work", "main/MPI_Allreduce", "main/MPI_Sendrecv"])
+        self.assertEqual(regions["main/MPI_Allreduce"]["calls"]["sum"], 8)
+        self.assertGreaterEqual(regions["main"]["time"]["min"], 0.2)
+        self.assertGreater(regions["main/MPI_Allreduce"]["time"]["min"], 0.03)
+        self.assert_faults(regions["main/work"], 2000)
+
+    def test_a_rank_with_another_environment_hangs_nobody(self):
+        self.run_scenario("job_with_other_environment", "r.json")
+        regions, report = self.read()
+        self.assertEqual(regions["main/work"]["calls"]["contributors"], 2)
+        self.assertIn(1, [p["first"] for p in report["problems"] if "NO_SUCH_EVENT" in p["message"]])
+
+    def test_off_writes_nothing(self):
+        done = self.run_scenario("job", "off")
+        self.assertNotIn("Profile of", done.stdout + done.stderr)
+
+    def test_a_call_before_mpi_init_is_a_message(self):
+        self.assertIn("MPI_Init has not been called", self.run_scenario("job_before_init", "").stderr)
+
+
+result = unittest.main(argv=[sys.argv[0], CASES], exit=False).result
+if result.wasSuccessful() and result.skipped:
+    print("SKIPPED:", result.skipped[0][1])
+    sys.exit(77)
+sys.exit(not result.wasSuccessful())

@@ -1,0 +1,144 @@
+#include <optional>
+
+#include "profile/helpers.hpp"
+
+BOOST_AUTO_TEST_SUITE(annotate)
+
+using namespace papiary;
+using namespace papiary::test;
+
+// Each row that has a value, as "path:calls".
+std::string calls_of(const Report& report) {
+  std::string text;
+  std::vector<std::string> path;
+  for (const RegionResult& row : report.regions()) {
+    path.resize(row.depth);
+    path.push_back((path.empty() ? "" : path.back() + '/') + row.name);
+    if (const auto& calls = row.statistics[0]) {
+      text += path.back() + ':' + std::to_string(static_cast<int>(calls->sum)) + ' ';
+    }
+  }
+  return text;
+}
+
+Report collected(void (*marks)()) {
+  const Profiler profiler;
+  const AnnotationGuard collecting = profiler.collect_annotations();
+  marks();
+  return profiler.report();
+}
+
+void mark(const char* name) { const Region marked = region(name); }
+void smooth() { const Region here = region(); }
+
+BOOST_AUTO_TEST_CASE(regions_go_to_the_collecting_profiler_from_any_thread, *needs_perf_event()) {
+  const Profiler profiler{faults};
+  mark("too early");
+  {
+    const AnnotationGuard collecting = profiler.collect_annotations();
+    const Region step = profiler.region("step");
+    Region halo = region(std::string{"halo"});
+    touch_pages(500);
+    on_another_thread([&] { visit(halo, "worker", 300); });
+    halo.end();
+    smooth();
+    on_another_thread(smooth);
+  }
+  mark("too late");
+  const Report report = profiler.report();
+  BOOST_TEST(calls_of(report) == "step:1 step/halo:1 step/halo/worker:1 step/smooth:1 smooth:1 ");
+  BOOST_TEST(within(found(report, {"step", "halo"}, faults).sum, 800, 1200));
+}
+
+BOOST_AUTO_TEST_CASE(the_newest_guard_collects_and_they_end_in_any_order) {
+  const Profiler first;
+  std::optional<Profiler> second{std::in_place};
+  std::optional<AnnotationGuard> oldest{second->collect_annotations()};
+  const AnnotationGuard middle = first.collect_annotations();
+  std::optional<AnnotationGuard> newest{second->collect_annotations()};
+  oldest.reset();
+  mark("a");
+  BOOST_TEST(calls_of(second->report()) == "a:1 ");
+  second.reset();
+  mark("b");
+  newest.reset();
+  mark("c");
+  BOOST_TEST(calls_of(first.report()) == "c:1 ");
+}
+
+BOOST_AUTO_TEST_CASE(begun_regions_nest_with_scoped_ones) {
+  const Report report = collected([] {
+    for (int i = 0; i < 2; ++i) {
+      begin_region("io");
+      begin_region("io");
+      mark("write");
+      end_region("io");
+      end_region("io");
+    }
+  });
+  BOOST_TEST(calls_of(report) == "io:2 io/io:2 io/io/write:2 ");
+  BOOST_TEST(problems_of(report) == "");
+}
+
+BOOST_AUTO_TEST_CASE(a_stray_end_is_listed_and_ends_nothing) {
+  const Report report = collected([] {
+    const Region scoped = region("scoped");
+    begin_region("io");
+    end_region("scoped");
+    mark("write");
+    end_region("io");
+  });
+  BOOST_TEST(calls_of(report) == "scoped:1 scoped/io:1 scoped/io/write:1 ");
+  BOOST_TEST(problems_of(report) ==
+             "end_region(\"scoped\") came with no such region begun, and was ignored\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_crossed_end_spoils_one_visit) {
+  const Report report = collected([] {
+    begin_region("a");
+    begin_region("b");
+    end_region("a");
+    end_region("b");
+    mark("next");
+  });
+  BOOST_TEST(calls_of(report) == "a:1 next:1 ");
+  BOOST_TEST(says(problems_of(report), "\"a/b\" was begun, and not ended"));
+}
+
+BOOST_AUTO_TEST_CASE(a_missing_end_spoils_neither_what_is_around_it_nor_what_follows) {
+  const Report report = collected([] {
+    for (int i = 0; i < 3; ++i) {
+      const Region step = region("step");
+      begin_region("io");
+      mark("sweep");
+    }
+    on_another_thread([] { begin_region("lost"); });
+  });
+  BOOST_TEST(calls_of(report) == "step:3 step/sweep:3 ");
+  BOOST_TEST(says(problems_of(report), "\"step/io\" was begun, and not ended"));
+  BOOST_TEST(says(problems_of(report), "\"lost\" was begun, and not ended"));
+}
+
+BOOST_AUTO_TEST_CASE(a_misnamed_end_in_a_loop_makes_no_endless_path) {
+  const Report report = collected([] {
+    for (int i = 0; i < 2000; ++i) {
+      begin_region("io");
+      end_region("oi");
+      mark("sweep");
+    }
+  });
+  BOOST_TEST(calls_of(report) == "sweep:2000 ");
+  BOOST_TEST(says(problems_of(report), "end_region(\"oi\")"));
+}
+
+BOOST_AUTO_TEST_CASE(ends_of_regions_that_lie_too_deep_end_no_others) {
+  const Report report = collected([] {
+    for (int i = 0; i < 1030; ++i) begin_region("level");
+    for (int i = 0; i < 1029; ++i) end_region("level");
+    mark("inside");
+    end_region("level");
+  });
+  BOOST_TEST(found(report, {"level", "inside"}, "calls").sum == 1);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
