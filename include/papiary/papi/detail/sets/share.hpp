@@ -127,6 +127,15 @@ class Share {
     return alone_on_.load(std::memory_order_relaxed) == this_thread.id;
   }
 
+  // Unlike the short cuts, it leaves the reading with the handle, for `take_zero`.
+  [[gnu::noinline]] int read_with_every_check(std::span<long long> values) const noexcept {
+    if (const int refusal = status()) return refusal;
+    if (values.size() < size_) return PAPI_EBUF;
+    if (const int failure = handle_->read()) return failure;
+    convert(values.data());
+    return PAPI_OK;
+  }
+
   // My values at the handle's last reading.
   void convert(long long* values) const noexcept {
     for (std::size_t i = 0; i < slots_.size(); ++i) {
@@ -144,14 +153,6 @@ class Share {
     if (const int failure = PAPI_read(id_, now_)) return failure;
     const long long* const now = now_;
     for (const Slot& slot : slots_) *values++ = now[slot.index] - slot.zero;
-    return PAPI_OK;
-  }
-
-  [[gnu::noinline]] int read_with_every_check(std::span<long long> values) const noexcept {
-    if (const int refusal = status()) return refusal;
-    if (values.size() < size_) return PAPI_EBUF;
-    if (const int failure = handle_->read()) return failure;
-    convert(values.data());
     return PAPI_OK;
   }
 

@@ -141,7 +141,7 @@ class View : private Share {
   }
 
   const std::vector<long long>& checked_read(const Site& site) {
-    if (const int status = read(values_)) fail(site, status, "PAPI_read");
+    if (const int status = read_with_every_check(values_)) fail(site, status, "PAPI_read");
     return values_;
   }
 
