@@ -3,6 +3,7 @@
 #include <linux/perf_event.h>
 
 #include <array>
+#include <thread>
 
 #include "benchmarks/compare.hpp"
 #include "benchmarks/workloads.hpp"
@@ -127,6 +128,36 @@ void team_regions(benchmark::State& state) {
   compare(state, 100, section, [&] { const Region region = team_region(profiler, "team"); });
 }
 
+// Compares `work(10 * size)` with `work(size)`.
+template <class Work>
+void add_scaling(const std::string& name, std::size_t size, Work work) {
+  add_comparison(name, 5, [=](benchmark::State& state) {
+    compare(state, 1, [=] { work(size); }, [=] { work(10 * size); });
+  });
+}
+
+void find_each(std::size_t regions) {
+  const Report report = profiler_with(regions).report();
+  for (const RegionResult& row : report.regions())
+    benchmark::DoNotOptimize(report.find(row.name, "time"));
+}
+
+void tasks_under_many(std::size_t regions) {
+  const Profiler profiler;
+  const Region parent = profiler.region("parent");
+  for (const std::string& name : region_names(regions)) {
+    const Region open = profiler.region(name);
+    const Region task = parent.region("task");
+  }
+}
+
+void threads_in_turn(std::size_t threads) {
+  const Profiler profiler{events};
+  for (std::size_t i = 0; i < threads; ++i) {
+    std::thread{[&] { const Region region = profiler.region("work"); }}.join();
+  }
+}
+
 // It keeps this thread's counters for good, so it runs last.
 void high_level_region(benchmark::State& state) {
   setenv("PAPI_EVENTS", "perf::TASK-CLOCK,perf::PAGE-FAULTS", 1);
@@ -164,6 +195,9 @@ int main(int argc, char** argv) {
           [&, report = many.report()] { step(many, report); });
     });
   });
+  add_scaling("find each of 10,000 : 1000", 1000, find_each);
+  add_scaling("parent.region under 40,000 : 4000", 4000, tasks_under_many);
+  add_scaling("10,000 threads in turn : 1000", 1000, threads_in_turn);
   add_comparison("PAPI_hl region : PAPI_read", 200, high_level_region);
   benchmark::RunSpecifiedBenchmarks();
 }
