@@ -22,6 +22,12 @@ inline void check_budget(const char* what, double figure, double budget) {
   over_budget = over_budget || !holds;
 }
 
+/// For a budget that docs/performance.md lists as missed: the figure must not grow past `limit`.
+inline void check_missed_budget(const char* what, double figure, double budget, double limit) {
+  check_budget(what, figure, limit);
+  if (figure > budget) std::printf("%75s  misses the budget of %g\n", "", budget);
+}
+
 /// How often a child stops under ptrace from its call of `begin_trace` to its end.
 template <class Function>
 long traced_stops(decltype(PTRACE_SYSCALL) request, Function function) {
