@@ -13,6 +13,6 @@ int main() {
   const papiary::Availability answer = papiary::probe("perf::PAGE-FAULTS");
   std::cout << answer.reason() << '\n';
   const bool named =
-      answer.reason().find("PAPI 6.9 but runs with the library of PAPI 7.") != std::string::npos;
+      answer.reason().find("PAPI 6.9 but runs with the library of PAPI ") != std::string::npos;
   return answer.code() == papiary::PapiErrc::version_mismatch && named ? 0 : 1;
 }

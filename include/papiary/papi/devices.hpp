@@ -16,9 +16,9 @@ namespace papiary {
 
 /// A kind of device.
 enum class DeviceKind {
-  cpu = PAPI_DEV_TYPE_ID__CPU,    ///< All CPUs of the node, as one device.
-  cuda = PAPI_DEV_TYPE_ID__CUDA,  ///< An NVIDIA GPU.
-  rocm = PAPI_DEV_TYPE_ID__ROCM,  ///< An AMD GPU.
+  cpu,   ///< All CPUs of the node, as one device.
+  cuda,  ///< An NVIDIA GPU.
+  rocm,  ///< An AMD GPU.
 };
 
 /// One device.
@@ -36,6 +36,20 @@ struct DeviceGroup {
 };
 
 namespace detail {
+
+#if PAPI_VERSION_MAJOR(PAPI_VERSION) < 7
+
+inline std::vector<DeviceGroup> read_devices(const Call& call) {
+  call.fail(PapiErrc::no_component,
+            {"PAPI 6.0 cannot list devices: its sysdetect component came with PAPI 7.0. "
+             "opt::hardware describes the CPUs"});
+}
+
+#else
+
+static_assert(DeviceKind{PAPI_DEV_TYPE_ID__CPU} == DeviceKind::cpu &&
+              DeviceKind{PAPI_DEV_TYPE_ID__CUDA} == DeviceKind::cuda &&
+              DeviceKind{PAPI_DEV_TYPE_ID__ROCM} == DeviceKind::rocm);
 
 struct DeviceAttribute {
   DeviceKind kind;
@@ -95,16 +109,9 @@ T group_attribute(const Call& call, void* group, PAPI_dev_type_attr_e constant) 
   return value;
 }
 
-}  // namespace detail
-
-/// A group for each kind of device, empty ones included. Throws `PapiError` if PAPI has no working
-/// sysdetect component.
-[[nodiscard]] inline std::vector<DeviceGroup> devices(
-    std::source_location where = std::source_location::current()) {
-  using detail::group_attribute;
-  const detail::Call call{"devices", where};
+inline std::vector<DeviceGroup> read_devices(const Call& call) {
   // Without the component PAPI fails an assertion.
-  detail::require_enabled(call, detail::find_component(call, "sysdetect"), "the list of devices");
+  require_enabled(call, find_component(call, "sysdetect"), "the list of devices");
   std::vector<DeviceGroup> groups;
   void* handle = nullptr;
   PAPI_enum_dev_type(PAPI_DEV_TYPE_ENUM__FIRST, &handle);
@@ -115,10 +122,21 @@ T group_attribute(const Call& call, void* group, PAPI_dev_type_attr_e constant) 
     group.status = group_attribute<const char*>(call, handle, PAPI_DEV_TYPE_ATTR__CHAR_STATUS);
     const int count = group_attribute<int>(call, handle, PAPI_DEV_TYPE_ATTR__INT_COUNT);
     for (int number = 0; number < count; ++number) {
-      group.devices.push_back(detail::read_device(handle, group.kind, number));
+      group.devices.push_back(read_device(handle, group.kind, number));
     }
   }
   return groups;
+}
+
+#endif
+
+}  // namespace detail
+
+/// A group for each kind of device, empty ones included. Throws `PapiError` if PAPI has no working
+/// sysdetect component, as before PAPI 7.0.
+[[nodiscard]] inline std::vector<DeviceGroup> devices(
+    std::source_location where = std::source_location::current()) {
+  return detail::read_devices({"devices", where});
 }
 
 }  // namespace papiary

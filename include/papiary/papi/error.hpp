@@ -43,8 +43,8 @@ enum class PapiErrc {
   too_many_events = PAPI_ECOUNT,            ///< The events do not fit the counters.
   bad_combination = PAPI_ECOMBO,            ///< These features exclude each other.
   component_disabled = PAPI_ECMP_DISABLED,  ///< The component is disabled.
-  delayed_init = PAPI_EDELAY_INIT,          ///< The component has not started yet.
-  multiple_passes = PAPI_EMULPASS,          ///< The event needs several passes.
+  delayed_init = -26,                       ///< PAPI_EDELAY_INIT, from PAPI 7.0 on.
+  multiple_passes = -27,                    ///< PAPI_EMULPASS, from PAPI 7.0 on.
   partially_disabled = -28,                 ///< PAPI_PARTIAL, from PAPI 7.2 on.
   unknown_cpu = -101,                       ///< libpfm4 does not know this CPU.
   no_descriptors = -102,                    ///< The process has no file descriptors left.

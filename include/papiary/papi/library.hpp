@@ -42,7 +42,7 @@ inline void disable_component(Name name) {
   const detail::Site site{"library::disable_component", name.where()};
   const detail::Lock lock;
   if (detail::papi_has_ended()) detail::fail_ended(site);
-  detail::require_matching_version(site, PAPI_get_opt(PAPI_LIB_VERSION, nullptr));
+  detail::require_matching_version(site);
   const int index = detail::find_component(site, name.text());
   if (PAPI_disable_component(index) != PAPI_OK) {
     site.fail(PapiErrc::is_running, {"PAPI has started already. Disable ", name.text(),

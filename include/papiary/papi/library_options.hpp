@@ -84,7 +84,7 @@ inline PreloadInfo preload_of(const PAPI_option_t& from) {
 
 // It starts nothing, so that it also works with a library that papi.h does not match.
 inline Version read_version(const Site& /*site*/, const Library& /*library*/) {
-  const int packed = PAPI_get_opt(PAPI_LIB_VERSION, nullptr);
+  const int packed = library_version();
   return {PAPI_VERSION_MAJOR(packed), PAPI_VERSION_MINOR(packed), PAPI_VERSION_REVISION(packed)};
 }
 

@@ -26,7 +26,14 @@ inline bool papi_has_ended() noexcept {
              "that used it before. Shut it down after its last use, or not at all"});
 }
 
-inline void require_matching_version(const Site& site, int library) {
+// It starts nothing. 6.0 is the last release that refuses to answer before it has started.
+inline int library_version() noexcept {
+  const int version = PAPI_get_opt(PAPI_LIB_VERSION, nullptr);
+  return version > 0 ? version : PAPI_VERSION_NUMBER(6, 0, 0, 0);
+}
+
+inline void require_matching_version(const Site& site) {
+  const int library = library_version();
   if (library >> 16 == PAPI_VERSION >> 16) return;
   site.fail(PapiErrc::version_mismatch,
             {"this program was compiled with the papi.h of PAPI ", PAPI_VERSION_MAJOR(PAPI_VERSION),
@@ -73,7 +80,7 @@ inline void forget_parent(const Site& site) {
 inline unsigned long papi_thread_id() { return static_cast<unsigned long>(syscall(SYS_gettid)); }
 
 inline void start_papi(const Site& site) {
-  require_matching_version(site, PAPI_get_opt(PAPI_LIB_VERSION, nullptr));
+  require_matching_version(site);
   // A second start could end the application's sets (PAPI_ALLOW_STOLEN).
   if (process.started_in != 0 || PAPI_is_initialized() == PAPI_NOT_INITED) {
     // Without descriptors PAPI would start, with its components disabled for good.

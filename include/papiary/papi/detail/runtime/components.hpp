@@ -48,7 +48,7 @@ inline int find_component(const Site& site, std::string_view name) {
 
 // Components for GPUs start only when their events are first listed.
 inline bool is_enabled(const Call& /*call*/, int index) noexcept {
-  if (component_at(index).disabled == PAPI_EDELAY_INIT) {
+  if (component_at(index).disabled == static_cast<int>(PapiErrc::delayed_init)) {
     int code = PAPI_NATIVE_MASK;
     PAPI_enum_cmp_event(&code, PAPI_ENUM_FIRST, index);
   }
