@@ -28,6 +28,13 @@ BOOST_AUTO_TEST_CASE(a_misspelt_name_gets_the_nearest_real_one, *needs_perf_even
   BOOST_TEST(diagnosed("gpu:::power", PapiErrc::no_component, "It has: 0 perf_event"));
 }
 
+BOOST_AUTO_TEST_CASE(a_name_that_is_like_no_other_gets_no_suggestion, *needs_perf_event()) {
+  for (const char* name : {"foo", "L3", "TIME", "NONE", "energy", "PAPI_ENERGY"}) {
+    BOOST_TEST(diagnosed(name, PapiErrc::no_event, "native_events() list"));
+  }
+  BOOST_TEST(diagnosed("page-fualts:k", PapiErrc::no_event, "mean perf::PAGE-FAULTS?"));
+}
+
 BOOST_AUTO_TEST_CASE(without_a_pmu_hardware_events_say_so, *needs_missing_pmu()) {
   for (const char* event : {"PAPI_TOT_INS", "PAPI_L3_TCM", "perf::INSTRUCTIONS"}) {
     BOOST_TEST(diagnosed(event, PapiErrc::no_counters, "no hardware counters"));

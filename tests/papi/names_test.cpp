@@ -73,6 +73,59 @@ BOOST_AUTO_TEST_CASE(qualifiers_keep_their_meaning, *needs_kernel_domain()) {
   BOOST_TEST(counts[2] < 50);
 }
 
+BOOST_AUTO_TEST_CASE(levels_may_be_joined_as_in_perf, *needs_perf_event()) {
+  BOOST_TEST(Event{"page-faults:uk"}.name() == "perf::PAGE-FAULTS:u=1:k=1");
+  BOOST_TEST(Event{"page-faults:KU:cpu=0"}.name() == "perf::PAGE-FAULTS:k=1:u=1:cpu=0");
+  BOOST_TEST(says(probe("page-faults:uz").reason(), "no qualifier \"uz\""));
+}
+
+BOOST_AUTO_TEST_CASE(k_adds_the_kernel_and_u_0_leaves_it_alone, *needs_kernel_domain()) {
+  EventSet set{"page-faults:uk", "page-faults:k", "page-faults:k:u=0", "cs:uk"};
+  const Counts counts = set.measure([] {
+    sleep_times(20);
+    touch_pages(500);
+  });
+  BOOST_TEST(about(counts["page-faults:uk"], 500));
+  BOOST_TEST(about(counts["page-faults:k"], 500));
+  BOOST_TEST(about(counts["page-faults:k:u=0"], 0));
+  BOOST_TEST(counts["cs:uk"] >= 20);
+}
+
+BOOST_AUTO_TEST_CASE(what_papi_refuses_is_refused_also_after_it_has_been_listed) {
+  setenv("LIBPFM_FORCE_PMU", "spr", 1);
+  const char* const name = "spr::TOPDOWN_M:BACKEND_BOUND";
+  const char* const incomplete = "spr::MEM_LOAD_RETIRED";
+  const auto papi_takes = [](const char* event) {
+    int code = 0;
+    return papi_says([&] { return PAPI_event_name_to_code(event, &code) == PAPI_OK; });
+  };
+  const bool expected = papi_takes(name);
+  const bool has_events = papi_takes("spr::MEM_LOAD_RETIRED:L1_HIT");
+  const auto is_taken = [](const char* event) {
+    try {
+      return Event{event}.name() == event;
+    } catch (const PapiError&) {
+      return false;
+    }
+  };
+  BOOST_TEST(is_taken(name) == expected);
+  if (has_events) BOOST_TEST(!native_events(Component::cpu()).empty());
+  BOOST_TEST(!is_taken(incomplete));
+  BOOST_TEST(is_taken("spr::MEM_LOAD_RETIRED:L1_HIT") == has_events);
+}
+
+// No GPU is needed for the part that decides what reaches PAPI.
+BOOST_AUTO_TEST_CASE(a_gpu_preset_takes_its_own_qualifiers_and_no_others) {
+  const auto spelt = [](const std::string& typed) {
+    return detail::spell_preset_qualifiers({"test", {}}, "PAPI_CUDA_FP_FMA", ":device=0", typed);
+  };
+  BOOST_TEST(spelt("Device=1") == ":device=1");
+  for (const std::string& typed :
+       {"u=1"s, "device"s, "vice=1"s, "device=1:device=2"s, "device=" + std::string(200, '1')}) {
+    BOOST_TEST(refuses(PapiErrc::bad_qualifier, ":device=0", [&] { return spelt(typed); }));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_bad_qualifier_fails_the_second_time_as_the_first, *needs_perf_event()) {
   for (const auto& [name, words] :
        {std::pair{"perf::PAGE-FAULTS:u=7", "cannot encode"},

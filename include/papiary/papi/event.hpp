@@ -25,7 +25,7 @@ class Event {
   using Where = std::source_location;
 
  public:
-  /// By name, in any letter case. Throws `PapiError`, with the nearest real name, if there is none.
+  /// By name, in any letter case. Throws `PapiError` if there is none, and suggests a close one.
   explicit Event(Name name) : record_{&detail::look_up({"Event", name.where()}, name.text())} {}
 
   /// By PAPI's code, such as `PAPI_TOT_INS`. Throws `PapiError` if there is none.

@@ -82,8 +82,13 @@ inline std::string_view listed_names(const Call& call, std::string_view key, Lis
   return saved.names;
 }
 
+// The names among which to look for a misspelt one. PAPI takes seconds to list the thousands of a
+// server's uncore or of a GPU, so such a component gives none.
 inline std::string_view native_names(const Call& call, int index) {
-  return listed_names(call, component_at(index).name, Listing::natives(index), is_sde(index));
+  constexpr int most = 500;
+  const PAPI_component_info_t& info = component_at(index);
+  if (index != cpu_component && !is_sde(index) && info.num_native_events > most) return {};
+  return listed_names(call, info.name, Listing::natives(index), is_sde(index));
 }
 
 }  // namespace papiary::detail

@@ -4,12 +4,12 @@
 
 #include <papi.h>
 
-#include <cstdlib>
 #include <string>
 #include <string_view>
 
 #include "papiary/papi/detail/names/component_table.hpp"
 #include "papiary/papi/detail/names/perf_names.hpp"
+#include "papiary/papi/detail/names/preset_names.hpp"
 
 namespace papiary::detail {
 
@@ -23,29 +23,14 @@ inline constexpr int any_component = -1;
       names += native_names(call, index);
     }
   }
-  if (names.empty()) {
-    call.fail(PapiErrc::no_event, {"there is no event \"", typed, "\": its component lists none"});
-  }
+  const std::string_view nearest = nearest_name(typed, names);
   const bool list = typed.find_first_of(" \t\r\n,;") != std::string_view::npos;
   call.fail(PapiErrc::no_event,
-            {"there is no event \"", typed, "\". Did you mean ", nearest_name(typed, names), "?",
+            {"there is no event \"", typed, "\". ",
+             nearest.empty() ? "papiary::presets() and native_events() list those that exist"
+                             : concat({"Did you mean ", nearest, "?"}),
+             list && nearest.empty() ? "." : "",
              list ? " Several names are separated by commas, and split by parse_event_list" : ""});
-}
-
-// A preset, or an event from PAPI_USER_EVENTS_FILE; otherwise nothing.
-inline std::string spell_preset(const Call& call, std::string_view typed) {
-  std::string name = upper_case(typed);
-  const bool preset = name.starts_with("PAPI_");
-  if (preset && name.find(':') != std::string::npos) {
-    call.fail(PapiErrc::bad_qualifier,  // PAPI 7.2 crashes on them.
-              {"a preset takes no qualifier, and ", typed,
-               " has one. Set opt::domain, or name a native event"});
-  }
-  int code = 0;
-  const bool found = (preset || std::getenv("PAPI_USER_EVENTS_FILE") != nullptr) &&
-                     PAPI_event_name_to_code(name.c_str(), &code) == PAPI_OK && !is_native(code);
-  if (!found) name.clear();
-  return name;
 }
 
 // An event of the component, or nothing. `typed` has no component prefix.
@@ -55,7 +40,12 @@ inline std::string spell_native(const Call& call, int index, std::string_view ty
   require_plain_name(call, name);
   // The sde component invents any event that it is asked for, which then reads -1.
   int code = 0;
-  if (!is_sde(index) && PAPI_event_name_to_code(name.c_str(), &code) == PAPI_OK) return name;
+  if (!is_sde(index) && PAPI_event_name_to_code(name.c_str(), &code) == PAPI_OK) {
+    // PAPI takes most names in any letter case, and the table of components goes by its own.
+    PAPI_event_info_t info{};
+    PAPI_get_event_info(code, &info);
+    return same_ignoring_case(info.symbol, name) ? info.symbol : name;
+  }
   std::string_view match;
   for (std::string_view names = native_names(call, index); !names.empty();) {
     std::string_view listed = take_until(names, "\n");
@@ -104,6 +94,7 @@ inline bool is_event(const Site& site, std::string_view typed) {
 // PAPI's code for the event. It cannot be kept: a forked child numbers its events anew, and listing
 // libpfm4's events gives each alias, such as PAGE-FAULTS, another code and voids the old one.
 inline int code_of(const Call& call, const EventRecord& record) {
+  if (record.name.starts_with("PAPI_")) restore_default_qualifiers(call, record.name);
   int code = 0;
   call.check(PAPI_event_name_to_code(record.name.c_str(), &code), "PAPI_event_name_to_code");
   return code;

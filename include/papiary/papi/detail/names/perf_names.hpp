@@ -23,6 +23,14 @@ inline int perf_code(const Call& call, const std::string& name) {
   return code;
 }
 
+// PAPI keeps that junk encoding also for each name that it has listed, and then accepts the name at
+// once. So ask for one that no listing gives: libpfm4 takes the event in any letter case.
+inline bool can_encode(const Call& call, std::string name) {
+  const std::size_t capital = name.find_first_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ", name.find("::"));
+  if (capital != std::string::npos) name[capital] = lower(name[capital]);
+  return perf_code(call, name) != 0 && !record_for(call, name).rejected;
+}
+
 // `event` with the prefix of the PMU that has it, or nothing. An empty `pmu` stands for any; the
 // kernel's generic names then come last, as they do in libpfm4.
 inline std::string spell_perf_event(const Call& call, int index, std::string_view pmu,
@@ -31,14 +39,19 @@ inline std::string spell_perf_event(const Call& call, int index, std::string_vie
   for (const char* const candidate : component_at(index).pmu_names) {
     if (candidate == nullptr || (!pmu.empty() && !same_ignoring_case(pmu, candidate))) continue;
     std::string name = concat({candidate, "::", upper_case(event)});
-    if (std::strcmp(candidate, "perf_raw") == 0) {
-      for (char& c : name) c = lower(c);
-    }
+    if (std::strcmp(candidate, "perf_raw") == 0) name = lower_case(name);
     if (perf_code(call, name) == 0) continue;
     if (!name.starts_with("perf")) return name;
     if (generic.empty()) generic.swap(name);
   }
-  return generic;
+  // PAPI's list of PMUs ends at 40 or 80, which a server's uncore exceeds.
+  if (!generic.empty() || pmu.empty() ||
+      component_at(index).pmu_names[PAPI_PMU_MAX - 1] == nullptr) {
+    return generic;
+  }
+  const std::string name = concat({lower_case(pmu), "::", upper_case(event)});
+  const int code = perf_code(call, name);
+  return code != 0 && PAPI_get_event_component(code) == index ? name : "";
 }
 
 // PAPI lists flags as it does numbers such as `cpu`, so these are known by name.
@@ -87,10 +100,16 @@ inline std::string spell_perf_name(const Call& call, int index, std::string_view
   while (!typed.empty()) {
     const std::string_view listed =
         listed_names(call, event, Listing::qualifiers(index, perf_code(call, event)));
-    name += spell_qualifier(call, event, listed, take_until(typed, ":."));
+    std::string_view qualifier = take_until(typed, ":.");
+    const bool joined = is_joined_levels(qualifier);
+    do {
+      const std::string_view one = joined ? qualifier.substr(0, 1) : qualifier;
+      name += spell_qualifier(call, event, listed, one);
+      qualifier.remove_prefix(one.size());
+    } while (!qualifier.empty());
   }
   require_plain_name(call, name);
-  if (perf_code(call, name) == 0 || record_for(call, name).rejected) {
+  if (!can_encode(call, name)) {
     call.fail(PapiErrc::bad_qualifier,
               {"libpfm4 cannot encode ", name,
                ": a qualifier is missing, clashes with another or has a value out of range. "

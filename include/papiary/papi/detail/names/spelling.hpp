@@ -53,6 +53,12 @@ inline std::string upper_case(std::string_view text) {
   return result;
 }
 
+inline std::string lower_case(std::string_view text) {
+  std::string result{text};
+  for (char& c : result) c = lower(c);
+  return result;
+}
+
 inline void require_plain_name(const Site& site, std::string_view name) {
   if (name.empty()) site.fail(PapiErrc::invalid_argument, {"the event name is empty"});
   if (name.find('\0') != std::string_view::npos) {
@@ -76,14 +82,24 @@ inline std::string tidied(std::string_view name) {
   return result;
 }
 
-// As two names are compared: a flag that is on may be written `:k` or `:k=1`, and libpfm4 takes a
-// '.' for a ':'.
+// Whether it is several of perf's privilege levels in one, as the "uk" of "cycles:uk".
+inline bool is_joined_levels(std::string_view qualifier) noexcept {
+  return (qualifier.size() == 2 || qualifier.size() == 3) &&
+         qualifier.find_first_not_of("ukhUKH") == std::string_view::npos;
+}
+
+// As two names are compared: a flag that is on may be written `:k` or `:k=1`, levels may be joined,
+// and libpfm4 takes a '.' for a ':'.
 inline std::string comparable(std::string_view name) {
   const std::string tidy = upper_case(tidied(name));
   std::string result;
   for (std::string_view rest = tidy; !rest.empty(); result += ':') {
     std::string_view piece = take_until(rest, ":.");
     if (piece.ends_with("=1")) piece.remove_suffix(2);
+    for (const bool joined = is_joined_levels(piece); joined && piece.size() > 1;) {
+      result += concat({piece.substr(0, 1), ":"});
+      piece.remove_prefix(1);
+    }
     result += piece;
   }
   return result;
@@ -116,14 +132,19 @@ inline std::size_t edit_distance(std::string_view a, std::string_view b) noexcep
   return row[width];
 }
 
-// The line of `names` that is most like `typed`.
+// The line of `names` that is most like `typed`; nothing if over a third of its letters are wrong.
 inline std::string_view nearest_name(std::string_view typed, std::string_view names) noexcept {
+  typed = without_prefixes(typed);
+  const std::string_view unqualified = typed.substr(0, typed.find(':'));
   std::string_view nearest;
   std::size_t least = std::string_view::npos;
   while (!names.empty()) {
     const std::string_view name = take_until(names, "\n");
-    const std::size_t distance = edit_distance(without_prefixes(typed), without_prefixes(name));
-    if (distance < least) {
+    const std::string_view bare = without_prefixes(name);
+    const std::string_view mine = bare.find(':') == std::string_view::npos ? unqualified : typed;
+    const std::size_t distance = edit_distance(mine, bare);
+    const std::size_t given = name.starts_with("PAPI_") ? 5 : 0;  // Every preset has these letters.
+    if (distance < least && 3 * distance + given <= mine.size()) {
       least = distance;
       nearest = name;
     }
