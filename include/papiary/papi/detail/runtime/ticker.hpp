@@ -12,8 +12,9 @@
 
 namespace papiary::detail {
 
-// While it lives, a thread of its own calls `tick(subject)` each second. It is made of pthreads,
-// since <thread> and <condition_variable> would slow the compiling of every file that counts.
+// While it lives, a thread of its own calls `tick(subject)` ten times a second. It is made of
+// pthreads, since <thread> and <condition_variable> would slow the compiling of every file that
+// counts.
 class Ticker {
  public:
   Ticker(const Site& site, void (*tick)(void*), void* subject) : tick_{tick}, subject_{subject} {
@@ -39,10 +40,13 @@ class Ticker {
 
  private:
   static void* run(void* self) {
+    constexpr long second = 1'000'000'000;
+    constexpr long interval = second / 10;
     Ticker& ticker = *static_cast<Ticker*>(self);
     for (timespec due{};;) {
       clock_gettime(CLOCK_REALTIME, &due);
-      ++due.tv_sec;
+      due.tv_sec += (due.tv_nsec + interval) / second;
+      due.tv_nsec = (due.tv_nsec + interval) % second;
       if (sem_timedwait(&ticker.ending_, &due) == 0) return nullptr;
       ticker.tick_(ticker.subject_);
     }

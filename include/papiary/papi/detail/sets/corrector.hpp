@@ -2,18 +2,37 @@
 
 // Makes the readings of one run right, for a component whose own are not `Reading::exact`.
 
+#include <dlfcn.h>
 #include <papi.h>
 
 #include <memory>
 #include <mutex>
 #include <vector>
 
+#include "papiary/papi/detail/runtime/signals.hpp"
 #include "papiary/papi/detail/runtime/ticker.hpp"
 #include "papiary/papi/detail/sets/direct_sources.hpp"
 #include "papiary/papi/detail/sets/raw_value.hpp"
 #include "papiary/papi/detail/sets/recipe.hpp"
 
 namespace papiary::detail {
+
+// The component appio has a write of its own, which the shared library of PAPI 7.0 does not export.
+inline bool papi_sees_io_calls() noexcept {
+  const bool linked_in = is_in_papi(reinterpret_cast<const void*>(papi_sees_io_calls));
+  return linked_in || is_in_papi(dlsym(RTLD_DEFAULT, "write"));
+}
+
+// Throws for an event that PAPI would open, and then read as 0 or as junk.
+inline void require_readable(const Site& site, const EventRecord& record) {
+  direct_source(site, record);
+  if (record.name.starts_with("appio:::") && !papi_sees_io_calls()) {
+    site.fail(PapiErrc::not_supported,
+              {record.name,
+               " would read 0, because the program's calls of read and write do not go "
+               "through this PAPI. Link libpapi.a, or count io:::rchar and io:::wchar"});
+  }
+}
 
 class Corrector {
  public:
@@ -24,9 +43,11 @@ class Corrector {
     readable_ = reading != Reading::once;
     for (const Event& event : recipe.events) {
       const EventRecord& record = record_of(event);
-      // A program's own counters may go down.
-      const bool rises = record.kind == Kind::sum && record.counter == nullptr;
+      // A program's own counters may go down, and so may estimates.
+      const bool rises = record.kind == Kind::sum && record.counter == nullptr &&
+                         recipe.multiplex == Multiplex::off;
       events_.push_back({direct_source(call, record), record.type, rises});
+      needs_papi_ = needs_papi_ || !events_.back().source || record.counter != nullptr;
     }
     if (reading == Reading::wrapping && recipe.has(Kind::sum)) {
       // A counter of energy wraps within minutes, and nobody else may read it for hours.
@@ -39,7 +60,7 @@ class Corrector {
   }
 
   int read(long long* values) noexcept {
-    return readable_ ? correct(PAPI_read, values) : PAPI_ENOSUPP;
+    return readable_ ? correct(needs_papi_ ? PAPI_read : nullptr, values) : PAPI_ENOSUPP;
   }
 
   // It calls PAPI_stop whatever else fails.
@@ -59,7 +80,7 @@ class Corrector {
   int correct(int (*function)(int, long long*), long long* values) noexcept {
     const NoCancellation whole;
     const std::lock_guard lock{mutex_};
-    if (const int status = function(id_, values)) return status;
+    if (const int status = function != nullptr ? function(id_, values) : PAPI_OK) return status;
     for (Watched& event : events_) {
       long long& value = *values++;
       if (event.source && !event.source->read(value)) return PAPI_ESYS;
@@ -72,6 +93,7 @@ class Corrector {
 
   int id_;
   bool readable_;
+  bool needs_papi_ = false;
   bool fell_ = false;  // Somebody has cleared a counter, so no later difference can be trusted.
   std::vector<Watched> events_;
   std::vector<long long> spare_;

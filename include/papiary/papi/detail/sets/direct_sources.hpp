@@ -1,6 +1,6 @@
 #pragma once
 
-// The sums that PAPI's reading spoils beyond repair, and that are read where PAPI reads them.
+// The values that PAPI's reading spoils beyond repair, and that are read where PAPI reads them.
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -12,7 +12,9 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
+#include "papiary/papi/detail/names/event_files.hpp"
 #include "papiary/papi/event.hpp"
 
 namespace papiary::detail {
@@ -74,64 +76,73 @@ class NetCounter final : public DirectSource {
   int column_ = 0;
 };
 
-// PAPI's powercap component gives the whole counter until that first moves, allows for one wrap in
-// a run, and reads junk from a file that it may not open.
+// A number in a file of /sys. Where PAPI cannot read one it gives 0, -1000000 or the last value of
+// another event, and it passes an InfiniBand counter that was cleared for a small count.
+class FileNumber final : public DirectSource {
+ public:
+  FileNumber(const Site& site, std::string path) : path_{std::move(path)} {
+    if (read(first_)) return;
+    const bool denied = errno == EACCES;
+    site.fail(denied ? PapiErrc::permission : PapiErrc::system,
+              {"cannot read a number from ", path_, ": ", std::strerror(errno),
+               denied ? ". Run as root, or have the administrator make that file readable" : ""});
+  }
+
+  [[nodiscard]] long long first() const noexcept { return first_; }
+
+  bool read(long long& value) noexcept override {
+    const int file = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+    if (file < 0) return false;
+    char text[32] = {};
+    const int error = ::read(file, text, sizeof text - 1) < 0 ? errno : ENODATA;
+    close(file);
+    char* end = nullptr;
+    value = std::strtoll(text, &end, 10);
+    if (end == text) errno = error;
+    return end != text;
+  }
+
+ private:
+  std::string path_;
+  long long first_ = 0;
+};
+
+// PAPI's powercap component gives the whole counter until that first moves, and allows for one wrap
+// in a run.
 class PowercapEnergy final : public DirectSource {
  public:
-  // As in "ZONE0" or "ZONE0_SUBZONE1".
-  PowercapEnergy(const Site& site, std::string_view zone) {
-    std::string folder = "/sys/class/powercap/intel-rapl";
-    while (!zone.empty()) {
-      const std::string_view part = take_until(zone, "_");
-      folder += concat({":", part.substr(part.rfind('E') + 1)});
-    }
-    energy_file_ = folder + "/energy_uj";
-    if (!read_number(folder + "/max_energy_range_uj", range_) ||
-        !read_number(energy_file_, last_)) {
-      const bool denied = errno == EACCES;
-      site.fail(
-          denied ? PapiErrc::permission : PapiErrc::system,
-          {"cannot read the energy in ", folder, ": ", std::strerror(errno),
-           denied ? ". Linux lets only root read energy_uj, unless its mode is changed" : ""});
-    }
-  }
+  PowercapEnergy(const Site& site, std::string_view folder)
+      : energy_{site, concat({folder, "energy_uj"})},
+        range_{FileNumber{site, concat({folder, "max_energy_range_uj"})}.first()} {}
 
   bool read(long long& value) noexcept override {
     long long now = 0;
-    if (!read_number(energy_file_, now)) return false;
+    if (!energy_.read(now)) return false;
     value = total_ += now - last_ + (now < last_ ? range_ : 0);
     last_ = now;
     return true;
   }
 
  private:
-  static bool read_number(const std::string& path, long long& number) noexcept {
-    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (file < 0) return false;
-    char text[32] = {};
-    errno = ENODATA;
-    const bool got = ::read(file, text, sizeof text - 1) > 0;
-    close(file);
-    number = std::strtoll(text, nullptr, 10);
-    return got;
-  }
-
-  std::string energy_file_;
-  long long range_ = 0;
-  long long last_ = 0;
+  FileNumber energy_;
+  long long range_;
+  long long last_ = energy_.first();
   long long total_ = 0;
 };
 
-// Null for an event that PAPI reads right.
+// Null for an event that PAPI reads right. Throws if the event's file cannot be read.
 inline std::unique_ptr<DirectSource> direct_source(const Site& site, const EventRecord& record) {
-  if (record.kind != Kind::sum) return nullptr;
-  if (record.counter != nullptr) return std::unique_ptr<DirectSource>{new OwnCounter{record}};
+  using Source = std::unique_ptr<DirectSource>;
+  const bool sum = record.kind == Kind::sum;
+  if (record.counter != nullptr) return Source{sum ? new OwnCounter{record} : nullptr};
   std::string_view name = record.name;
   const std::string_view component = take_prefix(name, ":::");
-  if (component == "net") return std::unique_ptr<DirectSource>{new NetCounter{name}};
+  if (component == "net") return Source{new NetCounter{name}};
+  if (component == "coretemp") return Source{new FileNumber{site, hwmon_file(name)}};
+  if (component == "infiniband") return Source{new FileNumber{site, infiniband_file(name)}};
   if (component != "powercap") return nullptr;
-  take_until(name, ":");
-  return std::unique_ptr<DirectSource>{new PowercapEnergy{site, name}};
+  if (sum) return Source{new PowercapEnergy{site, powercap_folder(name)}};
+  return Source{new FileNumber{site, powercap_file(name)}};
 }
 
 }  // namespace papiary::detail

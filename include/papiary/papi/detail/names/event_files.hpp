@@ -1,0 +1,63 @@
+#pragma once
+
+// The files in /sys that PAPI's components make their events of. Names here have no prefix.
+
+#include <unistd.h>
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+#include "papiary/papi/detail/names/spelling.hpp"
+
+namespace papiary::detail {
+
+// The file in the first of the folders that has it, or else in the last.
+inline std::string file_among(std::string_view parent, std::initializer_list<const char*> folders,
+                              std::string_view file) {
+  std::string path;
+  for (const char* const folder : folders) {
+    path = concat({parent, folder, file});
+    if (access(path.c_str(), F_OK) == 0) break;
+  }
+  return path;
+}
+
+// As in "hwmon0:temp1_input".
+inline std::string hwmon_file(std::string_view name) {
+  const std::string chip = concat({"/sys/class/hwmon/", take_until(name, ":")});
+  return file_among(chip, {"/device/", "/"}, name);
+}
+
+// As in "mlx5_0_1:port_rcv_errors". The "_ext" of "mlx5_0_1_ext:port_rcv_data" says 64 bits.
+inline std::string infiniband_file(std::string_view name) {
+  std::string_view port = take_until(name, ":");
+  const bool wide = port.ends_with("_ext");
+  if (wide) port.remove_suffix(4);
+  const std::size_t number = port.rfind('_');
+  const std::string folder = concat(
+      {"/sys/class/infiniband/", port.substr(0, number), "/ports/", port.substr(number + 1)});
+  return wide ? file_among(folder, {"/counters_ext/", "/hw_counters/", "/counters/"}, name)
+              : concat({folder, "/counters/", name});
+}
+
+// As in "ENERGY_UJ:ZONE0" or "ENERGY_UJ:ZONE0_SUBZONE1".
+inline std::string powercap_folder(std::string_view name) {
+  std::string folder = "/sys/class/powercap/intel-rapl";
+  while (!take_prefix(name, "ZONE").empty()) folder += concat({":", take_until(name, "_")});
+  return folder + "/";
+}
+
+// As in "POWER_LIMIT_A_UW:ZONE0".
+inline std::string powercap_file(std::string_view name) {
+  const std::string folder = powercap_folder(name);
+  const std::string file = lower_case(take_until(name, ":"));
+  for (const std::string_view limit : {"max_power_uw", "power_limit_uw", "time_window_us"}) {
+    const std::size_t letter = limit.size() - 2;
+    if (!file.starts_with(limit.substr(0, letter))) continue;
+    return concat({folder, "constraint_", file[letter] == 'a' ? "0_" : "1_", limit});
+  }
+  return folder + file;
+}
+
+}  // namespace papiary::detail
