@@ -81,6 +81,7 @@ class Handle {
   void add(const Call& call, const Event& event) {
     // PAPI's array for these has 32 places, and no check.
     if (recipe_.multiplex == Multiplex::software && values_.size() == 32) fail_full(call, event);
+    require_readable(call, record_of(event));
     const int code = code_of(call, record_of(event));
     state_ = State::spent;  // A failed add opens the other events again, which can fail as well.
     errno = 0;
