@@ -11,12 +11,12 @@ function(papiary_find_dependencies component missing)
   find_package(Threads QUIET)
 
   if(NOT component STREQUAL "mpi")
-    find_package(PAPI 7.0 MODULE QUIET)
+    find_package(PAPI 6.0 MODULE QUIET)
     if(NOT PAPI_FOUND)
       if(PAPI_VERSION)
         set(found " (found ${PAPI_VERSION})")
       endif()
-      list(APPEND needs "PAPI 7.0 or newer${found}: install libpapi-dev or papi-devel, \
+      list(APPEND needs "PAPI 6.0 or newer${found}: install libpapi-dev or papi-devel, \
 or set PAPI_ROOT to PAPI's prefix")
     elseif(component STREQUAL "sde" AND NOT TARGET PAPI::SDE)
       list(APPEND needs "libsde: install a PAPI that was configured with the sde component")
