@@ -8,7 +8,7 @@ if(failed OR NOT cases)
 endif()
 
 foreach(case IN LISTS cases)
-  add_test("${prefix}${case}" "${program}" "--run_test=${case}")
+  add_test("${prefix}${case}" ${launcher} "${program}" "--run_test=${case}")
   set_tests_properties("${prefix}${case}" PROPERTIES ${properties} LABELS "${labels}")
 endforeach()
 unset(prefix)
