@@ -53,7 +53,11 @@ void print_component(const papiary::Component& component) try {
             << component.get(opt::max_multiplex_counters) << " when multiplexed; domain "
             << to_string(component.get(opt::default_domain)) << " of " << to_string(info.domains)
             << "; granularity " << to_string(component.get(opt::default_granularity)) << '\n';
-  if (component == papiary::Component::cpu()) print_events("Presets", papiary::presets());
+  if (component == papiary::Component::cpu()) {
+    // On a hybrid CPU this tells of the cores that events miss.
+    print_words("PAPI_TOT_INS: " + papiary::describe("PAPI_TOT_INS").description, "  ");
+    print_events("Presets", papiary::presets());
+  }
   print_events("Native events", natives);
 } catch (const papiary::PapiError& error) {
   print_words(std::string{error.message()}, "  ");

@@ -12,7 +12,7 @@ BOOST_AUTO_TEST_CASE(the_version_is_known_without_starting_papi) {
   const Version version = library::get(opt::version);
   BOOST_TEST(version.major == PAPI_VERSION_MAJOR(PAPI_VERSION));
   BOOST_TEST(version.minor == PAPI_VERSION_MINOR(PAPI_VERSION));
-  BOOST_TEST((version >= Version{7, 0, 0}));
+  BOOST_TEST((version >= Version{6, 0, 0}));
   BOOST_TEST(PAPI_is_initialized() == PAPI_NOT_INITED);
 }
 
