@@ -44,7 +44,9 @@ inline std::string spell_native(const Call& call, int index, std::string_view ty
     // PAPI takes most names in any letter case, and the table of components goes by its own.
     PAPI_event_info_t info{};
     PAPI_get_event_info(code, &info);
-    return same_ignoring_case(info.symbol, name) ? info.symbol : name;
+    std::string_view own = info.symbol;
+    take_prefix(own, ":::");
+    return same_ignoring_case(own, typed) ? concat({component_at(index).name, ":::", own}) : name;
   }
   std::string_view match;
   for (std::string_view names = native_names(call, index); !names.empty();) {

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <papi.h>
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -53,13 +54,14 @@ class Corrector {
       // A counter of energy wraps within minutes, and nobody else may read it for hours.
       const auto tick = [](void* self) {
         Corrector& corrector = *static_cast<Corrector*>(self);
-        corrector.read(corrector.spare_.data());
+        if (corrector.started_) corrector.read(corrector.spare_.data());
       };
       ticker_ = std::make_unique<Ticker>(call, tick, this);
     }
   }
 
   int read(long long* values) noexcept {
+    started_ = true;
     return readable_ ? correct(needs_papi_ ? PAPI_read : nullptr, values) : PAPI_ENOSUPP;
   }
 
@@ -95,6 +97,7 @@ class Corrector {
   bool readable_;
   bool needs_papi_ = false;
   bool fell_ = false;  // Somebody has cleared a counter, so no later difference can be trusted.
+  std::atomic<bool> started_{false};  // Until then PAPI_read gives the values of the last run.
   std::vector<Watched> events_;
   std::vector<long long> spare_;
   std::mutex mutex_;                // Between the ticker and the set's thread.
