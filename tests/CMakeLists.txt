@@ -8,6 +8,11 @@ add_compile_options(${papiary_warnings} $<$<CONFIG:>:-O2>)
 # MPI-2's C++ bindings give warnings. MPI_CXX_SKIP_MPICXX would also drop mpicxx's own definitions.
 add_compile_definitions(OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
+# It comes first, because Boost's folder may hold the papi.h of another PAPI.
+if(PAPI_INCLUDE_DIR)
+  include_directories(SYSTEM "${PAPI_INCLUDE_DIR}")
+endif()
+
 include(support/testing.cmake)
 
 # Each test is labelled with its group.
