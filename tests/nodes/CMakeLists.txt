@@ -6,8 +6,9 @@ endif()
 add_library(fake_perf MODULE fake_perf.cpp)
 target_link_libraries(fake_perf PRIVATE ${CMAKE_DL_LIBS})
 
-set(sensors "${CMAKE_CURRENT_SOURCE_DIR}/run" sensors)
-set(server env "PAPIARY_FAKE_PERF=$<TARGET_FILE:fake_perf>" "${CMAKE_CURRENT_SOURCE_DIR}/run" server)
+set(run "${CMAKE_CURRENT_SOURCE_DIR}/run")
+set(sensors "${run}" sensors)
+set(server env "PAPIARY_FAKE_PERF=$<TARGET_FILE:fake_perf>" "${run}" server)
 foreach(node sensors server)
   papiary_add_tests(${node}_tests SOURCES ${node}_test.cpp LIBRARIES papiary::papi
     LAUNCHER ${${node}})
@@ -21,7 +22,7 @@ papiary_add_command(sensors/the_example_finds_the_energy COMMAND
 set_tests_properties(sensors/the_example_finds_the_energy PROPERTIES
   PASS_REGULAR_EXPRESSION "Energy: 0 J")
 
-# It copies 8 million cache lines, which each event counts once on one socket and twice on the other.
+# It copies 8 million cache lines, which each event counts once on CPU 0 and twice on CPU 1.
 # Energy comes in steps of 2^-32 J, and the six memory controllers have 12 events of 64 bytes.
 papiary_add_command(server/the_example_adds_up_both_sockets COMMAND
   ${server} $<TARGET_FILE:example_on_nodes>)

@@ -13,8 +13,7 @@
 namespace papiary::detail {
 
 // While it lives, a thread of its own calls `tick(subject)` ten times a second. It is made of
-// pthreads, since <thread> and <condition_variable> would slow the compiling of every file that
-// counts.
+// pthreads, since <thread> and <condition_variable> are slow to compile.
 class Ticker {
  public:
   Ticker(const Site& site, void (*tick)(void*), void* subject) : tick_{tick}, subject_{subject} {
