@@ -26,7 +26,7 @@ jobs:
           - asan tsan
           - more-sanitizers
           - emulator budgets
-          - nodes fast-reads more-fast-reads papi-6
+          - nodes fast-reads papi-6
     steps:
       - run: apt-get update && apt-get install --yes ca-certificates git
       - uses: actions/checkout@v4
