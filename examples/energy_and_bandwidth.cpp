@@ -73,10 +73,11 @@ Total traffic() {
   Total bytes{64};
   for (const std::string family : {"hswep", "bdx", "skx", "icx", "spr"}) {
     for (int box = 0; box < 12; ++box) {
-      const std::string number = std::to_string(box);
+      const std::string pmu = family + "_unc_imc" + std::to_string(box);
       for (const char* const count : {"::UNC_M_CAS_COUNT:RD", "::UNC_M_CAS_COUNT:WR"}) {
-        const std::string event = family + "_unc_imc" + number + count;
-        for (const auto& name : on_each_socket(event, "uncore_imc_" + number)) bytes.add(name);
+        for (const auto& event : on_each_socket(pmu + count, "uncore_imc_" + std::to_string(box))) {
+          bytes.add(event);
+        }
       }
     }
   }
