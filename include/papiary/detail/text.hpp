@@ -9,13 +9,13 @@
 namespace papiary::detail {
 
 /// Joins the pieces. One out-of-line call compiles far faster than a chain of `operator+`.
-inline std::string concat(std::initializer_list<std::string_view> pieces) {
+[[gnu::noinline]] inline std::string concat(std::initializer_list<std::string_view> pieces) {
   std::string text;
   for (const std::string_view piece : pieces) text += piece;
   return text;
 }
 
-inline std::string decimal(long long number) { return std::to_string(number); }
+[[gnu::noinline]] inline std::string decimal(long long number) { return std::to_string(number); }
 
 inline std::string_view trimmed(std::string_view text) noexcept {
   constexpr std::string_view blanks = " \t\r\n\v\f";

@@ -5,8 +5,8 @@
 
 #include <atomic>
 #include <initializer_list>
-#include <source_location>
 #include <memory>
+#include <source_location>
 #include <string>
 #include <utility>
 #include <vector>

@@ -15,7 +15,8 @@ namespace papiary::detail {
 inline constexpr std::size_t max_name_size = PAPI_HUGE_STR_LEN - 1;
 
 // Takes the text up to the next separator off `rest`.
-inline std::string_view take_until(std::string_view& rest, std::string_view separators) noexcept {
+[[gnu::noinline]] inline std::string_view take_until(std::string_view& rest,
+                                                     std::string_view separators) noexcept {
   const std::size_t end = rest.find_first_of(separators);
   const std::string_view piece{rest.data(), end == std::string_view::npos ? rest.size() : end};
   rest.remove_prefix(piece.size() == rest.size() ? piece.size() : piece.size() + 1);
@@ -23,7 +24,8 @@ inline std::string_view take_until(std::string_view& rest, std::string_view sepa
 }
 
 // Takes the text up to `separator` off `rest`; if there is no separator, nothing.
-inline std::string_view take_prefix(std::string_view& rest, std::string_view separator) noexcept {
+[[gnu::noinline]] inline std::string_view take_prefix(std::string_view& rest,
+                                                      std::string_view separator) noexcept {
   const std::size_t end = rest.find(separator);
   if (end == std::string_view::npos) return {};
   const std::string_view prefix{rest.data(), end};

@@ -43,14 +43,14 @@ class Site {
   constexpr Site(const char* name, std::source_location where) noexcept
       : name_{name}, where_{where} {}
 
-  [[noreturn]] void fail(PapiErrc cause, std::initializer_list<Piece> pieces) const {
+  [[noreturn, gnu::cold]] void fail(PapiErrc cause, std::initializer_list<Piece> pieces) const {
     std::string message = concat({name_, ": "});
     for (const Piece& piece : pieces) piece.append_to(message);
     throw PapiError{cause, message, where_};
   }
 
   // For a failure that papiary knows no better cause for than PAPI's own.
-  [[noreturn]] void fail(int status, const char* function) const {
+  [[noreturn, gnu::cold]] void fail(int status, const char* function) const {
     const bool system = status == PAPI_ESYS;
     fail(static_cast<PapiErrc>(status), {function, " failed: ", papi_error_text(status),
                                          system ? ": " : "", system ? std::strerror(errno) : ""});
