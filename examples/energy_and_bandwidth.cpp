@@ -76,10 +76,11 @@ Total traffic() {
       const std::string pmu = family + "_unc_imc" + std::to_string(box);
       for (const char* const count : {"::UNC_M_CAS_COUNT:RD", "::UNC_M_CAS_COUNT:WR"}) {
         for (const auto& event : on_each_socket(pmu + count, "uncore_imc_" + std::to_string(box))) {
-          bytes.add(event);
+          if (!bytes.add(event) && !bytes.empty()) std::cout << "Without " << event << '\n';
         }
       }
     }
+    if (!bytes.empty()) break;
   }
   return bytes;
 }

@@ -50,6 +50,7 @@ BOOST_AUTO_TEST_CASE(a_set_for_each_socket_runs_on_one_thread) {
   BOOST_TEST(outer.stop()[0] == 111);
 }
 
+// It is the 41st, and PAPI 6.0 lists 40.
 BOOST_AUTO_TEST_CASE(the_last_of_many_boxes_counts) {
   BOOST_TEST(EventSet{"SKX_UNC_IMC5::unc_m_cas_count:wr:cpu=0"}.measure([] { work(5); })[0] == 5);
 }

@@ -44,14 +44,15 @@ inline std::string spell_perf_event(const Call& call, int index, std::string_vie
     if (!name.starts_with("perf")) return name;
     if (generic.empty()) generic.swap(name);
   }
-  // PAPI's list of PMUs ends at 40 or 80, which a server's uncore exceeds.
+  // PAPI's list of PMUs ends at 40 or 80, which a server's uncore exceeds. It finds the rest only
+  // by their component's prefix.
   if (!generic.empty() || pmu.empty() ||
       component_at(index).pmu_names[PAPI_PMU_MAX - 1] == nullptr) {
     return generic;
   }
-  const std::string name = concat({lower_case(pmu), "::", upper_case(event)});
-  const int code = perf_code(call, name);
-  return code != 0 && PAPI_get_event_component(code) == index ? name : "";
+  const std::string name =
+      concat({component_at(index).name, ":::", lower_case(pmu), "::", upper_case(event)});
+  return perf_code(call, name) != 0 ? name : "";
 }
 
 // PAPI lists flags as it does numbers such as `cpu`, so these are known by name.
