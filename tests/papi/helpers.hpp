@@ -37,7 +37,7 @@ inline std::string names_of(std::span<const Event> events) {
 inline std::vector<std::string> twelve_instruction_counters() {
   std::vector<std::string> names;
   for (const std::string event : {"perf::INSTRUCTIONS", "perf::PERF_COUNT_HW_INSTRUCTIONS"}) {
-    for (const char* user : {"", ":u=1", ":u=1:k=0", ":k=0:u=1", ":u=1:h=0", ":h=0:u=1"}) {
+    for (const char* user : {"", ":u=1", ":u=1:k=0", ":k=0:u=1", ":u=1:mh=1", ":mh=1:u=1"}) {
       names.push_back(event + user);
     }
   }

@@ -93,10 +93,10 @@ BOOST_AUTO_TEST_CASE(the_events_of_a_guest_that_has_gone_are_closed) {
 
 BOOST_AUTO_TEST_CASE(twenty_guests_in_turn_fit_beside_one_host, *needs_pmu()) {
   std::vector<EventSet> guests;
-  for (const char* level : {"", ":k=0", ":h=0", ":k=0:h=0", ":h=0:k=0"}) {
-    for (const std::string event : {"perf::INSTRUCTIONS", "perf::PERF_COUNT_HW_INSTRUCTIONS"}) {
-      guests.emplace_back(Name{event + level + ":u=1"});
-      guests.emplace_back(Name{event + ":u=1" + level + ":mh=1"});
+  for (const std::string& name : twelve_instruction_counters()) guests.emplace_back(Name{name});
+  for (const std::string event : {"perf::INSTRUCTIONS", "perf::PERF_COUNT_HW_INSTRUCTIONS"}) {
+    for (const char* user : {":u=1:k=0:mh=1", ":u=1:mh=1:k=0", ":k=0:u=1:mh=1", ":mh=1:u=1:k=0"}) {
+      guests.emplace_back(Name{event + user});
     }
   }
   EventSet host{"PAPI_TOT_INS"};
