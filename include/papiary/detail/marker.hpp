@@ -48,10 +48,12 @@ inline const Marker* process_marker() noexcept {
 struct RegionName {
   constexpr RegionName(const char* name) noexcept : text{name != nullptr ? name : ""} {}
 
+  // NOLINTBEGIN(modernize-use-constraints): this is C++17.
   template <class Text, std::enable_if_t<std::is_class_v<Text> &&
                                              std::is_convertible_v<const Text&, std::string_view>,
                                          int> = 0>
   constexpr RegionName(const Text& name) noexcept : text{name} {}
+  // NOLINTEND(modernize-use-constraints)
 
   template <class Name, class = decltype(std::declval<const Name&>().text())>
   constexpr RegionName(const Name& name) noexcept : text{name.text()} {}

@@ -40,7 +40,7 @@ inline Visit* enter_under(const StateSource& source, const Node* parent,
 }
 
 inline Mark* enter_inside(Mark& mark, const char* name, std::size_t size) noexcept {
-  const Visit& visit = static_cast<Visit&>(mark);
+  const auto& visit = static_cast<Visit&>(mark);
   return enter_under(visit.log->profiler().open, visit.node, {name, size});
 }
 
@@ -55,7 +55,7 @@ inline void end_marked(const Marker& marker, const char* name, std::size_t size)
 // A team's visit is an ordinary one of its first thread, and a member's visit of each other.
 
 inline void leave_with_team(Mark& mark) noexcept {
-  Visit& first = static_cast<Visit&>(mark);
+  auto& first = static_cast<Visit&>(mark);
   const Team team = first.team;
   std::vector<TeamMember> members = std::exchange(first.members, {});
   first.leave = ThreadLog::leave;
@@ -76,7 +76,7 @@ inline void leave_with_team(Mark& mark) noexcept {
 
 inline void share_with(Mark& mark, Team team) noexcept {
   if (team.size <= 1) return;
-  Visit& visit = static_cast<Visit&>(mark);
+  auto& visit = static_cast<Visit&>(mark);
   try {
     visit.members.resize(team.size);
   } catch (const std::bad_alloc&) {
@@ -86,7 +86,7 @@ inline void share_with(Mark& mark, Team team) noexcept {
   visit.team = team;
   visit.leave = leave_with_team;
   const auto enter_own = [](void* subject, std::size_t number) {
-    Visit& first = *static_cast<Visit*>(subject);
+    auto& first = *static_cast<Visit*>(subject);
     Visit* const own =
         enter_under(first.log->profiler().open, first.node->parent, first.node->name);
     first.members[number] = {thread_id(), own};

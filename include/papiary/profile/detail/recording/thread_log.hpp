@@ -54,7 +54,7 @@ class ThreadLog {
 
   // Any thread may call it, but only the visit's own ends it in good order.
   [[gnu::noinline]] static void leave(Mark& mark) noexcept {
-    Visit& visit = static_cast<Visit&>(mark);
+    auto& visit = static_cast<Visit&>(mark);
     ThreadLog& log = *visit.log;
     if (!log.is_mine()) [[unlikely]]
       return leave_as_stranger(visit);
