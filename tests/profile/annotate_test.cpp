@@ -141,4 +141,18 @@ BOOST_AUTO_TEST_CASE(ends_of_regions_that_lie_too_deep_end_no_others) {
   BOOST_TEST(found(report, {"level", "inside"}, "calls").sum == 1);
 }
 
+BOOST_AUTO_TEST_CASE(begins_that_lie_too_deep_and_never_end_take_no_later_end) {
+  const Report report = collected([] {
+    {
+      const Region outer = region("outer");
+      for (int i = 0; i < 1100; ++i) begin_region("leak");
+    }
+    for (int i = 0; i < 5; ++i) {
+      begin_region("next");
+      end_region("next");
+    }
+  });
+  BOOST_TEST(calls_of(report) == "outer:1 next:5 ");
+}
+
 BOOST_AUTO_TEST_SUITE_END()

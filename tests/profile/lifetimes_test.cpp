@@ -40,6 +40,17 @@ BOOST_AUTO_TEST_CASE(a_region_outlives_its_thread_and_its_profiler) {
   BOOST_TEST(open_descriptors() == before);
 }
 
+BOOST_AUTO_TEST_CASE(a_region_outlives_its_profiler_in_a_forked_child) {
+  Profiler profiler{faults};
+  Region inherited = profiler.region("inherited");
+  in_child([&] {
+    profiler = Profiler{faults};
+    visit(profiler, "own", 500);
+    inherited.end();
+    BOOST_TEST(about(found(profiler.report(), {"own"}, faults).sum, 500));
+  });
+}
+
 BOOST_AUTO_TEST_CASE(profilers_are_replaced_while_threads_are_in_their_regions) {
   Profiler profiler{faults};
   std::atomic<bool> done{false};

@@ -104,6 +104,49 @@ BOOST_AUTO_TEST_CASE(teams_change_size_between_and_inside_team_regions) {
   BOOST_TEST(report.participants() == 6);
 }
 
+BOOST_AUTO_TEST_CASE(a_team_that_shrinks_and_grows_in_a_visit_is_counted_whole_or_listed) {
+  omp_set_num_threads(4);
+  const Profiler profiler{faults};
+  {
+    const Region sweep = team_region(profiler, "sweep");
+#pragma omp parallel num_threads(2)
+    touch_pages(1);
+#pragma omp parallel
+    {
+      touch_pages(1000);
+      spin_milliseconds(2);
+    }
+  }
+  const Report report = profiler.report();
+  // Clang's run time keeps its threads, and GCC's makes new ones.
+  BOOST_TEST((found(report, {"sweep"}, faults).sum >= 4000 ||
+              says(problems_of(report), "joined its team")));
+}
+
+BOOST_AUTO_TEST_CASE(an_open_team_region_is_reset_whole_and_has_only_time_so_far) {
+  omp_set_num_threads(4);
+  const Profiler profiler{faults};
+  Region whole = team_region(profiler, "whole");
+  touch_on_each_thread(2000);
+  const Report so_far = profiler.report_so_far();
+  BOOST_TEST((so_far.find("whole", "time") && !so_far.find("whole", faults)));
+  profiler.reset();
+  touch_on_each_thread(1000);
+  whole.end();
+  BOOST_TEST(within(found(profiler.report(), {"whole"}, faults).sum, 4000, 4400));
+}
+
+BOOST_AUTO_TEST_CASE(a_forked_child_does_not_wait_for_its_parents_team) {
+  omp_set_num_threads(4);
+  const Profiler profiler{faults};
+  Region open = team_region(profiler, "open");
+  in_child([&] {
+    open.end();
+    team_region(profiler, "own").end();
+    BOOST_TEST(found(profiler.report(), {"own"}, "calls").sum == 1);
+  });
+}
+
 BOOST_AUTO_TEST_CASE(inside_a_parallel_section_a_team_region_is_the_calling_threads) {
   const Profiler profiler{faults};
 #pragma omp parallel num_threads(3)

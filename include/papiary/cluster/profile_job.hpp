@@ -17,6 +17,8 @@
 namespace papiary {
 namespace detail {
 
+PAPIARY_DETAIL_SHARED inline constinit bool job_has_started = false;
+
 // papiary's own duplicate of the job's communicator, from profile_job to MPI_Finalize.
 PAPIARY_DETAIL_SHARED inline constinit std::optional<MPI_Comm> job_communicator;
 
@@ -49,7 +51,7 @@ inline int report_in_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/,
 // Rank 0's environment decides, since a launcher may pass it on to some ranks only.
 inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source_location where) {
   require_intracommunicator(comm, "profile_job", where);
-  if (job_communicator) return;
+  if (std::exchange(job_has_started, true)) return;
   const OwnMpiCalls own_calls;
   int rank = 0;
   check_mpi(MPI_Comm_rank(comm, &rank), "MPI_Comm_rank", where);

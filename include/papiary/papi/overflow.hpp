@@ -41,12 +41,13 @@ PAPIARY_DETAIL_SHARED inline constinit std::array<const Handle*, max_handles> ar
 class Subscription : public Trigger {
  public:
   Subscription(Event on, int threshold, OverflowMode mode) noexcept
-      : Trigger{on, mode == OverflowMode::software}, threshold_{threshold} {}
+      : Trigger{on, mode == OverflowMode::software}, threshold_{threshold} {
+    keep_loaded(reinterpret_cast<const void*>(dispatch));
+  }
 
   void arm(const Call& call, const Handle& set) final {
     armed_handles[static_cast<std::size_t>(set.id())] = &set;
     if (!timer_driven) require_free_signal(call, component_at(cpu_component).hardware_intr_sig);
-    keep_loaded(reinterpret_cast<const void*>(dispatch));
     const int flags = timer_driven ? PAPI_OVERFLOW_FORCE_SW : 0;
     const int status =
         PAPI_overflow(set.id(), code_of(call, record_of(event)), threshold_, flags, dispatch);
@@ -57,7 +58,7 @@ class Subscription : public Trigger {
     call.check(status, "PAPI_overflow");
   }
 
-  // Afterwards the handler has been destroyed. A set keeps the rest until it is built again.
+  // Afterwards the handler has been destroyed. The set keeps this object until it is built again.
   void cancel() noexcept {
     cancelled = true;
     while (calls_in_flight_ != 0) sched_yield();

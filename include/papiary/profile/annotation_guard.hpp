@@ -27,7 +27,6 @@ struct Collectors {
 
 PAPIARY_DETAIL_SHARED inline Collectors& collectors(const Lock& /*held*/) {
   static auto& all = *new Collectors;
-  keep_loaded(reinterpret_cast<const void*>(all.marker.enter));
   return all;
 }
 
@@ -54,6 +53,8 @@ class [[nodiscard]] AnnotationGuard {
   friend class Profiler;
 
   explicit AnnotationGuard(std::shared_ptr<detail::ProfilerState> profiler) {
+    // Not under the lock, which a library's constructor may want while it holds the loader's.
+    detail::keep_loaded(reinterpret_cast<const void*>(detail::enter_marked));
     const detail::Lock lock;
     all_ = &detail::collectors(lock);
     place_ = all_->newest_first.insert(all_->newest_first.begin(), std::move(profiler));

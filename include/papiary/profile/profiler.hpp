@@ -108,7 +108,8 @@ class Profiler {
     return marker_.state ? detail::summarise(*state_) : Report{};
   }
 
-  /// The same, with the visits that the calling thread has open counted up to now.
+  /// The same, with the visits that the calling thread has open counted up to now. Up to an
+  /// open team region they get calls and time alone, since the team's counters cannot be read.
   [[nodiscard]] Report report_so_far() const {
     detail::ThreadLog* const log = detail::find_log(marker_.state);
     if (log == nullptr) return report();
@@ -122,11 +123,8 @@ class Profiler {
   void reset() const noexcept {
     if (marker_.state == nullptr) return;
     state_->reset(detail::Lock{});
-    if (detail::ThreadLog* const log = detail::find_log(marker_.state)) {
-      log->with_recorder([](detail::Recorder& recorder) {
-        for (const auto& visit : recorder.stack.open()) recorder.begin(*visit);
-      });
-    }
+    if (detail::ThreadLog* const log = detail::find_log(marker_.state))
+      detail::restart_open_visits(*log);
   }
 
   /// While the result lives, the regions of annotate.hpp go to this profiler, from the whole

@@ -99,7 +99,8 @@ class Handle {
   // PAPI_start opens a set again if the thread has touched another since. That reads tables which a
   // name look-up on another thread may be moving, so a rehearsal does it under the lock.
   int warm_up(const Call& call) {
-    if (recipe_.uses_timer() || !recipe_.triggers.empty()) return PAPI_OK;  // It would signal.
+    // A rehearsal could call the user's handler.
+    if (recipe_.uses_timer() || !recipe_.triggers.empty()) return PAPI_OK;
     if (const int status = start(call)) return status;
     if (stop() != PAPI_OK) {
       halt(call);
@@ -109,7 +110,7 @@ class Handle {
     return PAPI_OK;
   }
 
-  // For a caller that has to call PAPI_start or PAPI_stop itself, as the last or the first thing.
+  // For a caller that calls PAPI_start or PAPI_stop itself, to keep all else out of the count.
   void note_start() noexcept {
     for (long long& value : values_) value = 0;
     state_ = State::running;
@@ -231,8 +232,7 @@ class Handle {
     if (errno == EMFILE || errno == ENFILE) fail_no_descriptors(call, name);
     if (status == PAPI_EPERM) fail_not_permitted(call, name);
     if (!values_.empty()) {
-      // What PAPI and the kernel call a full set differs by CPU. If the event opens alone, it is
-      // one.
+      // The error for a full set differs by CPU. If the event opens alone, the set was full.
       Recipe alone = recipe_;
       alone.events.assign(1, event);
       alone.triggers.clear();

@@ -158,7 +158,8 @@ class Owner {
     return all;
   }
 
-  // A thread that is busy in here does nothing of its own. A process or a node goes on.
+  // A pause misses none of the thread's own work, since the thread is in here meanwhile. It does
+  // miss that of a process or a node, so there it is kept short.
   [[nodiscard]] bool pause_loses_nothing() const noexcept {
     return traits_of(handle_->recipe().component).scope == EventScope::thread;
   }

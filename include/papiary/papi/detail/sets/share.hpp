@@ -95,7 +95,8 @@ class Share {
     state_ = next;
   }
 
-  // Any thread may say so, when the last of the others leaves.
+  // A user that is alone stops the handle itself. Another thread sets this if it ends the last of
+  // the other users.
   void set_alone(bool alone) noexcept {
     alone_on_.store(alone ? thread_ : no_thread, std::memory_order_relaxed);
   }

@@ -91,7 +91,8 @@ class ThreadOwners : public std::enable_shared_from_this<ThreadOwners> {
   static void end_thread() noexcept {
     ThreadOwners* const mine = this_thread.owners;
     if (mine == nullptr) return;
-    // A profiler takes its last readings at the thread's end too, so this goes to the back.
+    // A profiler takes its last readings at the thread's end too, so this asks for a second call,
+    // which comes after those.
     if (!std::exchange(mine->ending_, true)) return call_at_thread_end<end_thread>();
     const Lock lock;
     mine->evict_all(lock, Share::State::orphaned);

@@ -13,7 +13,8 @@ namespace papiary::detail {
 // The CPU time that a log's threads have used since the profiler was made or reset.
 class CpuUse {
  public:
-  // The calling thread takes the log. It cannot have used more time than has passed.
+  // The calling thread takes the log. What it has used so far counts too, but at most the
+  // profiler's age: the rest must have come before.
   void begin(long long profiler_age) noexcept {
     pthread_getcpuclockid(pthread_self(), &clock_.emplace());
     zero_ = std::max(0LL, nanoseconds_of(*clock_) - profiler_age);

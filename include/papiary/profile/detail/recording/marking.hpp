@@ -2,8 +2,10 @@
 
 // The functions behind the tables of detail/marker.hpp.
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <memory>
 #include <new>
 #include <string_view>
 #include <utility>
@@ -54,29 +56,70 @@ inline void end_marked(const Marker& marker, const char* name, std::size_t size)
 
 // A team's visit is an ordinary one of its first thread, and a member's visit of each other.
 
+// OpenMP would wait for the parent's threads in a forked child.
+inline bool has_team(const Visit& first) noexcept {
+  return first.log->profiler().made_in == getpid();
+}
+
+// Calls `step(member)` on each other thread of the team, with null on one that is no member.
+// Threads may have ended since the visit began, and new ones may have taken their numbers.
+template <class Step>
+void on_members(Team team, std::vector<TeamMember>& members, Step step) noexcept {
+  auto find_own = [&] {
+    const auto own = std::ranges::find(members, thread_id(), &TeamMember::thread);
+    step(own != members.end() ? &*own : nullptr);
+  };
+  team.run(
+      team.size, [](void* call, std::size_t) { (*static_cast<decltype(find_own)*>(call))(); },
+      &find_own);
+}
+
 inline void leave_with_team(Mark& mark) noexcept {
   auto& first = static_cast<Visit&>(mark);
+  // The visit may be all that keeps the profiler's state alive.
+  const std::shared_ptr<ProfilerState> profiler = first.log->profiler().shared_from_this();
+  Node& node = *first.node;
   const Team team = first.team;
+  const bool reachable = has_team(first);
   std::vector<TeamMember> members = std::exchange(first.members, {});
   first.leave = ThreadLog::leave;
   ThreadLog::leave(first);
 
-  // Threads may have ended meanwhile, and others may have taken their numbers.
-  const auto leave_own = [](void* all, std::size_t /*number*/) {
-    for (TeamMember& member : *static_cast<std::vector<TeamMember>*>(all)) {
-      if (member.thread != thread_id() || member.visit == nullptr) continue;
-      return ThreadLog::leave_for_team(*std::exchange(member.visit, nullptr));
-    }
+  const auto leave_own = [&](TeamMember* own) {
+    constexpr long long more_than_a_start = 1'000'000;  // This very section may have made it.
+    if (own == nullptr && nanoseconds_of(CLOCK_THREAD_CPUTIME_ID) > more_than_a_start)
+      node.faults |= team_changed;
+    if (own != nullptr && own->visit != nullptr)
+      ThreadLog::leave_for_team(*std::exchange(own->visit, nullptr));
   };
-  team.run(team.size, leave_own, &members);
+  if (reachable) on_members(team, members, leave_own);
   for (const TeamMember& member : members) {
     if (member.visit != nullptr) ThreadLog::leave_for_team(*member.visit);
   }
 }
 
+// Takes the first readings of this thread's open visits anew, and those of their teams.
+inline void restart_open_visits(ThreadLog& log) noexcept {
+  const auto restart_own = [](TeamMember* own) {
+    if (own == nullptr || own->visit == nullptr) return;
+    own->visit->log->with_recorder([&](Recorder& recorder) { recorder.begin(*own->visit); });
+  };
+  log.with_recorder([&](Recorder& recorder) {
+    for (const auto& visit : recorder.stack.open()) {
+      if (!visit->members.empty() && has_team(*visit))
+        on_members(visit->team, visit->members, restart_own);
+      recorder.begin(*visit);
+    }
+  });
+}
+
 inline void share_with(Mark& mark, Team team) noexcept {
   if (team.size <= 1) return;
   auto& visit = static_cast<Visit&>(mark);
+  if (!has_team(visit)) {
+    visit.node->faults |= team_changed;
+    return;
+  }
   try {
     visit.members.resize(team.size);
   } catch (const std::bad_alloc&) {

@@ -25,7 +25,8 @@ struct Memberships {
 
 PAPIARY_DETAIL_SHARED inline constinit thread_local Memberships memberships;
 
-// Gives up the logs for which `ends(membership)`, and forgets those that a fork has left behind.
+// Gives up the logs for which `ends(membership)`. A forked child keeps its parent's for good, since
+// regions that were open at the fork point into them.
 template <class Predicate>
 void leave_profilers(Predicate ends) noexcept {
   if (memberships.all == nullptr) return;
@@ -33,7 +34,7 @@ void leave_profilers(Predicate ends) noexcept {
   memberships.last_log = nullptr;
   std::erase_if(*memberships.all, [&](const Membership& member) {
     if (member.log->is_mine() && ends(member)) member.log->vacate(lock, member.profiler);
-    return !member.log->is_mine();
+    return !member.log->is_mine() && member.log->process() == getpid();
   });
 }
 
@@ -43,7 +44,8 @@ inline void leave_closed_profilers() noexcept {
 
 inline void leave_all_profilers() noexcept {
   leave_profilers([](const Membership&) { return true; });
-  delete std::exchange(memberships.all, nullptr);
+  if (memberships.all != nullptr && memberships.all->empty())
+    delete std::exchange(memberships.all, nullptr);
 }
 
 // Null if this thread has entered no region of the profiler, which may have been destroyed.
@@ -74,12 +76,11 @@ inline ThreadLog& join(const Lock& held, ProfilerState& profiler, Seat seat) {
   if (profiler == nullptr) return nullptr;
   ThreadLog* log = find_log(profiler);
   if (log == nullptr) {
-    const Seat seat = seat_of_this_thread();
     const Lock lock;
     profiler = source;
     if (profiler == nullptr || profiler->open == nullptr) return nullptr;
     try {
-      log = &join(lock, *profiler, seat);
+      log = &join(lock, *profiler, profiler->openmp.seat_of_this_thread());
       const Groups groups =
           log == profiler->logs.front().get() ? ~Groups{} : profiler->plan.per_thread;
       log->with_recorder(

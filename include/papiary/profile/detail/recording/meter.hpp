@@ -167,12 +167,16 @@ class Meter {
     if (PAPI_is_initialized() == PAPI_NOT_INITED) return;  // Nothing could be started again.
     counting_ &= ~plan_.groups[i].bit;
     try {
-      views_[i]->fail({"Profiler", plan_.made_at}, status, "PAPI_read");
-    } catch (const PapiError& error) {
-      note(i, error);
+      explain(i, status);
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the visit is still listed.
     }
     views_[i]->abandon();
+  }
+
+  void explain(std::size_t i, int status) try {
+    views_[i]->fail({"Profiler", plan_.made_at}, status, "PAPI_read");
+  } catch (const PapiError& error) {
+    note(i, error);
   }
 
   void note(std::size_t i, const PapiError& error) {

@@ -30,6 +30,7 @@ enum Fault : unsigned {
   never_ended = 64,
   maybe_misnamed = 128,  // An end of another name came while it was the innermost.
   counted_unended = 256,
+  team_changed = 512,
 };
 
 // A copy of a node's totals, or the values of one visit.

@@ -13,21 +13,31 @@
 
 namespace papiary::detail {
 
-// Asked of whichever OpenMP run time the program has, if any. Only omp_get_thread_num is harmless
-// on a thread that OpenMP does not know.
-inline Seat seat_of_this_thread() noexcept {
-  const auto ask = []<class... Level>(const char* function, Level... level) -> Seat {
-    auto* const found = reinterpret_cast<int (*)(Level...)>(dlsym(RTLD_DEFAULT, function));
-    return found != nullptr ? static_cast<Seat>(found(level...)) : 0;
-  };
-  const Seat number = ask("omp_get_thread_num");
-  const int levels = number == 0 ? 0 : static_cast<int>(ask("omp_get_level"));
-  Seat team = 0;
-  for (int level = 1; level < levels; ++level) {
-    team = (team + ask("omp_get_ancestor_thread_num", level) + 1) << 16U;
+// Whichever OpenMP run time the program has, if any. It is looked up once: dlsym on a worker would
+// wait for ever if the thread that waits for the worker is loading a library.
+class OpenMp {
+ public:
+  // Only omp_get_thread_num is harmless on a thread that OpenMP does not know.
+  [[nodiscard]] Seat seat_of_this_thread() const noexcept {
+    const int number = thread_number_ != nullptr ? thread_number_() : 0;
+    if (number == 0 || level_ == nullptr || ancestor_ == nullptr) return 0;
+    Seat team = 0;
+    for (int level = 1; level < level_(); ++level) {
+      team = (team + static_cast<Seat>(ancestor_(level)) + 1) << 16U;
+    }
+    return team + static_cast<Seat>(number);
   }
-  return team + number;
-}
+
+ private:
+  template <class Function>
+  static Function* find(const char* name) noexcept {
+    return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+  }
+
+  int (*thread_number_)() = find<int()>("omp_get_thread_num");
+  int (*level_)() = find<int()>("omp_get_level");
+  int (*ancestor_)(int) = find<int(int)>("omp_get_ancestor_thread_num");
+};
 
 inline constexpr Seat first_nested_seat = Seat{1} << 16U;
 
@@ -75,6 +85,8 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
 
   Plan plan;
   const Mark visit_functions;
+  const OpenMp openmp;
+  const pid_t made_in = getpid();
   std::atomic<ProfilerState*> open{this};
   std::atomic<bool> out_of_memory{false};
 
@@ -84,7 +96,8 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   long long cpu_at_beginning = nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID);
 };
 
-// Where a profiler's state is found while it lasts. It turns null under the lock.
+// Where a profiler's state is found while it lasts. Whoever finds it there under the lock may use
+// it until the lock is released.
 using StateSource = std::atomic<ProfilerState*>;
 
 }  // namespace papiary::detail

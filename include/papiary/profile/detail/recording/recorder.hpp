@@ -103,11 +103,18 @@ struct Recorder {
   std::vector<std::pair<const Node*, Tally>> so_far() {
     read_exit();
     std::vector<std::pair<const Node*, Tally>> visits;
+    // Other threads' counters cannot be read from here, and this thread's alone are no total.
+    std::size_t team_depth = 0;
+    for (const auto& visit : stack.open())
+      team_depth = visit->members.empty() ? team_depth : visit->depth;
     for (const auto& visit : stack.open()) {
       const bool doubtful = visit->begun && (visit->node->faults & maybe_misnamed) != 0;
       if (doubtful || (visit->groups & meter.counting()) == 0) continue;
       if (visit->begun) visit->node->faults |= counted_unended;
-      Tally tally{1, visit->for_team ? 1.0 : 0.0, visit->groups, {}};
+      Tally tally{1,
+                  visit->for_team ? 1.0 : 0.0,
+                  visit->depth <= team_depth ? clock_group : visit->groups,
+                  {}};
       for (std::size_t i = 0; i < plan.slots.size(); ++i) {
         tally.values.push_back(value_of(with(*visit, i, 0), plan.slots[i]));
       }

@@ -80,16 +80,19 @@ class ThreadLog {
     if (visit != nullptr) {
       visit->begun = true;
     } else {
-      ++unrecorded_begins_;
+      unrecorded_begins_ = unrecorded_begins() + 1;
+      unrecorded_above_ = recorder_.stack.top().depth;
     }
   }
 
   void end(std::string_view name) noexcept {
+    unrecorded_begins_ = unrecorded_begins();
     if (unrecorded_begins_ > 0) return static_cast<void>(--unrecorded_begins_);
     Visit* const top = &recorder_.stack.top();
     for (Visit* visit = top; visit != nullptr; visit = visit->below) {
       if (!visit->begun || visit->node->name != name) continue;
       visit->begun = false;
+      visit->node->faults &= ~maybe_misnamed;
       return leave(*visit);
     }
     if (top->begun) top->node->faults |= maybe_misnamed;
@@ -130,7 +133,9 @@ class ThreadLog {
     thread_ = no_thread;
   }
 
-  [[nodiscard]] bool is_vacant(const Lock& /*held*/) const noexcept { return thread_ == no_thread; }
+  [[nodiscard]] bool is_vacant(const Lock& /*held*/) const noexcept {
+    return thread_ == no_thread && process_ == getpid();
+  }
   [[nodiscard]] Seat seat(const Lock& /*held*/) const noexcept { return seat_; }
   [[nodiscard]] bool has_forgotten(const Lock& /*held*/) const noexcept {
     return (attention_ & forgetting) != 0;
@@ -238,6 +243,11 @@ class ThreadLog {
     choose_path();
   }
 
+  // They are forgotten once the visit that they were made in has ended.
+  [[nodiscard]] std::size_t unrecorded_begins() const noexcept {
+    return recorder_.stack.top().depth == unrecorded_above_ ? unrecorded_begins_ : 0;
+  }
+
   void drop_begun(Visit& visit) noexcept {
     visit.begun = false;
     drop(visit, never_ended);
@@ -257,7 +267,8 @@ class ThreadLog {
   }
 
   [[gnu::noinline]] void drop(Visit& visit, Fault fault) noexcept {
-    // These go last, and may take the visit and this log with them.
+    // These two are destroyed after the lock is released, and may take the visit and this log
+    // along.
     std::shared_ptr<void> profiler;
     std::unique_ptr<Visit> released;
     const Lock lock;
@@ -280,7 +291,10 @@ class ThreadLog {
   const pid_t process_ = getpid();
   Seat seat_;
   std::set<std::string> stray_ends_;
-  std::size_t unrecorded_begins_ = 0;  // As those that lie too deep.
+  // Begins that got no visit, as they lay too deep, and the depth at which they came. Their ends
+  // must end nothing.
+  std::size_t unrecorded_begins_ = 0;
+  std::size_t unrecorded_above_ = 0;
   CpuUse cpu_;
 };
 

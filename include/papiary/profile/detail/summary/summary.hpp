@@ -109,6 +109,7 @@ inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nu
   for (const std::string& problem : plan.problems) builder.add(Problem{problem, 0, 1});
 
   std::vector<double> turns;
+  std::vector<std::size_t> without_events;
   double strangers = census.cpu;
   double between = 0;
   for (const auto& [number, logs] : census.threads) {
@@ -121,11 +122,16 @@ inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nu
       if (number != 0 && in_regions) between += std::max(0.0, entry.cpu - *in_regions);
     }
     thread.finish(turns);
+    without_events.insert(without_events.end(), thread.without_events().begin(),
+                          thread.without_events().end());
   }
 
   // Until a visit has ended, a region has only what workers have done inside it.
   for (std::size_t region = 1; region < builder.size(); ++region) {
     if (!builder.has(region, time_metric)) builder.drop(region, 0, plan.metrics.size());
+  }
+  for (const std::size_t region : without_events) {
+    builder.drop(region, first_event_metric, plan.metrics.size() - first_event_metric);
   }
   drop_poor_estimates(builder, plan, turns);
   note_uncounted_work(builder, census.cpu, strangers, between);

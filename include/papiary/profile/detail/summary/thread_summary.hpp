@@ -46,10 +46,18 @@ class ThreadSummary {
       if (entry.open) nodes_[node.enclosing->position].open_inside = true;
       if (node.enclosing->depth == 0) in_regions += tally.values[time_metric];
     }
-    for (const auto& [node, visit] : so_far) add_visits(*node, visit);
+    for (const auto& [node, visit] : so_far) {
+      add_visits(*node, visit);
+      if (visit.groups == clock_group) without_events_.push_back(region_of(*node));
+    }
     for (const Entry& entry : nodes_) note_faults(entry);
     if (log.out_of_memory()) note("there was no memory to record some regions");
     return nodes_.front().open_inside ? std::nullopt : std::optional{in_regions};
+  }
+
+  // The regions whose open visit was counted without its events.
+  [[nodiscard]] const std::vector<std::size_t>& without_events() const noexcept {
+    return without_events_;
   }
 
   // A problem counts threads, so each is said once.
@@ -99,8 +107,8 @@ class ThreadSummary {
     return known;
   }
 
-  // Regions stand beside the backdrop and not inside it, which leaves it what none of them has. So
-  // they do with a region whose end was lost: they were not meant to be inside it.
+  // Two kinds of node are no part of a path, so what was entered in them is listed beside them: the
+  // backdrop, which thus keeps only what no region has, and a region whose end never came.
   std::size_t parent_of(const Node& node) {
     const Node& parent = *node.parent;
     const bool lost =
@@ -144,7 +152,8 @@ class ThreadSummary {
                                                 double total) const {
     const Slot& slot = plan_.slots[metric];
     if (slot.blind || (row.groups & slot.group) == 0) return std::nullopt;
-    // Only a thread's own events add up over threads. The rest would have passed without it.
+    // A worker adds its own events to a region that it did not enter, but not its time, nor the
+    // events of the process or the node: those are the same for all threads.
     const bool own_event = metric != time_metric && plan_.has_overhead(metric);
     if (row.visits == 0 && (!own_event || total < 0)) return std::nullopt;
     if (slot.instant) return total / row.visits;
@@ -166,6 +175,9 @@ class ThreadSummary {
         "was begun, and not ended before what was around it; such visits are left out");
     say((faults & counted_unended) != 0 && entry.counted_open > 0,
         "was begun and not ended; it counts up to the report");
+    say((faults & team_changed) != 0,
+        "lacks the work of threads that joined its team during a visit. Keep the team's size "
+        "inside a team_region");
     say((faults & other_thread) != 0, "ended on another thread; such visits are left out");
     say((faults & failed_read) != 0, "could not read its counters; such visits are left out");
     say((faults & uncounted) != 0,
@@ -186,6 +198,7 @@ class ThreadSummary {
   std::unordered_map<const Node*, std::size_t> foreign_;
   std::vector<std::size_t> row_of_;  // By region, from 1.
   std::vector<Row> rows_;
+  std::vector<std::size_t> without_events_;
   std::vector<double> values_;  // `width_` for each row.
   std::unordered_set<std::string> said_;
 };
