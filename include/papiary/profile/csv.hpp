@@ -57,9 +57,39 @@ inline std::string statistic_cells(const std::optional<Statistic>& s) {
                 number(s->imbalance()), number(s->max_at), number(s->contributors)});
 }
 
+// The kinds of record that not every report has.
+inline void write_extras(Output& out, const Report& report, std::string_view version,
+                         std::string_view job) {
+  const ReportData& data = data_of(report);
+  std::string path;
+  const auto write = [&](std::string_view record, std::string_view name,
+                         const std::optional<Statistic>& statistic) {
+    out.write({version, ",", record, ",", path, ",", text(name), statistic_cells(statistic), job,
+               ",,,,,,,,,,,\r\n"});
+  };
+  const auto write_texts = [&](std::string_view record, const Texts& texts) {
+    for (const auto& [name, value] : texts) {
+      out.write({version, ",", record, ",,", text(name), ",,,,,,,", job, ",,,,,,,,,", text(value),
+                 ",,\r\n"});
+    }
+  };
+  write_texts("fact", data.facts);
+  write_texts("label", data.labels);
+  if (report.run_time()) write("run", "run_time", report.run_time());
+  if (report.mpi_share()) write("run", "mpi_share", report.mpi_share());
+  PathWalk walk{"/"};
+  for (std::size_t row = 0; row < data.regions.size(); ++row) {
+    path = text(walk.step(data.regions[row], path_part(data.regions[row].name)));
+    if (!data.longest_visits.empty()) write("visit", "longest_visit", data.longest_visits[row]);
+    if (data.spreads.empty()) continue;
+    write("threads", "thread_time", data.spreads[row].time);
+    write("threads", "thread_imbalance", data.spreads[row].imbalance);
+  }
+}
+
 }  // namespace detail::csv
 
-/// Writes a row for each region and metric, and one for each problem and note; docs/formats.md
+/// Writes a row for each region and metric, and others for the rest of the report; docs/formats.md
 /// describes them. Throws `Error` if the stream fails.
 inline void write_csv(std::ostream& stream, const Report& report,
                       std::source_location where = std::source_location::current()) {
@@ -71,9 +101,12 @@ inline void write_csv(std::ostream& stream, const Report& report,
        "overhead_subtracted,message,first,count\r\n"});
   const std::string version = number(detail::report_format_version);
   const std::string job = cells({number(report.participants()), detail::name_of(report.over())});
+  std::vector<std::string> records;
   std::vector<std::string> names;
   std::vector<std::string> traits;
   for (const Metric& metric : report.metrics()) {
+    const bool derived = detail::is_derived(detail::data_of(report), records.size());
+    records.emplace_back(derived ? ",derived," : ",value,");
     names.push_back(text(metric.name));
     traits.push_back(metric_cells(metric));
   }
@@ -82,22 +115,11 @@ inline void write_csv(std::ostream& stream, const Report& report,
   for (const RegionResult& region : report.regions()) {
     const std::string path = text(walk.step(region, path_part(region.name)));
     for (std::size_t i = 0; i < names.size(); ++i) {
-      out.write({version, ",value,", path, ",", names[i], statistic_cells(region.statistics[i]),
+      out.write({version, records[i], path, ",", names[i], statistic_cells(region.statistics[i]),
                  job, ",", detail::boolean(region.open), traits[i], ",,,\r\n"});
     }
   }
-  const std::vector<detail::ThreadSpread>& spreads = detail::data_of(report).spreads;
-  for (std::size_t row = 0; row < spreads.size(); ++row) {
-    const RegionResult& region = report.regions()[row];
-    const std::string path = text(walk.step(region, path_part(region.name)));
-    const auto write_spread = [&](std::string_view name,
-                                  const std::optional<Statistic>& statistic) {
-      out.write({version, ",threads,", path, ",", text(name), statistic_cells(statistic), job,
-                 ",,,,,,,,,,,\r\n"});
-    };
-    write_spread("thread_time", spreads[row].time);
-    write_spread("thread_imbalance", spreads[row].imbalance);
-  }
+  write_extras(out, report, version, job);
   const auto write_message = [&](std::string_view record, const std::string& last_cells) {
     out.write({version, ",", record, ",,,,,,,,,", job, ",,,,,,,,", last_cells, "\r\n"});
   };

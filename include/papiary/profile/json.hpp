@@ -44,7 +44,7 @@ void write_array(Output& out, std::string_view key, const Items& items, WriteIte
   out.write({items.empty() ? "]" : "\n  ]"});
 }
 
-inline void write_metric(Output& out, const Metric& metric) {
+inline void write_metric(Output& out, const Metric& metric, bool derived) {
   // clang-format off
   out.write({R"({"name": )", text(metric.name),
              R"(, "units": )", text(metric.units),
@@ -53,7 +53,8 @@ inline void write_metric(Output& out, const Metric& metric) {
              R"(, "domain": )", metric.domain ? text(to_string(*metric.domain)) : "null",
              R"(, "multiplexed": )", boolean(metric.multiplexed),
              R"(, "overhead": )", number(metric.overhead),
-             R"(, "overhead_subtracted": )", boolean(metric.overhead_subtracted), "}"});
+             R"(, "overhead_subtracted": )", boolean(metric.overhead_subtracted),
+             derived ? R"(, "derived": true})" : "}"});
   // clang-format on
 }
 
@@ -70,12 +71,37 @@ inline void write_statistic(Output& out, const std::optional<Statistic>& statist
   // clang-format on
 }
 
-inline void write_spread(Output& out, const Report& report, std::size_t row) {
-  if (data_of(report).spreads.empty()) return;
-  out.write({R"(, "thread_time": )"});
-  write_statistic(out, data_of(report).spreads[row].time);
-  out.write({R"(, "thread_imbalance": )"});
-  write_statistic(out, data_of(report).spreads[row].imbalance);
+// The members of a region that not every report has.
+inline void write_extras(Output& out, const ReportData& data, std::size_t row) {
+  const auto write = [&](std::string_view key, const std::optional<Statistic>& statistic) {
+    out.write({", \"", key, "\": "});
+    write_statistic(out, statistic);
+  };
+  if (!data.longest_visits.empty()) write("longest_visit", data.longest_visits[row]);
+  if (data.spreads.empty()) return;
+  write("thread_time", data.spreads[row].time);
+  write("thread_imbalance", data.spreads[row].imbalance);
+}
+
+inline void write_run(Output& out, const Report& report) {
+  const auto write_texts = [&](std::string_view key, const Texts& texts) {
+    if (texts.empty()) return;
+    out.write({",\n  \"", key, "\": {"});
+    const char* separator = "";
+    for (const auto& [name, value] : texts) {
+      out.write({std::exchange(separator, ", "), text(name), ": ", text(value)});
+    }
+    out.write({"}"});
+  };
+  const auto write = [&](std::string_view key, const std::optional<Statistic>& statistic) {
+    if (!statistic) return;
+    out.write({",\n  \"", key, "\": "});
+    write_statistic(out, statistic);
+  };
+  write_texts("facts", data_of(report).facts);
+  write_texts("labels", data_of(report).labels);
+  write("run_time", report.run_time());
+  write("mpi_share", report.mpi_share());
 }
 
 }  // namespace detail::json
@@ -90,8 +116,12 @@ inline void write_json(std::ostream& stream, const Report& report,
       {"{\n  \"format\": \"papiary\",\n  \"version\": ", number(detail::report_format_version),
        ",\n  \"over\": ", text(detail::name_of(report.over())),
        ",\n  \"participants\": ", number(report.participants())});
-  write_array(out, "metrics", report.metrics(),
-              [&](const Metric& metric) { write_metric(out, metric); });
+  write_run(out, report);
+  const detail::ReportData& data = detail::data_of(report);
+  std::size_t column = 0;
+  write_array(out, "metrics", report.metrics(), [&](const Metric& metric) {
+    write_metric(out, metric, detail::is_derived(data, column++));
+  });
   detail::PathWalk walk{", "};
   std::size_t row = 0;
   write_array(out, "regions", report.regions(), [&](const RegionResult& region) {
@@ -103,7 +133,7 @@ inline void write_json(std::ostream& stream, const Report& report,
       write_statistic(out, statistic);
     }
     out.write({"]"});
-    write_spread(out, report, row++);
+    write_extras(out, data, row++);
     out.write({"}"});
   });
   write_array(out, "problems", report.problems(), [&](const Problem& problem) {

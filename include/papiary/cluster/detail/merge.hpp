@@ -3,6 +3,8 @@
 // The arithmetic of a reduction. Nothing here calls MPI.
 
 #include <initializer_list>
+#include <optional>
+#include <source_location>
 #include <utility>
 
 #include "papiary/profile/detail/summary/report_builder.hpp"
@@ -11,8 +13,18 @@ namespace papiary::detail {
 
 // A process's report, as the one rank that it is.
 inline Report as_rank(const Report& local, int rank) {
+  const ReportData& data = data_of(local);
+  if (!data.derived.empty()) {
+    Site{"reduce", std::source_location::current()}.fail(
+        PapiErrc::invalid_argument,
+        {data.derived.front(), " is derived, and cannot be added up. Call derive after reduce"});
+  }
+  const auto of_rank = [&](const std::optional<Statistic>& own) {
+    return own ? std::optional{single(own->sum, rank)} : std::nullopt;
+  };
   ReportBuilder builder{StatisticsOver::ranks};
   builder.add_participants(1);
+  builder.add_run({of_rank(data.run.time), of_rank(mpi_share_of(data))}, data.facts, data.labels);
   builder.add_regions(
       local,
       [&](const Metric& metric, const Statistic& threads) {
@@ -32,6 +44,7 @@ Report merged(std::initializer_list<const Report*> reports, Convert convert) {
   ReportBuilder builder{StatisticsOver::ranks};
   for (const Report* const report : reports) {
     builder.add_participants(report->participants());
+    builder.add_run(data_of(*report).run, data_of(*report).facts, data_of(*report).labels);
     builder.add_regions(*report, convert);
     for (const Problem& problem : report->problems()) builder.add(problem);
   }

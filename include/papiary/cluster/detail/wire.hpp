@@ -27,8 +27,19 @@ void transfer(Archive& archive, Item& item) {
   } else if constexpr (std::is_same_v<Plain, ThreadSpread>) {
     each(item.time, item.imbalance);
   } else if constexpr (std::is_same_v<Plain, ReportData>) {
-    each(item.over, item.participants, item.metrics, item.regions, item.spreads, item.problems,
-         item.notes);
+    each(item.over, item.participants, item.metrics, item.regions, item.spreads,
+         item.longest_visits, item.problems, item.notes, item.run.time, item.run.mpi_share,
+         item.facts, item.labels);
+  } else if constexpr (std::is_same_v<Item, const Texts>) {
+    archive.length(item);
+    for (const auto& [name, value] : item) each(name, value);
+  } else if constexpr (std::is_same_v<Item, Texts>) {
+    std::vector<std::string> names;
+    archive.length(names);
+    for (std::string& name : names) {
+      each(name);
+      each(item[name]);
+    }
   } else if constexpr (std::is_same_v<Plain, Problem>) {
     each(item.message, item.first, item.count);
   } else if constexpr (std::is_same_v<Plain, std::string>) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 #include <optional>
 #include <span>
 #include <string>
@@ -74,6 +75,11 @@ class ReportBuilder {
     merge(statistics[column], statistic);
   }
 
+  void add_longest_visit(std::size_t id, const Statistic& time) {
+    merge(rows_[id].longest_visit, time);
+    has_longest_visits_ = true;
+  }
+
   [[nodiscard]] bool has(std::size_t id, std::size_t column) const noexcept {
     const auto& statistics = rows_[id].result.statistics;
     return column < statistics.size() && statistics[column];
@@ -93,6 +99,18 @@ class ReportBuilder {
   void mark_open(std::size_t id) noexcept { rows_[id].result.open = true; }
 
   void add_participants(int count) noexcept { data_.participants += count; }
+
+  // Where two differ in a fact or a label, the earlier one's stays; of "threads", the larger.
+  void add_run(const Run& run, const Texts& facts, const Texts& labels) {
+    if (run.time) merge(data_.run.time, *run.time);
+    if (run.mpi_share) merge(data_.run.mpi_share, *run.mpi_share);
+    for (const auto& [name, value] : facts) {
+      std::string& known = data_.facts[name];
+      const bool more = name == "threads" && std::atoi(value.c_str()) > std::atoi(known.c_str());
+      if (known.empty() || more) known = value;
+    }
+    data_.labels.insert(labels.begin(), labels.end());
+  }
 
   // The list is bounded, so that ranks with a message each do not grow it.
   void add(Problem problem) {
@@ -132,6 +150,9 @@ class ReportBuilder {
       const std::size_t id = region(ancestors.back(), row.name);
       ancestors.push_back(id);
       if (row.open) mark_open(id);
+      if (const std::optional<Statistic> longest = longest_visit_of(data_of(other), at)) {
+        add_longest_visit(id, convert(other.metrics()[time_metric], *longest));
+      }
       add_spread(id, spread_of(data_of(other), at++), rank);
       for (std::size_t i = 0; i < columns.size(); ++i) {
         if (const auto& from = row.statistics[i]) {
@@ -145,11 +166,18 @@ class ReportBuilder {
   Report finish() && {
     data_.regions.reserve(rows_.size() - 1);
     data_.spreads.reserve(spreads_.size());
+    if (has_longest_visits_) data_.longest_visits.reserve(rows_.size() - 1);
     if (!spreads_.empty()) spreads_.resize(rows_.size());
     for (std::size_t id = rows_[root].first_child; id != root; id = after(id)) {
       rows_[id].result.statistics.resize(data_.metrics.size());
       data_.regions.push_back(std::move(rows_[id].result));
       if (!spreads_.empty()) data_.spreads.push_back(spreads_[id]);
+      if (has_longest_visits_) data_.longest_visits.push_back(rows_[id].longest_visit);
+    }
+    if (!data_.facts.empty()) {
+      const bool ranks = data_.over == StatisticsOver::ranks;
+      data_.facts["ranks"] = decimal(ranks ? data_.participants : 1);
+      if (!ranks) data_.facts["threads"] = decimal(data_.participants);
     }
     for (const Metric& metric : data_.metrics) {
       if (std::ranges::count(data_.metrics, metric.name, &Metric::name) == 1) continue;
@@ -167,6 +195,7 @@ class ReportBuilder {
 
   struct Row {
     RegionResult result;
+    std::optional<Statistic> longest_visit{};
     std::size_t first_child = root;
     std::size_t last_child = root;
     std::size_t next_sibling = root;
@@ -203,6 +232,7 @@ class ReportBuilder {
   std::vector<Row> rows_{Row{}};
   RegionIndex index_;
   std::vector<ThreadSpread> spreads_;  // By region, once reports have been added.
+  bool has_longest_visits_ = false;
 };
 
 }  // namespace papiary::detail
