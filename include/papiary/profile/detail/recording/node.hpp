@@ -39,6 +39,7 @@ struct Tally {
   double team_visits = 0;  // Those of `visits` that were part of another thread's.
   Groups groups = 0;       // What was counted in all of them.
   std::vector<double> values;
+  double longest = 0;  // The nanoseconds of the longest visit.
 };
 
 // What one visit adds to a total, in the form in which that is kept.
@@ -68,7 +69,7 @@ class Totals {
 
   // `updated(slot, total)` gives each total from `first` on, with one more visit in it.
   template <class Update>
-  [[gnu::always_inline]] void add_visit(std::size_t first, Update updated,
+  [[gnu::always_inline]] void add_visit(std::size_t first, long long nanoseconds, Update updated,
                                         bool for_team = false) noexcept {
     const std::uint64_t version = version_.load(relaxed);
     std::atomic<long long>* const values = values_.get();
@@ -76,6 +77,7 @@ class Totals {
     version_.store(version + 1, relaxed);
     for (std::size_t i = first; i < slots; ++i)
       values[i].store(updated(i, values[i].load(relaxed)), release);
+    if (nanoseconds > longest_.load(relaxed)) longest_.store(nanoseconds, release);
     if (for_team) team_visits_.store(team_visits_.load(relaxed) + 1, release);
     version_.store(version + 2, release);
   }
@@ -84,6 +86,7 @@ class Totals {
     version_.store(1, relaxed);
     for (std::size_t i = 0; i < slots_; ++i) values_[i].store(0, release);
     team_visits_.store(0, release);
+    longest_.store(0, release);
     groups_.store(groups, release);
     version_.store(0, release);
   }
@@ -95,6 +98,7 @@ class Totals {
       const std::uint64_t version = version_.load(acquire);
       tally.visits = static_cast<double>(version >> 1U);
       tally.team_visits = static_cast<double>(team_visits_.load(acquire));
+      tally.longest = static_cast<double>(longest_.load(acquire));
       tally.groups = groups_.load(acquire);
       for (std::size_t i = 0; i < slots_; ++i) {
         tally.values[i] = value_of(values_[i].load(acquire), plan.slots[i]);
@@ -113,6 +117,7 @@ class Totals {
   std::atomic<std::uint64_t> version_{0};
   std::atomic<Groups> groups_;
   std::atomic<long long> team_visits_{0};
+  std::atomic<long long> longest_{0};
   std::size_t slots_;
   std::unique_ptr<std::atomic<long long>[]> values_;
 };

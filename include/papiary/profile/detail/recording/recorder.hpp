@@ -64,7 +64,7 @@ struct Recorder {
     if (!read || &visit != &stack.top() || visit.groups != totals.groups()) [[unlikely]] {
       return false;
     }
-    totals.add_visit(time_metric,
+    totals.add_visit(time_metric, exit_[time_metric] - visit.entry[time_metric],
                      [entry = visit.entry.data(), exit = exit_.data()](
                          std::size_t i, long long total) { return total + exit[i] - entry[i]; });
     stack.pop(visit);
@@ -96,7 +96,8 @@ struct Recorder {
       node.forget_visits(visit.groups);
     }
     node.totals.add_visit(
-        0, [&](std::size_t i, long long total) { return with(visit, i, total); }, for_team);
+        0, with(visit, time_metric, 0),
+        [&](std::size_t i, long long total) { return with(visit, i, total); }, for_team);
   }
 
   // The values of the open visits, as if they ended now.
@@ -118,6 +119,7 @@ struct Recorder {
       for (std::size_t i = 0; i < plan.slots.size(); ++i) {
         tally.values.push_back(value_of(with(*visit, i, 0), plan.slots[i]));
       }
+      tally.longest = tally.values[time_metric];
       visits.emplace_back(visit->node, std::move(tally));
     }
     return visits;

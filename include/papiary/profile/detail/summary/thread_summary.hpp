@@ -76,6 +76,10 @@ class ThreadSummary {
       for (std::size_t metric = time_metric; metric < width_; ++metric) {
         if (const std::optional<double> value = value_for(row, metric, values[metric])) {
           builder_.add(row.region, metric, single(*value, number_));
+          if (metric != time_metric) continue;
+          // The total has lost the tasks of other regions that ran inside, and a visit has not.
+          builder_.add_longest_visit(row.region,
+                                     single(std::min(row.longest / 1e9, *value), number_));
         }
       }
     }
@@ -95,6 +99,7 @@ class ThreadSummary {
     std::size_t region;
     double visits = 0;
     double calls = 0;
+    double longest = 0;
     Groups groups = ~Groups{};
   };
 
@@ -137,6 +142,7 @@ class ThreadSummary {
   void add_visits(const Node& node, const Tally& tally) {
     Row& row = add_to(region_of(node), tally, 1, true);
     row.visits += tally.visits;
+    row.longest = std::max(row.longest, tally.longest);
     row.calls += tally.visits - tally.team_visits;
     std::size_t to = parent_of(node);
     std::size_t from = region_of(*node.enclosing);
