@@ -1,0 +1,83 @@
+#pragma once
+
+// The definitions of the derived metrics. Reports compute them from this table, and named groups
+// choose their events from it. docs/reading-reports.md states it.
+
+#include <algorithm>
+#include <cstddef>
+#include <string_view>
+
+#include "papiary/detail/prelude.hpp"
+
+namespace papiary::detail {
+
+// above * factor / below. Blanks separate the names of one event. A name with a wildcard stands for
+// the sum of all that match: `#` is a number, and `*` any text. Of rows with the same name, the
+// first that applies is taken.
+struct Ratio {
+  std::string_view group;
+  std::string_view name;
+  std::string_view units;
+  double factor;
+  std::string_view above;
+  std::string_view below;
+};
+
+// As a factor: the bytes in a cache line of the machine that made the report.
+inline constexpr double cache_line_factor = 0;
+
+// clang-format off
+inline constexpr Ratio ratio_table[] = {
+    {"cpu",    "IPC", "", 1,
+     "PAPI_TOT_INS perf::INSTRUCTIONS perf::PERF_COUNT_HW_INSTRUCTIONS",
+     "PAPI_TOT_CYC perf::CYCLES perf::CPU-CYCLES perf::PERF_COUNT_HW_CPU_CYCLES"},
+    {"cache",  "L1_miss",  "%", 100, "PAPI_L1_DCM", "PAPI_L1_DCA"},
+    {"cache",  "L1_miss",  "%", 100, "perf::L1-DCACHE-LOAD-MISSES", "perf::L1-DCACHE-LOADS"},
+    {"cache",  "LLC_miss", "%", 100, "PAPI_L3_TCM", "PAPI_L3_TCA"},
+    {"cache",  "LLC_miss", "%", 100, "perf::LLC-LOAD-MISSES", "perf::LLC-LOADS"},
+    {"cache",  "L2_miss",  "%", 100, "PAPI_L2_TCM", "PAPI_L2_TCA"},
+    {"cache",  "L2_miss",  "%", 100, "PAPI_L2_DCM", "PAPI_L2_DCA"},
+    {"",       "cache_miss", "%", 100,
+     "perf::CACHE-MISSES perf::PERF_COUNT_HW_CACHE_MISSES",
+     "perf::CACHE-REFERENCES perf::PERF_COUNT_HW_CACHE_REFERENCES"},
+    {"branch", "branch_miss", "%", 100,
+     "PAPI_BR_MSP perf::BRANCH-MISSES perf::PERF_COUNT_HW_BRANCH_MISSES",
+     "PAPI_BR_INS perf::BRANCHES perf::BRANCH-INSTRUCTIONS "
+     "perf::PERF_COUNT_HW_BRANCH_INSTRUCTIONS"},
+    {"flops",  "FLOPS",    "FLOP/s", 1, "PAPI_FP_OPS", "time"},
+    {"flops",  "DP_FLOPS", "FLOP/s", 1, "PAPI_DP_OPS", "time"},
+    {"flops",  "SP_FLOPS", "FLOP/s", 1, "PAPI_SP_OPS", "time"},
+    {"memory", "bandwidth",       "B/s", 64, "*_unc_imc#::UNC_M_CAS_COUNT:ALL:cpu=#", "time"},
+    {"",       "read_bandwidth",  "B/s", 64, "*_unc_imc#::UNC_M_CAS_COUNT:RD:cpu=#",  "time"},
+    {"",       "write_bandwidth", "B/s", 64, "*_unc_imc#::UNC_M_CAS_COUNT:WR:cpu=#",  "time"},
+    {"memory", "miss_bandwidth",  "B/s", cache_line_factor,
+     "PAPI_L3_TCM perf::LLC-LOAD-MISSES", "time"},
+    {"energy", "watts", "W", 1e-9,    "rapl:::PACKAGE_ENERGY:PACKAGE#", "time"},
+    {"energy", "watts", "W", 1e-6,    "powercap:::ENERGY_UJ:ZONE#",     "time"},
+    {"energy", "watts", "W", 0x1p-32, "rapl::RAPL_ENERGY_PKG:cpu=#",    "time"},
+};
+// clang-format on
+
+inline bool has_wildcard(std::string_view pattern) noexcept {
+  return pattern.find_first_of("*#") != pattern.npos;
+}
+
+// A `*` may only come first.
+inline bool matches(std::string_view pattern, std::string_view name) noexcept {
+  if (pattern.starts_with('*')) {
+    for (; !name.empty(); name.remove_prefix(1)) {
+      if (matches(pattern.substr(1), name)) return true;
+    }
+    return false;
+  }
+  for (const char wanted : pattern) {
+    const std::size_t size = wanted == '#'
+                                 ? std::min(name.find_first_not_of("0123456789"), name.size())
+                                 : (name.starts_with(wanted) ? 1 : 0);
+    if (size == 0) return false;
+    name.remove_prefix(size);
+  }
+  return name.empty();
+}
+
+}  // namespace papiary::detail

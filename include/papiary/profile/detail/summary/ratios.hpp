@@ -1,0 +1,102 @@
+#pragma once
+
+// The ratios of the table that a report has the events for, and their values.
+
+#include <cmath>
+#include <cstddef>
+#include <cstdlib>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "papiary/profile/detail/summary/ratio_table.hpp"
+#include "papiary/profile/detail/summary/values.hpp"
+
+namespace papiary::detail {
+
+// What a formula is given. For time that is the slowest thread's or rank's, so that a rate is that
+// of all together.
+inline std::optional<double> input_of(const ReportData& data, std::size_t row, std::size_t metric) {
+  const std::optional<Statistic>& value = data.regions[row].statistics[metric];
+  if (!value || lacks_some(data, row, metric)) return std::nullopt;
+  if (metric == time_metric) return value->max;
+  if (data.metrics[metric].scope != EventScope::thread && !data.metrics[metric].instant) {
+    // Only the profiler's own thread reads it, so it has to cover the time of the slowest.
+    const std::optional<Statistic>& time = data.regions[row].statistics[time_metric];
+    const std::optional<Statistic> imbalance = spread_of(data, row).imbalance;
+    const bool slowest = !is_reduced(data) && time && time->max_at == value->max_at;
+    if (!slowest && imbalance && imbalance->max > 1.05) return std::nullopt;
+  }
+  return total_of(data, row, metric);
+}
+
+inline std::optional<double> if_finite(double value) noexcept {
+  return std::isfinite(value) ? std::optional{value} : std::nullopt;
+}
+
+// A row of the table, with the positions of its metrics in a report.
+struct BoundRatio {
+  const Ratio* definition;
+  double factor;
+  std::vector<std::size_t> above;
+  std::size_t below;
+
+  // `input(metric)` gives an optional number.
+  template <class Input>
+  [[nodiscard]] std::optional<double> value(Input input) const {
+    double sum = 0;
+    for (const std::size_t metric : above) {
+      const std::optional<double> term = input(metric);
+      if (!term) return std::nullopt;
+      sum += *term;
+    }
+    const double divisor = input(below).value_or(0);
+    return divisor > 0 ? if_finite(factor * sum / divisor) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<double> value(const ReportData& data, std::size_t row) const {
+    return value([&](std::size_t metric) { return input_of(data, row, metric); });
+  }
+};
+
+inline std::vector<std::size_t> metrics_named(const ReportData& data, std::string_view names) {
+  std::vector<std::size_t> found;
+  while (found.empty() && !names.empty()) {
+    const std::string_view pattern = take_until(names, " ");
+    for (std::size_t i = 0; i < data.metrics.size(); ++i) {
+      if (data.metrics[i].instant || !matches(pattern, data.metrics[i].name)) continue;
+      if (found.empty() || has_wildcard(pattern)) found.push_back(i);
+    }
+  }
+  return found;
+}
+
+inline double factor_of(const ReportData& data, const Ratio& ratio) {
+  if (ratio.factor != cache_line_factor) return ratio.factor;
+  const auto line = data.facts.find("cache_line");
+  return line == data.facts.end() ? 0 : std::atoi(line->second.c_str());
+}
+
+inline std::vector<BoundRatio> ratios_of(const ReportData& data) {
+  std::vector<BoundRatio> ratios;
+  for (const Ratio& ratio : ratio_table) {
+    if (!ratios.empty() && ratios.back().definition->name == ratio.name) continue;
+    std::vector<std::size_t> above = metrics_named(data, ratio.above);
+    const std::vector<std::size_t> below = metrics_named(data, ratio.below);
+    const double factor = factor_of(data, ratio);
+    if (above.empty() || below.empty() || factor <= 0) continue;
+    ratios.push_back({&ratio, factor, std::move(above), below.front()});
+  }
+  return ratios;
+}
+
+inline bool has_metric(const ReportData& data, std::string_view name) noexcept {
+  for (const Metric& metric : data.metrics) {
+    if (same_ignoring_case(metric.name, name)) return true;
+  }
+  return false;
+}
+
+}  // namespace papiary::detail
