@@ -4,6 +4,7 @@
 /// Named regions, measured on every thread.
 
 #include <atomic>
+#include <cstdlib>
 #include <initializer_list>
 #include <memory>
 #include <source_location>
@@ -40,7 +41,9 @@ class Profiler {
       : Profiler{detail::EventChoice{options, where}.of({}), options.skip_unavailable} {}
 
   /// Counts these events, of any components; a name may end in `=instant` or `=delta`. Throws
-  /// `PapiError` if one cannot be counted, unless `options` say to carry on.
+  /// `PapiError` if one cannot be counted, unless `options` say to carry on. The groups "cpu",
+  /// "cache", "branch", "flops", "memory" and "energy" take what opens, and list the rest as
+  /// problems.
   Profiler(std::initializer_list<Name> events, const ProfilerOptions& options = {},
            Where where = Where::current())
       : Profiler{detail::EventChoice{options, where}.of(copied(events)), options.skip_unavailable} {
@@ -81,12 +84,14 @@ class Profiler {
   /// Counts the events in PAPI_EVENTS, and throws as the constructor does. If PAPI_MULTIPLEX is set
   /// to anything but 0, they may be multiplexed. `NONE` means time alone. With no events there, it
   /// takes the best that open here, down to time alone, and `Report::notes` says which.
+  /// PAPIARY_LABELS, as in "commit=4f2a,size=512", labels its reports.
   static Profiler from_environment(ProfilerOptions options = {}, Where where = Where::current()) {
     std::vector<std::string> events = detail::events_in_environment(where);
     if (detail::multiplex_in_environment() && options.multiplex == Multiplex::off) {
       options.multiplex = Multiplex::kernel;
     }
     detail::EventChoice choice{options, where};
+    choice.label(Name{std::getenv("PAPIARY_LABELS")}.text());
     if (events.empty()) return Profiler{std::move(choice).of_best_events(), true};
     if (events.size() == 1 && detail::same_ignoring_case(events.front(), "none")) events.clear();
     return Profiler{std::move(choice).of(events), options.skip_unavailable};

@@ -15,6 +15,9 @@
 #include "papiary/papi/detail/names/domains.hpp"
 #include "papiary/papi/discovery.hpp"
 #include "papiary/papi/set_options.hpp"
+#include "papiary/profile/detail/recording/event_groups.hpp"
+#include "papiary/profile/detail/recording/facts.hpp"
+#include "papiary/profile/detail/recording/labels.hpp"
 #include "papiary/profile/detail/recording/meter.hpp"
 #include "papiary/profile/profiler_options.hpp"
 
@@ -53,14 +56,26 @@ class EventChoice {
     plan_.subtracts = options.subtract_overhead;
   }
 
+  void label(std::string_view list) { read_labels(list, plan_.labels, plan_.problems); }
+
+  // Groups come last, and take the counters that are left.
   Plan of(std::span<const std::string> names) && {
+    std::vector<std::string> groups;
     for (const std::string& name : names) {
+      if (is_event_group(site_, name)) {
+        groups.push_back(name);
+        continue;
+      }
       try {
         add(name);
       } catch (const PapiError& error) {
         if (!options_.skip_unavailable) throw;
         plan_.problems.push_back(cannot_count(trimmed(name).substr(0, max_name_size), error));
       }
+    }
+    for (const std::string& group : groups) {
+      choose_group(site_, group, plan_.problems,
+                   [&](const std::vector<std::string>& events) { add_all(events); });
     }
     return finish();
   }
@@ -123,6 +138,27 @@ class EventChoice {
     draft.instant.push_back(instant);
   }
 
+  // All of them or none.
+  void add_all(const std::vector<std::string>& names) {
+    std::vector<std::size_t> sizes(drafts_.size() + names.size());
+    for (std::size_t i = 0; i < drafts_.size(); ++i) sizes[i] = drafts_[i].instant.size();
+    try {
+      for (const std::string& name : names) add(name);
+    } catch (const PapiError&) {
+      for (std::size_t i = 0; i < drafts_.size(); ++i) shorten(drafts_[i], sizes[i]);
+      throw;
+    }
+  }
+
+  void shorten(Draft& draft, std::size_t size) const {
+    if (draft.instant.size() == size) return;
+    const Call call{site_};
+    Recipe recipe = draft.view->draft(call);
+    while (recipe.events.size() > size) recipe.events.pop_back();
+    draft.view->change(call, std::move(recipe));
+    draft.instant.resize(size);
+  }
+
   static Event event_named(const Call& call, std::string_view name) {
     try {
       return event_of(look_up(call, name));
@@ -177,6 +213,7 @@ class EventChoice {
       }
     }
     drafts_.clear();
+    plan_.facts = facts_of_this_run();
     return std::move(plan_);
   }
 

@@ -48,6 +48,8 @@ struct Plan {
   Groups per_thread = clock_group;
   std::vector<std::string> notes;
   std::vector<std::string> problems;
+  Texts facts;
+  Texts labels;
 
   // What measuring adds to each slot, if it is to be subtracted: inside a visit, and around it.
   bool subtracts = false;

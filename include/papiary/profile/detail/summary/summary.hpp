@@ -26,12 +26,14 @@ struct Census {
 
   std::map<int, std::vector<Log>> threads;  // By number.
   double cpu = 0;                           // Of the process; 0 in a forked child.
+  double seconds = 0;                       // Since the profiler was made or reset.
 };
 
 // A thread of an outermost OpenMP team has its number there. The rest are numbered as they came.
 inline Census census_of(const ProfilerState& profiler) {
   const Lock lock;
   Census census;
+  census.seconds = static_cast<double>(nanoseconds_of(CLOCK_MONOTONIC) - profiler.began) / 1e9;
   std::map<Seat, int> numbers;
   for (const auto& log : profiler.logs) {
     const Seat seat = log->seat(lock);
@@ -105,6 +107,7 @@ inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nu
   ReportBuilder builder{StatisticsOver::threads};
   builder.set_metrics(plan.metrics);
   builder.add_participants(census.threads.rbegin()->first + 1);
+  builder.add_run({single(census.seconds, 0), {}}, plan.facts, plan.labels);
   for (const std::string& note : plan.notes) builder.add_note(note);
   for (const std::string& problem : plan.problems) builder.add(Problem{problem, 0, 1});
 

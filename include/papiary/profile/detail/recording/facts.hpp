@@ -1,0 +1,73 @@
+#pragma once
+
+// When, where and how a profiler runs.
+
+#include <fcntl.h>
+#include <papi.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstddef>
+#include <ctime>
+#include <string>
+#include <string_view>
+
+#include "papiary/profile/report.hpp"
+
+namespace papiary::detail {
+
+// Empty if it cannot be read.
+inline std::string start_of_file(const std::string& path) {
+  char text[1024];
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return {};
+  const ssize_t size = ::read(file, text, sizeof text);
+  close(file);
+  return {text, size > 0 ? static_cast<std::size_t>(size) : 0};
+}
+
+// The key is "model name" on x86 and "cpu" on POWER. Arm has neither.
+inline std::string cpu_model(const char* architecture) {
+  const std::string lines = start_of_file("/proc/cpuinfo");
+  for (std::string_view rest = lines; !rest.empty();) {
+    std::string_view line = take_until(rest, "\n");
+    const std::string_view key = trimmed(take_until(line, ":"));
+    if (key == "model name" || key == "cpu") return std::string{trimmed(line)};
+  }
+  return architecture;
+}
+
+inline std::string date_in_utc() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  char text[32];
+  return {text, std::strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts))};
+}
+
+// It does not start PAPI. The report adds the numbers of ranks and threads.
+inline Texts facts_of_this_run() {
+  Texts facts;
+  const auto add = [&](const char* name, const std::string& value) {
+    if (!value.empty()) facts[name] = value;
+  };
+  const auto version = [](int first, int second, int third) {
+    return concat({decimal(first), ".", decimal(second), ".", decimal(third)});
+  };
+  utsname machine{};
+  uname(&machine);
+  const long line = sysconf(_SC_LEVEL1_DCACHE_LINESIZE);
+  const int loaded = PAPI_get_opt(PAPI_LIB_VERSION, nullptr);  // PAPI 6 tells only once it runs.
+  const int papi = loaded > 0 ? loaded : PAPI_VERSION;
+  add("date", date_in_utc());
+  add("host", machine.nodename);
+  add("cpu", cpu_model(machine.machine));
+  add("cache_line", line > 0 ? decimal(line) : "");
+  add("program", program_invocation_short_name);
+  add("papiary", version(PAPIARY_VERSION_MAJOR, PAPIARY_VERSION_MINOR, PAPIARY_VERSION_PATCH));
+  add("papi",
+      version(PAPI_VERSION_MAJOR(papi), PAPI_VERSION_MINOR(papi), PAPI_VERSION_REVISION(papi)));
+  return facts;
+}
+
+}  // namespace papiary::detail
