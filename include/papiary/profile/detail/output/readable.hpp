@@ -2,16 +2,15 @@
 
 // Numbers and names for people to read.
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "papiary/profile/detail/output/output.hpp"
 #include "papiary/profile/detail/output/utf8.hpp"
+#include "papiary/profile/detail/output/width.hpp"
 
 namespace papiary::detail {
 
@@ -34,21 +33,20 @@ inline std::string readable(double value, std::string_view units) {
   return {text, std::to_chars(text, std::end(text), value, std::chars_format::general, 3).ptr};
 }
 
+// Unlike a count, a ratio keeps its three digits when it is a whole number.
+inline std::string readable_ratio(double value) {
+  const bool small_and_whole = value != 0 && std::abs(value) < 1e5 && value == std::trunc(value);
+  return small_and_whole ? scaled(value, {"", " k"}) : readable(value, "");
+}
+
+inline std::string percent(double share) { return fixed(100 * share, 1) + '%'; }
+
 // A name on one line, with nothing in it that a terminal would obey.
 inline std::string printable(std::string_view name) {
   std::string text;
   for (const char c : valid_utf8(name))
     text += is_control(c) ? "\\x" + hex_byte(c) : std::string{c};
   return text.empty() ? "\"\"" : text;
-}
-
-inline bool starts_character(char byte) noexcept {
-  return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80;
-}
-
-// In UTF-8 characters.
-inline std::size_t width_of(std::string_view text) noexcept {
-  return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
 }
 
 // Lines of at most `width` characters, broken at a space where there is one.

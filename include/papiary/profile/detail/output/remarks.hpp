@@ -1,0 +1,166 @@
+#pragma once
+
+// The words around a view's numbers: what they leave out, and how they were measured.
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "papiary/profile/detail/output/readable.hpp"
+#include "papiary/profile/detail/summary/shares.hpp"
+
+namespace papiary::detail {
+
+inline void add_to_list(std::string& list, std::string_view separator, std::string_view item) {
+  if (!item.empty()) list += concat({list.empty() ? "" : separator, item});
+}
+
+inline std::string participant(const ReportData& data, int number) {
+  return concat({is_reduced(data) ? "rank " : "thread ", decimal(number)});
+}
+
+inline std::string participants(const ReportData& data, int count) {
+  return concat({decimal(count), is_reduced(data) ? " rank" : " thread", count == 1 ? "" : "s"});
+}
+
+// A metric's title: its name without prefixes or, if that is long or not its alone, its number.
+inline std::string title_of(const ReportData& data, std::size_t metric) {
+  constexpr std::size_t widest = 21;
+  const auto short_name = [](const Metric& other) { return without_prefixes(other.name); };
+  const std::string_view name = short_name(data.metrics[metric]);
+  std::string text = printable(name);
+  if (metric < first_event_metric ||
+      (width_of(text) <= widest && std::ranges::count(data.metrics, name, short_name) == 1)) {
+    return text;
+  }
+  return concat({"[", std::to_string(metric - first_event_metric + 1), "]"});
+}
+
+inline std::string heading(const ReportData& data) {
+  std::string domains;
+  std::vector<Domain> seen;
+  for (const Metric& metric : data.metrics) {
+    if (!metric.domain || std::ranges::count(seen, *metric.domain) > 0) continue;
+    domains += (seen.empty() ? ", counting domain " : " and ") + to_string(*metric.domain);
+    seen.push_back(*metric.domain);
+  }
+  return "Profile of " + participants(data, data.participants) + domains;
+}
+
+// The facts that tell one run from another, and the labels; empty if it has none.
+inline std::string origin(const ReportData& data) {
+  std::string text;
+  for (const char* const name : {"program", "host", "date"}) {
+    const auto fact = data.facts.find(name);
+    if (fact != data.facts.end()) add_to_list(text, ", ", printable(fact->second));
+  }
+  for (const auto& [name, value] : data.labels) {
+    add_to_list(text, ", ", concat({printable(name), "=", printable(value)}));
+  }
+  return text;
+}
+
+// What the shares are of.
+inline std::string run_remark(const ReportData& data, const Shares& shares) {
+  if (!data.run.time) return shares.whole > 0 ? "Shares are of the time in regions" : "";
+  std::string took = "The run took " + readable(data.run.time->max, "s");
+  if (!(shares.whole > data.run.time->sum * 1.001)) return took;
+  return concat({took, ". Regions ran side by side on threads, so shares are of their sum, ",
+                 readable(shares.whole / data.run.time->contributors, "s")});
+}
+
+inline std::string mpi_remark(const Report& report) {
+  const std::optional<Statistic> share = report.mpi_share();
+  if (!share) return {};
+  if (share->contributors == 1) return concat({"In MPI: ", percent(share->max), " of the run"});
+  return concat({"In MPI: ", percent(share->mean()), " of a rank's run on average, least ",
+                 percent(share->min), ", most ", percent(share->max), " on rank ",
+                 decimal(share->max_at)});
+}
+
+// What is missing from a region's values; empty if nothing is.
+inline std::string gaps(const ReportData& data, std::size_t row) {
+  std::string text = data.regions[row].open ? "still open" : "";
+  const auto say = [&](std::string_view what, int some, int all) {
+    add_to_list(text, "; ", concat({what, decimal(some), " of ", participants(data, all)}));
+  };
+  // It is normal for a thread to stay out of a region, and worth a word for a rank.
+  const int visitors = contributors_of(data, row, time_metric);
+  if (is_reduced(data) && visitors < data.participants) say("", visitors, data.participants);
+  for (std::size_t i = first_event_metric; i < data.metrics.size(); ++i) {
+    // Where nobody has it, its cell says so.
+    if (!data.regions[row].statistics[i] || !lacks_some(data, row, i)) continue;
+    say(title_of(data, i) + ": ", contributors_of(data, row, i),
+        is_reduced(data) ? data.participants : visitors);
+  }
+  return text;
+}
+
+// What an event's title does not say; empty if it says all.
+inline std::string legend(const ReportData& data, std::size_t position) {
+  const Metric& metric = data.metrics[position];
+  const std::string title = title_of(data, position);
+  const bool counted = !is_derived(data, position);
+  std::string text;
+  const auto say = [&](bool applies, std::string_view what) {
+    if (applies) add_to_list(text, "; ", what);
+  };
+  const bool numbered = title != printable(without_prefixes(metric.name));
+  say(numbered, printable(metric.name));
+  say(numbered && metric.domain, "domain " + to_string(metric.domain.value_or(Domain{})));
+  say(counted && !metric.units.empty() && metric.units != "ns" && metric.units != "s",
+      "in " + printable(metric.units));
+  say(metric.scope == EventScope::process, "belongs to the process, and counts once for each");
+  say(metric.scope == EventScope::node, "belongs to the node, and counts once for each");
+  say(metric.scope != EventScope::thread, "read in the visits of the profiler's own thread");
+  say(counted && metric.instant, "instantaneous, averaged over visits");
+  say(metric.multiplexed, "multiplexed, so an estimate");
+  return text.empty() ? text : title + ": " + text;
+}
+
+inline std::string overhead_remark(const ReportData& data) {
+  std::string costs;
+  bool subtracted = false;
+  for (std::size_t i = time_metric; i < data.metrics.size(); ++i) {
+    const Metric& metric = data.metrics[i];
+    if (!metric.overhead) continue;
+    add_to_list(costs, ", ",
+                concat({title_of(data, i), " ", readable(*metric.overhead, metric.units)}));
+    subtracted = subtracted || metric.overhead_subtracted;
+  }
+  if (costs.empty()) return costs;
+  return concat({"An empty region reads ", costs, subtracted ? " (subtracted)" : " (included)"});
+}
+
+inline std::string left_out_remark(std::size_t regions) {
+  if (regions == 0) return {};
+  return concat({std::to_string(regions),
+                 regions == 1 ? " smaller region is" : " smaller regions are", " not shown"});
+}
+
+inline std::vector<std::string> note_remarks(const ReportData& data) {
+  std::vector<std::string> lines;
+  for (std::size_t i = first_event_metric; i < data.metrics.size(); ++i) {
+    lines.push_back(legend(data, i));
+  }
+  lines.push_back(overhead_remark(data));
+  for (const std::string& note : data.notes) lines.push_back(printable(note));
+  std::erase(lines, "");
+  return lines;
+}
+
+inline std::vector<std::string> problem_remarks(const ReportData& data) {
+  std::vector<std::string> lines;
+  for (const Problem& problem : data.problems) {
+    const std::string others =
+        problem.count > 1 ? " and " + decimal(problem.count - 1) + " more" : "";
+    lines.push_back(concat({"Problem on ", participant(data, problem.first), others, ": ",
+                            printable(problem.message)}));
+  }
+  return lines;
+}
+
+}  // namespace papiary::detail

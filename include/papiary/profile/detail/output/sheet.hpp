@@ -1,0 +1,159 @@
+#pragma once
+
+// What a view shows of each region, and its layout in columns of text.
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "papiary/profile/detail/output/readable.hpp"
+
+namespace papiary::detail {
+
+inline constexpr const char* missing_cell = "-";
+
+inline std::string cell_of(std::optional<double> value, std::string_view units) {
+  return value ? readable(*value, units) : missing_cell;
+}
+
+inline std::string ratio_cell(std::optional<double> value) {
+  return value ? readable_ratio(*value) : missing_cell;
+}
+
+struct Sheet {
+  struct Line {
+    std::string name;  // Printable.
+    std::size_t depth = 0;
+    std::string remark{};
+    double share = 0;
+  };
+
+  // One without a title stands under that of the column before it.
+  struct Column {
+    std::string title;
+    std::string subtitle;
+    bool left_aligned = false;
+    std::vector<std::string> cells{};
+  };
+
+  // `cell(line)` gives the text for each line.
+  template <class Cell>
+  void add(Column column, Cell cell) {
+    column.cells.reserve(lines.size());
+    for (std::size_t line = 0; line < lines.size(); ++line) column.cells.emplace_back(cell(line));
+    columns.push_back(std::move(column));
+  }
+
+  std::vector<Line> lines;
+  std::vector<Column> columns;
+  std::size_t left_out = 0;  // How many more lines there could be.
+};
+
+inline std::string padded(std::string_view text, std::size_t width, bool left_aligned) {
+  const std::string padding(width - std::min(width, width_of(text)), ' ');
+  return left_aligned ? concat({text, padding}) : concat({padding, text});
+}
+
+// A sheet's columns, as texts of one width.
+class Grid {
+ public:
+  explicit Grid(const Sheet& sheet) : columns_{sheet.columns} {
+    for (const Sheet::Column& column : columns_) {
+      std::size_t width = width_of(column.subtitle);
+      for (const std::string& cell : column.cells) width = std::max(width, cell.size());
+      widths_.push_back(width);
+    }
+    for (std::size_t first = 0, end = 0; first < columns_.size(); first = end) {
+      std::size_t width = widths_[first];
+      for (end = first + 1; end < columns_.size() && columns_[end].title.empty(); ++end) {
+        width += gap.size() + widths_[end];
+      }
+      const Sheet::Column& column = columns_[first];
+      widths_[first] += std::max(width, width_of(column.title)) - width;
+      titles_ += first == 0 ? "" : gap;
+      titles_ += end == first + 1 ? padded(column.title, width, column.left_aligned)
+                                  : centred(column.title, width);
+    }
+  }
+
+  [[nodiscard]] const std::string& titles() const noexcept { return titles_; }
+  [[nodiscard]] std::string subtitles() const { return joined(std::nullopt); }
+  [[nodiscard]] std::string cells(std::size_t line) const { return joined(line); }
+
+  static constexpr std::string_view gap = "  ";
+
+ private:
+  // Rules show which columns it spans.
+  static std::string centred(std::string_view title, std::size_t width) {
+    const std::size_t spare = width - std::min(width, width_of(title));
+    std::string before(spare / 2, spare < 4 ? ' ' : '_');
+    std::string after(spare - before.size(), spare < 4 ? ' ' : '_');
+    if (spare >= 4) before.back() = after.front() = ' ';
+    return concat({before, title, after});
+  }
+
+  [[nodiscard]] std::string joined(std::optional<std::size_t> line) const {
+    std::string text;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const Sheet::Column& column = columns_[i];
+      text += i == 0 ? "" : gap;
+      text += padded(line ? column.cells[*line] : column.subtitle, widths_[i], column.left_aligned);
+    }
+    return text;
+  }
+
+  const std::vector<Sheet::Column>& columns_;
+  std::vector<std::size_t> widths_;
+  std::string titles_;
+};
+
+// Two spaces a level. Deeper than fits, the level is written as a number.
+inline std::string indented(const Sheet::Line& line) {
+  constexpr std::size_t deepest = 12;
+  std::string indent(2 * std::min(line.depth, deepest), ' ');
+  if (line.depth > deepest) indent += concat({"(", std::to_string(line.depth + 1), ") "});
+  return indent + line.name;
+}
+
+inline std::size_t width_of_names(const Sheet& sheet) {
+  std::size_t width = std::string_view{"region"}.size();
+  for (const Sheet::Line& line : sheet.lines) width = std::max(width, width_of(indented(line)));
+  return width;
+}
+
+// A name is never cut or wrapped. Long ones follow the numbers, which then stay aligned and in
+// view.
+inline void write_sheet(Output& out, const Sheet& sheet) {
+  constexpr std::size_t widest_in_front = 40;
+  const std::size_t names = width_of_names(sheet);
+  const auto write = [&](std::string_view name, std::string_view numbers, std::string_view remark) {
+    std::string text = names > widest_in_front
+                           ? concat({numbers, Grid::gap, name})
+                           : concat({padded(name, names, true), Grid::gap, numbers});
+    if (!remark.empty()) text += concat({Grid::gap, "<- ", remark});
+    text.erase(text.find_last_not_of(' ') + 1);
+    out.write({text, "\n"});
+  };
+  const Grid grid{sheet};
+  write("region", grid.titles(), "");
+  write("", grid.subtitles(), "");
+  for (std::size_t line = 0; line < sheet.lines.size(); ++line) {
+    write(indented(sheet.lines[line]), grid.cells(line), sheet.lines[line].remark);
+  }
+}
+
+// Prose, wrapped to 100 columns.
+inline void write_paragraphs(Output& out, const std::vector<std::string>& paragraphs) {
+  for (const std::string& paragraph : paragraphs) {
+    const char* margin = "";
+    for (const std::string_view line : wrapped(paragraph, 98)) {
+      out.write({std::exchange(margin, "  "), line, "\n"});
+    }
+  }
+}
+
+}  // namespace papiary::detail

@@ -1,0 +1,150 @@
+#pragma once
+
+// The regions as a tree.
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "papiary/profile/detail/output/remarks.hpp"
+#include "papiary/profile/detail/output/sheet.hpp"
+#include "papiary/profile/detail/summary/ratios.hpp"
+
+namespace papiary::detail {
+
+class TreeView {
+ public:
+  // With a `top` other than 0, only so many regions with the largest shares. Those around one have
+  // no less, so they are among them.
+  TreeView(const ReportData& data, const Shares& shares, std::size_t top)
+      : data_{data}, shares_{shares} {
+    std::vector<bool> shown(data.regions.size(), top == 0);
+    if (top != 0) {
+      for (const std::size_t row : ranked(shares.of, top)) shown[row] = true;
+    }
+    rows_.reserve(shown.size());
+    sheet_.lines.reserve(shown.size() + 1);
+    for (std::size_t row = 0; row < shown.size(); ++row) {
+      if (!shown[row]) continue;
+      const RegionResult& region = data.regions[row];
+      rows_.push_back(row);
+      sheet_.lines.push_back(
+          {printable(region.name), region.depth, gaps(data, row), shares.share(shares.of[row])});
+      nested_ = nested_ || data.ends[row] > row + 1;
+    }
+    sheet_.left_out = shown.size() - rows_.size();
+    if (!shares.outside) return;
+    sheet_.lines.push_back({std::string{backdrop_name}, 0, "", shares.share(*shares.outside)});
+  }
+
+  Sheet sheet() && {
+    add_total(calls_metric);
+    add_times();
+    if (data_.participants > 1) {
+      add({"imbalance", "max/mean", true}, [&](std::size_t row) { return imbalance_cell(row); });
+    }
+    if (has_teams()) add_threads();
+    for (std::size_t i = first_event_metric; i < data_.metrics.size(); ++i) add_total(i);
+    for (const BoundRatio& ratio : ratios_of(data_)) {
+      if (has_metric(data_, ratio.definition->name)) continue;
+      add({std::string{ratio.definition->name}, std::string{ratio.definition->units}},
+          [&](std::size_t row) { return ratio_cell(ratio.value(data_, row)); });
+    }
+    return std::move(sheet_);
+  }
+
+ private:
+  // `cell(row)` is for the regions, and `outside` for the line that may follow them.
+  template <class Cell>
+  void add(Sheet::Column column, Cell cell, const std::string& outside = missing_cell) {
+    sheet_.add(std::move(column),
+               [&](std::size_t line) { return line < rows_.size() ? cell(rows_[line]) : outside; });
+  }
+
+  void add_total(std::size_t i) {
+    const Metric& metric = data_.metrics[i];
+    if (is_derived(data_, i)) {
+      return add({title_of(data_, i), metric.units.empty() ? "" : printable(metric.units)},
+                 [&](std::size_t row) { return ratio_cell(total_of(data_, row, i)); });
+    }
+    add({title_of(data_, i), metric.instant ? "mean" : "total"},
+        [&](std::size_t row) { return cell_of(total_of(data_, row, i), metric.units); });
+    if (!nested_ || metric.instant || i == calls_metric) return;
+    add({"", "self"},
+        [&](std::size_t row) { return cell_of(self_of(data_, row, i), metric.units); });
+  }
+
+  void add_times() {
+    const double outside = shares_.outside.value_or(0);
+    const std::string outside_time =
+        readable(data_.run.time ? outside / data_.run.time->contributors : 0, "s");
+    add(
+        {"share", ""},
+        [&](std::size_t row) -> std::string {
+          const bool known = shares_.of[row] > 0 || data_.regions[row].statistics[time_metric];
+          return known ? percent(shares_.share(shares_.of[row])) : missing_cell;
+        },
+        percent(shares_.share(outside)));
+    add(
+        {"time", is_reduced(data_) ? "mean" : "max"},
+        [&](std::size_t row) { return cell_of(shown_value(data_, row, time_metric), "s"); },
+        outside_time);
+    if (nested_) {
+      add(
+          {"", "self"},
+          [&](std::size_t row) {
+            std::optional<double> self = self_of(data_, row, time_metric);
+            if (self && is_reduced(data_)) *self /= contributors_of(data_, row, time_metric);
+            return cell_of(self, "s");
+          },
+          outside_time);
+    }
+    if (data_.longest_visits.empty()) return;
+    add({"", "longest"}, [&](std::size_t row) -> std::string {
+      const std::optional<Statistic>& longest = data_.longest_visits[row];
+      return longest ? readable(longest->max, "s") : missing_cell;
+    });
+  }
+
+  [[nodiscard]] std::string imbalance_cell(std::size_t row) const {
+    const std::optional<Statistic>& time = data_.regions[row].statistics[time_metric];
+    if (!time || time->contributors < 2) return missing_cell;
+    std::string ratio = fixed(time->imbalance(), 2);
+    if (time->imbalance() < 1.05) return ratio;
+    return concat({ratio, " ", participant(data_, time->max_at)});
+  }
+
+  // Whether the time of some region is that of several threads of one process.
+  [[nodiscard]] bool has_teams() const {
+    for (const std::size_t row : rows_) {
+      const std::optional<Statistic> all = spread_of(data_, row).time;
+      const std::optional<double> time = total_of(data_, row, time_metric);
+      if (all && time && all->sum > *time * 1.000001) return true;
+    }
+    return false;
+  }
+
+  // What the slowest thread's time hides: that of all a process's threads, and their worst
+  // imbalance.
+  void add_threads() {
+    add({"all threads", "time"}, [&](std::size_t row) -> std::string {
+      const std::optional<Statistic> time = spread_of(data_, row).time;
+      return time ? readable(time->mean(), "s") : missing_cell;
+    });
+    if (!is_reduced(data_)) return;
+    add({"", "imb."}, [&](std::size_t row) -> std::string {
+      const std::optional<Statistic> imbalance = spread_of(data_, row).imbalance;
+      return imbalance ? fixed(imbalance->max, 2) : missing_cell;
+    });
+  }
+
+  const ReportData& data_;
+  const Shares& shares_;
+  std::vector<std::size_t> rows_;  // By line.
+  bool nested_ = false;            // Otherwise self values would repeat the totals.
+  Sheet sheet_;
+};
+
+}  // namespace papiary::detail
