@@ -1,0 +1,106 @@
+#pragma once
+
+// Two reports side by side.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "papiary/profile/detail/output/remarks.hpp"
+#include "papiary/profile/detail/output/sheet.hpp"
+#include "papiary/profile/detail/summary/matching.hpp"
+
+namespace papiary::detail {
+
+inline std::string change_cell(std::optional<double> change) {
+  if (!change || std::isnan(*change)) return missing_cell;
+  if (std::isinf(*change)) return "from 0";
+  return *change == 0 ? "=" : concat({*change > 0 ? "+" : "", percent(*change)});
+}
+
+inline std::string gaps_of_both(const Matching& both, Match row) {
+  std::string before = gaps(data_of(both.before), row.before);
+  const std::string after = gaps(data_of(both.after), row.after);
+  if (before == after) return before;
+  std::string text = before.empty() ? "" : "before: " + before;
+  if (!after.empty()) add_to_list(text, "; ", "after: " + after);
+  return text;
+}
+
+inline Sheet comparison_view(const Matching& both) {
+  const ReportData& after = data_of(both.after);
+  Sheet sheet;
+  sheet.lines.reserve(both.regions.size());
+  for (const Match& row : both.regions) {
+    const RegionResult& region = after.regions[row.after];
+    sheet.lines.push_back({printable(region.name), region.depth, gaps_of_both(both, row)});
+  }
+  for (const Match& metric : both.metrics) {
+    const auto earlier = [&](std::size_t line) {
+      return comparable_value(both.before, both.regions[line].before, metric.before);
+    };
+    const auto later = [&](std::size_t line) {
+      return comparable_value(both.after, both.regions[line].after, metric.after);
+    };
+    const auto cell = [&](std::optional<double> value) {
+      return is_derived(after, metric.after) ? ratio_cell(value)
+                                             : cell_of(value, after.metrics[metric.after].units);
+    };
+    sheet.add({title_of(after, metric.after), "before"},
+              [&](std::size_t line) { return cell(earlier(line)); });
+    sheet.add({"", "after"}, [&](std::size_t line) { return cell(later(line)); });
+    sheet.add({"", "change"}, [&](std::size_t line) {
+      return change_cell(relative_change(earlier(line), later(line)));
+    });
+  }
+  return sheet;
+}
+
+inline std::string side_heading(std::string_view side, const ReportData& data) {
+  std::string text = concat({side, ": ", participants(data, data.participants)});
+  if (data.run.time) text += " for " + readable(data.run.time->max, "s");
+  add_to_list(text, ", ", origin(data));
+  return text;
+}
+
+// A line for each region that the other report lacks.
+inline void write_unmatched(Output& out, std::string_view what, const ReportData& data,
+                            const std::vector<bool>& kept) {
+  PathWalk walk{"/"};
+  const char* before = "\n";
+  for (std::size_t row = 0; row < kept.size(); ++row) {
+    const std::string& path = walk.step(data.regions[row], printable(data.regions[row].name));
+    if (kept[row]) continue;
+    out.write({std::exchange(before, ""), what, ": ", path, " (",
+               cell_of(shown_value(data, row, time_metric), "s"), ")\n"});
+  }
+}
+
+inline std::vector<std::string> comparison_remarks(const Matching& both) {
+  std::vector<std::string> lines;
+  for (const Match& metric : both.metrics) {
+    std::string line = legend(data_of(both.after), metric.after);
+    if (!line.empty()) lines.push_back(std::move(line));
+  }
+  const auto say = [&](std::string_view side, const Report& report, std::size_t Match::* position) {
+    for (std::size_t i = 0; i < report.metrics().size(); ++i) {
+      if (std::ranges::count(both.metrics, i, position) > 0) continue;
+      lines.push_back(
+          concat({side, ": ", printable(report.metrics()[i].name),
+                  " is not compared. The other report lacks it, or has other options"}));
+    }
+    for (const std::string& problem : problem_remarks(data_of(report))) {
+      lines.push_back(concat({side, ": ", problem}));
+    }
+  };
+  say("Before", both.before, &Match::before);
+  say("After", both.after, &Match::after);
+  return lines;
+}
+
+}  // namespace papiary::detail
