@@ -5,8 +5,11 @@
 
 #include "papiary/annotate.hpp"
 #include "papiary/profile/annotation_guard.hpp"
+#include "papiary/profile/compare.hpp"
 #include "papiary/profile/csv.hpp"
+#include "papiary/profile/derive.hpp"
 #include "papiary/profile/folded.hpp"
+#include "papiary/profile/html.hpp"
 #include "papiary/profile/json.hpp"
 #include "papiary/profile/profile_program.hpp"
 #include "papiary/profile/profiler.hpp"

@@ -1,0 +1,81 @@
+#pragma once
+
+// The regions as boxes, each as wide as its share and under the one around it.
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "papiary/profile/detail/output/markup.hpp"
+#include "papiary/profile/detail/summary/shares.hpp"
+
+namespace papiary::detail::html {
+
+class FlameGraph {
+ public:
+  FlameGraph(const ReportData& data, const Shares& shares) : data_{data}, shares_{shares} {
+    const double end = add_level(0, data.regions.size(), 0);
+    if (shares.outside) add_box(backdrop_name, "", 0, end, shares.share(*shares.outside));
+  }
+
+  void write(Output& out) const {
+    out.write({R"(<div class="flames" style="height:)", std::to_string(levels_ * height), "px\">\n",
+               boxes_, "</div>\n"});
+  }
+
+ private:
+  static constexpr std::size_t height = 22;
+  static constexpr std::size_t deepest = 40;
+  static constexpr double narrowest = 0.002;
+  static constexpr double narrowest_with_text = 0.025;
+
+  // Siblings that are too narrow to see share a box. Returns where the level ends.
+  double add_level(std::size_t first, std::size_t end, double left) {
+    if (first == end) return left;
+    const std::size_t depth = data_.regions[first].depth;
+    std::size_t small = 0;
+    double small_share = 0;
+    for (std::size_t row = first; row < end; row = data_.ends[row]) {
+      const double share = shares_.share(shares_.of[row]);
+      if (!(share >= narrowest)) {
+        ++small;
+        small_share += share;
+        continue;
+      }
+      add_box(printable(data_.regions[row].name), "#r" + std::to_string(row), depth, left, share);
+      if (depth + 1 < deepest) add_level(row + 1, data_.ends[row], left);
+      left += share;
+    }
+    add_box(concat({"(", std::to_string(small), " small regions)"}), "", depth, left, small_share);
+    return left + small_share;
+  }
+
+  // Grey for what is no region of the program's, blue for MPI, and else a warm hue for each name.
+  static std::string colour_of(std::string_view name, bool region) {
+    if (!region || name == backdrop_name) return "#dfe3e8";
+    if (is_mpi_call(name)) return "#a9cdf0";
+    unsigned hash = 0;
+    for (const char c : name) hash = hash * 31 + static_cast<unsigned char>(c);
+    return concat({"hsl(", decimal(12 + hash % 37), ",88%,74%)"});
+  }
+
+  void add_box(std::string_view name, std::string_view link, std::size_t depth, double left,
+               double share) {
+    if (!(share >= narrowest)) return;
+    levels_ = std::max(levels_, depth + 1);
+    const std::string label = concat({text(name), " ", percent(share)});
+    const std::string href = link.empty() ? "" : concat({" href=\"", link, "\""});
+    boxes_ += concat({"<a", href, " title=\"", label,
+                      "\" style=\"top:", std::to_string(depth * height), "px;left:", length(left),
+                      ";width:", length(share), ";background:", colour_of(name, !link.empty()),
+                      "\">", share >= narrowest_with_text ? label : "", "</a>\n"});
+  }
+
+  const ReportData& data_;
+  const Shares& shares_;
+  std::string boxes_;
+  std::size_t levels_ = 0;
+};
+
+}  // namespace papiary::detail::html

@@ -1,0 +1,46 @@
+#pragma once
+
+// The regions whose time differs most between ranks or threads.
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "papiary/profile/detail/output/remarks.hpp"
+#include "papiary/profile/detail/output/sheet.hpp"
+
+namespace papiary::detail {
+
+struct SpreadView {
+  SpreadView(const Report& report, std::size_t top) {
+    const ReportData& data = data_of(report);
+    std::vector<double> ranges(data.regions.size(), -1);
+    for (std::size_t row = 0; row < ranges.size(); ++row) {
+      const std::optional<Statistic>& time = data.regions[row].statistics[time_metric];
+      if (time && time->contributors > 1 && time->max >= time->min)
+        ranges[row] = time->max - time->min;
+    }
+    for (const std::size_t row : ranked(ranges, top)) {
+      if (ranges[row] < 0) break;
+      std::string path = printable(data.regions[row].name);
+      for (std::size_t id = row + 1; (id = index_of(report).parent(id)) != RegionIndex::root;) {
+        path.insert(0, printable(data.regions[id - 1].name) + " / ");
+      }
+      sheet.lines.push_back({path, 0, gaps(data, row)});
+      times.push_back(data.regions[row].statistics[time_metric].value_or(Statistic{}));
+    }
+    sheet.add({"time", "least"}, [&](std::size_t line) { return readable(times[line].min, "s"); });
+    sheet.add({"", "mean"}, [&](std::size_t line) { return readable(times[line].mean(), "s"); });
+    sheet.add({"", "most"}, [&](std::size_t line) { return readable(times[line].max, "s"); });
+    sheet.add({"imbalance", "max/mean"},
+              [&](std::size_t line) { return fixed(times[line].imbalance(), 2); });
+    sheet.add({"slowest", ""},
+              [&](std::size_t line) { return participant(data, times[line].max_at); });
+  }
+
+  Sheet sheet;
+  std::vector<Statistic> times;  // By line.
+};
+
+}  // namespace papiary::detail
