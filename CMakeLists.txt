@@ -43,6 +43,7 @@ papiary_add_library(papi PAPI::PAPI Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(papiary_papi INTERFACE LINKER:--export-dynamic-symbol=papiary_marker_1)
 papiary_add_library(mpi MPI::MPI_CXX Threads::Threads ${CMAKE_DL_LIBS})
 papiary_add_library(sde PAPI::SDE papiary::papi)
+papiary_add_library(json nlohmann_json::nlohmann_json papiary::papi)
 papiary_add_library(papiary papiary::papi papiary::mpi)
 
 # As a subproject, papiary gives its parent the targets above and nothing else.

@@ -7,8 +7,8 @@ install(DIRECTORY include/papiary TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 
 set(package_folder "${CMAKE_INSTALL_DATADIR}/cmake/papiary")
-install(TARGETS papiary_annotate papiary_papi papiary_mpi papiary_sde papiary_papiary EXPORT papiaryTargets
-  INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(TARGETS papiary_annotate papiary_papi papiary_mpi papiary_sde papiary_json papiary_papiary
+  EXPORT papiaryTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT papiaryTargets NAMESPACE papiary:: DESTINATION "${package_folder}")
 write_basic_package_version_file(papiaryConfigVersion.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)

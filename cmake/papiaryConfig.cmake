@@ -1,4 +1,5 @@
-# find_package(papiary [COMPONENTS annotate papi mpi sde]). Without components, it asks for papi and mpi.
+# find_package(papiary [COMPONENTS annotate papi mpi sde json]).
+# Without components, it asks for papi and mpi.
 
 if(CMAKE_VERSION VERSION_LESS 3.25)
   set(papiary_FOUND FALSE)
@@ -18,10 +19,11 @@ set(papiary_NOT_FOUND_MESSAGE "")
 foreach(_papiary_component IN LISTS papiary_FIND_COMPONENTS)
   if(_papiary_component STREQUAL "annotate")
     set(_papiary_missing "")
-  elseif(_papiary_component MATCHES "^(papi|mpi|sde)$")
+  elseif(_papiary_component MATCHES "^(papi|mpi|sde|json)$")
     papiary_find_dependencies(${_papiary_component} _papiary_missing)
   else()
-    set(_papiary_missing "papiary has the components annotate, papi, mpi and sde, not ${_papiary_component}")
+    set(_papiary_missing
+      "papiary has the components annotate, papi, mpi, sde and json, not ${_papiary_component}")
   endif()
 
   string(COMPARE EQUAL "${_papiary_missing}" "" papiary_${_papiary_component}_FOUND)

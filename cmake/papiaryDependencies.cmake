@@ -31,6 +31,14 @@ or set MPI_HOME to an MPI's prefix")
     endif()
   endif()
 
+  if(component STREQUAL "json" AND NOT TARGET nlohmann_json::nlohmann_json)
+    find_package(nlohmann_json 3.6 CONFIG QUIET)
+    if(NOT nlohmann_json_FOUND)
+      list(APPEND needs "nlohmann-json 3.6 or newer: install nlohmann-json3-dev or json-devel, \
+or set nlohmann_json_ROOT to its prefix")
+    endif()
+  endif()
+
   list(TRANSFORM needs PREPEND "papiary::${component} needs ")
   list(JOIN needs ".\n" needs)
   set(${missing} "${needs}" PARENT_SCOPE)

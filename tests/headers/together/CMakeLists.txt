@@ -3,6 +3,7 @@
 
 set(include "${PROJECT_SOURCE_DIR}/include")
 file(GLOB_RECURSE headers RELATIVE "${include}" CONFIGURE_DEPENDS "${include}/*.hpp")
+list(REMOVE_ITEM headers papiary/profile/read_json.hpp)  # conda's GCC cannot see nlohmann-json.
 list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n")
 list(JOIN headers "" text)
 file(CONFIGURE OUTPUT all.cpp CONTENT "${text}")
