@@ -1,4 +1,4 @@
-set(PAPIARY_TESTS "papi;profile;mpi;cluster;compatibility;examples" CACHE STRING
+set(PAPIARY_TESTS "papi;profile;reports;mpi;cluster;compatibility;examples" CACHE STRING
   "The groups to build: examples, and folders of tests/")
 
 set(CMAKE_CXX_STANDARD 20)

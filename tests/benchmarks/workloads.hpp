@@ -43,6 +43,12 @@ void for_each_output(Measure measure) {
   measure("write_json", [](const Profiler&, const Report& report) { write_json(out, report); });
   measure("write_csv", [](const Profiler&, const Report& report) { write_csv(out, report); });
   measure("write_folded", [](const Profiler&, const Report& report) { write_folded(out, report); });
+  measure("write_html", [](const Profiler&, const Report& report) { write_html(out, report); });
+  measure("flat table",
+          [](const Profiler&, const Report& report) { write_table(out, report, {.flat = true}); });
+  measure("compare", [](const Profiler&, const Report& report) {
+    write_table(out, papiary::compare(report, report));
+  });
 }
 
 }  // namespace papiary::test

@@ -100,6 +100,53 @@ BOOST_AUTO_TEST_CASE(an_event_of_the_node_sums_once_for_each_node) {
   BOOST_TEST(found(all, {"solve"}, "calls").sum == size_of());
 }
 
+// In a run of 8 s, the last rank waits for 2 s and the first for 1 s more. No other calls MPI.
+Report report_of_a_run(int rank) {
+  detail::ReportData data;
+  data.participants = 1;
+  const auto add = [&](const char* name, std::size_t depth, double seconds) {
+    data.regions.push_back(
+        {name, depth, false, {detail::single(1, 0), detail::single(seconds, 0)}});
+    data.longest_visits.emplace_back(detail::single(seconds / (size_of() - rank), 0));
+  };
+  add("step", 0, 4);
+  if (rank == size_of() - 1) {
+    add("MPI_Waitall", 1, 2);
+    add("MPI_Wait", 2, 1.5);
+  }
+  if (rank == 0) add("MPI_Bcast", 0, 1);
+  data.run.time = detail::single(8, 0);
+  data.facts = {{"host", "node" + std::to_string(rank)}, {"threads", rank == 1 ? "16" : "4"}};
+  data.labels = {{rank == size_of() - 1 ? "last" : "other", "yes"}};
+  return detail::make_report(std::move(data));
+}
+
+BOOST_AUTO_TEST_CASE(the_share_in_mpi_counts_nested_calls_once_and_a_rank_without_any_as_zero) {
+  const Report all = reduce(report_of_a_run(rank_in()), MPI_COMM_WORLD);
+  const double least = size_of() == 1 ? 0.375 : size_of() == 2 ? 0.125 : 0;
+  const Statistic share{0.375, least, size_of() == 1 ? 0.375 : 0.25, size_of() - 1, size_of()};
+  BOOST_TEST((all.mpi_share() == share));
+  BOOST_TEST(says(table_of(all), size_of() == 1 ? "In MPI: 37.5%" : "most 25.0% on rank"));
+  BOOST_TEST(!reduce(Profiler{}.report(), MPI_COMM_WORLD).mpi_share());
+}
+
+BOOST_AUTO_TEST_CASE(the_run_its_facts_and_the_longest_visits_cross_ranks) {
+  const Report all = reduce(report_of_a_run(rank_in()), MPI_COMM_WORLD);
+  BOOST_TEST((all.run_time() == Statistic{8.0 * size_of(), 8, 8, 0, size_of()}));
+  BOOST_TEST(found(all, {"step"}, "longest_visit").max == 4);
+  BOOST_TEST(found(all, {"step"}, "longest_visit").max_at == size_of() - 1);
+  BOOST_TEST(all.facts().at("host") == "node0");
+  BOOST_TEST(all.facts().at("ranks") == std::to_string(size_of()));
+  BOOST_TEST(all.facts().at("threads") == (size_of() > 1 ? "16" : "4"));
+  BOOST_TEST(all.labels().at("last") == "yes");
+}
+
+BOOST_AUTO_TEST_CASE(a_derived_metric_is_not_added_up) {
+  const Report mine = derive(Report{}, {.name = "one", .compute = [](auto) { return 1; }});
+  const auto error = thrown_by<CollectiveError>([&] { return reduce(mine, MPI_COMM_WORLD); });
+  BOOST_TEST(says(error, "derive after reduce"));
+}
+
 BOOST_AUTO_TEST_CASE(no_ranks_memory_grows_with_the_number_of_ranks) {
   const Profiler profiler;
   for (int i = 0; i < 500; ++i) visit(profiler, "region " + std::to_string(i));

@@ -14,31 +14,8 @@ using Writer = void (*)(std::ostream&, const Report&);
 const Writer writers[] = {[](auto& out, const auto& report) { write_table(out, report); },
                           [](auto& out, const auto& report) { write_json(out, report); },
                           [](auto& out, const auto& report) { write_csv(out, report); },
+                          [](auto& out, const auto& report) { write_html(out, report); },
                           [](auto& out, const auto& report) { write_folded(out, report); }};
-
-BOOST_AUTO_TEST_CASE(the_table_shows_shares_imbalance_gaps_and_ipc) {
-  BOOST_TEST(table_of(sample_report()) == R"(Profile of 4 ranks, counting domain user
-
-region    calls    time  share            imbalance    PAPI_TOT_INS  PAPI_TOT_CYC   IPC
-          total    mean  of time          max/mean            total         total
-solve         4  2.00 s  ########## 100%  1.00               12.0 G        8.00 G  1.50
-  sweep     400  1.00 s  #####.....  50%  1.75 rank 2        10.0 G        4.00 G  2.50
-  output      2  250 ms  #.........  12%  1.00               1.23 M             -     -
-    ^ still open; 2 of 4 ranks; PAPI_TOT_INS: 1 of 4 ranks; PAPI_TOT_CYC: 0 of 4 ranks
-
-An empty region reads time 50.0 ns, PAPI_TOT_INS 260, PAPI_TOT_CYC 400 (included)
-A note
-Problem on rank 1 and 1 more: could not count PAPI_TOT_CYC: "why"
-)");
-}
-
-BOOST_AUTO_TEST_CASE(the_table_fits_100_columns_and_cuts_no_name) {
-  const std::string table = table_of(sample_report({std::string(250, 'Z'), "bell\a\nline"}));
-  std::istringstream lines{table};
-  for (std::string line; std::getline(lines, line);) BOOST_TEST(line.size() <= 100U);
-  BOOST_TEST(std::ranges::count(table, 'Z') == 250);
-  BOOST_TEST(says(table, "bell\\x07\\x0aline"));
-}
 
 BOOST_AUTO_TEST_CASE(a_byte_that_is_not_utf8_becomes_the_replacement_character) {
   // Latin-1, a surrogate, a needlessly long form and a character that is cut off.
@@ -46,7 +23,7 @@ BOOST_AUTO_TEST_CASE(a_byte_that_is_not_utf8_becomes_the_replacement_character) 
       sample_report({"gr\xf6\xdf"
                      "e",
                      "\xed\xa0\x80|\xc0\xaf|\xe6\xb8", "größe 🔥"});
-  for (const Writer write : std::span{writers}.first(3)) {
+  for (const Writer write : std::span{writers}.first(4)) {
     std::ostringstream text;
     write(text, report);
     for (const char* name :

@@ -31,4 +31,17 @@ inline Report sample_report(const std::vector<std::string>& more_regions = {}) {
   return detail::make_report(std::move(data));
 }
 
+/// The same, with all that release 0.1 did not record.
+inline Report full_sample_report(const std::vector<std::string>& more_regions = {}) {
+  detail::ReportData data = detail::data_of(sample_report(more_regions));
+  data.run = {Statistic{10, 2.5, 2.5, 0, 4}, Statistic{1, 0, 0.5, 3, 4}};
+  data.facts = {{"date", "2030-01-02T03:04:05Z"}, {"host", "node7"}, {"program", "solver"}};
+  data.labels = {{"flags", "-O2 \"x\""}};
+  data.longest_visits = {Statistic{8, 2, 2, 0, 4}, Statistic{0.75, 0.125, 0.375, 2, 4}, {}};
+  data.spreads = {{}, {Statistic{8, 1, 3, 2, 4}, Statistic{5, 1, 1.5, 1, 4}}, {}};
+  data.longest_visits.resize(data.regions.size());
+  data.spreads.resize(data.regions.size());
+  return detail::make_report(std::move(data));
+}
+
 }  // namespace papiary::test

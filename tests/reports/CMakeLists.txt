@@ -1,0 +1,22 @@
+# What is done with a report once it exists. None of it counts, so one configuration is enough.
+
+add_compile_options(-O0)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+papiary_add_tests(reports_tests SOURCES ${sources} LIBRARIES papiary::json)
+target_compile_definitions(reports_tests PRIVATE
+  "STORED_SAMPLE=\"${PROJECT_SOURCE_DIR}/tests/compatibility/version-1.json\"")
+
+add_executable(write_sample write_sample.cpp)
+target_link_libraries(write_sample PRIVATE papiary::papi papiary_test_support)
+find_program(PYTHON3 python3)
+if(PYTHON3)
+  papiary_add_command(formats/real_parsers_read_them
+    COMMAND "${PYTHON3}" "${CMAKE_CURRENT_SOURCE_DIR}/read_formats.py" $<TARGET_FILE:write_sample>)
+else()
+  papiary_add_skip(formats/real_parsers_read_them "no python3")
+endif()
+
+if("examples" IN_LIST PAPIARY_TESTS)
+  papiary_add_command(examples/report
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/use-example" $<TARGET_FILE:report>)
+endif()

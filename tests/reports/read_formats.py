@@ -1,0 +1,115 @@
+"""Usage: read_formats.py WRITE_SAMPLE
+Reads the formats with real parsers, as docs/formats.md tells a user to."""
+
+import csv
+import html.parser
+import io
+import json
+import pathlib
+import re
+import subprocess
+import sys
+import unittest
+import urllib.parse
+
+PROGRAM = sys.argv.pop()
+NAMES = ['say "hi"', "a,b;c", "two\nlines\r\n", "a/b\\c", "größe 温度 🔥", "nul\0tab\t", "", " ", "100%",
+         "=1+1", "+x", "-x", "@x", " =x", "\t=x", "'quoted", "007", "1e5", "ends in 12",
+         "</span><script>x</script>", '" onclick="x', "a&amp;b"]
+
+
+def written(kind, names, *full):
+    given = "".join(name + "\x1e" for name in names).encode(errors="surrogateescape")
+    return subprocess.run([PROGRAM, kind, *full], input=given, capture_output=True, check=True).stdout
+
+
+def rows(data):
+    return list(csv.DictReader(io.StringIO(data.decode(), newline=""), strict=True))
+
+
+class Page(html.parser.HTMLParser):
+    def __init__(self, data):
+        super().__init__()
+        self.tags, self.attributes, self.texts = set(), [], []
+        self.feed(data.decode())
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.attributes += attrs
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+class Formats(unittest.TestCase):
+    def test_json_keeps_names_and_numbers(self):
+        report = json.loads(written("json", NAMES))
+        self.assertEqual([region["path"] for region in report["regions"][3:]], [[n] for n in NAMES])
+        self.assertEqual(report["regions"][1]["path"], ["solve", "sweep"])
+        self.assertEqual(report["regions"][1]["statistics"][1], dict(
+            sum=4, min=0.5, mean=1, max=1.75, imbalance=1.75, max_at=2, contributors=4))
+        self.assertIsNone(report["regions"][2]["statistics"][3])
+
+    def test_csv_keeps_names_and_makes_no_formula(self):
+        names = [name for name in NAMES if "\0" not in name or sys.version_info >= (3, 11)]
+        table = rows(written("csv", names))
+        self.assertTrue(all(None not in row and None not in row.values() for row in table))
+        paths = [row["path"] for row in table if row["metric"] == "calls"][3:]
+        self.assertFalse([path for path in paths if re.match(r"\s*[=+@-]", path)])
+        self.assertEqual([re.sub(r"\\(.)", r"\1", re.sub("^'", "", path)) for path in paths], names)
+        sweep = next(row for row in table if (row["path"], row["metric"]) == ("solve/sweep", "time"))
+        self.assertEqual((sweep["max"], sweep["max_at"], sweep["units"]), ("1.75", "2", "s"))
+        self.assertEqual([row["record"] for row in table[-2:]], ["problem", "note"])
+        self.assertEqual(table[-2]["message"], 'could not count PAPI_TOT_CYC: "why"')
+
+    def test_folded_keeps_names(self):
+        lines = written("folded", NAMES).decode().split("\n")[3:-1]
+        frames = [line.rsplit(" ", 1)[0].split(";") for line in lines]
+        self.assertEqual([[urllib.parse.unquote(f) for f in stack] for stack in frames],
+                         [[name] for name in NAMES])
+
+    def test_a_byte_that_is_not_utf8_is_replaced(self):
+        latin = [b"gr\xf6n".decode(errors="surrogateescape")]
+        self.assertEqual(json.loads(written("json", latin))["regions"][3]["path"], ["gr\ufffdn"])
+        self.assertIn("gr\ufffdn", [row["path"] for row in rows(written("csv", latin))])
+
+    def test_json_has_the_run_the_longest_visits_and_the_threads(self):
+        report = json.loads(written("json", [], "full"))
+        self.assertEqual((report["facts"]["host"], report["labels"]), ("node7", {"flags": '-O2 "x"'}))
+        self.assertEqual((report["run_time"]["mean"], report["mpi_share"]["max"]), (2.5, 0.5))
+        sweep = report["regions"][1]
+        self.assertEqual([sweep[key]["max"] for key in ("longest_visit", "thread_time", "thread_imbalance")],
+                         [0.375, 3, 1.5])
+        self.assertEqual((report["metrics"][4]["derived"], sweep["statistics"][4]["mean"]), (True, 2.5))
+
+    def test_csv_has_them_as_new_kinds_of_record_only(self):
+        table = rows(written("csv", [], "full"))
+        self.assertTrue(all(None not in row and None not in row.values() for row in table))
+        self.assertEqual([row for row in table if row["record"] in ("value", "problem", "note")],
+                         rows(written("csv", [])))
+        found = {(row["record"], row["path"], row["metric"]): row["max"] or row["message"] for row in table}
+        for key, value in {("fact", "", "host"): "node7", ("label", "", "flags"): '\'-O2 "x"',
+                           ("run", "", "run_time"): "2.5", ("run", "", "mpi_share"): "0.5",
+                           ("visit", "solve/sweep", "longest_visit"): "0.375",
+                           ("threads", "solve/sweep", "thread_time"): "3",
+                           ("threads", "solve/sweep", "thread_imbalance"): "1.5",
+                           ("derived", "solve/sweep", "IPC"): "2.5"}.items():
+            self.assertEqual(found[key], value)
+
+    def test_the_page_keeps_names_as_text_and_loads_nothing(self):
+        page, plain = Page(written("html", NAMES, "full")), Page(written("html", [], "full"))
+        self.assertLessEqual({name for name in NAMES if name and name.isprintable()}, set(page.texts))
+        self.assertEqual(page.tags, plain.tags)
+        self.assertEqual(dict(page.attributes).keys(), dict(plain.attributes).keys())
+        self.assertFalse(page.tags & {"script", "link", "img", "iframe", "object"})
+        targets = {"#" + value for key, value in page.attributes if key == "id"}
+        self.assertLessEqual({value for key, value in page.attributes if key == "href"}, targets)
+
+    def test_a_reader_of_version_1_finds_all_that_it_knows(self):
+        stored = pathlib.Path(__file__).parent / "../compatibility/version-1"
+        self.assertEqual(json.loads(written("json", [])),
+                         json.loads(stored.with_suffix(".json").read_bytes()))
+        self.assertEqual(rows(written("csv", [])), rows(stored.with_suffix(".csv").read_bytes()))
+
+
+unittest.main()

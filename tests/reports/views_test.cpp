@@ -1,0 +1,133 @@
+#include "reports/helpers.hpp"
+
+BOOST_AUTO_TEST_SUITE(views)
+
+using namespace papiary;
+using namespace papiary::test;
+
+Report program() {
+  return made_up({"faults"},
+                 {{"main", 0, {8, 10'000}},
+                  {"read", 1, {2, 2500}},
+                  {"copy", 2, {1.5, 2000}},
+                  {"solve", 1, {5, 3000}},
+                  {"copy", 2, {2.5, 1000}}},
+                 10);
+}
+
+BOOST_AUTO_TEST_CASE(the_table_shows_the_run_shares_self_values_gaps_and_ipc) {
+  BOOST_TEST(shown(full_sample_report()) == R"(Profile of 4 ranks, counting domain user
+solver, node7, 2030-01-02T03:04:05Z, flags=-O2 "x"
+The run took 2.50 s
+In MPI: 25.0% of a rank's run on average, least 0.0%, most 50.0% on rank 3
+
+region             calls  share  ________ time _________  imbalance    all threads    PAPI_TOT_INS    PAPI_TOT_CYC    IPC
+                   total           mean    self  longest  max/mean       time  imb.   total    self   total    self
+solve                  4  80.0%  2.00 s  875 ms   2.00 s  1.00              -     -  12.0 G  2.00 G  8.00 G       -  1.50
+  sweep              400  40.0%  1.00 s  1.00 s   375 ms  1.75 rank 2  2.00 s  1.50  10.0 G  10.0 G  4.00 G  4.00 G  2.50
+  output               2   5.0%  250 ms  250 ms        -  1.00              -     -  1.23 M  1.23 M       -       -     -  <- still open; 2 of 4 ranks; PAPI_TOT_INS: 1 of 4 ranks
+(outside regions)      -  20.0%  500 ms  500 ms        -  -                 -     -       -       -       -       -     -
+
+An empty region reads time 50.0 ns, PAPI_TOT_INS 260, PAPI_TOT_CYC 400 (included)
+A note
+Problem on rank 1 and 1 more: could not count PAPI_TOT_CYC: "why"
+)");
+}
+
+BOOST_AUTO_TEST_CASE(a_self_value_is_what_the_regions_directly_inside_leave) {
+  const Report report = program();
+  BOOST_TEST((report.self("main", " Faults") == 4500.0));
+  BOOST_TEST((report.self({"main", "solve"}, "time") == 2.5));
+  BOOST_TEST((report.self(std::vector<std::string>{"main", "read", "copy"}, "faults") == 2000.0));
+  BOOST_TEST((report.self("main", "calls") == 1.0));
+  BOOST_TEST((!report.self("solve", "time") && !report.self("main", "cycles")));
+  BOOST_TEST(says(squeezed(shown(report)), "\nmain 1 80.0% 8.00 s 1.00 s 10000 4500\n"));
+}
+
+BOOST_AUTO_TEST_CASE(a_self_value_that_cannot_be_known_is_missing) {
+  detail::ReportData data = made_up_data({"faults"}, {{"a", 0, {2, 9}}, {"b", 1, {1, unmeasured}}});
+  BOOST_TEST(!detail::make_report(data).self("a", "faults"));
+  BOOST_TEST((detail::make_report(data).self("a", "time") == 1.0));
+  data.regions[0].open = true;
+  BOOST_TEST(!detail::make_report(data).self("a", "time"));
+}
+
+BOOST_AUTO_TEST_CASE(the_flat_view_joins_by_name_and_ranks_by_self_time) {
+  BOOST_TEST(says(squeezed(shown(program(), {.flat = true})),
+                  "\ncopy 2 40.0% 4.00 s 3000\nsolve 1 25.0% 2.50 s 2000\n"
+                  "(outside regions) - 20.0% 2.00 s -\nmain 1 10.0% 1.00 s 4500\n"
+                  "read 1 5.0% 500 ms 500\n"));
+  BOOST_TEST(says(squeezed(shown(program(), {.flat = true, .top = 1})),
+                  "3000\n4 smaller regions are not shown\n"));
+}
+
+BOOST_AUTO_TEST_CASE(the_top_of_a_tree_is_its_largest_regions_in_their_places) {
+  const std::string table = shown(program(), {.top = 3});
+  BOOST_TEST((says(table, "\n  solve") && says(table, "\n    copy") && !says(table, " read")));
+}
+
+BOOST_AUTO_TEST_CASE(shares_are_of_the_run) {
+  const std::string table = squeezed(shown(made_up({}, {{"io", 0, {0.012}}}, 0.5)));
+  BOOST_TEST(says(table, "\nio 1 2.4% 12.0 ms\n(outside regions) - 97.6% 488 ms\n"));
+}
+
+BOOST_AUTO_TEST_CASE(a_report_that_has_measured_the_time_outside_gets_no_second_line_for_it) {
+  const std::string table =
+      squeezed(shown(made_up({}, {{"(outside regions)", 0, {3}}, {"io", 0, {1}}}, 4.0001)));
+  BOOST_TEST(table.ends_with("\n(outside regions) 1 75.0% 3.00 s\nio 1 25.0% 1.00 s\n"));
+}
+
+BOOST_AUTO_TEST_CASE(a_manager_beside_three_workers_has_a_quarter) {
+  detail::ReportData data;
+  data.over = StatisticsOver::ranks;
+  data.participants = 4;
+  data.regions = {{"manage", 0, false, {{{1, 1, 1, 0, 1}}, {{2, 2, 2, 0, 1}}}},
+                  {"work", 0, false, {{{3, 1, 1, 1, 3}}, {{6, 2, 2, 1, 3}}}}};
+  const std::string table = squeezed(shown(detail::make_report(data)));
+  BOOST_TEST(says(table, "\nmanage 1 25.0% 2.00 s - <- 1 of 4 ranks\nwork 3 75.0% 2.00 s"));
+}
+
+BOOST_AUTO_TEST_CASE(shares_add_up_when_regions_ran_side_by_side) {
+  const std::string table =
+      squeezed(shown(made_up({}, {{"step", 0, {3}}, {"a", 1, {3}}, {"b", 1, {1}}}, 3)));
+  for (const char* part : {"step 1 100.0% 3.00 s 0\n", "a 1 75.0%", "b 1 25.0%", "side by side"}) {
+    BOOST_TEST(says(table, part));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_long_name_stays_whole_on_the_line_of_its_numbers) {
+  const std::string name = std::string(150, 'Z') + " (int, int)";
+  const std::string table = shown(made_up({}, {{name, 0, {3}}, {"bell\a\nline", 0, {1}}}));
+  BOOST_TEST(says(
+      table, "\n    1  75.0%  3.00 s  " + name + "\n    1  25.0%  1.00 s  bell\\x07\\x0aline\n"));
+}
+
+BOOST_AUTO_TEST_CASE(wide_characters_and_accents_stay_aligned) {
+  const std::string table = shown(made_up(
+      {}, {{"温度計算", 0, {1}}, {"🔥 hot", 0, {1}}, {"cafe\u0301", 0, {1}}, {"größe", 0, {1}}}));
+  for (const char* start : {"温度計算", "🔥 hot  ", "cafe\u0301    ", "größe   "}) {
+    BOOST_TEST(says(table, start + std::string{"      1  25.0%"}));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_page_has_every_part) {
+  const std::string page = page_of(full_sample_report());
+  for (const char* part :
+       {"<dt>host</dt><dd>node7</dd>", "-O2 &quot;x&quot;", "least 0.0%, most 50.0% on rank 3",
+        R"(title="sweep 40.0%" style="top:22px;left:0.00%;width:40.00%)", "Hot regions",
+        "Spread over ranks", "solve / sweep", "<details open><summary", "IPC",
+        "Problem on rank 1 and 1 more", "A note"}) {
+    BOOST_TEST(says(page, part));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_page_of_many_regions_starts_folded_and_joins_the_small_ones) {
+  std::vector<MadeUpRegion> regions{{"main", 0, {10'000}}};
+  for (int i = 0; i < 10'000; ++i) regions.push_back({"part " + std::to_string(i), 1, {1}});
+  const std::string page = page_of(made_up({}, regions));
+  BOOST_TEST((page.find("<details open>") == page.npos && page.find("part 9999<") != page.npos));
+  BOOST_TEST(page.find("(10000 small regions) 100.0%") != page.npos);
+  BOOST_TEST(page.size() < 3'000'000U);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
