@@ -3,7 +3,7 @@
 
 set(CMAKE_UNITY_BUILD OFF)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-link_libraries(papiary::papiary papiary::sde OpenMP::OpenMP_CXX)
+link_libraries(papiary::papiary papiary::sde papiary::json OpenMP::OpenMP_CXX)
 add_compile_options(-O0)
 
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <papiary/papiary.hpp>
+#include <papiary/profile/read_json.hpp>
 
 namespace opt = papiary::opt;
 
@@ -25,6 +26,7 @@ struct Plate {
 };
 
 extern Plate plate;
+extern papiary::Report report;
 extern int rank;
 extern MPI_Comm comm;
 extern papiary::EventSet set;
