@@ -112,6 +112,7 @@ class Job(Case):
         self.assertEqual(regions["main/MPI_Allreduce"]["calls"]["sum"], 8)
         self.assertGreaterEqual(regions["main"]["time"]["min"], 0.2)
         self.assertGreater(regions["main/MPI_Allreduce"]["time"]["min"], 0.03)
+        self.assertGreater(report["mpi_share"]["min"], 0.1)
         self.assert_faults(regions["main/work"], 2000)
 
     def test_a_rank_with_another_environment_hangs_nobody(self):

@@ -30,39 +30,42 @@ PAPIARY_DETAIL_SHARED inline Collectors& collectors(const Lock& /*held*/) {
   return all;
 }
 
-}  // namespace detail
-
-/// Made by `Profiler::collect_annotations`. The newest guard's profiler gets the regions. Guards
-/// may end in any order, and after their profilers.
-class [[nodiscard]] AnnotationGuard {
+// One profiler's place among them.
+class Collector {
  public:
-  /// Takes over the collecting.
-  AnnotationGuard(AnnotationGuard&& other) noexcept
-      : all_{std::exchange(other.all_, nullptr)}, place_{other.place_} {}
-  AnnotationGuard& operator=(AnnotationGuard&&) = delete;
+  explicit Collector(std::shared_ptr<ProfilerState> profiler) {
+    // Not under the lock, which a library's constructor may want while it holds the loader's.
+    keep_loaded(reinterpret_cast<const void*>(enter_marked));
+    const Lock lock;
+    all_ = &collectors(lock);
+    place_ = all_->newest_first.insert(all_->newest_first.begin(), std::move(profiler));
+    all_->publish(lock);
+  }
+  Collector(const Collector&) = delete;
+  Collector& operator=(const Collector&) = delete;
 
-  ~AnnotationGuard() {
-    if (all_ == nullptr) return;
-    const detail::Lock lock;
-    const auto last_owner = std::move(*place_);
+  ~Collector() {
+    const Lock lock;
     all_->newest_first.erase(place_);
     all_->publish(lock);
   }
 
  private:
+  Collectors* all_;
+  std::list<std::shared_ptr<ProfilerState>>::iterator place_;
+};
+
+}  // namespace detail
+
+/// Made by `Profiler::collect_annotations`. The newest guard's profiler gets the regions. Guards
+/// may be moved, and may end in any order and after their profilers.
+class [[nodiscard]] AnnotationGuard {
   friend class Profiler;
 
-  explicit AnnotationGuard(std::shared_ptr<detail::ProfilerState> profiler) {
-    // Not under the lock, which a library's constructor may want while it holds the loader's.
-    detail::keep_loaded(reinterpret_cast<const void*>(detail::enter_marked));
-    const detail::Lock lock;
-    all_ = &detail::collectors(lock);
-    place_ = all_->newest_first.insert(all_->newest_first.begin(), std::move(profiler));
-    all_->publish(lock);
-  }
+  explicit AnnotationGuard(std::shared_ptr<detail::ProfilerState> profiler)
+      : collector_{std::make_unique<detail::Collector>(std::move(profiler))} {}
 
-  detail::Collectors* all_;
-  std::list<std::shared_ptr<detail::ProfilerState>>::iterator place_;
+  std::unique_ptr<detail::Collector> collector_;
 };
 
 }  // namespace papiary

@@ -21,6 +21,7 @@
 #include "papiary/profile/csv.hpp"
 #include "papiary/profile/detail/recording/environment.hpp"
 #include "papiary/profile/folded.hpp"
+#include "papiary/profile/html.hpp"
 #include "papiary/profile/json.hpp"
 #include "papiary/profile/table.hpp"
 
@@ -48,6 +49,8 @@ inline Writer writer_for(std::string_view file) {
     return [](std::ostream& out, const Report& report) { write_csv(out, report); };
   if (ends_in(".folded"))
     return [](std::ostream& out, const Report& report) { write_folded(out, report); };
+  if (ends_in(".html"))
+    return [](std::ostream& out, const Report& report) { write_html(out, report); };
   return nullptr;
 }
 
