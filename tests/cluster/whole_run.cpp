@@ -37,7 +37,7 @@ void program(std::string_view scenario, const char* plugin) {
   if (scenario == "lose_folder") rename("reports", "moved");
   if (scenario == "change_folder" && chdir("/") != 0) std::abort();
   if (scenario == "exit") {
-    const auto open = papiary::region("open");
+    [[maybe_unused]] const auto open = papiary::region("open");
     work(500);
     std::exit(3);
   }

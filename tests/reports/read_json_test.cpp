@@ -125,7 +125,7 @@ BOOST_AUTO_TEST_CASE(a_file_that_was_reformatted_reads_the_same) {
   for (const std::string& variant :
        {"\xef\xbb\xbf" + text, replaced(text, "\n", "\r\n"), sorted.dump(),
         sorted.dump(1, '\t', true), replaced(text, ": 4,", ": 4.0e0,"), "\n\n " + text + "\n\n",
-        replaced(text, "\"open\"", "\"from a later release\": [{}], \"open\"")}) {
+        replaced(text, R"("open")", R"("from a later release": [{}], "open")")}) {
     BOOST_TEST(json_of(parsed(variant)) == text);
   }
 }
@@ -173,6 +173,7 @@ BOOST_AUTO_TEST_CASE(a_damaged_report_is_told_where) {
 
 BOOST_AUTO_TEST_CASE(absurd_sizes_are_refused) {
   BOOST_TEST(says(why_not("{\"a\":" + std::string(1'000'000, '[')), "nests more than 32 deep"));
+  // NOLINTNEXTLINE(bugprone-string-constructor)
   BOOST_TEST(says(why_not("{" + std::string(30'000'000, ',')), "more than 30000000 values"));
   const std::string text = json_of(sample_report());
   const std::string many = replaced(std::string(5000, 'x'), "x", "\"a\",");

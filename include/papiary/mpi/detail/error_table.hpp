@@ -147,7 +147,7 @@ class ErrorTable {
   [[nodiscard]] EntryPtr describe_mpich_added(MpichValue code) {
     const int value = code.value;
     const EntryPtr own_class = find(code.without_code());
-    const EntryPtr without_text = own_class ? make_entry(value, own_class) : nullptr;
+    EntryPtr without_text = own_class ? make_entry(value, own_class) : nullptr;
     if (!mpi_running()) return without_text;
     const int class_value = native_class(value);
     if (code.without_code() != (MpichValue::dynamic_bit | class_value)) return nullptr;

@@ -50,6 +50,7 @@ Exception constructed(const MpiErrorCode& code, const std::string& message,
   if constexpr (MadeFromCode<Exception>) {
     return Exception(code, message, where);
   } else {
+    // NOLINTNEXTLINE(readability-redundant-string-cstr): the type may take nothing else.
     return Exception(message.c_str());
   }
 }
