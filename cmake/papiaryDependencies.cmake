@@ -33,6 +33,7 @@ or set MPI_HOME to an MPI's prefix")
 
   if(component STREQUAL "json" AND NOT TARGET nlohmann_json::nlohmann_json)
     find_package(nlohmann_json 3.6 CONFIG QUIET)
+    mark_as_advanced(nlohmann_json_DIR)
     if(NOT nlohmann_json_FOUND)
       list(APPEND needs "nlohmann-json 3.6 or newer: install nlohmann-json3-dev or json-devel, \
 or set nlohmann_json_ROOT to its prefix")
