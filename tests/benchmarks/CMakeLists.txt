@@ -13,6 +13,7 @@ if(NOT CMAKE_CROSSCOMPILING)
   find_package(OpenMP REQUIRED COMPONENTS CXX)
   papiary_add_benchmark(timings papiary::papi benchmark::benchmark OpenMP::OpenMP_CXX)
   papiary_add_benchmark(mpi_timings papiary::papiary benchmark::benchmark)
+  set_target_properties(papiary_timings papiary_mpi_timings PROPERTIES EXCLUDE_FROM_ALL ON)
   papiary_add_benchmark(mpi_budgets papiary::papiary papiary_test_heap)
   papiary_add_mpi_command(budgets/mpi RANKS 2 COMMAND papiary_mpi_budgets)
 

@@ -1,3 +1,6 @@
+# Each program holds the whole library, and none counts instructions.
+add_compile_options(-O0)
+
 papiary_add_mpi_tests(cluster_tests SOURCES merge_test.cpp papi_error_test.cpp reduce_test.cpp
   LIBRARIES papiary::papiary papiary_test_heap)
 
@@ -19,7 +22,6 @@ set_target_properties(marked_plugin PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PR
 add_executable(whole_run whole_run.cpp)
 target_include_directories(whole_run PRIVATE ..)
 target_link_libraries(whole_run PRIVATE papiary::papiary)
-target_compile_options(whole_run PRIVATE -O0)
 add_dependencies(whole_run marked_plugin)
 find_program(PYTHON3 python3)
 foreach(cases IN ITEMS Program Job)
