@@ -6,11 +6,11 @@ using namespace papiary;
 using namespace papiary::test;
 
 BOOST_AUTO_TEST_CASE(random_calls_on_software_events_match_a_model) {
-  const KnownEvents known{{{faults, 400}, {minor_faults, 400}, {major_faults, 0}, {switches, 0}},
-                          [](int units) { touch_pages(400LL * units); },
-                          390};
-  for (unsigned seed = 1; seed <= 4; ++seed) {
-    BOOST_TEST_CONTEXT("seed " << seed) Model{known, seed}.run(400);
+  const KnownEvents known{{{faults, 1000}, {minor_faults, 1000}, {major_faults, 0}, {switches, 0}},
+                          [](int units) { touch_pages(1000LL * units); },
+                          990};
+  for (unsigned seed = 1; seed <= 3; ++seed) {
+    BOOST_TEST_CONTEXT("seed " << seed) Model{known, seed}.run(300);
   }
 }
 

@@ -43,13 +43,13 @@ BOOST_AUTO_TEST_CASE(two_profilers_count_under_a_set_and_may_end_in_any_order) {
   visit(*first, "warm");
   {
     const Region outer = second.region("outer");
-    visit(*first, "inner", 1000);
-    BOOST_TEST(about(found(first->report(), {"inner"}, faults).sum, 1000));
+    visit(*first, "inner", 5000);
+    BOOST_TEST(about(found(first->report(), {"inner"}, faults).sum, 5000));
     first.reset();
-    BOOST_TEST(within(set.stop()[0], 1000, 1900));
+    BOOST_TEST(within(set.stop()[0], 5000, 8000));
     touch_pages(2000);
   }
-  BOOST_TEST(within(found(second.report(), {"outer"}, minor_faults).sum, 3000, 3500));
+  BOOST_TEST(within(found(second.report(), {"outer"}, minor_faults).sum, 7000, 7900));
 }
 
 BOOST_AUTO_TEST_CASE(a_profiler_that_fills_the_counters_is_replaced_by_its_like, *needs_pmu()) {
