@@ -8,10 +8,6 @@
 // In a file that is compiled without OpenMP.
 void touch_in_team_region_without_openmp(const papiary::Profiler& profiler, int pages);
 
-// LLVM's run time loses some memory of its own when teams change size.
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
-extern "C" const char* __lsan_default_suppressions() { return "leak:libomp.so"; }
-
 BOOST_AUTO_TEST_SUITE(profiler_openmp, *papiary::test::needs_perf_event())
 
 using namespace papiary;

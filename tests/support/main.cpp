@@ -28,7 +28,10 @@ void list_cases(char** argv) {
 
 // PAPI leaks the names that it lists. What papiary allocates comes from operator new.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
-extern "C" const char* __lsan_default_suppressions() { return "leak:libpapi.so\nleak:libsde.so"; }
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:libomp.so\n"  // It loses some memory of its own when teams change size.
+         "leak:libpapi.so\nleak:libsde.so";
+}
 
 int main(int argc, char** argv) {
   if (argc == 2 && std::string_view{argv[1]} == "--list") {
