@@ -26,18 +26,20 @@ class [[gnu::visibility("default")]] Error : public std::system_error {
   [[gnu::cold, gnu::noinline]] Error(std::error_code code, std::string_view message,
                                      std::source_location where = std::source_location::current())
       : std::system_error{code},
-        text_{detail::concat(
-            {message, " (at ", where.file_name(), ":", detail::decimal(where.line()), ")"})},
+        text_{where.line() == 0 ? std::string{message}
+                                : detail::concat({message, " (at ", where.file_name(), ":",
+                                                  detail::decimal(where.line()), ")"})},
         message_size_{message.size()},
         where_{where} {}
 
-  /// The message, followed by the caller's file and line.
+  /// The message, followed by the caller's file and line if they are known.
   [[nodiscard]] const char* what() const noexcept override { return text_.what(); }
 
   /// The message alone.
   [[nodiscard]] std::string_view message() const noexcept { return {what(), message_size_}; }
 
-  /// The place in the caller's code where the failing call was made.
+  /// The place in the caller's code where the failing call was made. Its line is 0 if the call
+  /// was an operator, which cannot know its caller.
   [[nodiscard]] const std::source_location& where() const noexcept { return where_; }
 
  private:

@@ -12,3 +12,4 @@
 #include "papiary/mpi/error_code.hpp"
 #include "papiary/mpi/error_registry.hpp"
 #include "papiary/mpi/errors_return.hpp"
+#include "papiary/mpi/exception_types.hpp"

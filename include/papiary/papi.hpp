@@ -3,6 +3,7 @@
 /// @file
 /// The PAPI layer: counting, options, discovery, overflow and timers. It needs no MPI.
 
+#include "papiary/format.hpp"
 #include "papiary/papi/address_map.hpp"
 #include "papiary/papi/component.hpp"
 #include "papiary/papi/component_info.hpp"
@@ -18,11 +19,13 @@
 #include "papiary/papi/fit_events.hpp"
 #include "papiary/papi/library.hpp"
 #include "papiary/papi/library_options.hpp"
+#include "papiary/papi/measure_repeatedly.hpp"
 #include "papiary/papi/memory_usage.hpp"
 #include "papiary/papi/name.hpp"
 #include "papiary/papi/option.hpp"
 #include "papiary/papi/overflow.hpp"
 #include "papiary/papi/probe.hpp"
+#include "papiary/papi/repeated_counts.hpp"
 #include "papiary/papi/sampler.hpp"
 #include "papiary/papi/set_options.hpp"
 #include "papiary/papi/settings.hpp"

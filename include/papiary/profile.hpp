@@ -4,6 +4,7 @@
 /// Regions, reports and their formats. It needs no MPI.
 
 #include "papiary/annotate.hpp"
+#include "papiary/format.hpp"
 #include "papiary/profile/annotation_guard.hpp"
 #include "papiary/profile/compare.hpp"
 #include "papiary/profile/csv.hpp"

@@ -25,11 +25,12 @@ struct SdeOptions {
       EventScope::process;  ///< `node` if every process of a node has the same value.
 };
 
-namespace detail {
-
+/// What a software-defined event can hold: a signed 64-bit integer or a `double`.
 template <class T>
 concept SdeValue =
     std::same_as<T, double> || (std::signed_integral<T> && sizeof(T) == sizeof(long long));
+
+namespace detail {
 
 inline std::string sde_name_part(const Site& site, Name part) {
   const std::string_view text = trimmed(part.text());
@@ -122,7 +123,7 @@ class SdeRegistration {
 /// A running sum of `long long` or `double` that the program keeps, such as iterations. While it
 /// lives it is the event "sde:::library::name". A set that is running when it ends keeps what it
 /// has counted.
-template <detail::SdeValue T = long long>
+template <SdeValue T = long long>
 class SdeCounter {
  public:
   /// Registers it. Throws `PapiError` if the name is taken, or if PAPI has no sde component.
@@ -148,7 +149,7 @@ class SdeCounter {
 
 /// A level that the program sets, such as a residual: an instantaneous event, otherwise like
 /// `SdeCounter`.
-template <detail::SdeValue T = long long>
+template <SdeValue T = long long>
 class SdeGauge {
  public:
   /// Registers it, at zero. Throws as `SdeCounter` does.

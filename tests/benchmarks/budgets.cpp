@@ -8,6 +8,7 @@
 
 #include "benchmarks/budget.hpp"
 #include "benchmarks/workloads.hpp"
+#include "papiary/papi/measure_repeatedly.hpp"
 #include "support/heap.hpp"
 #include "support/work.hpp"
 
@@ -99,6 +100,13 @@ double check_counting() {
   check_budget("  a shared read(span) takes more by", instructions(shared) - raw, 50);
   check_budget("  allocations and locks", allocations_and_locks(shared), 0);
   return raw;
+}
+
+void check_repeats() {
+  const auto loop = [] { run_instructions(20); };
+  const double repeated = measure_repeatedly(events, loop).median(events[0]);
+  show("A loop of 20 instructions, by measure", EventSet{events}.measure(loop).as<double>(0));
+  check_budget("  by measure_repeatedly, off by", std::abs(repeated - 20), 3);
 }
 
 double system_calls_of_a_region() {
@@ -233,6 +241,7 @@ int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
 
 int main() {
   const double one_read = check_counting();
+  check_repeats();
   check_regions(one_read);
   check_annotations(one_read);
   check_budget("  system calls", system_calls_of_a_region(), 2);

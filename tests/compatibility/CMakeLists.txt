@@ -14,6 +14,7 @@ function(papiary_add_compatibility name source library)
 endfunction()
 
 papiary_add_compatibility(counting counting.cpp papiary::papi)
+papiary_add_compatibility(own_operators own_operators.cpp papiary::papi)
 papiary_add_compatibility(forward_declarations forward_declarations.cpp papiary::papiary)
 papiary_add_compatibility(using_namespace using_namespace.cpp papiary::papiary RANKS 2)
 papiary_add_compatibility(mpi_errors mpi_errors.cpp papiary::mpi RANKS 2)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,13 @@ template <class Number>
 Verdict about(Number counted, long long expected) {
   const auto least = static_cast<double>(expected);
   return within(counted, least, least + 95);
+}
+
+/// What `<<` makes of the values.
+std::string printed(const auto&... values) {
+  std::ostringstream text;
+  (text << ... << values);
+  return text.str();
 }
 
 inline std::string names_of(std::span<const Event> events) {

@@ -8,7 +8,7 @@
 namespace opt = papiary::opt;
 
 void use(papiary::EventSet& set, const papiary::Component& component) {
-#if defined(SET_OPTION_ON_A_COMPONENT)  // types '.*' and '|could not match
+#if defined(SET_OPTION_ON_A_COMPONENT)  // does not match|could not match
   component.set(opt::domain, papiary::Domain::user);
 #elif defined(READ_ONLY_COMPONENT_OPTION)  // (satisfaction of|because) .*Writable
   component.set(opt::max_hardware_counters, 4);
@@ -20,7 +20,7 @@ void use(papiary::EventSet& set, const papiary::Component& component) {
   component.set(opt::default_domain, papiary::Domain::user);
 #endif
 
-#if defined(COMPONENT_OPTION_ON_A_SET)  // types '.*' and '|could not match
+#if defined(COMPONENT_OPTION_ON_A_SET)  // does not match|could not match
   static_cast<void>(set.get(opt::default_domain));
 #elif defined(WRITE_ONLY_OPTION)  // (satisfaction of|because) .*Readable
   static_cast<void>(set.get(opt::data_range));
@@ -34,7 +34,7 @@ void use(papiary::EventSet& set, const papiary::Component& component) {
   set.set(opt::inherit, false);
 #endif
 
-#if defined(SET_OPTION_ON_THE_LIBRARY)  // types '.*' and '|could not match
+#if defined(SET_OPTION_ON_THE_LIBRARY)  // does not match|could not match
   papiary::library::set(opt::multiplex, papiary::Multiplex::kernel);
 #elif defined(READ_ONLY_LIBRARY_OPTION)  // (satisfaction of|because) .*Writable
   papiary::library::set(opt::clock_rate, 3000);

@@ -37,6 +37,12 @@ BOOST_AUTO_TEST_CASE(an_empty_report_says_so) {
   BOOST_TEST(says(table_of(Report{}), "No region was measured"));
 }
 
+BOOST_AUTO_TEST_CASE(a_report_prints_as_its_table) {
+  const Report report = sample_report({"a", "b", "c"});
+  BOOST_TEST(printed(report) == table_of(report));
+  BOOST_TEST(printed(StatisticsOver::threads, ' ', report.over()) == "threads ranks");
+}
+
 BOOST_AUTO_TEST_CASE(folded_stacks_hold_each_regions_own_share) {
   std::ostringstream time;
   std::ostringstream cycles;

@@ -35,6 +35,18 @@ BOOST_AUTO_TEST_CASE(a_set_counts_under_a_profiler) {
   BOOST_TEST(problems_of(profiler.report()) == "");
 }
 
+BOOST_AUTO_TEST_CASE(repeated_measuring_works_under_a_profiler) {
+  const Profiler profiler{faults};
+  {
+    const Region region = profiler.region("work");
+    const RepeatedCounts counts =
+        measure_repeatedly({task_clock, minor_faults}, touching(500), {.repeats = 3});
+    BOOST_TEST(about(counts.median(minor_faults), 500));
+  }
+  BOOST_TEST(within(found(profiler.report(), {"work"}, faults).sum, 2000, 2400));
+  BOOST_TEST(problems_of(profiler.report()) == "");
+}
+
 BOOST_AUTO_TEST_CASE(two_profilers_count_under_a_set_and_may_end_in_any_order) {
   EventSet set{faults};
   set.start();

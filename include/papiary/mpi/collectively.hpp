@@ -74,9 +74,8 @@ std::invoke_result_t<Function> collectively(
 /// the exception of the lowest rank that failed is of a listed type, every rank throws the first
 /// such type, with that code and message. The `CollectiveError` is then nested in it.
 ///
-/// A listed type derives from `MpiError` and inherits its constructors, or is made from a message
-/// and has `what()`. Every rank must give the same list.
-template <detail::Listable Exception, detail::Listable... Others, std::invocable Function>
+/// Every rank must give the same list.
+template <ListableException Exception, ListableException... Others, std::invocable Function>
 std::invoke_result_t<Function> collectively(
     MPI_Comm comm, Function&& function,
     std::source_location where = std::source_location::current()) {

@@ -44,7 +44,7 @@ class DeferredFailure {
   ///
   /// Every rank of `comm` must call it, once its attempts have ended. Success costs one allreduce
   /// and no allocation. It refuses the communicators that `collectively` does.
-  template <detail::Listable... Exceptions>
+  template <ListableException... Exceptions>
   void check(MPI_Comm comm, std::source_location where = std::source_location::current()) {
     static constexpr std::array<detail::ListedType, sizeof...(Exceptions)> listed{
         detail::listed_type<Exceptions>()...};

@@ -54,7 +54,7 @@ class MpiErrorRegistry {
   /// `Exception`, which derives from `MpiError` and inherits its constructors.
   ///
   /// Throws `MpiError` if the name has another text or exception type, or MPI has no room.
-  template <detail::MadeFromCode Exception = MpiError>
+  template <MpiErrorType Exception = MpiError>
   MpiErrorClass add_class(std::string_view class_name, std::string_view text,
                           std::source_location where = std::source_location::current()) const {
     return Access::wrap<MpiErrorClass>(detail::register_class(

@@ -21,8 +21,6 @@ class ScopedOption;
 /// A source of events in PAPI, such as the CPU's counters or software-defined events. It is a
 /// value, and any thread may use it. Every member throws `PapiError` once PAPI has been shut down.
 class Component {
-  template <class T, detail::Access Direction>
-  using Option = detail::Option<const Component, T, Direction>;
   using Where = std::source_location;
 
  public:
@@ -64,24 +62,27 @@ class Component {
   }
 
   /// Reads an option.
-  template <class T, detail::Access Direction>
-    requires detail::Readable<Direction>
-  [[nodiscard]] T get(Option<T, Direction> option, Where where = Where::current()) const {
+  template <class T, OptionAccess Access>
+    requires ReadableOption<OptionTag<OptionScope::component, T, Access>>
+  [[nodiscard]] T get(OptionTag<OptionScope::component, T, Access> option,
+                      Where where = Where::current()) const {
     return option.read({"Component::get", where}, *this);
   }
 
   /// Writes an option, for the whole process. Throws `PapiError` if the component lacks the value
   /// or this process may not use it.
-  template <class T, detail::Access Direction, detail::ValueFor<T> Given = T>
-    requires detail::Writable<Direction>
-  void set(Option<T, Direction> option, const Given& value, Where where = Where::current()) const {
+  template <class T, OptionAccess Access, ValueFor<T> Given = T>
+    requires WritableOption<OptionTag<OptionScope::component, T, Access>>
+  void set(OptionTag<OptionScope::component, T, Access> option, const Given& value,
+           Where where = Where::current()) const {
     option.write({"Component::set", where}, *this, value);
   }
 
   /// Writes an option as `set` does, and puts the old value back when the result is destroyed.
-  template <class T, detail::ValueFor<T> Given = T>
-  [[nodiscard]] ScopedOption<T> scoped(Option<T, detail::Access::read_write> option,
-                                       const Given& value, Where where = Where::current()) const {
+  template <class T, ValueFor<T> Given = T>
+  [[nodiscard]] ScopedOption<T> scoped(
+      OptionTag<OptionScope::component, T, OptionAccess::read_write> option, const Given& value,
+      Where where = Where::current()) const {
     return ScopedOption<T>{*this, option, value, {"Component::scoped", where}};
   }
 
@@ -105,7 +106,7 @@ inline std::vector<Component> components(
 /// Puts a component's option back when it is destroyed; made by `Component::scoped`.
 template <class T>
 class ScopedOption {
-  using Option = detail::Option<const Component, T, detail::Access::read_write>;
+  using Option = OptionTag<OptionScope::component, T, OptionAccess::read_write>;
 
  public:
   /// Takes over the duty to put the option back.

@@ -14,8 +14,8 @@
 namespace papiary {
 namespace detail {
 
-template <class T, Access Direction = Access::read>
-using ComponentOption = Option<const Component, T, Direction>;
+template <class T, OptionAccess Access = OptionAccess::read>
+using ComponentOption = OptionTag<OptionScope::component, T, Access>;
 
 // PAPI returns these as the call's result. No result is an error: the index is valid, and -1,
 // which is also PAPI_EINVAL, is how some disabled components say that they have no counters.
@@ -66,13 +66,12 @@ inline void write_default_granularity(const Site& site, const Component& compone
 namespace opt {
 
 /// The domain that a set takes when it gets its first event (PAPI_DEFDOM).
-inline constexpr detail::ComponentOption<Domain, detail::Access::read_write> default_domain{
+inline constexpr detail::ComponentOption<Domain, OptionAccess::read_write> default_domain{
     detail::component_number<Domain, PAPI_DEFDOM>, detail::write_default_domain};
 
 /// The granularity that a set takes when it gets its first event (PAPI_DEFGRN).
-inline constexpr detail::ComponentOption<Granularity, detail::Access::read_write>
-    default_granularity{detail::component_number<Granularity, PAPI_DEFGRN>,
-                        detail::write_default_granularity};
+inline constexpr detail::ComponentOption<Granularity, OptionAccess::read_write> default_granularity{
+    detail::component_number<Granularity, PAPI_DEFGRN>, detail::write_default_granularity};
 
 /// How many counters it has (PAPI_MAX_HWCTRS). This is the CPU model's figure, also in a virtual
 /// machine that hides them; a disabled component gives 0 or -1.

@@ -8,18 +8,17 @@
 #include <iosfwd>
 #include <source_location>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "papiary/papi/detail/sets/raw_value.hpp"
 #include "papiary/papi/event.hpp"
 
 namespace papiary {
-namespace detail {
 
+/// What a count can be read as: a 64-bit integer, signed or not, or a `double`.
 template <class T>
 concept CountType = std::same_as<T, double> || (std::integral<T> && sizeof(T) == sizeof(long long));
-
-}  // namespace detail
 
 /// The values of a set's events, in the order in which they were added. It is a value, and stays
 /// readable after the set, and PAPI, have gone.
@@ -27,11 +26,36 @@ class Counts {
   using Where = std::source_location;
 
  public:
+  /// Gives each event with its count, by value.
+  class Iterator {
+   public:
+    /// @cond
+    using value_type = std::pair<Event, double>;
+    using reference = value_type;
+    using difference_type = std::ptrdiff_t;
+    using iterator_category = std::input_iterator_tag;
+    using iterator_concept = std::forward_iterator_tag;
+
+    Iterator() = default;
+    value_type operator*() const { return {counts_->events_[at_], counts_->as<double>(at_, {})}; }
+    Iterator& operator++() noexcept { return *this = {counts_, at_ + 1}; }
+    Iterator operator++(int) noexcept { return std::exchange(*this, {counts_, at_ + 1}); }
+    bool operator==(const Iterator&) const = default;
+    /// @endcond
+
+   private:
+    friend class Counts;
+    Iterator(const Counts* counts, std::size_t at) noexcept : counts_{counts}, at_{at} {}
+
+    const Counts* counts_ = nullptr;
+    std::size_t at_ = 0;
+  };
+
   /// No events: a start for `EventSet::accumulate`.
   Counts() = default;
 
   /// By position. Throws `PapiError` if it is out of range, or the count is no `long long`.
-  long long operator[](std::size_t position) const { return as<long long>(position); }
+  long long operator[](std::size_t position) const { return as<long long>(position, {}); }
 
   /// By name, in any letter case and with or without its prefix. Throws `PapiError` if there is no
   /// such event, or the count is no `long long`.
@@ -39,7 +63,7 @@ class Counts {
 
   /// The count as a 64-bit integer, signed or not, or a `double`. Any count can be read as a
   /// `double`; an integer type that cannot hold it throws `PapiError`.
-  template <detail::CountType T>
+  template <CountType T>
   [[nodiscard]] T as(std::size_t position, Where where = Where::current()) const {
     const detail::Site site{"Counts", where};
     if (position >= size()) {
@@ -61,13 +85,18 @@ class Counts {
   }
 
   /// The same, by name.
-  template <detail::CountType T>
+  template <CountType T>
   [[nodiscard]] T as(Name name) const {
     return as<T>(detail::position_of({"Counts", name.where()}, events_, name.text()), name.where());
   }
 
   /// How many events there are.
   [[nodiscard]] std::size_t size() const noexcept { return values_.size(); }
+
+  /// For `for (const auto& [event, value] : counts)`. The value is a `double`.
+  [[nodiscard]] Iterator begin() const noexcept { return {this, 0}; }
+  /// Its end.
+  [[nodiscard]] Iterator end() const noexcept { return {this, size()}; }
 
   /// The events.
   [[nodiscard]] std::span<const Event> events() const& noexcept { return events_; }
@@ -78,6 +107,20 @@ class Counts {
   [[nodiscard]] std::span<const long long> raw() const& noexcept { return values_; }
   /// The same from a temporary, as a copy that a range-for keeps alive.
   [[nodiscard]] std::vector<long long> raw() const&& { return values_; }
+
+  /// Equal when they have the same events, in the same order, with the same counts.
+  template <class = void>  // So that an operator which a program has of its own wins.
+  friend bool operator==(const Counts& a, const Counts& b) noexcept {
+    return a.events_ == b.events_ && a.values_ == b.values_;
+  }
+
+  /// What was counted between two readings; for an instantaneous event, how much it changed. Throws
+  /// `PapiError` unless both have the same events in the same order, and if the difference of an
+  /// unsigned event would be negative.
+  template <class = void>
+  friend Counts operator-(const Counts& later, const Counts& earlier) {
+    return later.less(earlier);
+  }
 
   /// Writes "name: value" for each event, with a line break between two.
   template <class Traits>
@@ -104,6 +147,26 @@ class Counts {
   // NOLINTNEXTLINE(modernize-pass-by-value): both are always copied, and this is less to compile.
   Counts(const std::vector<Event>& events, const std::vector<long long>& values)
       : events_{events}, values_{values} {}
+
+  [[nodiscard]] Counts less(const Counts& earlier) const {
+    const detail::Site site{"Counts", {}};
+    if (events_ != earlier.events_) {
+      site.fail(PapiErrc::invalid_argument,
+                {"counts of ", detail::listed(earlier.events_), " cannot be subtracted from ",
+                 "counts of ", detail::listed(events_), ". Both need the same events, in order"});
+    }
+    Counts spent = *this;
+    for (std::size_t i = 0; i < size(); ++i) {
+      const DataType type = events_[i].data_type();
+      if (type == DataType::unsigned_integer &&
+          as<unsigned long long>(i) < earlier.as<unsigned long long>(i)) {
+        site.fail(PapiErrc::invalid_argument,
+                  {events_[i].name(), " is unsigned and has fallen. Subtract it as<double>"});
+      }
+      spent.values_[i] = detail::raw_sum(values_[i], -1, earlier.values_[i], type);
+    }
+    return spent;
+  }
 
   std::vector<Event> events_;
   std::vector<long long> values_;

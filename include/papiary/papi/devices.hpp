@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "papiary/papi/detail/runtime/components.hpp"
+#include "papiary/printing.hpp"
 
 namespace papiary {
 
@@ -36,6 +37,12 @@ struct DeviceGroup {
 };
 
 namespace detail {
+
+template <>
+inline std::string text_of(const DeviceKind& value) {
+  using enum DeviceKind;
+  return name_among(value, {{cpu, "cpu"}, {cuda, "cuda"}, {rocm, "rocm"}});
+}
 
 #if PAPI_VERSION_MAJOR(PAPI_VERSION) < 7
 

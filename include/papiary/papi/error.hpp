@@ -12,6 +12,7 @@
 #include <type_traits>
 
 #include "papiary/error.hpp"
+#include "papiary/printing.hpp"
 
 namespace papiary {
 
@@ -106,6 +107,11 @@ constexpr const char* papi_error_text(int value) noexcept {
       // clang-format on
   }
   return value == PAPI_OK ? "no error" : "an unknown PAPI error";
+}
+
+template <>
+inline std::string text_of(const PapiErrc& value) {
+  return papi_error_text(static_cast<int>(value));
 }
 
 // Compared by name, because each plugin may hold a copy at an address of its own.

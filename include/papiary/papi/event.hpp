@@ -5,6 +5,9 @@
 
 #include <papi.h>
 
+#include <compare>
+#include <concepts>
+#include <cstddef>
 #include <source_location>
 #include <string>
 
@@ -19,8 +22,8 @@ inline Event event_of(EventRecord& record) noexcept;
 inline const EventRecord& record_of(const Event& event) noexcept;
 }  // namespace detail
 
-/// An event that PAPI knows by name. It is a small value. To learn whether this machine can count
-/// it, use `probe`.
+/// An event that PAPI knows by name. It is a small value that can be printed, ordered and hashed.
+/// To learn whether this machine can count it, use `probe`.
 class Event {
   using Where = std::source_location;
 
@@ -65,6 +68,12 @@ class Event {
   /// Equal when the names are.
   friend bool operator==(const Event& a, const Event& b) noexcept { return a.name() == b.name(); }
 
+  /// Ordered by name.
+  template <class = void>  // So that an operator which a program has of its own wins.
+  friend std::strong_ordering operator<=>(const Event& a, const Event& b) noexcept {
+    return a.name() <=> b.name();
+  }
+
  private:
   friend Event detail::event_of(detail::EventRecord& record) noexcept;
   friend const detail::EventRecord& detail::record_of(const Event& event) noexcept;
@@ -79,6 +88,17 @@ namespace detail {
 inline Event event_of(EventRecord& record) noexcept { return Event{record}; }
 inline const EventRecord& record_of(const Event& event) noexcept { return *event.record_; }
 
+template <>
+inline std::string text_of(const Event& value) {
+  return value.name();
+}
+
+inline std::string listed(const std::vector<Event>& events) {
+  std::string names;
+  for (const Event& event : events) names += concat({names.empty() ? "" : ", ", event.name()});
+  return events.empty() ? "(none)" : names;
+}
+
 // The position of the event that `name` stands for.
 inline std::size_t position_of(const Site& site, const std::vector<Event>& events,
                                std::string_view name) {
@@ -88,19 +108,26 @@ inline std::size_t position_of(const Site& site, const std::vector<Event>& event
   require_plain_name(site, trimmed(name));
   std::size_t position = 0;
   int matches = 0;
-  std::string known;
   for (std::size_t i = 0; i < events.size(); ++i) {
-    known += concat({i == 0 ? "" : ", ", events[i].name()});
     if (names_event(name, events[i].name())) {
       position = i;
       ++matches;
     }
   }
   if (matches == 1) return position;
-  site.fail(PapiErrc::no_event,
-            {"\"", name, matches == 0 ? "\" is none" : "\" could be several",
-             " of the events here: ", events.empty() ? "(none)" : known.c_str()});
+  site.fail(PapiErrc::no_event, {"\"", name, matches == 0 ? "\" is none" : "\" could be several",
+                                 " of the events here: ", listed(events)});
 }
 
 }  // namespace detail
 }  // namespace papiary
+
+/// @cond
+// A partial specialisation, so that a program may keep a full one of its own.
+template <std::same_as<papiary::Event> Event>
+struct std::hash<Event> {
+  std::size_t operator()(const Event& event) const noexcept {
+    return std::hash<std::string>{}(event.name());
+  }
+};
+/// @endcond

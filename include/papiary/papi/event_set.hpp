@@ -14,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "papiary/detail/run_and_keep.hpp"
 #include "papiary/papi/component.hpp"
 #include "papiary/papi/counts.hpp"
 #include "papiary/papi/detail/sets/view.hpp"
@@ -32,8 +33,6 @@ class Overflow;
 /// matter. Failures throw `PapiError`. The destructor is harmless anywhere: while the set runs, on
 /// another thread, in a forked child and after PAPI has been shut down.
 class EventSet {
-  template <class T, detail::Access Direction>
-  using Option = detail::Option<detail::Recipe, T, Direction>;
   using Where = std::source_location;
 
  public:
@@ -49,7 +48,7 @@ class EventSet {
   explicit EventSet(Name name) : EventSet{{name}, name.where()} {}
 
   /// Opens the events of a range of names or of `Event`s.
-  template <detail::NameRange Names>
+  template <NameRange Names>
   explicit EventSet(Names&& names, Where where = Where::current()) {
     open(names, where);
   }
@@ -80,16 +79,18 @@ class EventSet {
   }
 
   /// Reads an option.
-  template <class T, detail::Access Direction>
-    requires detail::Readable<Direction>
-  [[nodiscard]] T get(Option<T, Direction> option, Where where = Where::current()) const {
+  template <class T, OptionAccess Access>
+    requires ReadableOption<OptionTag<OptionScope::event_set, T, Access>>
+  [[nodiscard]] T get(OptionTag<OptionScope::event_set, T, Access> option,
+                      Where where = Where::current()) const {
     return option.read({"EventSet::get", where}, view_ ? view_->recipe() : detail::Recipe{});
   }
 
   /// Writes an option of a stopped set.
-  template <class T, detail::Access Direction, detail::ValueFor<T> Given = T>
-    requires detail::Writable<Direction>
-  void set(Option<T, Direction> option, const Given& value, Where where = Where::current()) {
+  template <class T, OptionAccess Access, ValueFor<T> Given = T>
+    requires WritableOption<OptionTag<OptionScope::event_set, T, Access>>
+  void set(OptionTag<OptionScope::event_set, T, Access> option, const Given& value,
+           Where where = Where::current()) {
     view(where).set<T>({"EventSet::set", where}, option, value);
   }
 
@@ -102,12 +103,14 @@ class EventSet {
     return counts_of(view(where).stop("EventSet::stop", where));
   }
 
-  /// Counts while `work()` runs. The set is stopped afterwards, also when `work` throws.
+  /// Counts while `work()` runs. The set is stopped afterwards, also when `work` throws. The
+  /// optimiser must compute what `work` returns, and what it stores through its captures, between
+  /// the start and the stop.
   template <class Work>
   Counts measure(Work&& work, Where where = Where::current()) {
     view(where).start({"EventSet::measure", where});
     try {
-      static_cast<void>(static_cast<Work&&>(work)());
+      detail::run_and_keep(static_cast<Work&&>(work));
     } catch (...) {
       if (view_) view_->abandon();
       throw;

@@ -3,7 +3,9 @@
 /// @file
 /// What an event's values mean.
 
-#include "papiary/detail/prelude.hpp"
+#include <string>
+
+#include "papiary/printing.hpp"
 
 namespace papiary {
 
@@ -22,4 +24,22 @@ enum class EventScope {
   node,     ///< The whole machine: every process would read the same value.
 };
 
+namespace detail {
+
+template <>
+inline std::string text_of(const DataType& value) {
+  using enum DataType;
+  return name_among(value, {{signed_integer, "signed_integer"},
+                            {unsigned_integer, "unsigned_integer"},
+                            {floating_point, "floating_point"},
+                            {unstated, "unstated"}});
+}
+
+template <>
+inline std::string text_of(const EventScope& value) {
+  using enum EventScope;
+  return name_among(value, {{thread, "thread"}, {process, "process"}, {node, "node"}});
+}
+
+}  // namespace detail
 }  // namespace papiary

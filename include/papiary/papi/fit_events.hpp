@@ -27,7 +27,7 @@ struct EventFit {
 
 /// Puts each event in the first set that it really opens in, so earlier names get the first set.
 /// A name that comes twice counts once.
-template <detail::NameRange Names>
+template <NameRange Names>
 [[nodiscard]] EventFit fit_events(Names&& names,
                                   std::source_location where = std::source_location::current()) {
   EventFit fit;

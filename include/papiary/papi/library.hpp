@@ -21,17 +21,17 @@ struct Library {};
 namespace library {
 
 /// Reads an option. Throws `PapiError` if PAPI cannot be started.
-template <class T, detail::Access Direction>
-  requires detail::Readable<Direction>
-[[nodiscard]] T get(detail::Option<const detail::Library, T, Direction> option,
+template <class T, OptionAccess Access>
+  requires ReadableOption<OptionTag<OptionScope::library, T, Access>>
+[[nodiscard]] T get(OptionTag<OptionScope::library, T, Access> option,
                     std::source_location where = std::source_location::current()) {
   return option.read({"library::get", where}, {});
 }
 
 /// Writes an option. Throws `PapiError` for a value that PAPI would not survive.
-template <class T, detail::Access Direction, detail::ValueFor<T> Given = T>
-  requires detail::Writable<Direction>
-void set(detail::Option<const detail::Library, T, Direction> option, const Given& value,
+template <class T, OptionAccess Access, ValueFor<T> Given = T>
+  requires WritableOption<OptionTag<OptionScope::library, T, Access>>
+void set(OptionTag<OptionScope::library, T, Access> option, const Given& value,
          std::source_location where = std::source_location::current()) {
   option.write({"library::set", where}, {}, value);
 }

@@ -8,11 +8,13 @@
 
 #include <chrono>
 #include <csignal>
+#include <string>
 
 #include "papiary/papi/address_map.hpp"
 #include "papiary/papi/detail/runtime/signals.hpp"
 #include "papiary/papi/library.hpp"
 #include "papiary/papi/system_info.hpp"
+#include "papiary/printing.hpp"
 
 namespace papiary {
 
@@ -41,8 +43,21 @@ struct Itimer {
 
 namespace detail {
 
-template <class T, Access Direction = Access::read>
-using LibraryOption = Option<const Library, T, Direction>;
+template <>
+inline std::string text_of(const DebugLevel& value) {
+  using enum DebugLevel;
+  return name_among(
+      value, {{quiet, "quiet"}, {verbose, "verbose"}, {verbose_and_stop, "verbose_and_stop"}});
+}
+
+template <>
+inline std::string text_of(const ItimerClock& value) {
+  using enum ItimerClock;
+  return name_among(value, {{real, "real"}, {user, "user"}, {user_and_kernel, "user_and_kernel"}});
+}
+
+template <class T, OptionAccess Access = OptionAccess::read>
+using LibraryOption = OptionTag<OptionScope::library, T, Access>;
 
 template <int Constant>
 int library_number(const Site& site, const Library& /*library*/) {
@@ -128,17 +143,17 @@ inline void write_interval(const Site& site, const Library& library,
 namespace opt {
 
 /// What PAPI itself prints (PAPI_DEBUG).
-inline constexpr detail::LibraryOption<DebugLevel, detail::Access::read_write> debug{
+inline constexpr detail::LibraryOption<DebugLevel, OptionAccess::read_write> debug{
     detail::library_value<PAPI_DEBUG, detail::debug_of>, detail::write_debug};
 
 /// The length of a turn under `Multiplex::software`, which is the interval of `opt::itimer`
 /// (PAPI_DEF_MPX_NS, PAPI_DEF_ITIMER_NS).
-inline constexpr detail::LibraryOption<std::chrono::nanoseconds, detail::Access::read_write>
+inline constexpr detail::LibraryOption<std::chrono::nanoseconds, OptionAccess::read_write>
     multiplex_interval{detail::library_value<PAPI_DEF_ITIMER_NS, detail::interval_of>,
                        detail::write_interval};
 
 /// The timer behind software multiplexing and software overflow (PAPI_DEF_ITIMER).
-inline constexpr detail::LibraryOption<Itimer, detail::Access::read_write> itimer{
+inline constexpr detail::LibraryOption<Itimer, OptionAccess::read_write> itimer{
     detail::library_value<PAPI_DEF_ITIMER, detail::itimer_of>, detail::write_itimer};
 
 /// The release of the PAPI library that the program runs with (PAPI_LIB_VERSION).

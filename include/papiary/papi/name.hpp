@@ -49,13 +49,11 @@ class Name {
   std::source_location where_;
 };
 
-namespace detail {
-
+/// A range of what converts to a `Name`: strings, or `Event`s.
 template <class Range>
 concept NameRange = requires(Range& range) {
   { *std::begin(range) } -> std::convertible_to<Name>;
   std::end(range);
 };
 
-}  // namespace detail
 }  // namespace papiary

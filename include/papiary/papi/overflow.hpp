@@ -13,10 +13,12 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <utility>
 
 #include "papiary/papi/event_set.hpp"
+#include "papiary/printing.hpp"
 
 namespace papiary {
 
@@ -33,6 +35,12 @@ struct OverflowSample {
 };
 
 namespace detail {
+
+template <>
+inline std::string text_of(const OverflowMode& value) {
+  using enum OverflowMode;
+  return name_among(value, {{hardware, "hardware"}, {software, "software"}});
+}
 
 // By PAPI's number: it passes its handler nothing else. A plugin with a copy of its own has its own
 // handler too, so an entry is written by the copy that arms, whichever copy built the handle.

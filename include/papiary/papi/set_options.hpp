@@ -16,11 +16,11 @@ namespace papiary {
 namespace detail {
 
 // These options change the recipe; building a handle from it is what asks PAPI.
-template <class T, Access Direction = Access::read_write>
-using SetOption = Option<Recipe, T, Direction>;
+template <class T, OptionAccess Access = OptionAccess::read_write>
+using SetOption = OptionTag<OptionScope::event_set, T, Access>;
 
-template <class T, T Settings::* Member, Access Direction = Access::read_write>
-inline constexpr SetOption<T, Direction> setting{
+template <class T, T Settings::* Member, OptionAccess Access = OptionAccess::read_write>
+inline constexpr SetOption<T, Access> setting{
     [](const Site&, const Recipe& recipe) { return recipe.*Member; },
     [](const Site&, Recipe& recipe, const T& value) { recipe.*Member = value; }};
 
@@ -102,11 +102,11 @@ inline constexpr detail::SetOption<std::optional<unsigned>> cpu{
 
 /// Counts only accesses to these data (PAPI_DATA_ADDRESS). Linux's perf_event refuses it.
 inline constexpr auto data_range =
-    detail::setting<AddressRange, &detail::Settings::data_range, detail::Access::write>;
+    detail::setting<AddressRange, &detail::Settings::data_range, OptionAccess::write>;
 
 /// Counts only in this code (PAPI_INSTR_ADDRESS). Linux's perf_event refuses it.
 inline constexpr auto instruction_range =
-    detail::setting<AddressRange, &detail::Settings::instruction_range, detail::Access::write>;
+    detail::setting<AddressRange, &detail::Settings::instruction_range, OptionAccess::write>;
 
 }  // namespace opt
 }  // namespace papiary

@@ -7,11 +7,11 @@
 
 #include <string>
 
-#include "papiary/detail/prelude.hpp"
+#include "papiary/printing.hpp"
 
 namespace papiary {
 
-/// The privilege levels in which events are counted. Combine them with `|`.
+/// The privilege levels in which events are counted. Combine them with `|` and `&`.
 enum class Domain {
   user = PAPI_DOM_USER,              ///< The program's own code.
   kernel = PAPI_DOM_KERNEL,          ///< The kernel, working for the program.
@@ -30,9 +30,21 @@ constexpr Domain& operator|=(Domain& domain, Domain levels) noexcept {
   return domain = domain | levels;
 }
 
+/// The levels that both have; `Domain{}` if there are none.
+template <class = void>  // So that an operator which a program has of its own wins.
+constexpr Domain operator&(Domain a, Domain b) noexcept {
+  return static_cast<Domain>(static_cast<int>(a) & static_cast<int>(b));
+}
+
+/// Keeps only these levels.
+template <class = void>
+constexpr Domain& operator&=(Domain& domain, Domain levels) noexcept {
+  return domain = domain & levels;
+}
+
 /// Whether `domain` includes every level of `levels`.
 constexpr bool domain_includes(Domain domain, Domain levels) noexcept {
-  return (domain | levels) == domain;
+  return (domain & levels) == levels;
 }
 
 /// The levels by name, as in "user+kernel".
@@ -84,4 +96,23 @@ struct AddressRange {
   bool operator==(const AddressRange&) const = default;
 };
 
+namespace detail {
+
+template <>
+inline std::string text_of(const Domain& value) {
+  return to_string(value);
+}
+
+template <>
+inline std::string text_of(const Granularity& value) {
+  return to_string(value);
+}
+
+template <>
+inline std::string text_of(const Multiplex& value) {
+  using enum Multiplex;
+  return name_among(value, {{off, "off"}, {kernel, "kernel"}, {software, "software"}});
+}
+
+}  // namespace detail
 }  // namespace papiary

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "papiary/detail/prelude.hpp"
+#include "papiary/printing.hpp"
 
 namespace papiary {
 
@@ -79,6 +79,16 @@ struct PreloadInfo {
 };
 
 namespace detail {
+
+template <>
+inline std::string text_of(const CacheKind& value) {
+  using enum CacheKind;
+  return name_among(value, {{instruction, "instruction"},
+                            {data, "data"},
+                            {unified, "unified"},
+                            {vector, "vector"},
+                            {trace, "trace"}});
+}
 
 inline HardwareInfo to_hardware_info(const PAPI_hw_info_t& from) {
   HardwareInfo info{.vendor = from.vendor_string,

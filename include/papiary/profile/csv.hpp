@@ -46,7 +46,7 @@ inline std::string cells(std::initializer_list<std::string_view> values) {
 }
 
 inline std::string metric_cells(const Metric& metric) {
-  return cells({text(metric.units), name_of(metric.scope), boolean(metric.instant),
+  return cells({text(metric.units), text_of(metric.scope), boolean(metric.instant),
                 metric.domain ? to_string(*metric.domain) : "", boolean(metric.multiplexed),
                 number(metric.overhead), boolean(metric.overhead_subtracted)});
 }
@@ -100,7 +100,7 @@ inline void write_csv(std::ostream& stream, const Report& report,
        "participants,over,open,units,scope,instant,domain,multiplexed,overhead,"
        "overhead_subtracted,message,first,count\r\n"});
   const std::string version = number(detail::report_format_version);
-  const std::string job = cells({number(report.participants()), detail::name_of(report.over())});
+  const std::string job = cells({number(report.participants()), detail::text_of(report.over())});
   std::vector<std::string> records;
   std::vector<std::string> names;
   std::vector<std::string> traits;

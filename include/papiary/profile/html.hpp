@@ -101,7 +101,7 @@ inline void write_hot_list(Output& out, const ReportData& data, const Shares& sh
 inline void write_spread(Output& out, const Report& report) {
   const SpreadView view{report, 10};
   if (view.times.empty()) return;
-  out.write({"<h2>Spread over ", name_of(report.over()),
+  out.write({"<h2>Spread over ", text_of(report.over()),
              " <small>from least to most, with a mark at the mean</small></h2>\n"});
   double most = 1e-9;
   for (const Statistic& time : view.times) most = std::max(most, time.max);

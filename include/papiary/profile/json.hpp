@@ -48,7 +48,7 @@ inline void write_metric(Output& out, const Metric& metric, bool derived) {
   // clang-format off
   out.write({R"({"name": )", text(metric.name),
              R"(, "units": )", text(metric.units),
-             R"(, "scope": )", text(name_of(metric.scope)),
+             R"(, "scope": )", text(text_of(metric.scope)),
              R"(, "instant": )", boolean(metric.instant),
              R"(, "domain": )", metric.domain ? text(to_string(*metric.domain)) : "null",
              R"(, "multiplexed": )", boolean(metric.multiplexed),
@@ -114,7 +114,7 @@ inline void write_json(std::ostream& stream, const Report& report,
   detail::Output out{stream, "write_json", where};
   out.write(
       {"{\n  \"format\": \"papiary\",\n  \"version\": ", number(detail::report_format_version),
-       ",\n  \"over\": ", text(detail::name_of(report.over())),
+       ",\n  \"over\": ", text(detail::text_of(report.over())),
        ",\n  \"participants\": ", number(report.participants())});
   write_run(out, report);
   const detail::ReportData& data = detail::data_of(report);

@@ -54,7 +54,7 @@ class Profiler {
       : Profiler({event}, options, event.where()) {}
 
   /// The same, for a range of names or of `Event`s.
-  template <detail::NameRange Names>
+  template <NameRange Names>
   explicit Profiler(Names&& events, const ProfilerOptions& options = {},
                     Where where = Where::current())
       : Profiler{detail::EventChoice{options, where}.of(copied(events)), options.skip_unavailable} {

@@ -167,8 +167,8 @@ class Value {
   [[nodiscard]] Enum one_of(std::initializer_list<Enum> choices) const {
     std::string names;
     for (const Enum choice : choices) {
-      if (text() == name_of(choice)) return choice;
-      names += concat({names.empty() ? "" : " or ", name_of(choice)});
+      if (text() == text_of(choice)) return choice;
+      names += concat({names.empty() ? "" : " or ", text_of(choice)});
     }
     fail({"must be ", names});
   }

@@ -17,6 +17,7 @@
 #include "papiary/papi/event_traits.hpp"
 #include "papiary/papi/name.hpp"
 #include "papiary/papi/settings.hpp"
+#include "papiary/printing.hpp"
 #include "papiary/profile/detail/summary/region_index.hpp"
 #include "papiary/profile/statistic.hpp"
 
@@ -67,6 +68,12 @@ enum class StatisticsOver {
 };
 
 namespace detail {
+
+template <>
+inline std::string text_of(const StatisticsOver& value) {
+  using enum StatisticsOver;
+  return name_among(value, {{threads, "threads"}, {ranks, "ranks"}});
+}
 
 inline constexpr std::size_t calls_metric = 0;
 inline constexpr std::size_t time_metric = 1;
@@ -209,7 +216,7 @@ class Report {
   /// Two more are statistics over ranks of what a rank's time hides: "thread_time" is the sum over
   /// its threads, and "thread_imbalance" their max / mean. "longest_visit" is the time of each
   /// thread's or rank's longest visit.
-  template <detail::NameRange Path>
+  template <NameRange Path>
   [[nodiscard]] std::optional<Statistic> find(const Path& path, Name metric) const {
     const auto column =
         detail::metric_position({"Report::find", metric.where()}, metrics(), metric.text());
@@ -238,7 +245,7 @@ class Report {
   /// The region's value less those of the regions directly inside it, summed over threads or ranks;
   /// a process's time is its slowest thread's. It is empty if one of those values is missing, if
   /// the region is open around others, and for an instantaneous event. Throws as `find` does.
-  template <detail::NameRange Path>
+  template <NameRange Path>
   [[nodiscard]] std::optional<double> self(const Path& path, Name metric) const {
     const auto column =
         detail::metric_position({"Report::self", metric.where()}, metrics(), metric.text());

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <ostream>
 #include <source_location>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -54,6 +55,26 @@ void write_table(std::ostream& stream, const Report& report, const TableOptions&
 inline void write_table(std::ostream& stream, const Report& report,
                         std::source_location where = std::source_location::current()) {
   write_table(stream, report, TableOptions{}, where);
+}
+
+namespace detail {
+
+// As `Printed`, which cannot serve: a program may have asked it about `Report` before this header.
+struct PrintedReport {
+  PrintedReport(const Report& given) noexcept : report{given} {}
+
+  const Report& report;
+};
+
+}  // namespace detail
+
+/// Prints a `Report` as `write_table` does. A failure shows in the stream's state.
+template <class Traits>
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
+                                             const detail::PrintedReport& printed) {
+  std::ostringstream table;
+  write_table(table, printed.report);
+  return out << table.str().c_str();
 }
 
 }  // namespace papiary

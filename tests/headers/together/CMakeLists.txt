@@ -17,3 +17,9 @@ foreach(CMAKE_CXX_STANDARD 20 23)
   target_link_libraries(headers_together PRIVATE headers_${CMAKE_CXX_STANDARD})
 endforeach()
 papiary_add_command(headers/together COMMAND headers_together)
+
+# As C++23, where a range such as Counts has a formatter of the standard library's too.
+add_executable(headers_format format.cpp)
+set_target_properties(headers_format PROPERTIES CXX_STANDARD 23)
+target_link_libraries(headers_format PRIVATE papiary::papi)
+papiary_add_command(headers/format COMMAND headers_format)

@@ -15,25 +15,11 @@
 
 #include "papiary/error.hpp"
 #include "papiary/mpi/detail/causes.hpp"
-#include "papiary/mpi/error.hpp"
+#include "papiary/mpi/exception_types.hpp"
 
 namespace papiary::detail {
 
-template <class Exception>
-concept MadeFromCode =
-    std::derived_from<Exception, MpiError> &&
-    std::constructible_from<Exception, MpiErrorCode, std::string_view, std::source_location>;
-
-template <class Exception>
-concept MadeFromMessage =
-    std::constructible_from<Exception, const char*> && requires(const Exception& exception) {
-      { exception.what() } -> std::convertible_to<std::string_view>;
-    };
-
-template <class Exception>
-concept Listable = MadeFromCode<Exception> || MadeFromMessage<Exception>;
-
-template <Listable Exception>
+template <ListableException Exception>
 std::optional<Wording> wording_as(const std::exception_ptr& thrown) {
   return read_as<Exception>(thrown, [&](const Exception& exception) {
     if constexpr (std::derived_from<Exception, Error>) {
@@ -44,10 +30,10 @@ std::optional<Wording> wording_as(const std::exception_ptr& thrown) {
   });
 }
 
-template <Listable Exception>
+template <ListableException Exception>
 Exception constructed(const MpiErrorCode& code, const std::string& message,
                       std::source_location where) {
-  if constexpr (MadeFromCode<Exception>) {
+  if constexpr (MpiErrorType<Exception>) {
     return Exception(code, message, where);
   } else {
     // NOLINTNEXTLINE(readability-redundant-string-cstr): the type may take nothing else.
@@ -57,7 +43,7 @@ Exception constructed(const MpiErrorCode& code, const std::string& message,
 
 // A constructor may add words of its own, which the message already has. So the base that holds the
 // message is overwritten.
-template <Listable Exception>
+template <ListableException Exception>
 Exception remade(const MpiErrorCode& code, const Wording& wording, std::source_location where) {
   auto exception = constructed<Exception>(code, wording.message, where);
   if constexpr (std::derived_from<Exception, MpiError>) {
@@ -101,7 +87,7 @@ struct ListedType {
   void (*raise)(const MpiErrorCode&, const Wording&, std::source_location);
 };
 
-template <Listable Exception>
+template <ListableException Exception>
 constexpr ListedType listed_type() noexcept {
   return {wording_as<Exception>,
           [](const MpiErrorCode& code, const Wording& wording, std::source_location where) {

@@ -91,13 +91,13 @@ class View : private Share {
     set_recipe(std::move(longer), own);
   }
 
-  template <class T, Access Direction>
-  [[nodiscard]] T get(const Site& site, Option<Recipe, T, Direction> option) const {
+  template <class T, OptionAccess Access>
+  [[nodiscard]] T get(const Site& site, OptionTag<OptionScope::event_set, T, Access> option) const {
     return option.read(site, recipe());
   }
 
-  template <class T, Access Direction>
-  void set(const Call& call, Option<Recipe, T, Direction> option, const T& value) {
+  template <class T, OptionAccess Access>
+  void set(const Call& call, OptionTag<OptionScope::event_set, T, Access> option, const T& value) {
     Recipe changed = draft(call);
     option.write(call, changed, value);
     // An option is tried when it is set, so that the error points there and not at a later add.

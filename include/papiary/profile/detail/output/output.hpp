@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "papiary/detail/exact.hpp"
 #include "papiary/error.hpp"
 #include "papiary/profile/report.hpp"
 
@@ -23,15 +24,6 @@ inline constexpr int report_format_version = 1;
 inline std::string fixed(double value, int decimals) {
   char text[400];
   return {text, std::to_chars(text, std::end(text), value, std::chars_format::fixed, decimals).ptr};
-}
-
-// The shortest text that reads back as the same number; a count is never written as 1e+06.
-inline std::string exact(double value) {
-  if (value == std::trunc(value) && std::abs(value) < 1e18) {
-    return std::to_string(static_cast<long long>(value));
-  }
-  char text[32];
-  return {text, std::to_chars(text, std::end(text), value).ptr};
 }
 
 // `missing` is the format's text for a number that is absent or not finite.
@@ -49,14 +41,6 @@ inline std::string hex_byte(char byte) {
 
 inline bool is_control(char byte) noexcept {
   return static_cast<unsigned char>(byte) < 0x20 || byte == 0x7f;
-}
-
-inline const char* name_of(StatisticsOver over) noexcept {
-  return over == StatisticsOver::ranks ? "ranks" : "threads";
-}
-
-inline const char* name_of(EventScope scope) noexcept {
-  return scope == EventScope::thread ? "thread" : scope == EventScope::process ? "process" : "node";
 }
 
 // The path of each region in turn, joined from names that the format has encoded.

@@ -1,0 +1,52 @@
+#pragma once
+
+/// @file
+/// Counting work that is too small, or has too many events, for one `EventSet::measure`.
+
+#include <concepts>
+#include <initializer_list>
+#include <source_location>
+
+#include "papiary/papi/detail/repeats/repetition.hpp"
+#include "papiary/papi/repeated_counts.hpp"
+
+namespace papiary {
+
+/// How `measure_repeatedly` measures.
+struct RepeatOptions {
+  int repeats = 100;  ///< The calls that are counted in each pass: from 1 to 1,000,000.
+};
+
+/// Counts each of many calls of `work()` on this thread, and takes off the cost of measuring.
+///
+/// The events may be of several components, and more than there are counters. They are then counted
+/// in several passes, and none is an estimate. Each pass calls `work` once to warm up, and then
+/// `repeats` times. The optimiser must keep the work, as for `EventSet::measure`.
+///
+/// It shares the thread's counters with sets and profilers that are running. It throws `PapiError`
+/// if an event cannot be counted, even alone beside those, and passes on what `work` throws.
+template <NameRange Names, std::invocable Work>
+[[nodiscard]] RepeatedCounts measure_repeatedly(
+    Names&& names, Work&& work, const RepeatOptions& options = {},
+    std::source_location where = std::source_location::current()) {
+  detail::Repetition repetition{{"measure_repeatedly", where}, options.repeats};
+  for (auto&& name : names) repetition.add(Name{name}.text());
+  return repetition.run(work);
+}
+
+/// The same, for names in braces.
+template <std::invocable Work>
+[[nodiscard]] RepeatedCounts measure_repeatedly(
+    std::initializer_list<Name> names, Work&& work, const RepeatOptions& options = {},
+    std::source_location where = std::source_location::current()) {
+  return measure_repeatedly<std::initializer_list<Name>&>(names, work, options, where);
+}
+
+/// The same, for one event.
+template <std::invocable Work>
+[[nodiscard]] RepeatedCounts measure_repeatedly(Name name, Work&& work,
+                                                const RepeatOptions& options = {}) {
+  return measure_repeatedly({name}, work, options, name.where());
+}
+
+}  // namespace papiary
