@@ -8,6 +8,11 @@ endfunction()
 
 papiary_add_benchmark(budgets papiary::papi papiary_test_heap)
 
+# The example needs a PMU, and the folder of the examples cannot be built for the emulator.
+add_executable(papiary_budget_example EXCLUDE_FROM_ALL
+  "${PROJECT_SOURCE_DIR}/examples/instruction_budget.cpp")
+target_link_libraries(papiary_budget_example PRIVATE papiary::papi Boost::unit_test_framework)
+
 if(NOT CMAKE_CROSSCOMPILING)
   find_package(benchmark REQUIRED)
   find_package(OpenMP REQUIRED COMPONENTS CXX)

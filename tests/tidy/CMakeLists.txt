@@ -27,13 +27,15 @@ function(join_programs target file)
 endfunction()
 
 file(GLOB examples CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/examples/*.cpp")
+list(FILTER examples EXCLUDE REGEX instruction_budget)  # tests/benchmarks shows it.
 join_programs(tidy_examples "${PROJECT_BINARY_DIR}/examples.cpp" ${examples})
 file(GLOB stencil CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/examples/stencil/*.cpp")
 target_sources(tidy_examples PRIVATE ${stencil})
 
 set(tests "${PROJECT_SOURCE_DIR}/tests")
 file(GLOB users CONFIGURE_DEPENDS "${tests}/compatibility/*.cpp" "${tests}/packaging/*/*.cpp")
-set(opens_papiary "${tests}/compatibility/forward_declarations.cpp")
-list(REMOVE_ITEM users "${opens_papiary}")
+# These must be in the global namespace.
+set(global "${tests}/compatibility/forward_declarations.cpp" "${tests}/compatibility/own_operators.cpp")
+list(REMOVE_ITEM users ${global})
 join_programs(tidy_users "${CMAKE_CURRENT_BINARY_DIR}/users.cpp" ${users})
-target_sources(tidy_users PRIVATE "${opens_papiary}")
+target_sources(tidy_users PRIVATE ${global} "${tests}/headers/together/format.cpp")
