@@ -10,8 +10,9 @@ set(package_folder "${CMAKE_INSTALL_DATADIR}/cmake/papiary")
 install(TARGETS papiary_annotate papiary_papi papiary_mpi papiary_sde papiary_json papiary_papiary
   EXPORT papiaryTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT papiaryTargets NAMESPACE papiary:: DESTINATION "${package_folder}")
+# A program that is written for one release works with every later one.
 write_basic_package_version_file(papiaryConfigVersion.cmake
-  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(FILES cmake/papiaryConfig.cmake cmake/papiaryDependencies.cmake cmake/FindPAPI.cmake
   "${PROJECT_BINARY_DIR}/papiaryConfigVersion.cmake" DESTINATION "${package_folder}")
 
