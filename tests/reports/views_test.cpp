@@ -23,7 +23,7 @@ In MPI: 25.0% of a rank's run on average, least 0.0%, most 50.0% on rank 3
 
 region             calls  share  ________ time _________  imbalance    all threads    PAPI_TOT_INS    PAPI_TOT_CYC    IPC
                    total           mean    self  longest  max/mean       time  imb.   total    self   total    self
-solve                  4  80.0%  2.00 s  875 ms   2.00 s  1.00              -     -  12.0 G  2.00 G  8.00 G       -  1.50
+solve                  4  80.0%  2.00 s  875 ms   2.00 s  1.00              -     -  12.0 G       -  8.00 G       -  1.50
   sweep              400  40.0%  1.00 s  1.00 s   375 ms  1.75 rank 2  2.00 s  1.50  10.0 G  10.0 G  4.00 G  4.00 G  2.50
   output               2   5.0%  250 ms  250 ms        -  1.00              -     -  1.23 M  1.23 M       -       -     -  <- still open; 2 of 4 ranks; PAPI_TOT_INS: 1 of 4 ranks
 (outside regions)      -  20.0%  500 ms  500 ms        -  -                 -     -       -       -       -       -     -
@@ -50,6 +50,8 @@ BOOST_AUTO_TEST_CASE(a_self_value_that_cannot_be_known_is_missing) {
   BOOST_TEST((detail::make_report(data).self("a", "time") == 1.0));
   data.regions[0].open = true;
   BOOST_TEST(!detail::make_report(data).self("a", "time"));
+  // Of the two ranks in "output", one counted.
+  BOOST_TEST(!sample_report().self("solve", "PAPI_TOT_INS"));
 }
 
 BOOST_AUTO_TEST_CASE(the_flat_view_joins_by_name_and_ranks_by_self_time) {

@@ -144,6 +144,26 @@ inline bool is_derived(const ReportData& data, std::size_t metric) {
   return std::ranges::count(data.derived, data.metrics[metric].name) > 0;
 }
 
+inline bool is_reduced(const ReportData& data) noexcept {
+  return data.over == StatisticsOver::ranks;
+}
+
+inline int contributors_of(const ReportData& data, std::size_t row, std::size_t metric) {
+  return data.regions[row].statistics[metric].value_or(Statistic{}).contributors;
+}
+
+// Whether threads or ranks that were in the region should have counted the event, and did not.
+inline bool lacks_some(const ReportData& data, std::size_t row, std::size_t metric) {
+  const int contributors = contributors_of(data, row, metric);
+  if (metric < first_event_metric || contributors >= contributors_of(data, row, time_metric) ||
+      is_derived(data, metric)) {
+    return false;
+  }
+  const Metric& event = data.metrics[metric];
+  if (event.scope == EventScope::thread) return is_reduced(data) || !event.instant;
+  return is_reduced(data) && event.scope == EventScope::process && contributors > 0;
+}
+
 // A region's value as one number. A process's time is that of its slowest thread.
 inline std::optional<double> total_of(const ReportData& data, std::size_t row, std::size_t metric) {
   const std::optional<Statistic>& value = data.regions[row].statistics[metric];
@@ -160,6 +180,7 @@ inline std::optional<double> self_of(const ReportData& data, std::size_t row, st
     const std::optional<double> inside = total_of(data, child, metric);
     // The children of an open region have visits that it does not have yet.
     if (!inside || data.regions[row].open) return std::nullopt;
+    if (lacks_some(data, row, metric) || lacks_some(data, child, metric)) return std::nullopt;
     *self -= *inside;
   }
   // Children that ran side by side, or estimates, can come to more than their parent.
