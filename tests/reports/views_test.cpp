@@ -75,7 +75,7 @@ BOOST_AUTO_TEST_CASE(shares_are_of_the_run) {
 
 BOOST_AUTO_TEST_CASE(a_report_that_has_measured_the_time_outside_gets_no_second_line_for_it) {
   const std::string table =
-      squeezed(shown(made_up({}, {{"(outside regions)", 0, {3}}, {"io", 0, {1}}}, 4.0001)));
+      squeezed(shown(made_up({}, {{"(outside regions)", 0, {3}}, {"io", 0, {1}}}, 4.5)));
   BOOST_TEST(table.ends_with("\n(outside regions) 1 75.0% 3.00 s\nio 1 25.0% 1.00 s\n"));
 }
 

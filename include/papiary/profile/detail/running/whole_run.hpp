@@ -54,9 +54,10 @@ class WholeRun {
                  [&] { profiler = Profiler::from_environment(options, where); })) {
       profiler = Profiler{where};
     }
-    for (const Problem& problem : profiler.report().problems()) {
-      if (speaks) tell_user({problem.message});
+    if (speaks) {
+      for (const Problem& problem : profiler.report().problems()) tell_user({problem.message});
     }
+    profiler.reset();  // Starting the counters is no part of the run.
     return profiler;
   }
 

@@ -38,16 +38,17 @@ struct Charges {
 struct Shares : Charges {
   explicit Shares(const ReportData& data) : Charges{data, time_metric}, whole{sum} {
     if (!data.run.time || !(data.run.time->sum >= sum)) return;
-    whole = data.run.time->sum;
     for (std::size_t row = 0; row < of.size(); row = data.ends[row]) {
       if (data.regions[row].name == backdrop_name) return;
     }
+    whole = data.run.time->sum;
     outside = whole - sum;
   }
 
   [[nodiscard]] double share(double time) const noexcept { return whole > 0 ? time / whole : 0; }
 
-  double whole;                   // The run, or the regions if they come to more or it is unknown.
+  // The run. It is the regions' sum if that is more, or has a backdrop, or the run is unknown.
+  double whole;
   std::optional<double> outside;  // What no region has, unless the backdrop has measured that.
 };
 
