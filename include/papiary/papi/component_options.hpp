@@ -14,9 +14,6 @@
 namespace papiary {
 namespace detail {
 
-template <class T, OptionAccess Access = OptionAccess::read>
-using ComponentOption = OptionTag<OptionScope::component, T, Access>;
-
 // PAPI returns these as the call's result. No result is an error: the index is valid, and -1,
 // which is also PAPI_EINVAL, is how some disabled components say that they have no counters.
 template <class T, int Constant>
@@ -66,28 +63,30 @@ inline void write_default_granularity(const Site& site, const Component& compone
 namespace opt {
 
 /// The domain that a set takes when it gets its first event (PAPI_DEFDOM).
-inline constexpr detail::ComponentOption<Domain, OptionAccess::read_write> default_domain{
+inline constexpr OptionTag<OptionScope::component, Domain, OptionAccess::read_write> default_domain{
     detail::component_number<Domain, PAPI_DEFDOM>, detail::write_default_domain};
 
 /// The granularity that a set takes when it gets its first event (PAPI_DEFGRN).
-inline constexpr detail::ComponentOption<Granularity, OptionAccess::read_write> default_granularity{
-    detail::component_number<Granularity, PAPI_DEFGRN>, detail::write_default_granularity};
+inline constexpr OptionTag<OptionScope::component, Granularity, OptionAccess::read_write>
+    default_granularity{detail::component_number<Granularity, PAPI_DEFGRN>,
+                        detail::write_default_granularity};
 
 /// How many counters it has (PAPI_MAX_HWCTRS). This is the CPU model's figure, also in a virtual
 /// machine that hides them; a disabled component gives 0 or -1.
-inline constexpr detail::ComponentOption<int> max_hardware_counters{
+inline constexpr OptionTag<OptionScope::component, int, OptionAccess::read> max_hardware_counters{
     detail::component_number<int, PAPI_MAX_HWCTRS>};
 
 /// How many events a multiplexed set can hold (PAPI_MAX_MPX_CTRS).
-inline constexpr detail::ComponentOption<int> max_multiplex_counters{
+inline constexpr OptionTag<OptionScope::component, int, OptionAccess::read> max_multiplex_counters{
     detail::component_number<int, PAPI_MAX_MPX_CTRS>};
 
 /// Its description and abilities (PAPI_COMPONENTINFO).
-inline constexpr detail::ComponentOption<ComponentInfo> component_info{detail::read_component_info};
+inline constexpr OptionTag<OptionScope::component, ComponentInfo, OptionAccess::read>
+    component_info{detail::read_component_info};
 
 /// The shared libraries that the process has loaded (PAPI_SHLIBINFO).
-inline constexpr detail::ComponentOption<std::vector<AddressMap>> shared_libraries{
-    detail::read_shared_libraries};
+inline constexpr OptionTag<OptionScope::component, std::vector<AddressMap>, OptionAccess::read>
+    shared_libraries{detail::read_shared_libraries};
 
 }  // namespace opt
 }  // namespace papiary

@@ -56,9 +56,6 @@ inline std::string text_of(const ItimerClock& value) {
   return name_among(value, {{real, "real"}, {user, "user"}, {user_and_kernel, "user_and_kernel"}});
 }
 
-template <class T, OptionAccess Access = OptionAccess::read>
-using LibraryOption = OptionTag<OptionScope::library, T, Access>;
-
 template <int Constant>
 int library_number(const Site& site, const Library& /*library*/) {
   const Call call{site};
@@ -143,38 +140,41 @@ inline void write_interval(const Site& site, const Library& library,
 namespace opt {
 
 /// What PAPI itself prints (PAPI_DEBUG).
-inline constexpr detail::LibraryOption<DebugLevel, OptionAccess::read_write> debug{
+inline constexpr OptionTag<OptionScope::library, DebugLevel, OptionAccess::read_write> debug{
     detail::library_value<PAPI_DEBUG, detail::debug_of>, detail::write_debug};
 
 /// The length of a turn under `Multiplex::software`, which is the interval of `opt::itimer`
 /// (PAPI_DEF_MPX_NS, PAPI_DEF_ITIMER_NS).
-inline constexpr detail::LibraryOption<std::chrono::nanoseconds, OptionAccess::read_write>
+inline constexpr OptionTag<OptionScope::library, std::chrono::nanoseconds, OptionAccess::read_write>
     multiplex_interval{detail::library_value<PAPI_DEF_ITIMER_NS, detail::interval_of>,
                        detail::write_interval};
 
 /// The timer behind software multiplexing and software overflow (PAPI_DEF_ITIMER).
-inline constexpr detail::LibraryOption<Itimer, OptionAccess::read_write> itimer{
+inline constexpr OptionTag<OptionScope::library, Itimer, OptionAccess::read_write> itimer{
     detail::library_value<PAPI_DEF_ITIMER, detail::itimer_of>, detail::write_itimer};
 
 /// The release of the PAPI library that the program runs with (PAPI_LIB_VERSION).
-inline constexpr detail::LibraryOption<Version> version{detail::read_version};
+inline constexpr OptionTag<OptionScope::library, Version, OptionAccess::read> version{
+    detail::read_version};
 
 /// The CPU's highest clock rate in MHz, or 0 if PAPI cannot find it (PAPI_CLOCKRATE).
-inline constexpr detail::LibraryOption<int> clock_rate{detail::library_number<PAPI_CLOCKRATE>};
+inline constexpr OptionTag<OptionScope::library, int, OptionAccess::read> clock_rate{
+    detail::library_number<PAPI_CLOCKRATE>};
 
 /// The CPUs of one NUMA node (PAPI_MAX_CPUS); `HardwareInfo::cpus` has them all.
-inline constexpr detail::LibraryOption<int> max_cpus{detail::library_number<PAPI_MAX_CPUS>};
+inline constexpr OptionTag<OptionScope::library, int, OptionAccess::read> max_cpus{
+    detail::library_number<PAPI_MAX_CPUS>};
 
 /// The machine (PAPI_HWINFO).
-inline constexpr detail::LibraryOption<HardwareInfo> hardware{
+inline constexpr OptionTag<OptionScope::library, HardwareInfo, OptionAccess::read> hardware{
     detail::library_value<PAPI_HWINFO, detail::hardware_of>};
 
 /// The program's own file and segments (PAPI_EXEINFO).
-inline constexpr detail::LibraryOption<AddressMap> executable{
+inline constexpr OptionTag<OptionScope::library, AddressMap, OptionAccess::read> executable{
     detail::library_value<PAPI_EXEINFO, detail::executable_of>};
 
 /// The dynamic loader's variables (PAPI_PRELOAD).
-inline constexpr detail::LibraryOption<PreloadInfo> preload{
+inline constexpr OptionTag<OptionScope::library, PreloadInfo, OptionAccess::read> preload{
     detail::library_value<PAPI_PRELOAD, detail::preload_of>};
 
 }  // namespace opt

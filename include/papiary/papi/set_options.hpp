@@ -16,11 +16,8 @@ namespace papiary {
 namespace detail {
 
 // These options change the recipe; building a handle from it is what asks PAPI.
-template <class T, OptionAccess Access = OptionAccess::read_write>
-using SetOption = OptionTag<OptionScope::event_set, T, Access>;
-
 template <class T, T Settings::* Member, OptionAccess Access = OptionAccess::read_write>
-inline constexpr SetOption<T, Access> setting{
+inline constexpr OptionTag<OptionScope::event_set, T, Access> setting{
     [](const Site&, const Recipe& recipe) { return recipe.*Member; },
     [](const Site&, Recipe& recipe, const T& value) { recipe.*Member = value; }};
 
@@ -72,41 +69,45 @@ inline void write_cpu(const Site& site, Recipe& recipe, const std::optional<unsi
 namespace opt {
 
 /// The privilege levels that are counted (PAPI_DOMAIN).
-inline constexpr detail::SetOption<Domain> domain{
+inline constexpr OptionTag<OptionScope::event_set, Domain, OptionAccess::read_write> domain{
     detail::setting_or_default<Domain, &detail::Settings::domain,
                                &PAPI_component_info_t::default_domain>,
     detail::write_domain};
 
 /// Whose events are counted (PAPI_GRANUL). `Granularity::system` counts all that runs on
 /// `opt::cpu`, or else on the CPU where the set is started.
-inline constexpr detail::SetOption<Granularity> granularity{
-    detail::setting_or_default<Granularity, &detail::Settings::granularity,
-                               &PAPI_component_info_t::default_granularity>,
-    detail::write_granularity};
+inline constexpr OptionTag<OptionScope::event_set, Granularity, OptionAccess::read_write>
+    granularity{detail::setting_or_default<Granularity, &detail::Settings::granularity,
+                                           &PAPI_component_info_t::default_granularity>,
+                detail::write_granularity};
 
 /// Whether threads and processes that are started during a run are counted too (PAPI_INHERIT).
-inline constexpr auto inherit = detail::setting<bool, &detail::Settings::inherit>;
+inline constexpr OptionTag<OptionScope::event_set, bool, OptionAccess::read_write> inherit =
+    detail::setting<bool, &detail::Settings::inherit>;
 
 /// How more events than counters take turns (PAPI_MULTIPLEX).
-inline constexpr auto multiplex = detail::setting<Multiplex, &detail::Settings::multiplex>;
+inline constexpr OptionTag<OptionScope::event_set, Multiplex, OptionAccess::read_write> multiplex =
+    detail::setting<Multiplex, &detail::Settings::multiplex>;
 
 /// The thread to count in place of the caller (PAPI_ATTACH); a process's id is that of its main
 /// thread. `std::nullopt` detaches.
-inline constexpr detail::SetOption<std::optional<pid_t>> attach{
-    detail::optional_setting<pid_t, &detail::Settings::attach>, detail::write_attach};
+inline constexpr OptionTag<OptionScope::event_set, std::optional<pid_t>, OptionAccess::read_write>
+    attach{detail::optional_setting<pid_t, &detail::Settings::attach>, detail::write_attach};
 
 /// Counts only on this CPU (PAPI_CPU_ATTACH): the caller while it runs there or, with
 /// `Granularity::system`, everything.
-inline constexpr detail::SetOption<std::optional<unsigned>> cpu{
-    detail::optional_setting<unsigned, &detail::Settings::cpu>, detail::write_cpu};
+inline constexpr OptionTag<OptionScope::event_set, std::optional<unsigned>,
+                           OptionAccess::read_write>
+    cpu{detail::optional_setting<unsigned, &detail::Settings::cpu>, detail::write_cpu};
 
 /// Counts only accesses to these data (PAPI_DATA_ADDRESS). Linux's perf_event refuses it.
-inline constexpr auto data_range =
+inline constexpr OptionTag<OptionScope::event_set, AddressRange, OptionAccess::write> data_range =
     detail::setting<AddressRange, &detail::Settings::data_range, OptionAccess::write>;
 
 /// Counts only in this code (PAPI_INSTR_ADDRESS). Linux's perf_event refuses it.
-inline constexpr auto instruction_range =
-    detail::setting<AddressRange, &detail::Settings::instruction_range, OptionAccess::write>;
+inline constexpr OptionTag<OptionScope::event_set, AddressRange, OptionAccess::write>
+    instruction_range =
+        detail::setting<AddressRange, &detail::Settings::instruction_range, OptionAccess::write>;
 
 }  // namespace opt
 }  // namespace papiary
