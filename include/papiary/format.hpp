@@ -22,11 +22,11 @@ class Report;
 }  // namespace papiary
 
 /// @cond
-// A partial specialisation, so that a program may keep a full one of its own.
-template <class T>
+// Generic in both parameters, so that a program's own specialisation wins, even one for all enums.
+template <class T, std::same_as<char> Char>
   requires papiary::detail::HasText<T> || std::same_as<T, papiary::Counts> ||
            std::same_as<T, papiary::Report>
-struct std::formatter<T, char> : std::formatter<std::string_view, char> {
+struct std::formatter<T, Char> : std::formatter<std::string_view, char> {
   template <class Context>
   auto format(const T& value, Context& context) const {
     std::ostringstream text;

@@ -1,7 +1,9 @@
 // Release 0.1 had none of these operators, so a program may have written its own. They still win.
 
 #include <papiary/profile/profiler.hpp>
+#include <ranges>
 #include <sstream>
+#include <string_view>
 #include <type_traits>
 #include <unordered_set>
 
@@ -29,7 +31,19 @@ std::ostream& operator<<(std::ostream& out, Enum /*value*/) {
   return out << "enum ";
 }
 
-bool operator&(Domain a, Domain b) { return papiary::domain_includes(a, b); }
+template <std::ranges::range Range>
+  requires(!std::is_convertible_v<Range, std::string_view>)
+std::ostream& operator<<(std::ostream& out, const Range& /*range*/) {
+  return out << "range ";
+}
+
+template <class Enum>
+  requires std::is_enum_v<Enum>
+bool operator&(Enum a, Enum b) {
+  return (static_cast<int>(a) & static_cast<int>(b)) != 0;
+}
+
+bool operator&=(Domain& a, Domain b) { return a == b; }
 bool operator<(const Event& a, const Event& b) { return a.name() > b.name(); }
 bool operator==(const Counts& a, const Counts& b) { return a.size() == b.size(); }
 long long operator-(const Counts& a, const Counts& b) { return a[0] - b[0]; }
@@ -51,9 +65,11 @@ std::string early() {
 
 int main() {
   std::ostringstream out;
-  out << papiary::Report{} << Domain::user << papiary::Multiplex::off;
+  out << papiary::Report{} << Domain::user << papiary::Multiplex::off << Counts{};
   require(early() == "report " && out.str() == "report domain enum ");
-  have_type<bool>(Domain::all & Domain::user);
+  Domain domain = Domain::all;
+  have_type<bool>(domain & Domain::user);
+  have_type<bool>(domain &= Domain::user);
   if (!can_count()) return 77;
 
   out << Event{faults};

@@ -114,9 +114,8 @@ class Counts {
     return a.events_ == b.events_ && a.values_ == b.values_;
   }
 
-  /// What was counted between two readings; for an instantaneous event, how much it changed. Throws
-  /// `PapiError` unless both have the same events in the same order, and if the difference of an
-  /// unsigned event would be negative.
+  /// The difference for each event, which may be negative. Throws `PapiError` unless both have the
+  /// same events in the same order, and if the difference of an unsigned event would be negative.
   template <class = void>
   friend Counts operator-(const Counts& later, const Counts& earlier) {
     return later.less(earlier);
@@ -126,10 +125,30 @@ class Counts {
   template <class Traits>
   friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
                                                       const Counts& counts) {
-    for (std::size_t i = 0; i < counts.size(); ++i) {
-      const long long raw = counts.values_[i];
-      const DataType type = counts.events_[i].data_type();
-      out << (i == 0 ? "" : "\n") << counts.events_[i].name().c_str() << ": ";
+    return counts.print(out);
+  }
+
+  /// @cond
+  // Without it, a program's printer for all ranges would be as good a match as the one above.
+  template <class Traits = std::char_traits<char>>
+  friend std::ostream& operator<<(std::ostream& out, const Counts& counts) {
+    return counts.print<Traits>(out);
+  }
+  /// @endcond
+
+ private:
+  friend class EventSet;
+
+  // NOLINTNEXTLINE(modernize-pass-by-value): both are always copied, and this is less to compile.
+  Counts(const std::vector<Event>& events, const std::vector<long long>& values)
+      : events_{events}, values_{values} {}
+
+  template <class Traits>
+  std::basic_ostream<char, Traits>& print(std::basic_ostream<char, Traits>& out) const {
+    for (std::size_t i = 0; i < size(); ++i) {
+      const long long raw = values_[i];
+      const DataType type = events_[i].data_type();
+      out << (i == 0 ? "" : "\n") << events_[i].name().c_str() << ": ";
       if (detail::holds_double(raw, type)) {
         out << detail::to_double(raw, type);
       } else if (type == DataType::unsigned_integer) {
@@ -140,13 +159,6 @@ class Counts {
     }
     return out;
   }
-
- private:
-  friend class EventSet;
-
-  // NOLINTNEXTLINE(modernize-pass-by-value): both are always copied, and this is less to compile.
-  Counts(const std::vector<Event>& events, const std::vector<long long>& values)
-      : events_{events}, values_{values} {}
 
   [[nodiscard]] Counts less(const Counts& earlier) const {
     const detail::Site site{"Counts", {}};

@@ -5,6 +5,7 @@
 
 #include <papi.h>
 
+#include <concepts>
 #include <string>
 
 #include "papiary/printing.hpp"
@@ -31,14 +32,14 @@ constexpr Domain& operator|=(Domain& domain, Domain levels) noexcept {
 }
 
 /// The levels that both have; `Domain{}` if there are none.
-template <class = void>  // So that an operator which a program has of its own wins.
-constexpr Domain operator&(Domain a, Domain b) noexcept {
+template <std::same_as<Domain> A, std::same_as<Domain> B>  // So that a program's own `&` wins.
+constexpr Domain operator&(A a, B b) noexcept {
   return static_cast<Domain>(static_cast<int>(a) & static_cast<int>(b));
 }
 
 /// Keeps only these levels.
-template <class = void>
-constexpr Domain& operator&=(Domain& domain, Domain levels) noexcept {
+template <std::same_as<Domain> A, std::same_as<Domain> B>
+constexpr Domain& operator&=(A& domain, B levels) noexcept {
   return domain = domain & levels;
 }
 

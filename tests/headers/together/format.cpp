@@ -17,6 +17,14 @@ struct std::formatter<papiary::Multiplex> : std::formatter<int> {
   }
 };
 
+template <class Enum>
+  requires std::is_enum_v<Enum> && requires { Enum::all_cpus; }
+struct std::formatter<Enum> : std::formatter<papiary::Multiplex> {
+  auto format(Enum /*value*/, std::format_context& context) const {
+    return std::formatter<papiary::Multiplex>::format({}, context);
+  }
+};
+
 bool formats_as_it_prints(const auto& value) {
   std::ostringstream printed;
   printed << value;
@@ -27,7 +35,7 @@ int main() {
   using papiary::Domain;
   require(std::format("{:.>13}|{:7}|", Domain::user | Domain::kernel, papiary::EventScope::node) ==
           "..user+kernel|node   |");
-  require(std::format("{}", papiary::Multiplex::off) == "7");
+  require(std::format("{}{}", papiary::Multiplex::off, papiary::Granularity::thread) == "77");
   require(formats_as_it_prints(papiary::PapiErrc::no_event));
   require(formats_as_it_prints(papiary::Report{}));
   if (!can_count()) return 77;
