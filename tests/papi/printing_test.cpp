@@ -40,7 +40,7 @@ BOOST_AUTO_TEST_CASE(a_value_without_a_name_prints_its_number) {
   BOOST_TEST(printed(static_cast<Multiplex>(42)) == "42");
 }
 
-BOOST_AUTO_TEST_CASE(domains_intersect) {
+BOOST_AUTO_TEST_CASE(two_domains_intersect) {
   Domain domain = Domain::all;
   BOOST_TEST((domain &= Domain::user | Domain::kernel) == (Domain::user | Domain::kernel));
   BOOST_TEST((domain & Domain::kernel) == Domain::kernel);
