@@ -28,6 +28,11 @@ Verdict about(Number counted, long long expected) {
   return within(counted, least, least + 95);
 }
 
+/// The same for a count less its overhead, whose own faults vary from call to call under ASan.
+inline Verdict about_net(double counted, long long expected) {
+  return about(counted, expected - 5);
+}
+
 /// What `<<` makes of the values.
 std::string printed(const auto&... values) {
   std::ostringstream text;

@@ -106,9 +106,9 @@ BOOST_AUTO_TEST_CASE(the_first_call_is_not_counted) {
   const RepeatedCounts counts = measure_repeatedly(
       {task_clock, faults}, [&] { touch_pages(pages.at(calls++)); }, {.repeats = 5});
   BOOST_TEST(calls == pages.size());
-  BOOST_TEST(about(counts.min(faults), 100));
-  BOOST_TEST(about(counts.median("page-faults"), 300));
-  BOOST_TEST(about(counts.max(faults), 900));
+  BOOST_TEST(about_net(counts.min(faults), 100));
+  BOOST_TEST(about_net(counts.median("page-faults"), 300));
+  BOOST_TEST(about_net(counts.max(faults), 900));
 }
 
 BOOST_AUTO_TEST_CASE(an_event_that_is_named_twice_counts_once) {

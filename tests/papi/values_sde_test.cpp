@@ -109,7 +109,7 @@ BOOST_AUTO_TEST_CASE(each_component_has_a_pass, *needs_perf_event()) {
   };
   const RepeatedCounts counts = measure_repeatedly({"lib::steps", faults}, work, {.repeats = 3});
   BOOST_TEST(counts.median("steps") == 2);
-  BOOST_TEST(about(counts.median(faults), 200));
+  BOOST_TEST(about_net(counts.median(faults), 200));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -40,10 +40,11 @@ BOOST_AUTO_TEST_CASE(repeated_measuring_works_under_a_profiler) {
   {
     const Region region = profiler.region("work");
     const RepeatedCounts counts =
-        measure_repeatedly({task_clock, minor_faults}, touching(500), {.repeats = 3});
-    BOOST_TEST(about(counts.median(minor_faults), 500));
+        measure_repeatedly({task_clock, minor_faults}, touching(5000), {.repeats = 3});
+    BOOST_TEST(about_net(counts.median(minor_faults), 5000));
   }
-  BOOST_TEST(within(found(profiler.report(), {"work"}, faults).sum, 2000, 2400));
+  // One call to warm up and three repeats, plus the pages that making the set touches.
+  BOOST_TEST(within(found(profiler.report(), {"work"}, faults).sum, 20000, 22000));
   BOOST_TEST(problems_of(profiler.report()) == "");
 }
 
