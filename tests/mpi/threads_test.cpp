@@ -53,18 +53,21 @@ BOOST_AUTO_TEST_CASE(guards_that_overlap_on_threads_each_hold_and_the_last_resto
 }
 
 BOOST_AUTO_TEST_CASE(threads_fail_collectively_each_on_its_own_communicator) {
-  std::array<MPI_Comm, 2> comms{};
-  for (MPI_Comm& comm : comms) MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-  std::array<std::string, 2> messages;
-  on_threads(2, [&](std::size_t thread) {
-    const auto fail = [&] {
-      if (rank_in() == 0) throw std::runtime_error{"thread " + std::to_string(thread)};
-    };
-    messages[thread] = thrown_by<MpiError>([&] { collectively(comms[thread], fail); }).message();
-  });
-  BOOST_TEST(messages[0] == "rank 0 failed: thread 0");
-  BOOST_TEST(messages[1] == "rank 0 failed: thread 1");
-  for (MPI_Comm& comm : comms) MPI_Comm_free(&comm);
+  // Intel MPI's hang in a large broadcast shows in only some rounds.
+  for (int round = 0; round < 20; ++round) {
+    std::array<MPI_Comm, 2> comms{};
+    for (MPI_Comm& comm : comms) MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    std::array<std::string, 2> messages;
+    on_threads(2, [&](std::size_t thread) {
+      const auto fail = [&] {
+        if (rank_in() == 0) throw std::runtime_error{"thread " + std::to_string(thread)};
+      };
+      messages[thread] = thrown_by<MpiError>([&] { collectively(comms[thread], fail); }).message();
+    });
+    BOOST_TEST(messages[0] == "rank 0 failed: thread 0");
+    BOOST_TEST(messages[1] == "rank 0 failed: thread 1");
+    for (MPI_Comm& comm : comms) MPI_Comm_free(&comm);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

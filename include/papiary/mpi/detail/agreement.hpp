@@ -50,7 +50,8 @@ inline std::string broadcast(std::string_view mine, int root, MPI_Comm comm,
                              std::source_location where) {
   struct {
     std::size_t remaining;
-    std::array<char, 8192> bytes;
+    // Above 4 KiB, Intel MPI 2021.13 can hang if another thread is in MPI_Allreduce.
+    std::array<char, 2048> bytes;
   } piece{};
   const OwnMpiCalls own_calls;
   std::string received;
