@@ -47,25 +47,9 @@ class [[nodiscard]] Region {
   detail::Mark* mark_;
 };
 
-namespace detail {
-
-struct RegionAccess {
-  static Region enter(const Marker* marker, std::string_view name) noexcept {
-    return Region{marker != nullptr ? marker->enter(*marker, name.data(), name.size()) : nullptr};
-  }
-
-  static void share(Region& region, Team team) noexcept {
-    if (region.mark_ != nullptr) region.mark_->share_with(*region.mark_, team);
-  }
-};
-
-}  // namespace detail
-
 /// Enters a region, inside the one that this thread has open. The name is any kind of string, and
 /// by default that of the calling function.
-inline Region region(detail::RegionName name = __builtin_FUNCTION()) noexcept {
-  return detail::RegionAccess::enter(detail::process_marker(), name.text);
-}
+inline Region region(detail::RegionName name = __builtin_FUNCTION()) noexcept;
 
 /// Enters a region until `end_region` on the same thread, for callbacks that have no scope.
 inline void begin_region(detail::RegionName name) noexcept {
@@ -80,6 +64,24 @@ inline void end_region(detail::RegionName name) noexcept {
   if (const detail::Marker* const marker = detail::process_marker()) {
     marker->end(*marker, name.text.data(), name.text.size());
   }
+}
+
+namespace detail {
+
+struct RegionAccess {
+  static Region enter(const Marker* marker, std::string_view name) noexcept {
+    return Region{marker != nullptr ? marker->enter(*marker, name.data(), name.size()) : nullptr};
+  }
+
+  static void share(Region& region, Team team) noexcept {
+    if (region.mark_ != nullptr) region.mark_->share_with(*region.mark_, team);
+  }
+};
+
+}  // namespace detail
+
+inline Region region(detail::RegionName name) noexcept {
+  return detail::RegionAccess::enter(detail::process_marker(), name.text);
 }
 
 }  // namespace papiary

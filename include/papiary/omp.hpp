@@ -20,21 +20,8 @@
 
 namespace papiary {
 namespace detail {
-
-PAPIARY_DETAIL_OPENMP inline Region with_team(Region own) noexcept {
-#ifdef _OPENMP
-  // The threads of a nested team need not be the same from one section to the next.
-  if (omp_get_level() != 0) return own;
-  const auto run = [](std::size_t size, void (*step)(void*, std::size_t), void* subject) {
-#pragma omp parallel num_threads(static_cast<int>(size))
-    if (const int number = omp_get_thread_num()) step(subject, static_cast<std::size_t>(number));
-  };
-  RegionAccess::share(own, {static_cast<std::size_t>(omp_get_max_threads()), run});
-#endif
-  return own;
+PAPIARY_DETAIL_OPENMP inline Region with_team(Region own) noexcept;
 }
-
-}  // namespace detail
 
 /// Enters a region on every thread of the team that the next parallel section will have, so that a
 /// parallel loop inside it is counted whole. Regions that those threads enter meanwhile nest under
@@ -48,6 +35,19 @@ PAPIARY_DETAIL_OPENMP inline Region team_region(
 template <class Owner>
 PAPIARY_DETAIL_OPENMP Region team_region(const Owner& profiler, detail::RegionName name) noexcept {
   return detail::with_team(profiler.region(name.text));
+}
+
+PAPIARY_DETAIL_OPENMP inline Region detail::with_team(Region own) noexcept {
+#ifdef _OPENMP
+  // The threads of a nested team need not be the same from one section to the next.
+  if (omp_get_level() != 0) return own;
+  const auto run = [](std::size_t size, void (*step)(void*, std::size_t), void* subject) {
+#pragma omp parallel num_threads(static_cast<int>(size))
+    if (const int number = omp_get_thread_num()) step(subject, static_cast<std::size_t>(number));
+  };
+  RegionAccess::share(own, {static_cast<std::size_t>(omp_get_max_threads()), run});
+#endif
+  return own;
 }
 
 }  // namespace papiary

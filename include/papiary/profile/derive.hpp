@@ -3,17 +3,12 @@
 /// @file
 /// Metrics that are computed from others, such as IPC.
 
-#include <cstddef>
 #include <functional>
-#include <optional>
 #include <source_location>
 #include <span>
 #include <string>
-#include <string_view>
-#include <utility>
 #include <vector>
 
-#include "papiary/profile/detail/summary/ratios.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary {
@@ -29,67 +24,18 @@ struct Formula {
   std::function<double(std::span<const double>)> compute{};
 };
 
-namespace detail {
-
-// `value_of(row)` gives an optional number.
-template <class Value>
-void add_derived(ReportData& data, std::string_view name, std::string_view units, Value value_of) {
-  for (std::size_t row = 0; row < data.regions.size(); ++row) {
-    const std::optional<double> value = value_of(row);
-    data.regions[row].statistics.push_back(value ? std::optional{single(*value, 0)} : std::nullopt);
-  }
-  data.metrics.push_back({.name = std::string{name}, .units = std::string{units}, .instant = true});
-  data.derived.emplace_back(name);
-}
-
-}  // namespace detail
-
 /// The report with a metric more for each ratio whose events it has: "IPC", "watts" and the others
 /// of docs/reading-reports.md. Each is one number for a region, its statistic's `mean()`. It is
 /// missing where an input is, also for some threads or ranks only, and where the divisor is 0.
-[[nodiscard]] inline Report derive(const Report& report) {
-  detail::ReportData data = detail::data_of(report);
-  for (const detail::BoundRatio& ratio : detail::ratios_of(data)) {
-    if (detail::has_metric(data, ratio.definition->name)) continue;
-    detail::add_derived(data, ratio.definition->name, ratio.definition->units,
-                        [&](std::size_t row) { return ratio.value(data, row); });
-  }
-  return detail::make_report(std::move(data));
-}
+[[nodiscard]] Report derive(const Report& report);
 
 /// The same, for one formula. It is not called where an input is missing, and a result that is not
 /// finite is missing too. Throws `PapiError` if it lacks a function or a name of its own.
-[[nodiscard]] inline Report derive(const Report& report, const Formula& formula,
-                                   std::source_location where = std::source_location::current()) {
-  const detail::Site site{"derive", where};
-  detail::ReportData data = detail::data_of(report);
-  const std::string_view name = detail::trimmed(formula.name);
-  if (name.empty() || !formula.compute) {
-    site.fail(PapiErrc::invalid_argument, {"a formula needs a name and a function"});
-  }
-  if (detail::has_metric(data, name)) {
-    site.fail(PapiErrc::conflict, {"the report has a metric \"", name, "\" already"});
-  }
-  std::vector<std::size_t> columns;
-  for (const std::string& input : formula.inputs) {
-    if (const auto column = detail::metric_position(site, data.metrics, input)) {
-      columns.push_back(*column);
-    } else {
-      const std::string problem = detail::concat(
-          {name, " has no values: its input \"", input, "\" is not among the report's metrics"});
-      data.problems.push_back({problem, 0, data.participants});
-    }
-  }
-  std::vector<double> inputs;
-  detail::add_derived(data, name, formula.units, [&](std::size_t row) {
-    inputs.clear();
-    for (const std::size_t column : columns) {
-      if (const auto input = detail::input_of(data, row, column)) inputs.push_back(*input);
-    }
-    const bool whole = inputs.size() == formula.inputs.size();
-    return whole ? detail::if_finite(formula.compute(inputs)) : std::nullopt;
-  });
-  return detail::make_report(std::move(data));
-}
+[[nodiscard]] Report derive(const Report& report, const Formula& formula,
+                            std::source_location where = std::source_location::current());
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/profile/derive.ipp"
+#endif

@@ -3,176 +3,21 @@
 /// @file
 /// A report as a web page.
 
-#include <algorithm>
-#include <cstddef>
-#include <ostream>
+#include <iosfwd>
 #include <source_location>
-#include <string>
-#include <string_view>
-#include <vector>
 
-#include "papiary/profile/detail/output/flame_graph.hpp"
-#include "papiary/profile/detail/output/flat_view.hpp"
-#include "papiary/profile/detail/output/spread_view.hpp"
-#include "papiary/profile/detail/output/tree_view.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary {
-namespace detail::html {
-
-inline std::string bar(double from, double to) {
-  return concat({R"(<b style="left:)", length(from), ";width:", length(to - from), "\"></b>"});
-}
-
-// The rows of one sheet, under its titles.
-class Rows {
- public:
-  Rows(Output& out, const Sheet& sheet) : out_{out}, sheet_{sheet}, grid_{sheet} {
-    constexpr std::size_t usual_names = 40;
-    const std::string names = std::to_string(std::max(width_of_names(sheet) + 3, usual_names));
-    out.write({R"(<div class="sheet" style="--names:)", names,
-               R"(ch"><div><div class="row head"><span class="name">region</span>)",
-               R"(<span class="bar"></span><span class="cells">)", text(grid_.titles()), "\n",
-               text(grid_.subtitles()), "</span></div>\n"});
-  }
-
-  void write(std::size_t line, std::string_view bars, std::string_view element = "div",
-             std::string_view attributes = "") const {
-    constexpr std::size_t deepest_indent = 12;
-    const Sheet::Line& own = sheet_.lines[line];
-    out_.write({"<", element, attributes, R"( class="row"><span class="name" style="--depth:)",
-                std::to_string(std::min(own.depth, deepest_indent)), "\">"});
-    if (own.depth > deepest_indent) out_.write({"<i>(", std::to_string(own.depth + 1), ")</i> "});
-    out_.write({text(own.name)});
-    if (!own.remark.empty()) out_.write({" <i>", text(own.remark), "</i>"});
-    out_.write({R"(</span><span class="bar">)", bars, R"(</span><span class="cells">)",
-                grid_.cells(line), "</span></", element, ">\n"});
-  }
-
-  void finish() const {
-    out_.write({"</div></div>\n"});
-    if (sheet_.left_out == 0) return;
-    out_.write({"<p class=\"notes\">", left_out_remark(sheet_.left_out), "</p>\n"});
-  }
-
- private:
-  Output& out_;
-  const Sheet& sheet_;
-  Grid grid_;
-};
-
-inline void write_list(Output& out, std::string_view title, std::string_view style,
-                       const std::vector<std::string>& items) {
-  if (items.empty()) return;
-  out.write({"<h2>", title, "</h2>\n<ul class=\"", style, "\">\n"});
-  for (const std::string& item : items) out.write({"<li>", text(item), "</li>\n"});
-  out.write({"</ul>\n"});
-}
-
-inline void write_run(Output& out, const Report& report, const Shares& shares) {
-  const ReportData& data = data_of(report);
-  const auto program = data.facts.find("program");
-  const std::string title =
-      text(program == data.facts.end() ? heading(data)
-                                       : printable(program->second) + ": " + heading(data));
-  out.write({"<title>", title, "</title>\n<h1>", title, "</h1>\n<dl>\n"});
-  for (const Texts* const texts : {&data.labels, &data.facts}) {
-    for (const auto& [name, value] : *texts) {
-      out.write({"<div><dt>", text(printable(name)), "</dt><dd>", text(printable(value)),
-                 "</dd></div>\n"});
-    }
-  }
-  out.write({"</dl>\n"});
-  for (const std::string& remark : {run_remark(data, shares), mpi_remark(report)}) {
-    if (!remark.empty()) out.write({"<p>", remark, "</p>\n"});
-  }
-}
-
-inline void write_hot_list(Output& out, const ReportData& data, const Shares& shares) {
-  out.write({"<h2>Hot regions <small>by self time, joined by name</small></h2>\n"});
-  const Sheet sheet = flat_view(data, shares, 15);
-  const Rows rows{out, sheet};
-  for (std::size_t line = 0; line < sheet.lines.size(); ++line) {
-    rows.write(line, bar(0, sheet.lines[line].share));
-  }
-  rows.finish();
-}
-
-inline void write_spread(Output& out, const Report& report) {
-  const SpreadView view{report, 10};
-  if (view.times.empty()) return;
-  out.write({"<h2>Spread over ", text_of(report.over()),
-             " <small>from least to most, with a mark at the mean</small></h2>\n"});
-  double most = 1e-9;
-  for (const Statistic& time : view.times) most = std::max(most, time.max);
-  const Rows rows{out, view.sheet};
-  for (std::size_t line = 0; line < view.times.size(); ++line) {
-    const Statistic& time = view.times[line];
-    rows.write(line,
-               concat({bar(time.min / most, time.max / most), R"(<b class="mark" style="left:)",
-                       length(time.mean() / most), "\"></b>"}));
-  }
-  rows.finish();
-}
-
-inline std::size_t count_children(const ReportData& data, std::size_t row) {
-  std::size_t count = 0;
-  for (std::size_t child = row + 1; child < data.ends[row]; child = data.ends[child]) ++count;
-  return count;
-}
-
-// In a large tree, a region starts folded if it is small or has many inside. Browsers nest only a
-// few hundred elements, so the deepest do not fold.
-inline void write_tree(Output& out, const ReportData& data, const Shares& shares) {
-  constexpr std::size_t deepest_fold = 100;
-  constexpr std::size_t many = 100;
-  out.write({"<h2>All regions <small>click one to fold or unfold it</small></h2>\n"});
-  const Sheet sheet = TreeView{data, shares, 0}.sheet();
-  const Rows rows{out, sheet};
-  std::size_t folds = 0;
-  for (std::size_t row = 0; row < sheet.lines.size(); ++row) {
-    const Sheet::Line& line = sheet.lines[row];
-    for (; folds > line.depth; --folds) out.write({"</details>"});
-    const std::size_t children = row < data.regions.size() ? count_children(data, row) : 0;
-    const bool folding = children > 0 && line.depth < deepest_fold;
-    if (folding) {
-      const bool open = sheet.lines.size() <= many || (line.share >= 0.02 && children <= many);
-      out.write({open ? "<details open>" : "<details>"});
-      ++folds;
-    }
-    rows.write(row, bar(0, line.share), folding ? "summary" : "div",
-               concat({" id=\"r", std::to_string(row), "\""}));
-  }
-  for (; folds > 0; --folds) out.write({"</details>"});
-  rows.finish();
-}
-
-}  // namespace detail::html
 
 /// Writes one page, with no script and no other resource: the run's facts, the problems, a flame
 /// graph, the hot regions, the spread over ranks or threads, and the tree. The layout is for people
 /// and may change. Throws `Error` if the stream fails.
-inline void write_html(std::ostream& stream, const Report& report,
-                       std::source_location where = std::source_location::current()) {
-  using namespace detail::html;
-  const detail::ReportData& data = detail::data_of(report);
-  const detail::Shares shares{data};
-  detail::Output out{stream, "write_html", where};
-  out.write({head});
-  write_run(out, report, shares);
-  write_list(out, "Problems", "problems", problem_remarks(data));
-  if (data.regions.empty()) {
-    out.write({"<p>No region was measured</p>\n"});
-  } else {
-    out.write({"<h2>Flame graph <small>click a region to find it in the tree</small></h2>\n"});
-    FlameGraph{data, shares}.write(out);
-    write_hot_list(out, data, shares);
-    write_spread(out, report);
-    write_tree(out, data, shares);
-  }
-  write_list(out, "Notes", "notes", note_remarks(data));
-  out.write({"</html>\n"});
-  out.finish();
-}
+void write_html(std::ostream& stream, const Report& report,
+                std::source_location where = std::source_location::current());
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/profile/html.ipp"
+#endif

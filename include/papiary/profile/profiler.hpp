@@ -4,25 +4,22 @@
 /// Named regions, measured on every thread.
 
 #include <atomic>
-#include <cstdlib>
 #include <initializer_list>
-#include <memory>
 #include <source_location>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "papiary/papi/event_list.hpp"
-#include "papiary/papi/event_set.hpp"
 #include "papiary/profile/annotation_guard.hpp"
-#include "papiary/profile/detail/recording/calibration.hpp"
-#include "papiary/profile/detail/recording/environment.hpp"
-#include "papiary/profile/detail/summary/summary.hpp"
+#include "papiary/profile/detail/recording/profiler_marker.hpp"
 #include "papiary/profile/profiler_options.hpp"
 #include "papiary/profile/region.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary {
+
+namespace detail {
+struct Plan;
+}
 
 /// Measures calls, wall time and events in nested regions, on any thread.
 ///
@@ -38,16 +35,14 @@ class Profiler {
 
   /// The same, with options.
   explicit Profiler(const ProfilerOptions& options, Where where = Where::current())
-      : Profiler{detail::EventChoice{options, where}.of({}), options.skip_unavailable} {}
+      : Profiler{counting({}, options, where)} {}
 
   /// Counts these events, of any components; a name may end in `=instant` or `=delta`. Throws
   /// `PapiError` if one cannot be counted, unless `options` say to carry on. The groups "cpu",
   /// "cache", "branch", "flops", "memory" and "energy" take what opens, and list the rest as
   /// problems.
   Profiler(std::initializer_list<Name> events, const ProfilerOptions& options = {},
-           Where where = Where::current())
-      : Profiler{detail::EventChoice{options, where}.of(copied(events)), options.skip_unavailable} {
-  }
+           Where where = Where::current());
 
   /// The same, for one event.
   explicit Profiler(Name event, const ProfilerOptions& options = {})
@@ -57,49 +52,27 @@ class Profiler {
   template <NameRange Names>
   explicit Profiler(Names&& events, const ProfilerOptions& options = {},
                     Where where = Where::current())
-      : Profiler{detail::EventChoice{options, where}.of(copied(events)), options.skip_unavailable} {
-  }
+      : Profiler{counting(copied(events), options, where)} {}
 
   /// Takes over the other's regions, open ones included.
-  Profiler(Profiler&& other) noexcept
-      : marker_{other.marker_.state.exchange(nullptr)}, state_{std::move(other.state_)} {}
+  Profiler(Profiler&& other) noexcept;
 
   /// The same, and ends this one. Its open regions do nothing from then on.
-  Profiler& operator=(Profiler&& other) noexcept {
-    Profiler taken{std::move(other)};
-    taken.marker_.state = marker_.state.exchange(taken.marker_.state);
-    taken.state_.swap(state_);
-    return *this;
-  }
+  Profiler& operator=(Profiler&& other) noexcept;
 
   /// Stops its counters on every thread. Those may be in regions, or go on asking for some, as when
   /// the program exits while they work.
-  ~Profiler() {
-    marker_.state = nullptr;
-    if (!state_) return;
-    state_->close();
-    detail::leave_closed_profilers();
-  }
+  ~Profiler();
 
   /// Counts the events in PAPI_EVENTS, and throws as the constructor does. If PAPI_MULTIPLEX is set
   /// to anything but 0, they may be multiplexed. `NONE` means time alone. With no events there, it
   /// takes the best that open here, down to time alone, and `Report::notes` says which.
   /// PAPIARY_LABELS, as in "commit=4f2a,size=512", labels its reports.
-  static Profiler from_environment(ProfilerOptions options = {}, Where where = Where::current()) {
-    std::vector<std::string> events = detail::events_in_environment(where);
-    if (detail::multiplex_in_environment() && options.multiplex == Multiplex::off) {
-      options.multiplex = Multiplex::kernel;
-    }
-    detail::EventChoice choice{options, where};
-    choice.label(Name{std::getenv("PAPIARY_LABELS")}.text());
-    if (events.empty()) return Profiler{std::move(choice).of_best_events(), true};
-    if (events.size() == 1 && detail::same_ignoring_case(events.front(), "none")) events.clear();
-    return Profiler{std::move(choice).of(events), options.skip_unavailable};
-  }
+  static Profiler from_environment(ProfilerOptions options = {}, Where where = Where::current());
 
   /// A profiler whose regions do nothing, as is one that has been moved from. It touches no counter
   /// and no clock.
-  static Profiler disabled() noexcept { return Profiler{State{}}; }
+  static Profiler disabled() noexcept;
 
   /// Enters a region, inside the one that this thread has open. It never throws: a thread that
   /// cannot count is listed in `Report::problems`, and tries again later. Regions nest 1024 deep.
@@ -109,53 +82,26 @@ class Profiler {
   }
 
   /// The statistics over threads, of all visits that have ended. Other threads may run on.
-  [[nodiscard]] Report report() const {
-    return marker_.state ? detail::summarise(*state_) : Report{};
-  }
+  [[nodiscard]] Report report() const;
 
   /// The same, with the visits that the calling thread has open counted up to now. Up to an
   /// open team region they get calls and time alone, since the team's counters cannot be read.
-  [[nodiscard]] Report report_so_far() const {
-    detail::ThreadLog* const log = detail::find_log(marker_.state);
-    if (log == nullptr) return report();
-    detail::OpenVisits visits;
-    log->with_recorder([&](detail::Recorder& recorder) { visits = recorder.so_far(); });
-    return detail::summarise(*state_, log, visits);
-  }
+  [[nodiscard]] Report report_so_far() const;
 
   /// Forgets the visits so far, as those of a warm-up. Visits that the calling thread has open
   /// count from now on; those of other threads are left out.
-  void reset() const noexcept {
-    if (marker_.state == nullptr) return;
-    state_->reset(detail::Lock{});
-    if (detail::ThreadLog* const log = detail::find_log(marker_.state))
-      detail::restart_open_visits(*log);
-  }
+  void reset() const noexcept;
 
   /// While the result lives, the regions of annotate.hpp go to this profiler, from the whole
   /// process.
-  AnnotationGuard collect_annotations() const { return AnnotationGuard{state_}; }
+  AnnotationGuard collect_annotations() const;
 
  private:
-  using State = std::shared_ptr<detail::ProfilerState>;
+  explicit Profiler(detail::ProfilerState* state) noexcept;
 
-  explicit Profiler(State state) noexcept : marker_{state.get()}, state_{std::move(state)} {}
-
-  Profiler(detail::Plan plan, bool carry_on)
-      : Profiler{
-            std::make_shared<detail::ProfilerState>(std::move(plan), detail::visit_functions)} {
-    using Meter = detail::Meter;
-    detail::ThreadLog& log = detail::join(detail::Lock{}, *state_, 0);
-    const auto start = [&](detail::Groups groups) {
-      log.with_recorder([&](detail::Recorder& recorder) {
-        recorder.meter.start(groups,
-                             carry_on ? Meter::OnRefusal::carries_on : Meter::OnRefusal::throws);
-      });
-    };
-    start(state_->plan.per_thread);
-    detail::calibrate(*state_, log);
-    start(~detail::Groups{});
-  }
+  static Profiler counting(const std::vector<std::string>& events, const ProfilerOptions& options,
+                           Where where);
+  static Profiler start(detail::Plan plan, bool carry_on);
 
   template <class Names>
   static std::vector<std::string> copied(Names& names) {
@@ -166,7 +112,10 @@ class Profiler {
   }
 
   detail::ProfilerMarker marker_;
-  State state_;
 };
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/profile/profiler.ipp"
+#endif

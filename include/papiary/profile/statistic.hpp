@@ -3,7 +3,6 @@
 /// @file
 /// One quantity over threads or ranks.
 
-#include <algorithm>
 #include <optional>
 
 #include "papiary/detail/prelude.hpp"
@@ -29,23 +28,8 @@ struct Statistic {
   bool operator==(const Statistic&) const = default;
 };
 
-namespace detail {
-
-inline Statistic single(double value, int at) noexcept { return {value, value, value, at, 1}; }
-
-inline void merge(std::optional<Statistic>& into, const Statistic& other) noexcept {
-  if (!into) {
-    into = other;
-    return;
-  }
-  if (other.max > into->max || (other.max == into->max && other.max_at < into->max_at)) {
-    into->max = other.max;
-    into->max_at = other.max_at;
-  }
-  into->sum += other.sum;
-  into->min = std::min(into->min, other.min);
-  into->contributors += other.contributors;
-}
-
-}  // namespace detail
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include <algorithm>  // Earlier releases brought it in.
+#endif

@@ -4,14 +4,10 @@
 /// A report as a table, for people.
 
 #include <cstddef>
-#include <ostream>
+#include <iosfwd>
 #include <source_location>
-#include <sstream>
 #include <string>
-#include <vector>
 
-#include "papiary/profile/detail/output/flat_view.hpp"
-#include "papiary/profile/detail/output/tree_view.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary {
@@ -22,46 +18,29 @@ struct TableOptions {
   std::size_t top = 0;  ///< Show only so many regions, those with the largest shares; 0 for all.
 };
 
+namespace detail {
+void write_report_table(std::ostream&, const Report&, const TableOptions&, std::source_location);
+}
+
 /// Writes a line for each region, and then every note and problem. The layout is for people and may
 /// change. Throws `Error` if the stream fails.
 template <class = void>  // So that `{}` is not ambiguous.
 void write_table(std::ostream& stream, const Report& report, const TableOptions& options,
                  std::source_location where = std::source_location::current()) {
-  const detail::ReportData& data = detail::data_of(report);
-  const detail::Shares shares{data};
-  detail::Output out{stream, "write_table", where};
-  std::vector<std::string> above{heading(data), origin(data), run_remark(data, shares),
-                                 detail::mpi_remark(report)};
-  std::erase(above, "");
-  write_paragraphs(out, above);
-  out.write({"\n"});
-
-  std::vector<std::string> below = note_remarks(data);
-  for (const std::string& problem : problem_remarks(data)) below.push_back(problem);
-  if (data.regions.empty()) {
-    out.write({"No region was measured\n"});
-  } else {
-    const detail::Sheet sheet = options.flat ? flat_view(data, shares, options.top)
-                                             : detail::TreeView{data, shares, options.top}.sheet();
-    write_sheet(out, sheet);
-    if (sheet.left_out > 0) out.write({detail::left_out_remark(sheet.left_out), "\n"});
-  }
-  if (!below.empty()) out.write({"\n"});
-  write_paragraphs(out, below);
-  out.finish();
+  detail::write_report_table(stream, report, options, where);
 }
 
 /// The same, as a tree of all regions.
-inline void write_table(std::ostream& stream, const Report& report,
-                        std::source_location where = std::source_location::current()) {
-  write_table(stream, report, TableOptions{}, where);
-}
+void write_table(std::ostream& stream, const Report& report,
+                 std::source_location where = std::source_location::current());
 
 namespace detail {
 
 // As `Printed`, which cannot serve: a program may have asked it about `Report` before this header.
 struct PrintedReport {
   PrintedReport(const Report& given) noexcept : report{given} {}
+
+  [[nodiscard]] std::string table() const;
 
   const Report& report;
 };
@@ -72,9 +51,11 @@ struct PrintedReport {
 template <class Traits>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
                                              const detail::PrintedReport& printed) {
-  std::ostringstream table;
-  write_table(table, printed.report);
-  return out << table.str().c_str();
+  return out << printed.table().c_str();
 }
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/profile/table.ipp"
+#endif

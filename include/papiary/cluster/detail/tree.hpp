@@ -16,6 +16,8 @@
 #include "papiary/cluster/detail/wire.hpp"
 #include "papiary/mpi/check.hpp"
 #include "papiary/mpi/collectively.hpp"
+#include "papiary/mpi/detail/agreement.hpp"
+#include "papiary/mpi/detail/runtime.hpp"
 #include "papiary/mpi/errors_return.hpp"
 
 namespace papiary::detail {

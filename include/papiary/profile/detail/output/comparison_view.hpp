@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,21 @@
 #include "papiary/profile/detail/summary/matching.hpp"
 
 namespace papiary::detail {
+
+// A count that some threads or ranks lack would pass for a change.
+inline std::optional<double> comparable_value(const Report& report, std::size_t row,
+                                              std::size_t metric) {
+  const ReportData& data = data_of(report);
+  return lacks_some(data, row, metric) ? std::nullopt : shown_value(data, row, metric);
+}
+
+inline std::optional<double> relative_change(std::optional<double> before,
+                                             std::optional<double> after) noexcept {
+  if (!before || !after) return std::nullopt;
+  if (*after == *before) return 0;
+  if (*before == 0) return std::copysign(std::numeric_limits<double>::infinity(), *after);
+  return (*after - *before) / std::abs(*before);
+}
 
 inline std::string change_cell(std::optional<double> change) {
   if (!change || std::isnan(*change)) return missing_cell;

@@ -14,6 +14,7 @@
 
 #include "papiary/detail/exact.hpp"
 #include "papiary/error.hpp"
+#include "papiary/profile/detail/summary/values.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary::detail {

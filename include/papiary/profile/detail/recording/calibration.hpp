@@ -42,7 +42,7 @@ inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
     for (std::size_t i = 0; i < slots; ++i) series[i].push_back(tally.values[i]);
   };
   for (int round = 0; round < rounds; ++round) {
-    visit_calibration_regions(ProfilerMarker{&profiler});
+    visit_calibration_regions(marker_of(&profiler));
     if (log.out_of_memory()) throw std::bad_alloc{};
     const Node& first = *log.root().next;
     record(first, empty);

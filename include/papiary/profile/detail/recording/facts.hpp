@@ -13,6 +13,7 @@
 #include <string>
 #include <string_view>
 
+#include "papiary/profile/detail/summary/values.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary::detail {

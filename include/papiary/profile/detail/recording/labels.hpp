@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "papiary/profile/detail/summary/values.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary::detail {

@@ -15,17 +15,6 @@
 
 namespace papiary::detail {
 
-inline Mark* enter_marked(const Marker& marker, const char* name, std::size_t size) noexcept;
-inline void begin_marked(const Marker& marker, const char* name, std::size_t size) noexcept;
-inline void end_marked(const Marker& marker, const char* name, std::size_t size) noexcept;
-
-struct ProfilerMarker : Marker {
-  constexpr explicit ProfilerMarker(ProfilerState* of) noexcept
-      : Marker{enter_marked, begin_marked, end_marked}, state{of} {}
-
-  StateSource state;
-};
-
 inline const StateSource& source_of(const Marker& marker) noexcept {
   return static_cast<const ProfilerMarker&>(marker).state;
 }
@@ -52,6 +41,10 @@ inline void begin_marked(const Marker& marker, const char* name, std::size_t siz
 
 inline void end_marked(const Marker& marker, const char* name, std::size_t size) noexcept {
   if (ThreadLog* const log = log_in(source_of(marker))) log->end({name, size});
+}
+
+inline ProfilerMarker marker_of(ProfilerState* profiler) noexcept {
+  return {{enter_marked, begin_marked, end_marked}, profiler};
 }
 
 // A team's visit is an ordinary one of its first thread, and a member's visit of each other.

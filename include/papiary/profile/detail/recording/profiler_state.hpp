@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "papiary/profile/detail/recording/profiler_marker.hpp"
 #include "papiary/profile/detail/recording/thread_log.hpp"
 
 namespace papiary::detail {
@@ -83,6 +84,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
     for (const auto& log : logs) log->close();
   }
 
+  std::shared_ptr<ProfilerState> held_by_profiler;  // Until the `Profiler` is destroyed.
   Plan plan;
   const Mark visit_functions;
   const OpenMp openmp;
@@ -95,9 +97,5 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   long long began = nanoseconds_of(CLOCK_MONOTONIC);
   long long cpu_at_beginning = nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID);
 };
-
-// Where a profiler's state is found while it lasts. Whoever finds it there under the lock may use
-// it until the lock is released.
-using StateSource = std::atomic<ProfilerState*>;
 
 }  // namespace papiary::detail

@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "papiary/profile/csv.hpp"
+#include "papiary/profile/detail/output/readable.hpp"
 #include "papiary/profile/detail/recording/environment.hpp"
 #include "papiary/profile/folded.hpp"
 #include "papiary/profile/html.hpp"

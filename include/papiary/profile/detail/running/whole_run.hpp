@@ -12,6 +12,7 @@
 #include <string_view>
 #include <utility>
 
+#include "papiary/papi/detail/runtime/process.hpp"
 #include "papiary/profile/detail/running/destinations.hpp"
 #include "papiary/profile/profiler.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cstddef>
-#include <functional>
 #include <string_view>
 #include <vector>
 

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "papiary/profile/detail/summary/values.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary::detail {

@@ -1,0 +1,6 @@
+#pragma once
+
+// Reports of whole jobs, as one file of the compiled library.
+
+#include "papiary/cluster/profile_job.ipp"
+#include "papiary/cluster/reduce.ipp"

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "papiary/profile/annotation_guard.hpp"
+
+#include <list>
+#include <memory>
+
+#include "papiary/detail/keep_loaded.hpp"
+#include "papiary/profile/detail/recording/marking.hpp"
+
+namespace papiary {
+namespace detail {
+
+// Never destroyed: a thread may have read the marker's address just before the last guard ended.
+struct Collectors {
+  ProfilerMarker marker = marker_of(nullptr);
+  std::list<std::shared_ptr<ProfilerState>> newest_first;
+
+  void publish(const Lock& /*held*/) noexcept {
+    marker.state = newest_first.empty() ? nullptr : newest_first.front().get();
+    const Marker* const published = marker.state != nullptr ? &marker : nullptr;
+    __atomic_store_n(&papiary_marker_1, published, __ATOMIC_RELEASE);
+  }
+};
+
+PAPIARY_DETAIL_SHARED inline Collectors& collectors(const Lock& /*held*/) {
+  static auto& all = *new Collectors;
+  return all;
+}
+
+// One profiler's place among them.
+class Collector {
+ public:
+  explicit Collector(std::shared_ptr<ProfilerState> profiler) {
+    // Not under the lock, which a library's constructor may want while it holds the loader's.
+    keep_loaded(reinterpret_cast<const void*>(enter_marked));
+    const Lock lock;
+    all_ = &collectors(lock);
+    place_ = all_->newest_first.insert(all_->newest_first.begin(), std::move(profiler));
+    all_->publish(lock);
+  }
+  Collector(const Collector&) = delete;
+  Collector& operator=(const Collector&) = delete;
+
+  ~Collector() {
+    const Lock lock;
+    all_->newest_first.erase(place_);
+    all_->publish(lock);
+  }
+
+ private:
+  Collectors* all_;
+  std::list<std::shared_ptr<ProfilerState>>::iterator place_;
+};
+
+}  // namespace detail
+
+PAPIARY_DETAIL_INLINE AnnotationGuard::AnnotationGuard(detail::ProfilerState* profiler)
+    : collector_{
+          new detail::Collector{profiler != nullptr ? profiler->shared_from_this() : nullptr}} {}
+
+PAPIARY_DETAIL_INLINE AnnotationGuard::~AnnotationGuard() { delete collector_; }
+
+}  // namespace papiary

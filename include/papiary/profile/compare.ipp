@@ -1,0 +1,194 @@
+#pragma once
+
+#include "papiary/profile/compare.hpp"
+
+#include <cstddef>
+#include <ostream>
+#include <string_view>
+
+#include "papiary/profile/detail/output/comparison_view.hpp"
+#include "papiary/profile/detail/summary/shares.hpp"
+
+namespace papiary {
+namespace detail {
+
+// Values that were measured in different ways cannot be compared.
+inline bool is_same_metric(const Metric& a, const Metric& b) noexcept {
+  return a.name == b.name && a.units == b.units && a.scope == b.scope && a.instant == b.instant &&
+         a.domain == b.domain && a.overhead_subtracted == b.overhead_subtracted;
+}
+
+inline void match_metrics(Matching& both) {
+  for (std::size_t i = 0; i < both.after.metrics().size(); ++i) {
+    for (std::size_t j = 0; j < both.before.metrics().size(); ++j) {
+      if (is_same_metric(both.before.metrics()[j], both.after.metrics()[i]))
+        both.metrics.push_back({j, i});
+    }
+  }
+}
+
+inline void match_regions(Matching& both) {
+  both.kept_before.resize(both.before.regions().size());
+  both.kept_after.resize(both.after.regions().size());
+  // Names that were not UTF-8 can be equal once stored. Each is taken once, so they pair in
+  // order.
+  const auto name_of = [&](std::size_t id) -> std::optional<std::string_view> {
+    if (both.kept_before[id - 1]) return std::nullopt;
+    return both.before.regions()[id - 1].name;
+  };
+  both.regions.reserve(both.kept_after.size());
+  std::vector<std::size_t> ancestors{RegionIndex::root};
+  for (std::size_t row = 0; row < both.kept_after.size();) {
+    const RegionResult& region = both.after.regions()[row];
+    ancestors.resize(region.depth + 1);
+    const std::size_t id = index_of(both.before).find(ancestors.back(), region.name, name_of);
+    if (id == RegionIndex::root) {
+      row = data_of(both.after).ends[row];
+      continue;
+    }
+    ancestors.push_back(id);
+    both.kept_before[id - 1] = both.kept_after[row] = true;
+    both.regions.push_back({id - 1, row++});
+  }
+}
+
+// Makes `path`, which was that of the region before, the path of this one.
+inline void step_to(std::vector<std::string>& path, const RegionResult& region) {
+  path.resize(region.depth);
+  path.push_back(region.name);
+}
+
+inline MetricChange change_of(const Matching& both, const std::vector<std::string>& path, Match row,
+                              Match metric) {
+  return {path, both.after.metrics()[metric.after].name,
+          comparable_value(both.before, row.before, metric.before),
+          comparable_value(both.after, row.after, metric.after)};
+}
+
+inline Match matched_metric(const Matching& both, const Site& site, std::string_view name) {
+  const auto later = metric_position(site, both.after.metrics(), name);
+  for (const Match& metric : both.metrics) {
+    if (metric.after == later) return metric;
+  }
+  if (later && metric_position(site, both.before.metrics(), name)) {
+    site.fail(PapiErrc::conflict, {"the reports measured ", name,
+                                   " with different options, such as the domain or "
+                                   "subtract_overhead"});
+  }
+  std::string common;
+  for (const Match& metric : both.metrics) {
+    add_to_list(common, ", ", both.after.metrics()[metric.after].name);
+  }
+  site.fail(PapiErrc::no_event, {"the ", later ? "earlier" : "later", " report has no metric \"",
+                                 name, "\". Both have ", common});
+}
+
+inline std::vector<std::vector<std::string>> unmatched(const Report& report,
+                                                       const std::vector<bool>& kept) {
+  std::vector<std::vector<std::string>> paths;
+  std::vector<std::string> path;
+  for (std::size_t row = 0; row < kept.size(); ++row) {
+    step_to(path, report.regions()[row]);
+    if (!kept[row]) paths.push_back(path);
+  }
+  return paths;
+}
+
+}  // namespace detail
+
+PAPIARY_DETAIL_INLINE Comparison::Comparison(const Report& before, const Report& after)
+    : both_{before, after} {
+  detail::match_metrics(both_);
+  detail::match_regions(both_);
+}
+
+PAPIARY_DETAIL_INLINE std::optional<double> MetricChange::relative() const noexcept {
+  return detail::relative_change(before, after);
+}
+
+PAPIARY_DETAIL_INLINE std::vector<MetricChange> Comparison::changes() const {
+  std::vector<MetricChange> all;
+  all.reserve(both_.regions.size() * both_.metrics.size());
+  std::vector<std::string> path;
+  for (const detail::Match& row : both_.regions) {
+    detail::step_to(path, both_.after.regions()[row.after]);
+    for (const detail::Match& metric : both_.metrics)
+      all.push_back(detail::change_of(both_, path, row, metric));
+  }
+  return all;
+}
+
+PAPIARY_DETAIL_INLINE std::vector<std::vector<std::string>> Comparison::added() const {
+  return detail::unmatched(both_.after, both_.kept_after);
+}
+
+PAPIARY_DETAIL_INLINE std::vector<std::vector<std::string>> Comparison::removed() const {
+  return detail::unmatched(both_.before, both_.kept_before);
+}
+
+PAPIARY_DETAIL_INLINE std::vector<MetricChange> Comparison::regressions(Name metric,
+                                                                        double threshold,
+                                                                        double least_share) const {
+  const detail::Site site{"Comparison::regressions", metric.where()};
+  if (!(threshold >= 0) || !(least_share >= 0) || least_share > 1) {
+    site.fail(PapiErrc::invalid_argument,
+              {"the threshold must be 0 or more, and the least share from 0 to 1"});
+  }
+  const detail::Match column = detail::matched_metric(both_, site, metric.text());
+  const detail::ReportData& data = detail::data_of(both_.after);
+  const bool adds_up = column.after != detail::calls_metric && !data.metrics[column.after].instant;
+  const detail::Charges times{data, detail::time_metric};
+  const detail::Charges amounts{data, column.after};
+
+  std::vector<MetricChange> grown;
+  std::vector<std::string> path;
+  bool compared = false;
+  for (const detail::Match& row : both_.regions) {
+    detail::step_to(path, data.regions[row.after]);
+    const MetricChange one = detail::change_of(both_, path, row, column);
+    const std::optional<double> growth = one.relative();
+    compared = compared || growth;
+    const detail::Charges& sizes = adds_up && one.after ? amounts : times;
+    if (sizes.of[row.after] < least_share * sizes.sum) continue;
+    if (one.before.has_value() != one.after.has_value()) {
+      site.fail(PapiErrc::no_event,
+                {"the region \"", path.back(), "\" lacks ", one.metric, " in the ",
+                 one.before ? "later" : "earlier", " report; see that report's problems"});
+    }
+    if (growth.value_or(0) > threshold) grown.push_back(one);
+  }
+  if (compared) return grown;
+  site.fail(PapiErrc::no_event, {"no region has ", metric.text(), " in both reports"});
+}
+
+PAPIARY_DETAIL_INLINE const detail::Matching& detail::matching_of(
+    const Comparison& comparison) noexcept {
+  return comparison.both_;
+}
+
+PAPIARY_DETAIL_INLINE Comparison compare(const Report& before, const Report& after) {
+  return {before, after};
+}
+
+PAPIARY_DETAIL_INLINE void write_table(std::ostream& stream, const Comparison& comparison,
+                                       std::source_location where) {
+  const detail::Matching& both = detail::matching_of(comparison);
+  const detail::ReportData& before = detail::data_of(both.before);
+  const detail::ReportData& after = detail::data_of(both.after);
+  detail::Output out{stream, "write_table", where};
+  write_paragraphs(out, {side_heading("Before", before), side_heading("After", after)});
+  out.write({"\n"});
+  if (both.regions.empty()) {
+    out.write({"No region is in both reports\n"});
+  } else {
+    write_sheet(out, comparison_view(both));
+  }
+  write_unmatched(out, "Added", after, both.kept_after);
+  write_unmatched(out, "Removed", before, both.kept_before);
+  const std::vector<std::string> remarks = comparison_remarks(both);
+  if (!remarks.empty()) out.write({"\n"});
+  write_paragraphs(out, remarks);
+  out.finish();
+}
+
+}  // namespace papiary

@@ -1,0 +1,103 @@
+#pragma once
+
+#include "papiary/profile/profiler.hpp"
+
+#include <cstdlib>
+#include <memory>
+#include <utility>
+
+#include "papiary/papi/event_list.hpp"
+#include "papiary/papi/event_set.hpp"
+#include "papiary/profile/detail/recording/calibration.hpp"
+#include "papiary/profile/detail/recording/environment.hpp"
+#include "papiary/profile/detail/summary/summary.hpp"
+
+namespace papiary {
+
+PAPIARY_DETAIL_INLINE Profiler::Profiler(detail::ProfilerState* state) noexcept
+    : marker_{detail::marker_of(state)} {}
+
+PAPIARY_DETAIL_INLINE Profiler::Profiler(std::initializer_list<Name> events,
+                                         const ProfilerOptions& options, Where where)
+    : Profiler{counting(copied(events), options, where)} {}
+
+PAPIARY_DETAIL_INLINE Profiler::Profiler(Profiler&& other) noexcept
+    : Profiler{other.marker_.state.exchange(nullptr)} {}
+
+PAPIARY_DETAIL_INLINE Profiler& Profiler::operator=(Profiler&& other) noexcept {
+  Profiler taken{std::move(other)};
+  taken.marker_.state = marker_.state.exchange(taken.marker_.state);
+  return *this;
+}
+
+PAPIARY_DETAIL_INLINE Profiler::~Profiler() {
+  detail::ProfilerState* const state = marker_.state.exchange(nullptr);
+  if (state == nullptr) return;
+  const std::shared_ptr<detail::ProfilerState> last_use = std::move(state->held_by_profiler);
+  state->close();
+  detail::leave_closed_profilers();
+}
+
+PAPIARY_DETAIL_INLINE Profiler Profiler::from_environment(ProfilerOptions options, Where where) {
+  std::vector<std::string> events = detail::events_in_environment(where);
+  if (detail::multiplex_in_environment() && options.multiplex == Multiplex::off) {
+    options.multiplex = Multiplex::kernel;
+  }
+  detail::EventChoice choice{options, where};
+  choice.label(Name{std::getenv("PAPIARY_LABELS")}.text());
+  if (events.empty()) return start(std::move(choice).of_best_events(), true);
+  if (events.size() == 1 && detail::same_ignoring_case(events.front(), "none")) events.clear();
+  return start(std::move(choice).of(events), options.skip_unavailable);
+}
+
+PAPIARY_DETAIL_INLINE Profiler Profiler::disabled() noexcept {
+  return Profiler{static_cast<detail::ProfilerState*>(nullptr)};
+}
+
+PAPIARY_DETAIL_INLINE Report Profiler::report() const {
+  return marker_.state ? detail::summarise(*marker_.state) : Report{};
+}
+
+PAPIARY_DETAIL_INLINE Report Profiler::report_so_far() const {
+  detail::ThreadLog* const log = detail::find_log(marker_.state);
+  if (log == nullptr) return report();
+  detail::OpenVisits visits;
+  log->with_recorder([&](detail::Recorder& recorder) { visits = recorder.so_far(); });
+  return detail::summarise(*marker_.state, log, visits);
+}
+
+PAPIARY_DETAIL_INLINE void Profiler::reset() const noexcept {
+  if (marker_.state == nullptr) return;
+  marker_.state.load()->reset(detail::Lock{});
+  if (detail::ThreadLog* const log = detail::find_log(marker_.state))
+    detail::restart_open_visits(*log);
+}
+
+PAPIARY_DETAIL_INLINE AnnotationGuard Profiler::collect_annotations() const {
+  return AnnotationGuard{marker_.state};
+}
+
+PAPIARY_DETAIL_INLINE Profiler Profiler::counting(const std::vector<std::string>& events,
+                                                  const ProfilerOptions& options, Where where) {
+  return start(detail::EventChoice{options, where}.of(events), options.skip_unavailable);
+}
+
+PAPIARY_DETAIL_INLINE Profiler Profiler::start(detail::Plan plan, bool carry_on) {
+  using OnRefusal = detail::Meter::OnRefusal;
+  const auto state =
+      std::make_shared<detail::ProfilerState>(std::move(plan), detail::visit_functions);
+  state->held_by_profiler = state;
+  Profiler profiler{state.get()};
+  detail::ThreadLog& log = detail::join(detail::Lock{}, *state, 0);
+  const auto start_groups = [&](detail::Groups groups) {
+    log.with_recorder([&](detail::Recorder& recorder) {
+      recorder.meter.start(groups, carry_on ? OnRefusal::carries_on : OnRefusal::throws);
+    });
+  };
+  start_groups(state->plan.per_thread);
+  detail::calibrate(*state, log);
+  start_groups(~detail::Groups{});
+  return profiler;
+}
+
+}  // namespace papiary

@@ -1,0 +1,69 @@
+#pragma once
+
+/// @file
+/// The parts of a `Report`.
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "papiary/papi/event_traits.hpp"
+#include "papiary/papi/settings.hpp"
+#include "papiary/printing.hpp"
+#include "papiary/profile/statistic.hpp"
+
+namespace papiary {
+
+/// One column of a report: "calls", "time" or an event.
+struct Metric {
+  std::string name{};                     ///< An event's name, or "calls" or "time".
+  std::string units{};                    ///< As in "s" or "ns"; empty for a plain count.
+  EventScope scope = EventScope::thread;  ///< Whom its values belong to.
+  bool instant = false;                   ///< Whether they are averages, and not sums.
+  std::optional<Domain> domain{};         ///< For the CPU's events, the levels that were counted.
+  bool multiplexed = false;               ///< Whether its values are estimates.
+  std::optional<double> overhead{};       ///< What an empty region reads; over ranks, the most.
+  bool overhead_subtracted = false;       ///< Whether the cost of measuring has been taken out.
+
+  /// Equal when all members are.
+  bool operator==(const Metric&) const = default;
+};
+
+/// One row of a report. Its values include those of the regions inside it.
+struct RegionResult {
+  std::string name;       ///< The last part of its path.
+  std::size_t depth = 0;  ///< 0 at the top. Its parent is the nearest earlier row of less depth.
+  bool open = false;      ///< Whether a visit was under way, which the values then leave out.
+  std::vector<std::optional<Statistic>> statistics;  ///< One for each metric; empty if unmeasured.
+
+  /// Equal when all members are.
+  bool operator==(const RegionResult&) const = default;
+};
+
+/// Something that could not be measured, and why.
+struct Problem {
+  std::string message;  ///< What, and why.
+  int first = 0;        ///< The lowest rank, or in a local report thread, that it befell.
+  int count = 0;        ///< How many it befell.
+
+  /// Equal when all members are.
+  bool operator==(const Problem&) const = default;
+};
+
+/// What a report's statistics run over.
+enum class StatisticsOver {
+  threads,  ///< The threads of one process, by OpenMP's numbers or as they came.
+  ranks,    ///< The ranks of a communicator.
+};
+
+namespace detail {
+
+template <>
+inline std::string text_of(const StatisticsOver& value) {
+  using enum StatisticsOver;
+  return name_among(value, {{threads, "threads"}, {ranks, "ranks"}});
+}
+
+}  // namespace detail
+}  // namespace papiary

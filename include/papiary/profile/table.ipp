@@ -1,0 +1,52 @@
+#pragma once
+
+#include "papiary/profile/table.hpp"
+
+#include <ostream>
+#include <sstream>
+#include <vector>
+
+#include "papiary/profile/detail/output/flat_view.hpp"
+#include "papiary/profile/detail/output/tree_view.hpp"
+
+namespace papiary {
+
+PAPIARY_DETAIL_INLINE void detail::write_report_table(std::ostream& stream, const Report& report,
+                                                      const TableOptions& options,
+                                                      std::source_location where) {
+  const ReportData& data = data_of(report);
+  const Shares shares{data};
+  Output out{stream, "write_table", where};
+  std::vector<std::string> above{heading(data), origin(data), run_remark(data, shares),
+                                 mpi_remark(report)};
+  std::erase(above, "");
+  write_paragraphs(out, above);
+  out.write({"\n"});
+
+  std::vector<std::string> below = note_remarks(data);
+  for (const std::string& problem : problem_remarks(data)) below.push_back(problem);
+  if (data.regions.empty()) {
+    out.write({"No region was measured\n"});
+  } else {
+    const Sheet sheet = options.flat ? flat_view(data, shares, options.top)
+                                     : TreeView{data, shares, options.top}.sheet();
+    write_sheet(out, sheet);
+    if (sheet.left_out > 0) out.write({left_out_remark(sheet.left_out), "\n"});
+  }
+  if (!below.empty()) out.write({"\n"});
+  write_paragraphs(out, below);
+  out.finish();
+}
+
+PAPIARY_DETAIL_INLINE void write_table(std::ostream& stream, const Report& report,
+                                       std::source_location where) {
+  write_table(stream, report, TableOptions{}, where);
+}
+
+PAPIARY_DETAIL_INLINE std::string detail::PrintedReport::table() const {
+  std::ostringstream text;
+  write_table(text, report);
+  return text.str();
+}
+
+}  // namespace papiary
