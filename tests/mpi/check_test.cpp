@@ -7,6 +7,8 @@
 #include <type_traits>
 
 #include "mpi/helpers.hpp"
+#include "papiary/mpi/detail/mpich_value.hpp"
+#include "papiary/mpi/detail/predefined_classes.hpp"
 
 BOOST_AUTO_TEST_SUITE(mpi_check)
 

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "papiary/mpi.hpp"
+#include "papiary/mpi/detail/runtime.hpp"
 #include "support/checks.hpp"
 
 namespace papiary::test {

@@ -15,6 +15,7 @@
 #include <thread>
 
 #include "papiary/mpi.hpp"
+#include "papiary/mpi/detail/runtime.hpp"
 #include "support/heap.hpp"
 
 namespace {

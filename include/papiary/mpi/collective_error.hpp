@@ -4,10 +4,8 @@
 /// The exception that every rank gets when one has failed.
 
 #include <source_location>
-#include <string>
 #include <string_view>
 
-#include "papiary/detail/text.hpp"
 #include "papiary/mpi/error.hpp"
 
 namespace papiary {
@@ -19,12 +17,7 @@ class [[gnu::visibility("default")]] CollectiveError : public MpiError {
  public:
   /// `cause` is the message of the exception on the rank `origin`.
   CollectiveError(const MpiErrorCode& error, int origin, int failed, std::string_view cause,
-                  std::source_location where = std::source_location::current())
-      : MpiError{detail::concat(
-                     {"rank ", detail::decimal(origin), others(failed - 1), " failed: ", cause}),
-                 error, where},
-        origin_rank_{origin},
-        failed_count_{failed} {}
+                  std::source_location where = std::source_location::current());
 
   /// The lowest rank that failed, in the communicator given to `collectively`.
   [[nodiscard]] int origin_rank() const noexcept { return origin_rank_; }
@@ -33,13 +26,12 @@ class [[gnu::visibility("default")]] CollectiveError : public MpiError {
   [[nodiscard]] int failed_count() const noexcept { return failed_count_; }
 
  private:
-  static std::string others(int count) {
-    if (count < 1) return {};
-    return detail::concat({" and ", detail::decimal(count), count == 1 ? " other" : " others"});
-  }
-
   int origin_rank_;
   int failed_count_;
 };
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/mpi/collective_error.ipp"
+#endif

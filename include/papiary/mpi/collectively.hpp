@@ -7,54 +7,15 @@
 
 #include <array>
 #include <concepts>
-#include <exception>
 #include <source_location>
-#include <span>
 #include <type_traits>
 #include <utility>
 
 #include "papiary/mpi/collective_error.hpp"
-#include "papiary/mpi/detail/agreement.hpp"
-#include "papiary/mpi/detail/hang_watch.hpp"
-#include "papiary/mpi/detail/listed_type.hpp"
+#include "papiary/mpi/detail/step.hpp"
+#include "papiary/mpi/exception_types.hpp"
 
 namespace papiary {
-namespace detail {
-
-template <class Function>
-decltype(auto) call_or_fail(const Agreement& agreement, Function&& function) {
-  try {
-    return std::forward<Function>(function)();
-  } catch (...) {
-    const std::exception_ptr thrown = caught_exception();
-    const auto watch = watch_for_hang(thrown);
-    agreement.fail(thrown);
-  }
-}
-
-// A function of its own, so that the result is built in place: a move could throw on one rank.
-template <class Function>
-std::invoke_result_t<Function> agreed_result(const Agreement& agreement, Function&& function) {
-  std::invoke_result_t<Function> result = call_or_fail(agreement, std::forward<Function>(function));
-  agreement.succeed();
-  return result;
-}
-
-template <class Function>
-std::invoke_result_t<Function> run_step(MPI_Comm comm, Function&& function,
-                                        std::span<const ListedType> listed,
-                                        std::source_location where) {
-  require_intracommunicator(comm, "collectively", where);
-  const Agreement agreement{comm, listed, where};
-  if constexpr (std::is_void_v<std::invoke_result_t<Function>>) {
-    call_or_fail(agreement, std::forward<Function>(function));
-    agreement.succeed();
-  } else {
-    return agreed_result(agreement, std::forward<Function>(function));
-  }
-}
-
-}  // namespace detail
 
 /// Calls `function` and returns its result if it threw on no rank of `comm`. Otherwise every rank
 /// throws `CollectiveError`. Success costs one allreduce and no allocation.
@@ -85,3 +46,7 @@ std::invoke_result_t<Function> collectively(
 }
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/mpi/collectively.ipp"
+#endif

@@ -11,14 +11,18 @@
 #include <memory>
 #include <mutex>
 #include <source_location>
+#include <span>
 #include <utility>
 
 #include "papiary/mpi/collective_error.hpp"
-#include "papiary/mpi/detail/agreement.hpp"
-#include "papiary/mpi/detail/hang_watch.hpp"
 #include "papiary/mpi/detail/listed_type.hpp"
+#include "papiary/mpi/exception_types.hpp"
 
 namespace papiary {
+
+namespace detail {
+class HangWatch;
+}
 
 /// Keeps a rank's first exception, so that the rank can still do the sends and receives that others
 /// wait for, and fail with them afterwards. It also carries an exception out of an OpenMP thread.
@@ -34,7 +38,7 @@ class DeferredFailure {
       static_cast<void>(std::forward<Function>(function)());
       return true;
     } catch (...) {
-      keep(detail::caught_exception());
+      keep_current_exception();
       return false;
     }
   }
@@ -48,31 +52,26 @@ class DeferredFailure {
   void check(MPI_Comm comm, std::source_location where = std::source_location::current()) {
     static constexpr std::array<detail::ListedType, sizeof...(Exceptions)> listed{
         detail::listed_type<Exceptions>()...};
-    detail::require_intracommunicator(comm, "DeferredFailure::check", where);
-    const detail::Agreement agreement{comm, listed, where};
-    const Kept kept = take();
-    if (kept.exception) agreement.fail(kept.exception);
-    agreement.succeed();
+    agree(comm, listed, where);
   }
 
  private:
   struct Kept {
     std::exception_ptr exception;
-    std::unique_ptr<detail::HangWatch> watch;  // The rank may hang before it gets to `check`.
+    std::shared_ptr<detail::HangWatch> watch;  // The rank may hang before it gets to `check`.
   };
 
-  [[gnu::cold]] void keep(const std::exception_ptr& exception) noexcept {
-    const std::lock_guard lock{mutex_};
-    if (!kept_.exception) kept_ = {exception, detail::watch_for_hang(exception)};
-  }
+  void agree(MPI_Comm comm, std::span<const detail::ListedType> listed, std::source_location where);
+  [[gnu::cold]] void keep_current_exception() noexcept;
 
-  Kept take() noexcept {
-    const std::lock_guard lock{mutex_};
-    return std::exchange(kept_, {});
-  }
+  Kept take() noexcept;
 
   std::mutex mutex_;
   Kept kept_;
 };
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/mpi/deferred_failure.ipp"
+#endif

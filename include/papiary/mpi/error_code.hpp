@@ -3,25 +3,26 @@
 /// @file
 /// MPI's error classes and codes, as values.
 
+#include <memory>
 #include <string_view>
 #include <system_error>
 #include <utility>
 
-#include "papiary/mpi/detail/entry.hpp"
-#include "papiary/mpi/detail/error_table.hpp"
+#include "papiary/detail/prelude.hpp"
 
 namespace papiary {
 
 namespace detail {
-inline constexpr std::string_view mpi_category_name = "MPI";
-}
+struct Entry;
+struct EntryAccess;
+}  // namespace detail
 
 /// A kind of error: predefined, such as `MPI_ERR_IO`, or registered. It can still be read after
 /// MPI has ended.
 class [[gnu::visibility("default")]] MpiErrorClass {
  public:
   /// The class with this number. A number that is no class is refused where it is used.
-  explicit MpiErrorClass(int value) : entry_{detail::error_table().describe(value)} {}
+  explicit MpiErrorClass(int value);
 
   /// A copy. There is no move, so no `MpiErrorClass` is ever empty.
   MpiErrorClass(const MpiErrorClass&) = default;
@@ -30,13 +31,13 @@ class [[gnu::visibility("default")]] MpiErrorClass {
   MpiErrorClass& operator=(const MpiErrorClass&) = default;
 
   /// MPI's number for it. That of a registered class may differ between ranks.
-  [[nodiscard]] int value() const noexcept { return entry_->value; }
+  [[nodiscard]] int value() const noexcept;
 
   /// The name that it was registered with, or "MPI_ERR_IO". Empty for another library's class.
-  [[nodiscard]] std::string_view name() const noexcept { return entry_->name; }
+  [[nodiscard]] std::string_view name() const noexcept;
 
   /// Its whole text.
-  [[nodiscard]] std::string_view message() const noexcept { return entry_->text; }
+  [[nodiscard]] std::string_view message() const noexcept;
 
   /// Whether they are the same class.
   bool operator==(const MpiErrorClass& other) const noexcept { return value() == other.value(); }
@@ -46,9 +47,10 @@ class [[gnu::visibility("default")]] MpiErrorClass {
 
  private:
   friend detail::EntryAccess;
-  explicit MpiErrorClass(detail::EntryPtr entry) noexcept : entry_{std::move(entry)} {}
+  explicit MpiErrorClass(std::shared_ptr<const detail::Entry> entry) noexcept
+      : entry_{std::move(entry)} {}
 
-  detail::EntryPtr entry_;
+  std::shared_ptr<const detail::Entry> entry_;
 };
 
 /// One error within a class. As in MPI, a class is a code too. It can still be read after MPI has
@@ -56,11 +58,10 @@ class [[gnu::visibility("default")]] MpiErrorClass {
 class [[gnu::visibility("default")]] MpiErrorCode {
  public:
   /// The meaning of a return code. A number that means nothing is in the class `MPI_ERR_UNKNOWN`.
-  explicit MpiErrorCode(int value) : entry_{detail::error_table().describe(value)} {}
+  explicit MpiErrorCode(int value);
 
   /// A class, as the code that says no more than the class does.
-  MpiErrorCode(const MpiErrorClass& error_class) noexcept
-      : entry_{detail::EntryAccess::entry(error_class)} {}
+  MpiErrorCode(const MpiErrorClass& error_class) noexcept;
 
   /// A copy. There is no move, so no `MpiErrorCode` is ever empty.
   MpiErrorCode(const MpiErrorCode&) = default;
@@ -69,33 +70,34 @@ class [[gnu::visibility("default")]] MpiErrorCode {
   MpiErrorCode& operator=(const MpiErrorCode&) = default;
 
   /// MPI's number for it. That of a registered code may differ between ranks.
-  [[nodiscard]] int value() const noexcept { return entry_->value; }
+  [[nodiscard]] int value() const noexcept;
 
   /// The class that it belongs to.
-  [[nodiscard]] MpiErrorClass error_class() const noexcept {
-    return detail::EntryAccess::wrap<MpiErrorClass>(detail::class_of(entry_));
-  }
+  [[nodiscard]] MpiErrorClass error_class() const noexcept;
 
   /// The name that it was registered with, or that of a predefined class. Otherwise empty.
-  [[nodiscard]] std::string_view name() const noexcept { return entry_->name; }
+  [[nodiscard]] std::string_view name() const noexcept;
 
   /// Its whole text. Empty if none is known.
-  [[nodiscard]] std::string_view message() const noexcept { return entry_->text; }
+  [[nodiscard]] std::string_view message() const noexcept;
 
   /// Whether they are the same code.
   bool operator==(const MpiErrorCode& other) const noexcept { return value() == other.value(); }
 
   /// Whether an exception carries this code, as in `e.code() == diverged`, whichever shared
   /// library threw it.
-  bool operator==(const std::error_code& code) const noexcept {
-    return code.value() == value() && code.category().name() == detail::mpi_category_name;
-  }
+  bool operator==(const std::error_code& code) const noexcept;
 
  private:
   friend detail::EntryAccess;
-  explicit MpiErrorCode(detail::EntryPtr entry) noexcept : entry_{std::move(entry)} {}
+  explicit MpiErrorCode(std::shared_ptr<const detail::Entry> entry) noexcept
+      : entry_{std::move(entry)} {}
 
-  detail::EntryPtr entry_;
+  std::shared_ptr<const detail::Entry> entry_;
 };
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/mpi/error_code.ipp"
+#endif

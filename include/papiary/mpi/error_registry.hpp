@@ -7,7 +7,6 @@
 
 #include <concepts>
 #include <cstddef>
-#include <exception>
 #include <optional>
 #include <source_location>
 #include <string>
@@ -17,12 +16,11 @@
 #include <vector>
 
 #include "papiary/mpi/check.hpp"
-#include "papiary/mpi/detail/exception_code.hpp"
-#include "papiary/mpi/detail/last_message.hpp"
-#include "papiary/mpi/detail/listed_type.hpp"
-#include "papiary/mpi/detail/registration.hpp"
+#include "papiary/mpi/detail/exception_type.hpp"
+#include "papiary/mpi/detail/table_limits.hpp"
 #include "papiary/mpi/error.hpp"
 #include "papiary/mpi/error_code.hpp"
+#include "papiary/mpi/exception_types.hpp"
 
 namespace papiary {
 
@@ -42,10 +40,7 @@ class MpiErrorRegistry {
   /// Calls no MPI function, so it may be a static. Throws `MpiError` for a name that is empty or
   /// too long, has a control character, or has a blank at either end; so do the `add` functions.
   explicit MpiErrorRegistry(std::string_view name,
-                            std::source_location where = std::source_location::current())
-      : name_{name} {
-    detail::require_valid_name("MpiErrorRegistry", name, where);
-  }
+                            std::source_location where = std::source_location::current());
 
   /// The name that it was made with.
   [[nodiscard]] std::string_view name() const noexcept { return name_; }
@@ -57,8 +52,7 @@ class MpiErrorRegistry {
   template <MpiErrorType Exception = MpiError>
   MpiErrorClass add_class(std::string_view class_name, std::string_view text,
                           std::source_location where = std::source_location::current()) const {
-    return Access::wrap<MpiErrorClass>(detail::register_class(
-        name_, class_name, text, detail::exception_type<Exception>(), where));
+    return add_class(class_name, text, detail::exception_type<Exception>(), where);
   }
 
   /// Registers a code in a registered or predefined class, or returns the one of this name.
@@ -67,36 +61,25 @@ class MpiErrorRegistry {
   /// MPI has no room.
   MpiErrorCode add_code(const MpiErrorClass& error_class, std::string_view code_name,
                         std::string_view text,
-                        std::source_location where = std::source_location::current()) const {
-    return Access::wrap<MpiErrorCode>(
-        detail::register_code(name_, Access::entry(error_class), code_name, text, where));
-  }
+                        std::source_location where = std::source_location::current()) const;
 
   /// This registry's class of that name.
-  [[nodiscard]] std::optional<MpiErrorClass> find_class(std::string_view class_name) const {
-    return own<MpiErrorClass>(detail::error_table().find(name_, class_name, true));
-  }
+  [[nodiscard]] std::optional<MpiErrorClass> find_class(std::string_view class_name) const;
 
   /// This registry's class with that number.
-  [[nodiscard]] std::optional<MpiErrorClass> find_class(int value) const {
-    return own<MpiErrorClass>(detail::error_table().find(value));
-  }
+  [[nodiscard]] std::optional<MpiErrorClass> find_class(int value) const;
 
   /// This registry's code of that name.
-  [[nodiscard]] std::optional<MpiErrorCode> find_code(std::string_view code_name) const {
-    return own<MpiErrorCode>(detail::error_table().find(name_, code_name, false));
-  }
+  [[nodiscard]] std::optional<MpiErrorCode> find_code(std::string_view code_name) const;
 
   /// This registry's code with that number.
-  [[nodiscard]] std::optional<MpiErrorCode> find_code(int value) const {
-    return own<MpiErrorCode>(detail::error_table().find(value));
-  }
+  [[nodiscard]] std::optional<MpiErrorCode> find_code(int value) const;
 
   /// This registry's classes, by name.
-  [[nodiscard]] std::vector<MpiErrorClass> classes() const { return list<MpiErrorClass>(); }
+  [[nodiscard]] std::vector<MpiErrorClass> classes() const;
 
   /// This registry's codes, by name.
-  [[nodiscard]] std::vector<MpiErrorCode> codes() const { return list<MpiErrorCode>(); }
+  [[nodiscard]] std::vector<MpiErrorCode> codes() const;
 
   /// Whether this MPI can remove classes and codes, as MPI 4.1 can.
   [[nodiscard]] static constexpr bool can_remove() noexcept { return detail::mpi_can_remove; }
@@ -106,9 +89,7 @@ class MpiErrorRegistry {
   /// Throws `MpiError` unless `can_remove()`, for an entry that is not in this registry, and for a
   /// class in which somebody else has a code.
   void remove(const MpiErrorCode& class_or_code,
-              std::source_location where = std::source_location::current()) const {
-    detail::unregister(name_, Access::entry(class_or_code), where);
-  }
+              std::source_location where = std::source_location::current()) const;
 
   /// The same as `check_mpi`: it knows the codes of every registry.
   void check(int rc, std::source_location where = std::source_location::current()) const {
@@ -131,36 +112,24 @@ class MpiErrorRegistry {
         return std::forward<Function>(function)();
       }
     } catch (...) {
-      const std::exception_ptr thrown = detail::caught_exception();
-      detail::last_message().set(thrown);
-      return detail::mpi_code_of(thrown);
+      return code_of_current_exception();
     }
   }
 
  private:
-  using Access = detail::EntryAccess;
-
-  template <class Handle>
-  [[nodiscard]] std::optional<Handle> own(const detail::EntryPtr& entry) const {
-    constexpr bool wants_class = std::same_as<Handle, MpiErrorClass>;
-    if (!entry || entry->registry != name_ || entry->is_class() != wants_class) return std::nullopt;
-    return Access::wrap<Handle>(entry);
-  }
-
-  template <class Handle>
-  [[nodiscard]] std::vector<Handle> list() const {
-    std::vector<Handle> handles;
-    for (const detail::EntryPtr& entry : detail::error_table().entries()) {
-      if (const auto handle = own<Handle>(entry)) handles.push_back(*handle);
-    }
-    return handles;
-  }
+  MpiErrorClass add_class(std::string_view class_name, std::string_view text,
+                          const detail::ExceptionType& type, std::source_location where) const;
+  [[nodiscard, gnu::cold]] int code_of_current_exception() const noexcept;
 
   std::string name_;
 };
 
 /// The message, with those of its causes, of the exception that any registry's `to_code` last
 /// caught on this thread. It is empty until then, and a call that succeeds leaves it as it is.
-[[nodiscard]] inline std::string last_error_message() { return detail::last_message().get(); }
+[[nodiscard]] std::string last_error_message();
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/mpi/error_registry.ipp"
+#endif

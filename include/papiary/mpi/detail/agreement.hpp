@@ -22,6 +22,7 @@
 #include "papiary/mpi/detail/failure.hpp"
 #include "papiary/mpi/detail/listed_type.hpp"
 #include "papiary/mpi/detail/own_calls.hpp"
+#include "papiary/mpi/detail/refuse.hpp"
 
 namespace papiary::detail {
 

@@ -8,7 +8,7 @@
 #include <system_error>
 
 #include "papiary/detail/text.hpp"
-#include "papiary/mpi/error_code.hpp"
+#include "papiary/mpi/detail/error_table.hpp"
 
 namespace papiary::detail {
 

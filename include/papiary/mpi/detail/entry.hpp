@@ -15,6 +15,9 @@
 
 namespace papiary::detail {
 
+/// The name of the std::error_category of MPI's codes.
+inline constexpr std::string_view mpi_category_name = "MPI";
+
 struct Entry;
 using EntryPtr = std::shared_ptr<const Entry>;
 

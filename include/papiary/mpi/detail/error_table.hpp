@@ -14,15 +14,10 @@
 #include <vector>
 
 #include "papiary/mpi/detail/entry.hpp"
+#include "papiary/mpi/detail/exception_type.hpp"
 #include "papiary/mpi/detail/native_table.hpp"
 
 namespace papiary::detail {
-
-/// The exception type that a class's codes throw.
-struct ExceptionType {
-  std::string id;
-  void (*raise)(const EntryPtr&, std::string_view context, std::source_location) = nullptr;
-};
 
 /// Nothing here throws an MpiError, since an MpiError is made from this table.
 class ErrorTable {

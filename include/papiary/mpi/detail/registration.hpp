@@ -15,26 +15,9 @@
 #include "papiary/detail/text.hpp"
 #include "papiary/mpi/check.hpp"
 #include "papiary/mpi/detail/error_table.hpp"
-#include "papiary/mpi/error.hpp"
+#include "papiary/mpi/detail/refuse.hpp"
 
 namespace papiary::detail {
-
-inline constexpr std::size_t max_error_name_size = 255;
-inline constexpr std::size_t max_error_text_size = 65536;
-
-template <class Exception>
-ExceptionType exception_type() {
-  if constexpr (std::same_as<Exception, MpiError>) {
-    return {};
-  } else {
-    keep_this_module_loaded();
-    // This function's name spells the type, in every shared object and without RTTI.
-    return {__PRETTY_FUNCTION__,
-            [](const EntryPtr& entry, std::string_view context, std::source_location where) {
-              throw Exception(EntryAccess::wrap<MpiErrorCode>(entry), context, where);
-            }};
-  }
-}
 
 inline void require_size(std::string_view call, std::string_view what, std::size_t size,
                          std::size_t limit, std::source_location where) {
@@ -95,6 +78,11 @@ inline EntryPtr register_class(std::string_view registry, std::string_view name,
                                std::string_view text, const ExceptionType& type,
                                std::source_location where) {
   const EntryText words = valid_words("add_class", registry, name, text, where);
+  if (type.raise != nullptr) {
+    // The table will point into the plugin that holds the name and the one that holds the function.
+    keep_loaded(type.id.data());
+    keep_loaded(reinterpret_cast<const void*>(type.raise));
+  }
   ErrorTable& table = error_table();
   const auto held = table.lock();
   EntryPtr entry = find_or_add("add_class", nullptr, words, where);

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "papiary/detail/keep_loaded.hpp"
+#include "papiary/mpi/detail/table_limits.hpp"
 
 namespace papiary::detail {
 
@@ -88,14 +89,12 @@ inline bool is_mpich() noexcept {
 }
 
 // MPI 4.1 added removal. These stand in for it where it is missing.
-#if MPI_VERSION * 100 + MPI_SUBVERSION >= 401
-inline constexpr bool mpi_can_remove = true;
+#if PAPIARY_DETAIL_MPI_CAN_REMOVE
 inline int remove_error_string(int value) noexcept { return MPI_Remove_error_string(value); }
 inline int remove_error_value(int value, bool is_class) noexcept {
   return is_class ? MPI_Remove_error_class(value) : MPI_Remove_error_code(value);
 }
 #else
-inline constexpr bool mpi_can_remove = false;
 inline int remove_error_string(int /*value*/) noexcept { return MPI_ERR_UNSUPPORTED_OPERATION; }
 inline int remove_error_value(int /*value*/, bool /*is_class*/) noexcept {
   return MPI_ERR_UNSUPPORTED_OPERATION;

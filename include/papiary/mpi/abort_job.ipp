@@ -1,0 +1,40 @@
+#pragma once
+
+#include "papiary/mpi/abort_job.hpp"
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "papiary/mpi/detail/hang_watch.hpp"
+#include "papiary/mpi/detail/last_words.hpp"
+#include "papiary/mpi/detail/refuse.hpp"
+#include "papiary/mpi/detail/runtime.hpp"
+
+namespace papiary {
+
+PAPIARY_DETAIL_INLINE void abort_job(const std::exception_ptr& error) noexcept {
+  const int rank = detail::world_rank();
+  detail::print_last_words(rank, error, error ? nullptr : "the job was ended without an exception");
+
+  // The error's own code will not do as the status: only its low byte survives, and may be 0.
+  if (rank >= 0) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+  std::_Exit(EXIT_FAILURE);  // MPI_Abort sometimes returns in MPICH 5.
+}
+
+PAPIARY_DETAIL_INLINE std::terminate_handler abort_job_on_terminate() noexcept {
+  return std::set_terminate([] { abort_job(); });
+}
+
+PAPIARY_DETAIL_INLINE void abort_job_on_hang(std::chrono::duration<double> limit,
+                                             std::source_location where) {
+  constexpr double decades = 1e9;  // Much more would overflow the clock.
+  const bool positive = limit.count() > 0;
+  if (!positive)
+    detail::refuse(MPI_ERR_ARG, {"abort_job_on_hang: the limit is not positive"}, where);
+  detail::hang_policy().limit_seconds = std::min(limit.count(), decades);
+  detail::hang_policy().note_rank();
+}
+
+}  // namespace papiary

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "papiary/mpi/error.hpp"
+
+#include <initializer_list>
+
+#include "papiary/detail/text.hpp"
+#include "papiary/mpi/detail/category.hpp"
+#include "papiary/mpi/detail/runtime.hpp"
+
+namespace papiary {
+
+[[gnu::noinline]] PAPIARY_DETAIL_INLINE MpiError::MpiError(const MpiErrorCode& error,
+                                                           std::string_view context,
+                                                           std::source_location where)
+    : MpiError{detail::sentence(*detail::EntryAccess::entry(error), context), error, where} {}
+
+PAPIARY_DETAIL_INLINE MpiError::MpiError(std::string_view whole_message, const MpiErrorCode& error,
+                                         std::source_location where)
+    : Error{{error.value(), detail::mpi_category()}, whole_message, where},
+      entry_{detail::EntryAccess::entry(error)} {}
+
+PAPIARY_DETAIL_INLINE int MpiError::value() const noexcept { return entry_->value; }
+
+PAPIARY_DETAIL_INLINE MpiErrorClass MpiError::error_class() const noexcept {
+  return detail::EntryAccess::wrap<MpiErrorClass>(detail::class_of(entry_));
+}
+
+PAPIARY_DETAIL_INLINE std::string_view MpiError::name() const noexcept { return entry_->name; }
+
+}  // namespace papiary
