@@ -9,6 +9,7 @@ list(JOIN version . version)
 project(papiary VERSION ${version} LANGUAGES CXX
   DESCRIPTION "Performance counters through PAPI, and errors through MPI")
 
+include(cmake/papiaryCompiled.cmake)
 include(cmake/papiaryDependencies.cmake)
 
 function(papiary_add_library name dependency)
@@ -45,6 +46,7 @@ papiary_add_library(mpi MPI::MPI_CXX Threads::Threads ${CMAKE_DL_LIBS})
 papiary_add_library(sde PAPI::SDE papiary::papi)
 papiary_add_library(json nlohmann_json::nlohmann_json papiary::papi)
 papiary_add_library(papiary papiary::papi papiary::mpi)
+papiary_add_compiled_mode("${PROJECT_SOURCE_DIR}/include" GLOBAL)
 
 # As a subproject, papiary gives its parent the targets above and nothing else.
 if(PROJECT_IS_TOP_LEVEL)

@@ -13,8 +13,9 @@ install(EXPORT papiaryTargets NAMESPACE papiary:: DESTINATION "${package_folder}
 # A program that is written for one release works with every later one.
 write_basic_package_version_file(papiaryConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
-install(FILES cmake/papiaryConfig.cmake cmake/papiaryDependencies.cmake cmake/FindPAPI.cmake
-  "${PROJECT_BINARY_DIR}/papiaryConfigVersion.cmake" DESTINATION "${package_folder}")
+install(FILES cmake/papiaryConfig.cmake cmake/papiaryCompiled.cmake cmake/papiaryDependencies.cmake
+  cmake/FindPAPI.cmake "${PROJECT_BINARY_DIR}/papiaryConfigVersion.cmake"
+  DESTINATION "${package_folder}")
 
 file(RELATIVE_PATH pc_to_include
   "${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")

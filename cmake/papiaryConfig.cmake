@@ -1,5 +1,5 @@
-# find_package(papiary [COMPONENTS annotate papi mpi sde json]).
-# Without components, it asks for papi and mpi.
+# find_package(papiary [COMPONENTS annotate papi mpi sde json compiled compiled_papi compiled_mpi]).
+# Without components, it asks for papi and mpi. Each of those brings its compiled target too.
 
 if(CMAKE_VERSION VERSION_LESS 3.25)
   set(papiary_FOUND FALSE)
@@ -7,6 +7,7 @@ if(CMAKE_VERSION VERSION_LESS 3.25)
   return()
 endif()
 
+include("${CMAKE_CURRENT_LIST_DIR}/papiaryCompiled.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/papiaryDependencies.cmake")
 
 if(NOT papiary_FIND_COMPONENTS)
@@ -19,11 +20,11 @@ set(papiary_NOT_FOUND_MESSAGE "")
 foreach(_papiary_component IN LISTS papiary_FIND_COMPONENTS)
   if(_papiary_component STREQUAL "annotate")
     set(_papiary_missing "")
-  elseif(_papiary_component MATCHES "^(papi|mpi|sde|json)$")
+  elseif(_papiary_component MATCHES "^(papi|mpi|sde|json|compiled|compiled_papi|compiled_mpi)$")
     papiary_find_dependencies(${_papiary_component} _papiary_missing)
   else()
-    set(_papiary_missing
-      "papiary has the components annotate, papi, mpi, sde and json, not ${_papiary_component}")
+    set(_papiary_missing "papiary has the components annotate, papi, mpi, sde, json, compiled, \
+compiled_papi and compiled_mpi, not ${_papiary_component}")
   endif()
 
   string(COMPARE EQUAL "${_papiary_missing}" "" papiary_${_papiary_component}_FOUND)
@@ -37,4 +38,7 @@ unset(_papiary_missing)
 
 if(NOT papiary_NOT_FOUND_MESSAGE)
   include("${CMAKE_CURRENT_LIST_DIR}/papiaryTargets.cmake")
+  get_target_property(_papiary_include papiary::annotate INTERFACE_INCLUDE_DIRECTORIES)
+  papiary_add_compiled_mode("${_papiary_include}")
+  unset(_papiary_include)
 endif()

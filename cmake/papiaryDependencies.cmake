@@ -10,7 +10,7 @@ function(papiary_find_dependencies component missing)
   set(found "")
   find_package(Threads QUIET)
 
-  if(NOT component STREQUAL "mpi")
+  if(NOT component MATCHES "mpi$")
     find_package(PAPI 6.0 MODULE QUIET)
     if(NOT PAPI_FOUND)
       if(PAPI_VERSION)
@@ -23,7 +23,7 @@ or set PAPI_ROOT to PAPI's prefix")
     endif()
   endif()
 
-  if(component MATCHES "^(mpi|papiary)$" AND NOT TARGET MPI::MPI_CXX)
+  if(component MATCHES "^(mpi|compiled_mpi|papiary|compiled)$" AND NOT TARGET MPI::MPI_CXX)
     find_package(MPI 3.1 MODULE QUIET COMPONENTS CXX)
     if(NOT MPI_FOUND)
       list(APPEND needs "MPI 3.1 or newer: install libopenmpi-dev or libmpich-dev, \

@@ -3,8 +3,14 @@ set(PAPIARY_TESTS "papi;profile;reports;mpi;cluster;compatibility;examples" CACH
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(papiary_warnings -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wold-style-cast)
-add_compile_options(${papiary_warnings} $<$<CONFIG:>:-O2>)
+set(papiary_options -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wold-style-cast $<$<CONFIG:>:-O2>)
+add_compile_options(${papiary_options})
+foreach(library IN ITEMS papiary_compiled papiary_compiled_papi papiary_compiled_mpi)
+  if(TARGET ${library})
+    target_compile_options(${library} PRIVATE ${papiary_options})
+    set_target_properties(${library} PROPERTIES CXX_STANDARD 20 CXX_EXTENSIONS OFF)
+  endif()
+endforeach()
 # MPI-2's C++ bindings give warnings. MPI_CXX_SKIP_MPICXX would also drop mpicxx's own definitions.
 add_compile_definitions(OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
