@@ -12,7 +12,7 @@
 
 // Marks state of which a process has one copy, whichever shared libraries use it. The tag is part
 // of the symbol's name: raise it when a release changes the layout of anything that is shared.
-#define PAPIARY_DETAIL_SHARED [[gnu::visibility("default"), gnu::abi_tag("papiary_abi_2")]]
+#define PAPIARY_DETAIL_SHARED [[gnu::visibility("default"), gnu::abi_tag("papiary_abi_3")]]
 
 // Starts each definition in an .ipp file. With PAPIARY_COMPILED, one file of the program compiles
 // those definitions and the others link to them.
