@@ -44,4 +44,13 @@ inline Report full_sample_report(const std::vector<std::string>& more_regions = 
   return detail::make_report(std::move(data));
 }
 
+/// The same, as one process's report over four threads.
+inline Report threads_sample_report(const std::vector<std::string>& more_regions = {}) {
+  detail::ReportData data = detail::data_of(full_sample_report(more_regions));
+  data.over = StatisticsOver::threads;
+  data.run = {detail::single(2.5, 0), {}};
+  data.spreads.clear();
+  return detail::make_report(std::move(data));
+}
+
 }  // namespace papiary::test

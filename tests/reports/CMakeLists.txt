@@ -4,7 +4,7 @@ add_compile_options(-O0)
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 papiary_add_tests(reports_tests SOURCES ${sources} LIBRARIES papiary::json)
 target_compile_definitions(reports_tests PRIVATE
-  "STORED_SAMPLE=\"${PROJECT_SOURCE_DIR}/tests/compatibility/version-1.json\"")
+  "STORED_REPORTS=\"${PROJECT_SOURCE_DIR}/tests/compatibility\"")
 
 add_executable(write_sample write_sample.cpp)
 target_link_libraries(write_sample PRIVATE papiary::papi papiary_test_support)

@@ -17,6 +17,10 @@ NAMES = ['say "hi"', "a,b;c", "two\nlines\r\n", "a/b\\c", "größe 温度 🔥",
          "=1+1", "+x", "-x", "@x", " =x", "\t=x", "'quoted", "007", "1e5", "ends in 12",
          "</span><script>x</script>", '" onclick="x', "a&amp;b"]
 
+COMPATIBILITY = pathlib.Path(__file__).parent / "../compatibility"
+# The reports that releases wrote, each with the arguments for which PROGRAM writes the same one.
+STORED = {"version-1": [], "0.2/ranks": ["full"], "0.2/threads": ["threads"]}
+
 
 def written(kind, names, *full):
     given = "".join(name + "\x1e" for name in names).encode(errors="surrogateescape")
@@ -25,6 +29,24 @@ def written(kind, names, *full):
 
 def rows(data):
     return list(csv.DictReader(io.StringIO(data.decode(), newline=""), strict=True))
+
+
+def known_members(value, stored):
+    """The JSON value without the members that the stored one lacks, at any depth."""
+    if isinstance(value, dict) and isinstance(stored, dict):
+        return {key: known_members(value[key], stored[key]) for key in value if key in stored}
+    if isinstance(value, list) and isinstance(stored, list) and len(value) == len(stored):
+        return [known_members(*pair) for pair in zip(value, stored)]
+    return value
+
+
+def known_rows(table, stored):
+    """The CSV rows without the columns and the records that the stored ones lack."""
+    def record(row):  # In a record other than "value", the metric says which figure it is.
+        return row["record"], None if row["record"] == "value" else row["metric"]
+
+    records = {record(row) for row in stored}
+    return [known_members(row, stored[0]) for row in table if record(row) in records]
 
 
 class Page(html.parser.HTMLParser):
@@ -105,11 +127,26 @@ class Formats(unittest.TestCase):
         targets = {"#" + value for key, value in page.attributes if key == "id"}
         self.assertLessEqual({value for key, value in page.attributes if key == "href"}, targets)
 
-    def test_a_reader_of_version_1_finds_all_that_it_knows(self):
-        stored = pathlib.Path(__file__).parent / "../compatibility/version-1"
-        self.assertEqual(json.loads(written("json", [])),
-                         json.loads(stored.with_suffix(".json").read_bytes()))
-        self.assertEqual(rows(written("csv", [])), rows(stored.with_suffix(".csv").read_bytes()))
+    def test_a_reader_of_stored_json_finds_all_that_it_knows(self):
+        for name, kind in STORED.items():
+            with self.subTest(name):
+                stored = json.loads((COMPATIBILITY / f"{name}.json").read_bytes())
+                self.assertEqual(known_members(json.loads(written("json", [], *kind)), stored), stored)
+
+    def test_a_reader_of_stored_csv_finds_all_that_it_knows(self):
+        for name, kind in STORED.items():
+            with self.subTest(name):
+                stored = rows((COMPATIBILITY / f"{name}.csv").read_bytes())
+                self.assertEqual(known_rows(rows(written("csv", [], *kind)), stored), stored)
+
+    def test_those_readers_pass_over_additions_only(self):
+        self.assertEqual(known_members({"a": [{"b": 1, "new": 2}], "new": 3}, {"a": [{"b": 9}]}),
+                         {"a": [{"b": 1}]})
+        self.assertEqual(known_members({"a": [1, 2]}, {"a": [1], "lost": 0}), {"a": [1, 2]})
+        old = {"record": "value", "metric": "time"}
+        more = {"record": "value", "metric": "calls"}
+        self.assertEqual(known_rows([old | {"new": "1"}, more, old | {"record": "new"}], [old]),
+                         [old, more])
 
 
 unittest.main()

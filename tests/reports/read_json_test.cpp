@@ -97,8 +97,19 @@ BOOST_AUTO_TEST_CASE(any_report_comes_back_as_it_was_and_can_be_shown) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(what_release_0_2_wrote_is_read_whole) {
+  for (const auto& [path, sample] :
+       {std::pair{STORED_REPORTS "/0.2/ranks.json", full_sample_report()},
+        std::pair{STORED_REPORTS "/0.2/threads.json", threads_sample_report()}}) {
+    std::ifstream file{path};
+    const Report report = read_json(file);
+    BOOST_TEST((report == derive(sample) && report.run_time() == sample.run_time() &&
+                report.mpi_share() == sample.mpi_share()));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(what_release_0_1_wrote_is_read_whole) {
-  std::ifstream file{STORED_SAMPLE};
+  std::ifstream file{STORED_REPORTS "/version-1.json"};
   const Report report = read_json(file);
   BOOST_TEST((report == sample_report() && !report.run_time() && report.facts().empty()));
 }

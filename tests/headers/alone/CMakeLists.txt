@@ -39,6 +39,13 @@ add_half(mpi no_papi papiary::mpi)
 add_half(common no_papi no_mpi papiary::papiary)
 
 papiary_compile_command(compile headers_both)
+file(GLOB records "${PROJECT_SOURCE_DIR}/tests/compatibility/*/includes.txt")
+foreach(record IN LISTS records)
+  string(REGEX MATCH "[^/]+/includes" name "${record}")
+  papiary_add_command(${name}/are_still_brought_in
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/includes" check "${record}" ${compile})
+endforeach()
+
 foreach(header IN LISTS headers)
   if(header MATCHES "^papiary/(cluster|papiary)")
     set(half both)
