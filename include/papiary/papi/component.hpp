@@ -50,7 +50,7 @@ class Component {
     return detail::component_at(index_).name;
   }
 
-  /// Whether it works on this machine.
+  /// Whether it works on this machine. The CPU's does also where PAPI does not know the CPU.
   [[nodiscard]] bool enabled(Where where = Where::current()) const {
     return detail::is_enabled({"Component::enabled", where}, index_);
   }

@@ -10,6 +10,7 @@
 #include "papiary/papi/address_map.hpp"
 #include "papiary/papi/component.hpp"
 #include "papiary/papi/component_info.hpp"
+#include "papiary/papi/detail/names/lookup.hpp"
 
 namespace papiary {
 namespace detail {
@@ -27,7 +28,34 @@ inline ComponentInfo read_component_info(const Site& site, const Component& comp
   is_enabled(call, component.index());
   PAPI_option_t option{};
   call.check(PAPI_get_cmp_opt(PAPI_COMPONENTINFO, &option, component.index()), "PAPI_get_cmp_opt");
-  return to_component_info(*option.cmp_info);
+  ComponentInfo info = to_component_info(*option.cmp_info);
+  if (component.index() != cpu_component) return info;
+  if (papi_lacks_cpu()) {
+    info.description += concat({". ", direct_counting_remark()});
+    info.pmus = {"perf", "perf_raw"};
+    info.native_events = static_cast<int>(open_kernel_events().size());
+    info.overflow_signal = 0;
+    info.hardware_overflow = info.precise_overflow = info.fast_read = false;
+  }
+  info.description += forced_pmu_remark();
+  if (info.preset_events == 0 && can_count(cpu_component)) {
+    for (const auto& pair : stand_ins) {
+      info.preset_events += stand_in_here(call, std::string{pair.preset}).empty() ? 0 : 1;
+    }
+  }
+  return info;
+}
+
+inline int read_hardware_counters(const Site& site, const Component& component) {
+  const Call call{site};
+  if (component.index() != cpu_component || !papi_lacks_cpu()) {
+    return component_number<int, PAPI_MAX_HWCTRS>(call, component);
+  }
+  const int counters = hardware_counters();
+  const char* const subject = "the number of counters";
+  if (errno == EMFILE || errno == ENFILE) fail_no_descriptors(call, subject);
+  if (counters == 0 && !lacks_pmu()) fail_not_permitted(call, subject);
+  return counters;
 }
 
 inline std::vector<AddressMap> read_shared_libraries(const Site& site, const Component& component) {
@@ -72,9 +100,10 @@ inline constexpr OptionTag<OptionScope::component, Granularity, OptionAccess::re
                         detail::write_default_granularity};
 
 /// How many counters it has (PAPI_MAX_HWCTRS). This is the CPU model's figure, also in a virtual
-/// machine that hides them; a disabled component gives 0 or -1.
+/// machine that hides them; a disabled component gives 0 or -1. For a CPU that PAPI does not know,
+/// it is how many the kernel gives.
 inline constexpr OptionTag<OptionScope::component, int, OptionAccess::read> max_hardware_counters{
-    detail::component_number<int, PAPI_MAX_HWCTRS>};
+    detail::read_hardware_counters};
 
 /// How many events a multiplexed set can hold (PAPI_MAX_MPX_CTRS).
 inline constexpr OptionTag<OptionScope::component, int, OptionAccess::read> max_multiplex_counters{

@@ -52,7 +52,7 @@ inline EventInfo to_event_info(const Call& call, const PAPI_event_info_t& from) 
   EventInfo info;
   info.name = from.symbol;
   info.description = from.long_descr;
-  info.units = units_of(from);
+  info.units = units_of(from.symbol, from.units);
   info.data_type = traits.type;
   info.scope = traits.scope;
   info.instant = traits.kind == Kind::level;
@@ -60,8 +60,54 @@ inline EventInfo to_event_info(const Call& call, const PAPI_event_info_t& from) 
     info.terms.assign(from.name, from.name + std::min<unsigned>(from.count, PAPI_MAX_INFO_TERMS));
     if (std::string_view{from.derived} != "NOT_DERIVED") info.derivation = from.derived;
     info.formula = from.postfix;
+    const std::string_view generic = stand_in_here(call, info.name);
+    if (!generic.empty()) info.terms = {std::string{generic}};
   }
   return info;
+}
+
+inline EventInfo to_event_info(const NamedKernelEvent& from) {
+  EventInfo info;
+  info.name = from.name;
+  info.description = from.description;
+  info.units = units_of(from.name, "");
+  info.data_type = DataType::signed_integer;
+  info.scope = EventScope::thread;
+  return info;
+}
+
+inline EventInfo describe_record(const Call& call, const EventRecord& record) {
+  if (const auto known = unknown_to_papi(record)) {
+    return to_event_info(*known);
+  }
+  PAPI_event_info_t from;
+  call.check(PAPI_get_event_info(code_of(call, record), &from), "PAPI_get_event_info");
+  return to_event_info(call, from);
+}
+
+inline std::vector<EventInfo> list_kernel_events(const Call& call) {
+  std::vector<EventInfo> events;
+  for (const NamedKernelEvent& event : open_kernel_events()) events.push_back(to_event_info(event));
+  if (!events.empty()) return events;
+  if (lacks_descriptors(1)) fail_no_descriptors(call, "the list of events");
+  fail_not_permitted(call, "the list of events");
+}
+
+// `listed` ends in "=0" for a modifier.
+inline QualifierInfo to_qualifier_info(std::string_view listed, std::string_view description) {
+  const std::string_view key = take_until(listed, "=");
+  return {std::string{key}, std::string{description}, !listed.empty()};
+}
+
+// For a CPU that PAPI does not know. Its presets take no qualifier.
+inline std::vector<QualifierInfo> list_kernel_qualifiers(const EventRecord& record) {
+  std::vector<QualifierInfo> found;
+  if (const auto event = unknown_to_papi(record)) {
+    for (const KernelQualifier& each : event->qualifiers()) {
+      found.push_back(to_qualifier_info(each.listed, each.description));
+    }
+  }
+  return found;
 }
 
 // Unlike look_up, it also finds an event of libpfm4 that needs a qualifier.
@@ -100,11 +146,15 @@ inline std::vector<EventInfo> presets(
   return detail::list_events(call, detail::Listing::presets());
 }
 
-/// The events that a component lists, without qualifiers. Throws `PapiError` if it is disabled.
+/// The events that a component lists, without qualifiers. For a CPU that PAPI does not know, they
+/// are the kernel's events that open. Throws `PapiError` if the component is disabled.
 inline std::vector<EventInfo> native_events(
     Component component, std::source_location where = std::source_location::current()) {
   const detail::Call call{"native_events", where};
   detail::require_enabled(call, component.index(), "the list of events");
+  if (component.index() == detail::cpu_component && detail::papi_lacks_cpu()) {
+    return detail::list_kernel_events(call);
+  }
   return detail::list_events(call, detail::Listing::natives(component.index()));
 }
 
@@ -112,9 +162,7 @@ inline std::vector<EventInfo> native_events(
 inline EventInfo describe(Name name) {
   const detail::Call call{"describe", name.where()};
   detail::EventRecord& record = detail::look_up(call, name.text());
-  PAPI_event_info_t from;
-  call.check(PAPI_get_event_info(detail::code_of(call, record), &from), "PAPI_get_event_info");
-  EventInfo info = detail::to_event_info(call, from);
+  EventInfo info = detail::describe_record(call, record);
   info.name = record.name;
   if (record.component == detail::cpu_component && detail::counts_on_one_kind_of_core(info.name)) {
     info.description += detail::concat({". It", detail::one_kind_of_core});
@@ -126,6 +174,10 @@ inline EventInfo describe(Name name) {
 /// `PapiError` if there is no such event.
 inline std::vector<QualifierInfo> qualifiers(Name name) {
   const detail::Call call{"qualifiers", name.where()};
+  if (detail::papi_lacks_cpu()) {
+    const detail::EventRecord& record = detail::look_up(call, name.text());
+    if (record.component == detail::cpu_component) return detail::list_kernel_qualifiers(record);
+  }
   const int code = detail::code_of_listed(call, name.text());
   std::vector<QualifierInfo> found;
   if (!detail::is_native(code)) return found;
@@ -135,8 +187,7 @@ inline std::vector<QualifierInfo> qualifiers(Name name) {
     entry.remove_prefix(entry.rfind(':') + 1);
     std::string_view description = info.long_descr;
     detail::take_prefix(description, "masks:");
-    const std::string_view key = detail::take_until(entry, "=");
-    found.push_back({std::string{key}, std::string{description}, !entry.empty()});
+    found.push_back(detail::to_qualifier_info(entry, description));
   }
   return found;
 }

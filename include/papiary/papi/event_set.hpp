@@ -185,10 +185,9 @@ class EventSet {
 
   /// PAPI's number for the set, or `PAPI_NULL` if it has no component yet. It is for calls that
   /// look at its events and options, and may differ after any change or start. A set that shares
-  /// its thread's counters may count through another.
-  [[nodiscard]] int native_handle() const noexcept {
-    return view_ ? view_->native_handle() : PAPI_NULL;
-  }
+  /// its thread's counters may count through another. Throws `PapiError` for a set that papiary
+  /// counts directly, as on a CPU that PAPI does not know.
+  [[nodiscard]] int native_handle() const { return view_ ? view_->native_handle() : PAPI_NULL; }
 
  private:
   friend class Overflow;

@@ -58,7 +58,7 @@ class Subscription : public Trigger {
     if (!timer_driven) require_free_signal(call, component_at(cpu_component).hardware_intr_sig);
     const int flags = timer_driven ? PAPI_OVERFLOW_FORCE_SW : 0;
     const int status =
-        PAPI_overflow(set.id(), code_of(call, record_of(event)), threshold_, flags, dispatch);
+        PAPI_overflow(set.id(), code_to_count(call, record_of(event)), threshold_, flags, dispatch);
     if (status == PAPI_ENOSUPP) {
       call.fail(PapiErrc::not_supported,
                 {event.name(), " cannot interrupt on this machine. Use OverflowMode::software"});
@@ -134,6 +134,7 @@ inline Event overflow_event(const Call& call, const Recipe& recipe, Name name, l
     call.fail(PapiErrc::not_supported, {"only the CPU component's events can overflow, and ",
                                         event.name(), " is not among them"});
   }
+  if (papi_lacks_cpu()) fail_unknown_cpu(call, "an Overflow or a Sampler");
   PAPI_event_info_t info;
   const int code = code_of(call, record_of(event));
   if (!is_native(code) && PAPI_get_event_info(code, &info) == PAPI_OK && info.count > 1) {

@@ -121,9 +121,7 @@ inline void fill_traits(EventRecord& record, const PAPI_event_info_t& info) {
 }
 
 // PAPI gives none for several of these, and whole units for coretemp's thousandths.
-inline std::string_view units_of(const PAPI_event_info_t& info) noexcept {
-  const std::string_view name = info.symbol;
-  const std::string_view stated = info.units;
+inline std::string_view units_of(std::string_view name, std::string_view stated) noexcept {
   const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
   if (is_kernel_clock(name)) return "ns";
   if (has("::RAPL_ENERGY_")) return "2^-32 J";

@@ -15,7 +15,7 @@ inline Domain domain_of(std::string_view event, Domain of_set) {
   Domain domain{};
   const auto take = [&](std::string_view key, Domain level) {
     const std::string_view value = qualifier_of(event, key);
-    if (value.empty() ? domain_includes(of_set, level) : value.find_first_of("1yYtT") == 0) {
+    if (value.empty() ? domain_includes(of_set, level) : is_on(value)) {
       domain |= level;
     }
   };

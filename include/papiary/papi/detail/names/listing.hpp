@@ -7,8 +7,10 @@
 #include <forward_list>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "papiary/papi/detail/names/event_record.hpp"
+#include "papiary/papi/detail/names/kernel_events.hpp"
 #include "papiary/papi/detail/runtime/components.hpp"
 
 namespace papiary::detail {
@@ -38,6 +40,11 @@ class Listing {
   Listing(int index, int code, int step) noexcept : index_{index}, code_{code}, step_{step} {}
 
   bool advance() noexcept {
+    // PAPI lists no presets for a component that it has disabled, but it still describes them.
+    if (!is_native(code_) && papi_lacks_cpu()) {
+      if (std::exchange(started_, true)) ++code_;
+      return (code_ & PAPI_PRESET_AND_MASK) < PAPI_MAX_PRESET_EVENTS;
+    }
     if (!started_) {
       started_ = true;
       if (step_ == PAPI_ENUM_EVENTS) {
@@ -87,6 +94,11 @@ inline std::string_view listed_names(const Call& call, std::string_view key, Lis
 inline std::string_view native_names(const Call& call, int index) {
   constexpr int most = 500;
   const PAPI_component_info_t& info = component_at(index);
+  if (index == cpu_component && papi_lacks_cpu()) {
+    std::string& names = saved_listing(call, "perf::").names = "";
+    for_each_kernel_event([&](const auto& event) { names += concat({event.name, "\n"}); });
+    return names;
+  }
   if (index != cpu_component && !is_sde(index) && info.num_native_events > most) return {};
   return listed_names(call, info.name, Listing::natives(index), is_sde(index));
 }

@@ -4,6 +4,7 @@
 
 #include <papi.h>
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -15,26 +16,48 @@ namespace papiary::detail {
 
 inline constexpr int any_component = -1;
 
+// Whether the name could be a native event of a CPU that libpfm4 does not know.
+inline bool is_beyond_libpfm4(std::string_view typed) {
+  take_prefix(typed, ":::");
+  const std::string name = upper_case(typed);
+  return papi_lacks_cpu() && !name.starts_with("PERF") && !name.starts_with("PAPI_");
+}
+
 [[noreturn]] inline void fail_misspelt(const Call& call, int wanted, std::string_view typed) {
   if (wanted == any_component) require_enabled(call, cpu_component, typed);
   std::string names{wanted <= cpu_component ? listed_names(call, "PAPI_", Listing::presets()) : ""};
   for (int index = 0; index < PAPI_num_components(); ++index) {
-    if (index == wanted || (wanted == any_component && component_at(index).disabled == 0)) {
+    if (index == wanted || (wanted == any_component && can_count(index))) {
       names += native_names(call, index);
     }
   }
   const std::string_view nearest = nearest_name(typed, names);
   const bool list = typed.find_first_of(" \t\r\n,;") != std::string_view::npos;
+  const bool may_be_native = wanted <= cpu_component && !list && is_beyond_libpfm4(typed);
+  // A PMU's prefix, or a unit mask on a name that is like no other, leaves no doubt.
+  if (may_be_native && typed.find(nearest.empty() ? ":" : "::") != std::string_view::npos) {
+    fail_unknown_cpu(call, concat({"\"", typed, "\" is none of the kernel's events, and so"}));
+  }
+  const char* const pause = nearest.empty() || list ? ". " : " ";
+  const std::string remarks =
+      may_be_native
+          ? concat(
+                {pause,
+                 "If it is a native event, it needs a newer PAPI: libpfm4 does not know this CPU",
+                 forced_pmu_remark()})
+          : forced_pmu_remark(pause);
   call.fail(PapiErrc::no_event,
             {"there is no event \"", typed, "\". ",
              nearest.empty() ? "papiary::presets() and native_events() list those that exist"
                              : concat({"Did you mean ", nearest, "?"}),
              list && nearest.empty() ? "." : "",
-             list ? " Several names are separated by commas, and split by parse_event_list" : ""});
+             list ? " Several names are separated by commas, and split by parse_event_list" : "",
+             wanted <= cpu_component ? remarks : ""});
 }
 
 // An event of the component, or nothing. `typed` has no component prefix.
 inline std::string spell_native(const Call& call, int index, std::string_view typed) {
+  if (index == cpu_component && papi_lacks_cpu()) return spell_kernel_name(call, typed);
   if (is_perf(index)) return spell_perf_name(call, index, typed);
   std::string name = concat({component_at(index).name, ":::", typed});
   require_plain_name(call, name);
@@ -68,7 +91,7 @@ inline std::string find_spelling(const Call& call, std::string_view typed, int& 
   }
   std::string name = wanted <= cpu_component ? spell_preset(call, rest) : "";
   for (int index = 0; name.empty() && index < PAPI_num_components(); ++index) {
-    if (index == wanted || (wanted == any_component && component_at(index).disabled == 0)) {
+    if (index == wanted || (wanted == any_component && can_count(index))) {
       name = spell_native(call, index, rest);
     }
   }
@@ -93,13 +116,38 @@ inline bool is_event(const Site& site, std::string_view typed) {
   }
 }
 
+// The kernel's event of that record, if PAPI has no code for it.
+inline std::optional<NamedKernelEvent> unknown_to_papi(const EventRecord& record) {
+  if (!papi_lacks_cpu() || !record.name.starts_with("perf")) return std::nullopt;
+  return find_kernel_event(record.name);
+}
+
 // PAPI's code for the event. It cannot be kept: a forked child numbers its events anew, and listing
 // libpfm4's events gives each alias, such as PAGE-FAULTS, another code and voids the old one.
 inline int code_of(const Call& call, const EventRecord& record) {
+  if (unknown_to_papi(record)) fail_unknown_cpu(call, "PAPI's code for " + record.name);
   if (record.name.starts_with("PAPI_")) restore_default_qualifiers(call, record.name);
   int code = 0;
   call.check(PAPI_event_name_to_code(record.name.c_str(), &code), "PAPI_event_name_to_code");
   return code;
+}
+
+// The kernel's event that is counted for a preset which PAPI does not define here; otherwise empty.
+inline std::string_view stand_in_here(const Call& call, const std::string& preset) {
+  const std::string_view generic = stand_in_for(preset);
+  if (generic.empty() || papi_lacks_cpu()) return generic;
+  int code = 0;
+  PAPI_event_info_t info;
+  const bool defined = PAPI_event_name_to_code(preset.c_str(), &code) == PAPI_OK &&
+                       PAPI_get_event_info(code, &info) == PAPI_OK && info.count > 0;
+  return defined || perf_code(call, lower_case(generic)) == 0 ? "" : generic;
+}
+
+// The code to add to a set. No event's own name is in lower case, so a stand-in has another code
+// than the same event under its own name, and one set can hold both.
+inline int code_to_count(const Call& call, const EventRecord& record) {
+  const std::string_view generic = stand_in_here(call, record.name);
+  return generic.empty() ? code_of(call, record) : perf_code(call, lower_case(generic));
 }
 
 // Software-defined events are the only ones that can end.
@@ -116,10 +164,13 @@ inline EventRecord& look_up(const Call& call, std::string_view typed) {
   }
   EventRecord& record = record_for(call, spell_event(call, tidied(typed)));
   if (record.described) return record;
-  const int code = code_of(call, record);
-  record.component = call.check(PAPI_get_event_component(code), "PAPI_get_event_component");
   PAPI_event_info_t info{};
-  if (!is_perf(record.component)) PAPI_get_event_info(code, &info);
+  record.component = cpu_component;
+  if (!unknown_to_papi(record)) {
+    const int code = code_of(call, record);
+    record.component = call.check(PAPI_get_event_component(code), "PAPI_get_event_component");
+    if (!is_perf(record.component)) PAPI_get_event_info(code, &info);
+  }
   fill_traits(record, info);
   record.described = true;
   return record;

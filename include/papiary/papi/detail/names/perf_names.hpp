@@ -5,6 +5,7 @@
 
 #include <papi.h>
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -92,15 +93,11 @@ inline std::string spell_qualifier(const Call& call, std::string_view event,
   call.fail(PapiErrc::bad_qualifier, {event, " has no qualifier \"", key, "\". It has: ", known});
 }
 
-// The whole name, or nothing if the component has no such event.
-inline std::string spell_perf_name(const Call& call, int index, std::string_view typed) {
-  const std::string_view pmu = take_prefix(typed, "::");
-  const std::string event = spell_perf_event(call, index, pmu, take_until(typed, ":."));
+// `event` followed by the qualifiers that were typed. `listed` has a line for each that it takes.
+inline std::string with_qualifiers(const Call& call, const std::string& event,
+                                   std::string_view listed, std::string_view typed) {
   std::string name = event;
-  if (event.empty()) return name;
   while (!typed.empty()) {
-    const std::string_view listed =
-        listed_names(call, event, Listing::qualifiers(index, perf_code(call, event)));
     std::string_view qualifier = take_until(typed, ":.");
     const bool joined = is_joined_levels(qualifier);
     do {
@@ -110,12 +107,38 @@ inline std::string spell_perf_name(const Call& call, int index, std::string_view
     } while (!qualifier.empty());
   }
   require_plain_name(call, name);
-  if (!can_encode(call, name)) {
-    call.fail(PapiErrc::bad_qualifier,
-              {"libpfm4 cannot encode ", name,
-               ": a qualifier is missing, clashes with another or has a value out of range. "
-               "papiary::qualifiers() lists them"});
-  }
+  return name;
+}
+
+[[noreturn]] inline void fail_to_encode(const Site& site, std::string_view name) {
+  site.fail(PapiErrc::bad_qualifier,
+            {"cannot encode ", name,
+             ": a qualifier is missing, clashes with another or has a value out of range. "
+             "papiary::qualifiers() lists them"});
+}
+
+// The whole name, or nothing if the component has no such event.
+inline std::string spell_perf_name(const Call& call, int index, std::string_view typed) {
+  const std::string_view pmu = take_prefix(typed, "::");
+  const std::string event = spell_perf_event(call, index, pmu, take_until(typed, ":."));
+  if (event.empty()) return {};
+  const std::string_view listed =
+      typed.empty() ? ""
+                    : listed_names(call, event, Listing::qualifiers(index, perf_code(call, event)));
+  std::string name = with_qualifiers(call, event, listed, typed);
+  if (!can_encode(call, name)) fail_to_encode(call, name);
+  return name;
+}
+
+// The same among the kernel's events, without libpfm4.
+inline std::string spell_kernel_name(const Call& call, std::string_view typed) {
+  const std::string_view pmu = take_prefix(typed, "::");
+  const std::optional<NamedKernelEvent> event = find_kernel_event(pmu, take_until(typed, ":."));
+  if (!event) return {};
+  std::string listed;
+  for (const KernelQualifier& each : event->qualifiers()) listed += concat({each.listed, "\n"});
+  std::string name = with_qualifiers(call, event->name, listed, typed);
+  if (!has_valid_qualifiers(name)) fail_to_encode(call, name);
   return name;
 }
 

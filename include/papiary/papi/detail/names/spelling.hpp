@@ -49,6 +49,9 @@ inline std::string_view qualifier_of(std::string_view name, std::string_view key
   return take_prefix(name, key).empty() ? std::string_view{} : take_until(name, ":");
 }
 
+// Whether a flag's value, such as that of ":k=", is one of libpfm4's words for yes.
+inline bool is_on(std::string_view value) noexcept { return value.find_first_of("1yYtT") == 0; }
+
 inline std::string upper_case(std::string_view text) {
   std::string result{text};
   for (char& c : result) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;

@@ -4,9 +4,11 @@
 
 #include <papi.h>
 
+#include <cstdlib>
 #include <string>
 #include <string_view>
 
+#include "papiary/papi/detail/names/hybrid.hpp"
 #include "papiary/papi/detail/runtime/call.hpp"
 #include "papiary/papi/settings.hpp"
 
@@ -24,6 +26,45 @@ inline bool is_perf(int index) noexcept {
 }
 
 inline bool is_sde(int index) noexcept { return std::strcmp(component_at(index).name, "sde") == 0; }
+
+// Whether PAPI has disabled perf_event because libpfm4 found no PMU for the CPU, or several.
+// papiary then counts the kernel's events directly. PAPI must be running.
+inline bool papi_lacks_cpu() noexcept {
+  const PAPI_component_info_t& info = component_at(cpu_component);
+  return info.disabled != 0 && std::strstr(info.disabled_reason, "libpfm4") != nullptr;
+}
+
+// For a component that has started.
+inline bool can_count(int index) noexcept {
+  return component_at(index).disabled == 0 || (index == cpu_component && papi_lacks_cpu());
+}
+
+// A sentence to add to what is said about the CPU's events; empty unless the variable is set.
+inline std::string forced_pmu_remark(std::string_view before = ". ") {
+  const char* const forced = std::getenv("LIBPFM_FORCE_PMU");
+  if (forced == nullptr) return {};
+  return concat({before, "LIBPFM_FORCE_PMU is set to \"", forced,
+                 "\", so libpfm4 has no perf:: events, and presets use that PMU's codes, which may "
+                 "count something else here. Unset it: papiary counts on unknown CPUs without it"});
+}
+
+// The one line that says why the kernel's events are counted directly.
+inline std::string direct_counting_remark() {
+  return concat({"The kernel's events are counted directly, because libpfm4 does not know this CPU",
+                 is_hybrid_cpu() ? " with its two kinds of core" : "",
+                 "; a newer PAPI would add the other presets, native events and overflow"});
+}
+
+// `subject` is what only PAPI could give.
+[[noreturn]] inline void fail_unknown_cpu(const Site& site, std::string_view subject) {
+  require_perf_event_open(site, subject);
+  site.fail(PapiErrc::unknown_cpu,
+            {subject, " cannot be had: libpfm4 does not know this CPU (",
+             component_at(cpu_component).disabled_reason,
+             "). papiary still counts the perf:: events, raw codes, PAPI_TOT_INS, PAPI_TOT_CYC, "
+             "PAPI_BR_INS and PAPI_BR_MSP. For more, install a newer libpfm4 or PAPI",
+             forced_pmu_remark()});
+}
 
 [[noreturn]] inline void fail_no_component(const Site& site, std::string_view wanted) {
   std::string known;
@@ -52,19 +93,14 @@ inline bool is_enabled(const Call& /*call*/, int index) noexcept {
     int code = PAPI_NATIVE_MASK;
     PAPI_enum_cmp_event(&code, PAPI_ENUM_FIRST, index);
   }
-  return component_at(index).disabled == 0;
+  return can_count(index);
 }
 
 inline void require_enabled(const Call& call, int index, std::string_view subject) {
   if (is_enabled(call, index)) return;
   const PAPI_component_info_t& info = component_at(index);
   if (std::strstr(info.disabled_reason, "paranoid") != nullptr) fail_not_permitted(call, subject);
-  if (index == cpu_component && std::strstr(info.disabled_reason, "libpfm4") != nullptr) {
-    call.fail(PapiErrc::unknown_cpu,
-              {subject, " cannot be had: libpfm4 does not know this CPU, so PAPI has disabled ",
-               info.name, ", software events included (", info.disabled_reason,
-               "). Install a newer libpfm4 or PAPI"});
-  }
+  if (index == cpu_component) require_perf_event_open(call, subject);
   call.fail(PapiErrc::component_disabled,
             {subject, " cannot be had: the component ", info.name, " is disabled (",
              info.disabled_reason, "). ",

@@ -5,6 +5,9 @@
 
 #include <papi.h>
 
+#include <memory>
+
+#include "papiary/papi/detail/sets/direct_counters.hpp"
 #include "papiary/papi/detail/sets/recipe.hpp"
 
 namespace papiary::detail {
@@ -33,6 +36,22 @@ inline void assign_component(const Call& call, const Recipe& recipe, int id) {
   call.check(PAPI_set_opt(PAPI_GRANUL, &option), "PAPI_set_opt(PAPI_GRANUL)");
 }
 
+[[noreturn]] inline void fail_no_option(const Site& site, const Recipe& recipe, const char* name) {
+  site.fail(PapiErrc::not_supported,
+            {"the component ", component_at(recipe.component).name, " has no ", name});
+}
+
+// Throws for the failures of an option that have one cause, whoever has tried the option.
+inline void explain_refused_option(const Site& site, const Recipe& recipe, const char* name,
+                                   int status) {
+  require_perf_event_open(site, name);
+  if (status == PAPI_ECOUNT) fail_no_descriptors(site, name);
+  if (status == PAPI_EPERM) fail_not_permitted(site, name);
+  if (status == PAPI_ESYS && errno == ESRCH) {
+    site.fail(PapiErrc::invalid_argument, {"there is no process or thread ", recipe.attach});
+  }
+}
+
 // Components answer PAPI_OK to options that they do not have, so `supported` decides first.
 inline void write_option(const Call& call, const Recipe& recipe, const char* name, bool supported,
                          int constant, PAPI_option_t& option) {
@@ -40,16 +59,9 @@ inline void write_option(const Call& call, const Recipe& recipe, const char* nam
   if (status >= PAPI_OK) return;
   if (status == PAPI_ENOSUPP &&
       (!supported || constant == PAPI_DATA_ADDRESS || constant == PAPI_INSTR_ADDRESS)) {
-    call.fail(PapiErrc::not_supported,
-              {"the component ", component_at(recipe.component).name, " has no ", name});
+    fail_no_option(call, recipe, name);
   }
-  if (status == PAPI_ECOUNT) fail_no_descriptors(call, name);
-  if (status == PAPI_EPERM) fail_not_permitted(call, name);
-  if (status == PAPI_ESYS && errno == ESRCH) {
-    call.fail(PapiErrc::invalid_argument, {"there is no process or thread ", recipe.attach});
-  }
-  // PAPI tries each of these options on a hardware counter, even for software events.
-  if (lacks_pmu()) fail_no_pmu(call, name);
+  explain_refused_option(call, recipe, name, status);
   call.fail(status, name);
 }
 
@@ -102,6 +114,24 @@ inline void configure(const Call& call, const Recipe& recipe, int id) {
   write_range(call, recipe, id, "opt::data_range", PAPI_DATA_ADDRESS, recipe.data_range);
   write_range(call, recipe, id, "opt::instruction_range", PAPI_INSTR_ADDRESS,
               recipe.instruction_range);
+}
+
+// The same for a recipe that is counted directly.
+inline std::unique_ptr<DirectCounters> configure_directly(const Call& call, const Recipe& recipe) {
+  if (recipe.multiplex == Multiplex::software) {
+    if (papi_lacks_cpu()) fail_unknown_cpu(call, "Multiplex::software");
+    fail_no_pmu(call, "Multiplex::software");
+  }
+  if (recipe.data_range != AddressRange{}) fail_no_option(call, recipe, "opt::data_range");
+  if (recipe.instruction_range != AddressRange{}) {
+    fail_no_option(call, recipe, "opt::instruction_range");
+  }
+  auto counters = std::make_unique<DirectCounters>(recipe);
+  if (const int status = recipe.counts_own_thread() ? PAPI_OK : counters->try_settings()) {
+    explain_refused_option(call, recipe, "the set's options", status);
+    call.fail(status, "perf_event_open");
+  }
+  return counters;
 }
 
 }  // namespace papiary::detail

@@ -2,6 +2,9 @@
 
 // One of PAPI's sets, built from a recipe. PAPI accepts many changes to a live set and then counts
 // wrongly, so every change builds a new one, and the old one stays if that fails.
+//
+// A direct handle counts through `DirectCounters`. Its set in PAPI stays empty, and only ties the
+// handle to PAPI's life, so that it ends as any other does.
 
 #include <papi.h>
 
@@ -40,9 +43,14 @@ class Handle {
     recipe_.forget_cancelled_triggers();
     require_compatible(call, recipe_);
     if (recipe.component == any_component) return;
-    exact_ = traits_of(recipe.component).reading == Reading::exact;
+    holds_thread_ = recipe.holds_thread();
     create(call);
-    configure(call, recipe_, id_);
+    if (recipe_.counts_directly()) {
+      direct_ = configure_directly(call, recipe_);
+    } else {
+      exact_ = traits_of(recipe.component).reading == Reading::exact;
+      configure(call, recipe_, id_);
+    }
     // After an overflow, some kernels do not resume an event that is not its group's leader.
     if (!recipe_.triggers.empty()) add(call, recipe_.triggers[0]->event);
     for (const Event& event : recipe.events) {
@@ -63,6 +71,16 @@ class Handle {
   // Whether a bare PAPI_read or PAPI_stop gives its values.
   [[nodiscard]] bool exact() const noexcept { return exact_; }
 
+  [[nodiscard]] bool is_direct() const noexcept { return direct_ != nullptr; }
+  [[nodiscard]] bool holds_thread() const noexcept { return holds_thread_; }
+
+  // Whether `launch` is all that a start takes, and a read needs no lock.
+  [[nodiscard]] bool starts_from_zero() const noexcept { return exact_ || direct_; }
+
+  // What the last reading leaves out, as `DirectCounters` tells it. PAPI does not tell.
+  [[nodiscard]] long long missed() const noexcept { return direct_ ? direct_->missed() : 0; }
+  [[nodiscard]] bool lacks_turn() const noexcept { return direct_ && direct_->lacks_turn(); }
+
   // The last reading.
   [[nodiscard]] long long* values() noexcept { return values_.data(); }
 
@@ -81,11 +99,9 @@ class Handle {
   void add(const Call& call, const Event& event) {
     // PAPI's array for these has 32 places, and no check.
     if (recipe_.multiplex == Multiplex::software && values_.size() == 32) fail_full(call, event);
-    require_readable(call, record_of(event));
-    const int code = code_of(call, record_of(event));
-    state_ = State::spent;  // A failed add opens the other events again, which can fail as well.
-    errno = 0;
-    if (const int status = PAPI_add_event(id_, code)) fail_to_add(call, event, status);
+    if (const int status = direct_ ? add_directly(call, event) : add_to_papi(call, event)) {
+      fail_to_add(call, event, status);
+    }
     recipe_.events.push_back(event);
     values_.push_back(0);
     state_ = State::stopped;
@@ -101,17 +117,18 @@ class Handle {
   int warm_up(const Call& call) {
     // A rehearsal could call the user's handler.
     if (recipe_.uses_timer() || !recipe_.triggers.empty()) return PAPI_OK;
-    if (const int status = start(call)) return status;
-    if (stop() != PAPI_OK) {
-      halt(call);
-      return PAPI_ECLOST;
-    }
+    if (const int status = direct_ ? PAPI_OK : rehearse(call)) return status;
     if (!recipe_.needs_fresh_handle()) this_thread.warm_handle = serial_;
     return PAPI_OK;
   }
 
-  // For a caller that calls PAPI_start or PAPI_stop itself, to keep all else out of the count.
+  // For a caller that launches the handle or calls PAPI_stop itself, to keep all else out of the
+  // count. `note_start` comes before `launch`.
+  [[gnu::always_inline]] int launch() noexcept {
+    return direct_ ? direct_->start() : PAPI_start(id_);
+  }
   void note_start() noexcept {
+    if (direct_) direct_->forget_missed();
     for (long long& value : values_) value = 0;
     state_ = State::running;
   }
@@ -127,27 +144,36 @@ class Handle {
   // These three return PAPI's status. After each, `values()` has a reading of that moment.
 
   int start(const Call& call) {
-    if (!exact_) corrector_ = std::make_unique<Corrector>(call, id_, recipe_);
+    if (!starts_from_zero()) corrector_ = std::make_unique<Corrector>(call, id_, recipe_);
     this_thread.warm_handle = 0;
     note_start();
-    int status = PAPI_start(id_);
+    int status = launch();
     if (status != PAPI_OK) note_stop(status);
     const bool has_zero = recipe_.has(Kind::sum) || recipe_.has(Kind::unstated);
-    if (status == PAPI_OK && !exact_ && has_zero) status = read();
+    if (status == PAPI_OK && corrector_ && has_zero) status = read();
     if (status != PAPI_OK) halt(call);
     return status;
   }
 
   int read() noexcept {
+    if (direct_) return unless_papi_has_ended(direct_->read(values()));
     const NoCancellation whole;
     return corrector_ ? corrector_->read(values()) : PAPI_read(id_, values());
   }
 
   int stop() noexcept {
+    if (direct_) return note_stop(unless_papi_has_ended(direct_->stop(values())));
     const NoCancellation whole;
     const int status = corrector_ ? corrector_->stop(values()) : PAPI_stop(id_, values());
     corrector_.reset();
     return note_stop(status);
+  }
+
+  // For a multiplexed handle: later readings are of what is counted after the last one.
+  int restart_estimates() noexcept {
+    if (!direct_) return PAPI_reset(id_);
+    direct_->restart_estimates();
+    return PAPI_OK;
   }
 
   // A value for each of its events, which may come in another order. It is read afterwards.
@@ -157,7 +183,7 @@ class Handle {
     const PAPI_component_info_t& info = component_at(recipe_.component);
     std::vector<long long> padded(values.size() + static_cast<std::size_t>(info.num_cntrs));
     for (std::size_t i = 0; i < values.size(); ++i) padded[recipe_.position(events[i])] = values[i];
-    const int status = PAPI_write(id_, padded.data());
+    const int status = direct_ ? PAPI_ENOSUPP : PAPI_write(id_, padded.data());
     if (status == PAPI_ENOSUPP || status == PAPI_ECMP) {
       call.fail(PapiErrc::not_supported,
                 {"the component ", info.name, " cannot write its counters"});
@@ -209,8 +235,37 @@ class Handle {
     state_ = State::stopped;
   }
 
+  static int unless_papi_has_ended(int status) noexcept {
+    return PAPI_is_initialized() == PAPI_NOT_INITED ? PAPI_ENOINIT : status;
+  }
+
+  int add_to_papi(const Call& call, const Event& event) {
+    require_readable(call, record_of(event));
+    const int code = code_to_count(call, record_of(event));
+    state_ = State::spent;  // A failed add opens the other events again, which can fail as well.
+    errno = 0;
+    return PAPI_add_event(id_, code);
+  }
+
+  int add_directly(const Call& call, const Event& event) {
+    const std::optional<NamedKernelEvent> known = find_kernel_event(event.name());
+    if (!known && papi_lacks_cpu()) fail_unknown_cpu(call, event.name());
+    if (std::ssize(values_) == component_at(cpu_component).num_mpx_cntrs) fail_full(call, event);
+    state_ = State::spent;
+    errno = 0;
+    return known ? direct_->add(*known, event.name()) : PAPI_ENOEVNT;
+  }
+
+  int rehearse(const Call& call) {
+    if (const int status = start(call)) return status;
+    if (stop() == PAPI_OK) return PAPI_OK;
+    halt(call);
+    return PAPI_ECLOST;
+  }
+
   // Forgets PAPI's set, which is not ours to touch any more.
   void disown() noexcept {
+    direct_.reset();
     corrector_.reset();
     if (entry_ != nullptr) *entry_ = nullptr;
     entry_ = nullptr;
@@ -229,6 +284,7 @@ class Handle {
 
   [[noreturn]] void fail_to_add(const Call& call, const Event& event, int status) const {
     const std::string& name = event.name();
+    if (is_perf(recipe_.component)) require_perf_event_open(call, name);
     if (errno == EMFILE || errno == ENFILE) fail_no_descriptors(call, name);
     if (status == PAPI_EPERM) fail_not_permitted(call, name);
     if (!values_.empty()) {
@@ -243,20 +299,24 @@ class Handle {
     const bool unknown = status == PAPI_ENOEVNT || status == PAPI_ENOSUPP;
     if (recipe_.component == cpu_component && unknown && lacks_pmu()) fail_no_pmu(call, name);
     if (unknown && name.starts_with("PAPI_")) {
-      call.fail(PapiErrc::not_supported, {"the preset ", name, " cannot be counted on this CPU. ",
-                                          "papiary::presets() and probe() tell which can"});
+      call.fail(PapiErrc::not_supported,
+                {"the preset ", name, " cannot be counted on this CPU. ",
+                 "papiary::presets() and probe() tell which can", forced_pmu_remark()});
     }
     call.fail(unknown ? PapiErrc::not_supported : static_cast<PapiErrc>(status),
-              {name, " is listed but does not open here (PAPI_add_event: ", papi_error_text(status),
-               "). It may need a qualifier, such as a unit mask or :cpu=0, or other hardware"});
+              {name, " is listed but does not open here: ", papi_error_text(status),
+               ". It may need a qualifier, such as a unit mask or :cpu=0, or other hardware",
+               is_perf(recipe_.component) ? forced_pmu_remark() : ""});
   }
 
   State state_ = State::closed;
   int id_ = PAPI_NULL;
   bool exact_ = false;
+  bool holds_thread_ = false;
   Recipe recipe_;
   std::vector<long long> values_;
-  std::unique_ptr<Corrector> corrector_;  // While it runs, unless it is exact.
+  std::unique_ptr<DirectCounters> direct_;
+  std::unique_ptr<Corrector> corrector_;  // While it runs, unless it starts from zero.
   Handle** entry_ = nullptr;              // In `open_handles`, of which a plugin may have its own.
   const std::uint64_t serial_;
   const std::uint64_t thread_ = this_thread.serial;

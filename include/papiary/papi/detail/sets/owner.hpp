@@ -46,7 +46,7 @@ class Owner {
 
   // The quick way in, for a user whose events are being counted already: one read.
   bool try_join(Share& user) {
-    if (users_.empty() || !handle_->exact() || obstacle(user.recipe()) != nullptr ||
+    if (users_.empty() || !handle_->starts_from_zero() || obstacle(user.recipe()) != nullptr ||
         !has_events_of(user.recipe()) || handle_->read() != PAPI_OK) {
       return false;
     }

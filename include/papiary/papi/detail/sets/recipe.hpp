@@ -42,6 +42,7 @@ struct Settings {
   long long cpu = none;
   AddressRange data_range;
   AddressRange instruction_range;
+  bool bypasses_papi = false;  // Count the CPU's events directly, also where PAPI could.
 
   bool operator==(const Settings&) const = default;
 };
@@ -83,8 +84,20 @@ struct Recipe : Settings {
     std::erase_if(triggers, [](const auto& trigger) { return trigger->cancelled.load(); });
   }
 
-  // PAPI runs one such set for each thread and component, and any number of the others.
-  [[nodiscard]] bool holds_thread() const noexcept { return attach == none && cpu == none; }
+  // Whether papiary opens the kernel's events itself. PAPI tries each of these options on a
+  // hardware counter, even for software events, and so refuses them all on a machine without a PMU.
+  [[nodiscard]] bool counts_directly() const noexcept {
+    const bool has_options =
+        inherit || attach != none || cpu != none || multiplex == Multiplex::kernel;
+    return component == cpu_component &&
+           (bypasses_papi || papi_lacks_cpu() || (has_options && lacks_pmu()));
+  }
+
+  // A thread runs one such set for each component, and any number of the others. A direct set that
+  // nobody could share is in nobody's way.
+  [[nodiscard]] bool holds_thread() const noexcept {
+    return attach == none && cpu == none && (exclusive_feature() == nullptr || !counts_directly());
+  }
 
   [[nodiscard]] bool counts_own_thread() const noexcept {
     return attach == none && cpu == none && !inherit && granularity != Granularity::system;

@@ -47,7 +47,15 @@ inline void require_startable(const Call& call, const Recipe& recipe) {
              "lost. Start again"});
 }
 
+[[noreturn]] inline void fail_work_was_missed(const Site& site, const Recipe& recipe) {
+  if (!is_hybrid_cpu()) fail_counters_lost(site, recipe);
+  site.fail(PapiErrc::counters_lost,
+            {"the thread ran on the other kind of this hybrid CPU's cores, where the events do not "
+             "count. Bind it to the performance cores, as with taskset or the launcher's binding"});
+}
+
 [[noreturn]] inline void fail_to_start(const Call& call, const Recipe& recipe, int status) {
+  if (is_perf(recipe.component)) require_perf_event_open(call, "starting the set");
   if (status == PAPI_EISRUN) {
     const long long counted = recipe.attach != Recipe::none ? recipe.attach : this_thread.id;
     const std::string holder = ThreadOwners::find(call, [&](pid_t thread, const Recipe& other) {
@@ -84,6 +92,9 @@ inline void require_startable(const Call& call, const Recipe& recipe) {
                         "PAPI_unregister_thread"});
     case PapiErrc::counters_lost:
       fail_counters_lost(site, recipe);
+    case PapiErrc::run_too_short:
+      site.fail(cause, {"a multiplexed event has not had its turn yet. Measure for longer, or "
+                        "count fewer events"});
     case PapiErrc::not_supported:
       site.fail(cause, {"the component ", component_at(recipe.component).name,
                         " cannot be read while it runs. Use measure or stop"});

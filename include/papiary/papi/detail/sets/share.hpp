@@ -17,6 +17,9 @@
 
 namespace papiary::detail {
 
+// A status of papiary's own: the reading is whole, but the PMU has missed a part of the work.
+inline constexpr int work_was_missed = -1000;
+
 // Its `Owner` drives it. It is read without a lock, by the thread that it runs on.
 class Share {
  public:
@@ -62,7 +65,7 @@ class Share {
     if (plain && fits) [[likely]]
       return PAPI_read(id, values.data());
     const bool exact = exact_reader_.load(std::memory_order_relaxed) == this_thread.id;
-    return exact && fits ? read_shifted(values.data()) : read_with_every_check(values);
+    return exact && fits ? read_shifted(values.data()) : read_whole(values);
   }
 
   // The same, for a caller that is on its thread and has room.
@@ -74,6 +77,7 @@ class Share {
 
   // A group whose counters the kernel has taken reads as empty, which PAPI calls a system error.
   [[nodiscard]] int cause_of(int failure) const noexcept {
+    if (failure == work_was_missed) return PAPI_ECLOST;
     if (failure != PAPI_ESYS || status() != PAPI_OK || !handle_->exact()) return failure;
     errno = 0;
     return handle_->read() == PAPI_ESYS && errno == 0 ? PAPI_ECLOST : failure;
@@ -110,6 +114,7 @@ class Share {
       Slot& slot = slots_[i];
       slot.zero = moves ? raw_sum(now_[slot.index], -1, values ? values[i] : 0, event.type) : 0;
     }
+    missed_at_zero_ = handle_->missed();
     choose_path();
   }
 
@@ -135,6 +140,18 @@ class Share {
     if (const int failure = handle_->read()) return failure;
     convert(values.data());
     return PAPI_OK;
+  }
+
+  // The same, and it fails too if the values leave some of the work out.
+  [[gnu::noinline]] int read_whole(std::span<long long> values) const noexcept {
+    const int status = read_with_every_check(values);
+    return status != PAPI_OK ? status : shortfall();
+  }
+
+  // PAPI_OK, or what the handle's last reading leaves out since my zero.
+  [[nodiscard]] int shortfall() const noexcept {
+    if (handle_->missed() != missed_at_zero_) return work_was_missed;
+    return handle_->lacks_turn() ? static_cast<int>(PapiErrc::run_too_short) : PAPI_OK;
   }
 
   // My values at the handle's last reading.
@@ -168,6 +185,7 @@ class Share {
   }
 
   void shift_zero(int sign) noexcept {
+    missed_at_zero_ += sign * handle_->missed();
     const bool sums_go_on = traits_of(recipe_.component).reading == Reading::absolute;
     for (std::size_t i = 0; i < slots_.size(); ++i) {
       const EventRecord& event = record_of(recipe_.events[i]);
@@ -201,6 +219,7 @@ class Share {
   Handle* handle_ = nullptr;
   long long* now_ = nullptr;
   std::vector<Slot> slots_;
+  long long missed_at_zero_ = 0;
   Recipe recipe_;
   std::shared_ptr<Handle> own_;
 };

@@ -46,7 +46,7 @@ class ThreadOwners : public std::enable_shared_from_this<ThreadOwners> {
   [[nodiscard]] Owner* holder(int component) noexcept {
     for (Owner& owner : owners_) {
       const Handle* const handle = owner.handle();
-      if (handle && handle->recipe().component == component && handle->recipe().holds_thread()) {
+      if (handle && handle->recipe().component == component && handle->holds_thread()) {
         return &owner;
       }
     }

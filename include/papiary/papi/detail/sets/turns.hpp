@@ -29,7 +29,6 @@ inline bool fits_without_turns(const Call& call, Recipe recipe) {
 // one event at a time, and makes up values for the rest.
 inline void require_every_turn(const Site& site, const Recipe& recipe, const long long* values,
                                long long elapsed) {
-  constexpr long long longest_kernel_tick = 10'000'000;
   const Call call{site};
   const bool software = recipe.multiplex == Multiplex::software;
   const std::size_t size = recipe.events.size();

@@ -41,7 +41,13 @@ class View : private Share {
   [[nodiscard]] std::unique_ptr<View> twin() const { return std::make_unique<View>(recipe()); }
 
   [[nodiscard]] const std::vector<Event>& events() const noexcept { return recipe().events; }
-  [[nodiscard]] int native_handle() const noexcept {
+  [[nodiscard]] int native_handle() const {
+    if (own_handle() && own_handle()->is_direct()) {
+      const Call call{"EventSet::native_handle", {}};
+      if (papi_lacks_cpu()) fail_unknown_cpu(call, "PAPI's number for the set");
+      call.fail(PapiErrc::not_supported,
+                {"PAPI refuses this set's options without a PMU, so papiary counts it directly"});
+    }
     return own_handle() ? own_handle()->id() : PAPI_NULL;
   }
 
@@ -114,7 +120,7 @@ class View : private Share {
 
   [[gnu::always_inline]] void start(const Site& site) {
     if (!claim_counters(site)) return;
-    if (const int status = PAPI_start(handle().id())) undo_start(site, status);
+    if (const int status = handle().launch()) undo_start(site, status);
   }
 
   // It is stopped afterwards even if it throws, unless it runs on another thread.
@@ -141,22 +147,23 @@ class View : private Share {
   }
 
   const std::vector<long long>& checked_read(const Site& site) {
-    if (const int status = read_with_every_check(values_)) fail(site, status, "PAPI_read");
+    if (const int status = read_whole(values_)) fail(site, status, "PAPI_read");
     return values_;
   }
 
   // As `read`, for one who does nothing but subtract readings. A count that the kernel multiplexes
   // is scaled by a ratio that PAPI rounds to 1%, so a difference would be off by 1% of all that
-  // came before. Here each piece is scaled on its own.
+  // came before. Here each piece is scaled on its own, and may be too short for every event's turn.
   int read_piecewise(std::span<long long> values) {
-    if (const int status = read(values)) return status;
-    if (recipe().multiplex != Multiplex::kernel) return PAPI_OK;
+    const int status = read(values);
+    if (recipe().multiplex != Multiplex::kernel) return status;
+    if (status != PAPI_OK && status != static_cast<int>(PapiErrc::run_too_short)) return status;
     for (std::size_t i = 0; i < values_.size(); ++i) values[i] = values_[i] += values[i];
-    return PAPI_reset(handle().id());
+    return handle().restart_estimates();
   }
 
   void reset(const Site& site) {
-    checked_read(site);
+    if (const int status = read_with_every_check(values_)) fail(site, status, "PAPI_read");
     start_over(site);
   }
 
@@ -191,6 +198,7 @@ class View : private Share {
   }
 
   [[noreturn, gnu::cold]] void fail(const Site& site, int status, const char* function = "") const {
+    if (status == work_was_missed) fail_work_was_missed(site, recipe());
     fail_in_run(site, recipe(), cause_of(status), function,
                 state() == State::orphaned           ? "on a thread that has ended"
                 : owners_ && owners_->is_inherited() ? "before this process was forked"
@@ -198,7 +206,7 @@ class View : private Share {
   }
 
  private:
-  // Returns whether the caller still has to call PAPI_start.
+  // Returns whether the caller still has to launch the handle.
   [[gnu::noinline]] bool claim_counters(const Site& site) {
     if (state() == State::stopped && this_thread.owners != nullptr && !events().empty()) {
       move_to(*this_thread.owners);
@@ -220,7 +228,7 @@ class View : private Share {
 
     if (!own_handle() || !own_handle()->can_start(call)) change(call, recipe());
     Handle& own = *own_handle();
-    const int status = own.exact() ? own.warm_up(call) : own.start(call);
+    const int status = own.starts_from_zero() ? own.warm_up(call) : own.start(call);
     if (status != PAPI_OK) fail_to_start(call, recipe(), status);
     if (recipe().multiplex != Multiplex::off) started_at_ = turn_clock(recipe());
     return lead();
@@ -233,10 +241,10 @@ class View : private Share {
 
   bool lead() {
     owner_ = &owners_->idle_owner();
-    const bool exact = own_handle()->exact();
-    if (exact) own_handle()->note_start();
+    const bool waits = own_handle()->starts_from_zero();
+    if (waits) own_handle()->note_start();
     owner_->open(*this);
-    return exact;
+    return waits;
   }
 
   [[noreturn, gnu::cold]] void undo_start(const Site& site, int status) {
@@ -255,7 +263,7 @@ class View : private Share {
   }
 
   [[gnu::noinline]] const std::vector<long long>& finish(const Site& site, int status) {
-    status = cause_of(status);
+    status = status == PAPI_OK ? shortfall() : cause_of(status);
     const int error = errno;
     if (status == PAPI_OK) convert(values_.data());
     abandon();

@@ -85,23 +85,18 @@ class EventChoice {
     options_.multiplex = Multiplex::off;  // They fit.
     std::string chosen;
     std::string failure;
-    const auto add_first = [&](std::initializer_list<const char*> spellings) {
-      for (const char* const name : spellings) {
+    const auto add_each = [&](std::initializer_list<const char*> names) {
+      for (const char* const name : names) {
         try {
           add(name);
           chosen += concat({chosen.empty() ? "" : ", ", name});
-          return;
         } catch (const PapiError& error) {
           failure = cannot_count(name, error);
         }
       }
     };
-    add_first({"PAPI_TOT_INS", "perf::INSTRUCTIONS"});
-    add_first({"PAPI_TOT_CYC", "perf::CYCLES"});
-    if (chosen.empty()) {
-      add_first({"perf::TASK-CLOCK"});
-      add_first({"perf::PAGE-FAULTS"});
-    }
+    add_each({"PAPI_TOT_INS", "PAPI_TOT_CYC"});
+    if (chosen.empty()) add_each({"perf::TASK-CLOCK", "perf::PAGE-FAULTS"});
     plan_.notes.push_back(
         chosen.empty() ? "PAPI_EVENTS is not set, and only time is measured; " + failure
                        : "PAPI_EVENTS is not set; the best events that open here are " + chosen);
@@ -196,6 +191,7 @@ class EventChoice {
   Plan finish() {
     for (const Draft& draft : drafts_) {
       const std::vector<Event>& events = draft.view->events();
+      if (draft.component == cpu_component) remark_on_cpu(!events.empty());
       if (events.empty()) continue;
       const Group& group = plan_.groups.emplace_back(
           Group{draft.view->twin(), clock_group << (plan_.groups.size() + 1), plan_.slots.size(),
@@ -217,12 +213,21 @@ class EventChoice {
     return std::move(plan_);
   }
 
+  void remark_on_cpu(bool counts) {
+    if (counts && papi_lacks_cpu()) plan_.notes.push_back(direct_counting_remark());
+    if (std::string remark = forced_pmu_remark(""); !remark.empty()) {
+      plan_.problems.push_back(std::move(remark));
+    }
+  }
+
   // For an event of the CPU, which may open and then count nothing, or only part of the work.
   void check_last_metric(Domain of_set) {
     Metric& metric = plan_.metrics.back();
     metric.domain = domain_of(metric.name, of_set);
     if (counts_on_one_kind_of_core(metric.name)) {
-      plan_.problems.push_back(concat({metric.name, one_kind_of_core}));
+      plan_.groups.back().may_miss_work = true;
+      // Only direct counting finds out whether a thread really ran on the other kind.
+      if (!papi_lacks_cpu()) plan_.problems.push_back(concat({metric.name, one_kind_of_core}));
     }
     try {
       require_countable_domain(site_, metric.name, of_set);

@@ -5,6 +5,7 @@
 #include <papi.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <set>
@@ -58,6 +59,9 @@ class Meter {
 
   // Why groups could not be counted. Guarded by the lock.
   [[nodiscard]] const std::set<std::string>& problems() const noexcept { return problems_; }
+
+  // The groups that have missed a part of the thread's work, so that their totals are too low.
+  [[nodiscard]] Groups incomplete() const noexcept { return incomplete_; }
 
   // Starts the groups on this thread. One that is refused is tried again by `retry`.
   void start(Groups groups, OnRefusal on_refusal) {
@@ -113,7 +117,11 @@ class Meter {
       if ((group.bit & groups & counting_) == 0) continue;
       if (group.multiplexed) reading[turns_slot] = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
       const std::span values{reading + group.first_slot, views_[i]->events().size()};
-      if (const int status = views_[i]->read_piecewise(values)) {
+      const int status = views_[i]->read_piecewise(values);
+      if (status == work_was_missed) {
+        // The visits keep their calls and time, and the report leaves the group's values out.
+        if ((incomplete_.fetch_or(group.bit) & group.bit) == 0) explain(i, status);
+      } else if (status != PAPI_OK) {
         failed |= group.bit;
         give_up(i, status);
       }
@@ -154,7 +162,7 @@ class Meter {
     counting_ |= group.bit;
 
     const std::size_t size = views_[i]->events().size();
-    bool plain = i == 0 && !group.multiplexed;
+    bool plain = i == 0 && !group.multiplexed && !group.may_miss_work;
     for (const Slot& slot : std::span{plan_.slots}.subspan(group.first_slot, size)) {
       plain = plain && !slot.real();
     }
@@ -166,17 +174,17 @@ class Meter {
   void give_up(std::size_t i, int status) noexcept {
     if (PAPI_is_initialized() == PAPI_NOT_INITED) return;  // Nothing could be started again.
     counting_ &= ~plan_.groups[i].bit;
-    try {
-      explain(i, status);
-    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the visit is still listed.
-    }
+    explain(i, status);
     views_[i]->abandon();
   }
 
-  void explain(std::size_t i, int status) try {
-    views_[i]->fail({"Profiler", plan_.made_at}, status, "PAPI_read");
-  } catch (const PapiError& error) {
-    note(i, error);
+  void explain(std::size_t i, int status) noexcept try {
+    try {
+      views_[i]->fail({"Profiler", plan_.made_at}, status, "PAPI_read");
+    } catch (const PapiError& error) {
+      note(i, error);
+    }
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the values are still left out.
   }
 
   void note(std::size_t i, const PapiError& error) {
@@ -188,6 +196,7 @@ class Meter {
   Groups plain_group_ = 0;
   Groups wanted_ = clock_group;
   Groups counting_ = clock_group;
+  std::atomic<Groups> incomplete_{0};
   const Plan& plan_;
   std::vector<std::unique_ptr<View>> views_;
   std::vector<long long> skipped_;

@@ -37,6 +37,7 @@ struct Group {
   Groups bit = 0;
   std::size_t first_slot = 0;
   bool multiplexed = false;
+  bool may_miss_work = false;  // Its events count on one kind of a hybrid CPU's cores only.
 };
 
 struct Plan {

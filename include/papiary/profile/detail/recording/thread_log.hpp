@@ -163,6 +163,7 @@ class ThreadLog {
   // For any thread.
 
   [[nodiscard]] const Node& root() const noexcept { return recorder_.tree.root(); }
+  [[nodiscard]] Groups incomplete() const noexcept { return recorder_.meter.incomplete(); }
   [[nodiscard]] pid_t process() const noexcept { return process_; }
   [[nodiscard]] bool out_of_memory() const noexcept { return out_of_memory_; }
 

@@ -28,6 +28,7 @@ class ThreadSummary {
   // `so_far` are open visits that count as if they had ended. Returns the nanoseconds that the
   // thread has spent in regions, or nothing if it is still in one.
   std::optional<double> add(const ThreadLog& log, const OpenVisits& so_far) {
+    incomplete_ |= log.incomplete();
     nodes_.clear();
     for (const Node* node = &log.root(); node != nullptr; node = node->next)
       nodes_.push_back({node});
@@ -157,7 +158,7 @@ class ThreadSummary {
   [[nodiscard]] std::optional<double> value_for(const Row& row, std::size_t metric,
                                                 double total) const {
     const Slot& slot = plan_.slots[metric];
-    if (slot.blind || (row.groups & slot.group) == 0) return std::nullopt;
+    if (slot.blind || (row.groups & ~incomplete_ & slot.group) == 0) return std::nullopt;
     // A worker adds its own events to a region that it did not enter, but not its time, nor the
     // events of the process or the node: those are the same for all threads.
     const bool own_event = metric != time_metric && plan_.has_overhead(metric);
@@ -200,6 +201,7 @@ class ThreadSummary {
   const Plan& plan_;
   int number_;
   std::size_t width_;
+  Groups incomplete_ = 0;
   std::vector<Entry> nodes_;  // Of the log in hand, by position.
   std::unordered_map<const Node*, std::size_t> foreign_;
   std::vector<std::size_t> row_of_;  // By region, from 1.
