@@ -102,6 +102,25 @@ double check_counting() {
   return raw;
 }
 
+// As on a CPU that PAPI does not know.
+void check_direct_counting(double papi_read) {
+  const detail::Site site{"budgets", {}};
+  detail::Recipe recipe;
+  recipe.bypasses_papi = true;
+  for (const char* event : events) detail::add_named(site, recipe, event);
+  detail::View set{recipe};
+  std::array<long long, 2> values{};
+  set.start(site);
+  const auto read = [&](std::size_t) {
+    if (set.read(values) != PAPI_OK) std::abort();
+  };
+  check_budget("A direct read(span), instructions", instructions(read), papi_read);
+  check_budget("  allocations and locks", allocations_and_locks(read), 0);
+  set.abandon();
+  set.start(site);
+  show("  an empty direct run counts", static_cast<double>(set.stop("budgets", {})[0]));
+}
+
 void check_repeats() {
   const auto loop = [] { run_instructions(20); };
   const double repeated = measure_repeatedly(events, loop).median(events[0]);
@@ -241,6 +260,7 @@ int pthread_mutex_lock(pthread_mutex_t* mutex) noexcept {
 
 int main() {
   const double one_read = check_counting();
+  check_direct_counting(one_read);
   check_repeats();
   check_regions(one_read);
   check_annotations(one_read);

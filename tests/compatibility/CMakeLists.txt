@@ -8,6 +8,8 @@ function(papiary_add_compatibility name source library)
   target_link_libraries(compatibility_${name} PRIVATE ${library})
   if(ARGN)
     papiary_add_mpi_command(compatibility/${name} ${ARGN} COMMAND compatibility_${name})
+  elseif(name STREQUAL "counting")  # It uses overflow and PAPI's codes.
+    papiary_add_papi_command(compatibility/${name} compatibility_${name})
   else()
     papiary_add_command(compatibility/${name} COMMAND compatibility_${name})
   endif()

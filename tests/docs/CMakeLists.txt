@@ -39,11 +39,15 @@ foreach(page IN LISTS pages)
     if(code MATCHES "main\\(")
       write_source(${name}.cpp "${code}")
       add_executable(${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
+      list(APPEND programs_of_${stem} $<TARGET_FILE:${name}>)
     else()
       string(APPEND fragments "auto ${name}() {\n${code}}\n")
     endif()
   endwhile()
 endforeach()
+
+papiary_add_command(docs/the_programs_of_the_readme_count
+  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run-readme" "${MPIEXEC_EXECUTABLE}" ${programs_of_README})
 
 write_source(fragments.cpp "${fragments}")
 add_library(docs_fragments OBJECT "${CMAKE_CURRENT_BINARY_DIR}/fragments.cpp")

@@ -72,7 +72,7 @@ using namespace papiary;
 using namespace papiary::test;
 
 BOOST_AUTO_TEST_CASE(the_default_events_are_instructions_and_cycles,
-                     *needs([] { return opens("perf::INSTRUCTIONS") && !has_pmu(); },
+                     *needs([] { return has_pmu() && !opens("PAPI_TOT_INS"); },
                             "it is for a CPU with counters and no presets")) {
   unsetenv("PAPI_EVENTS");
   const Profiler profiler = Profiler::from_environment();
@@ -81,8 +81,14 @@ BOOST_AUTO_TEST_CASE(the_default_events_are_instructions_and_cycles,
     run_instructions(1'000'000);
   }
   const Report report = profiler.report();
-  BOOST_TEST(within(found(report, {"loop"}, "perf::INSTRUCTIONS").sum, 1e6, 1.1e6));
-  BOOST_TEST(found(report, {"loop"}, "perf::CYCLES").sum > 0);
+  BOOST_TEST(within(found(report, {"loop"}, "PAPI_TOT_INS").sum, 1e6, 1.1e6));
+  BOOST_TEST(found(report, {"loop"}, "PAPI_TOT_CYC").sum > 0);
+
+  // PAPI does the counting, and takes the event that stands in beside the preset.
+  EventSet both{"PAPI_TOT_INS", "perf::INSTRUCTIONS"};
+  BOOST_TEST(PAPI_num_events(both.native_handle()) == 2);
+  const Counts counts = both.measure([] { run_instructions(1'000'000); });
+  for (const long long count : counts.raw()) BOOST_TEST(within(count, 1e6, 1.1e6));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

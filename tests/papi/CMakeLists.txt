@@ -8,6 +8,18 @@ endforeach()
 
 papiary_add_compile_failure(misuse SOURCE misuse.cpp LIBRARIES papiary::papi)
 
+find_path(PFM_INCLUDE_DIR perfmon/pfmlib_perf_event.h HINTS "${PAPI_INCLUDE_DIR}")
+foreach(order PAPIARY_FIRST LIBPFM4_FIRST)
+  if(PFM_INCLUDE_DIR)
+    papiary_compile_command(compile static_storage)
+    papiary_add_command(with_libpfm4/${order} COMMAND ${compile} -D${order}
+      -idirafter "${PFM_INCLUDE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/with_libpfm4.cpp")
+  else()
+    papiary_add_skip(with_libpfm4/${order} "no header of libpfm4")
+  endif()
+  set_tests_properties(with_libpfm4/${order} PROPERTIES LABELS compile)
+endforeach()
+
 papiary_add_command(docs/every_name_of_papi_h_is_in_the_table
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-table" "${PAPI_INCLUDE_DIR}/papi.h"
     "${PROJECT_SOURCE_DIR}/docs/c-interface.md")

@@ -8,9 +8,11 @@ using namespace papiary;
 using namespace papiary::test;
 
 BOOST_AUTO_TEST_CASE(each_option_equals_what_the_c_call_returns) {
+  const bool unknown_cpu = papi_says(libpfm4_lacks_cpu);
   const std::vector<Component> all = components();
   BOOST_TEST(std::ssize(all) == PAPI_num_components());
   for (const Component& each : all) {
+    if (each == Component::cpu() && unknown_cpu) continue;  // The suite `direct` has its options.
     const ComponentInfo info = each.get(opt::component_info);
     PAPI_option_t raw{};
     const auto by_c = [&](int option) { return PAPI_get_cmp_opt(option, &raw, each.index()); };
@@ -75,7 +77,7 @@ BOOST_AUTO_TEST_CASE(a_default_that_the_component_lacks_is_refused, *needs_perf_
 BOOST_AUTO_TEST_CASE(a_set_on_any_component_is_made_or_refused_without_a_crash) {
   for (const Component& each : components()) {
     if (each.enabled() && each.get(opt::max_multiplex_counters) > 0) {
-      BOOST_TEST(EventSet{each}.native_handle() > 0);
+      BOOST_TEST(EventSet{each}.size() == 0U);
     } else {
       BOOST_CHECK_THROW(EventSet{each}, PapiError);
     }

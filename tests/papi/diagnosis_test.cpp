@@ -18,7 +18,6 @@ Verdict diagnosed(const char* event, PapiErrc cause, std::string_view words) {
 }
 
 bool disabled_by_paranoia() { return paranoid_level() > 2 && !has_perf_event(); }
-bool cpu_is_unknown() { return paranoid_level() <= 2 && !has_perf_event(); }
 
 BOOST_AUTO_TEST_CASE(a_misspelt_name_gets_the_nearest_real_one, *needs_perf_event()) {
   BOOST_TEST(diagnosed("PAPI_TOT_INST", PapiErrc::no_event, "Did you mean PAPI_TOT_INS?"));
@@ -36,25 +35,25 @@ BOOST_AUTO_TEST_CASE(a_name_that_is_like_no_other_gets_no_suggestion, *needs_per
 }
 
 BOOST_AUTO_TEST_CASE(without_a_pmu_hardware_events_say_so, *needs_missing_pmu()) {
-  for (const char* event : {"PAPI_TOT_INS", "PAPI_L3_TCM", "perf::INSTRUCTIONS"}) {
+  for (const char* event : {"PAPI_TOT_INS", "PAPI_BR_MSP", "perf::INSTRUCTIONS", "r01c7"}) {
     BOOST_TEST(diagnosed(event, PapiErrc::no_counters, "no hardware counters"));
   }
 }
 
-BOOST_AUTO_TEST_CASE(without_a_pmu_options_say_so, *needs_missing_pmu()) {
+BOOST_AUTO_TEST_CASE(without_a_pmu_what_needs_papi_says_so, *needs_missing_pmu() * needs_papi()) {
   EventSet set{faults};
-  const auto refused = [&](auto option, auto value) {
-    return refuses(PapiErrc::no_counters, "no hardware counters", [&] { set.set(option, value); });
-  };
-  BOOST_TEST(refused(opt::inherit, true));
-  BOOST_TEST(refused(opt::attach, getpid()));
-  BOOST_TEST(refused(opt::cpu, 0U));
-  BOOST_TEST(refused(opt::multiplex, Multiplex::kernel));
-  BOOST_TEST(refused(opt::multiplex, Multiplex::software));
+  BOOST_TEST(refuses(PapiErrc::no_counters, "no hardware counters",
+                     [&] { set.set(opt::multiplex, Multiplex::software); }));
+  set.set(opt::inherit, true);
+  BOOST_TEST(
+      refuses(PapiErrc::no_counters, "no hardware counters", [&] { set.add("PAPI_L3_TCM"); }));
+  BOOST_TEST(
+      refuses(PapiErrc::not_supported, "without a PMU", [&] { return set.native_handle(); }));
   BOOST_TEST(about(set.measure(touching(500))[0], 500));
 }
 
-BOOST_AUTO_TEST_CASE(a_preset_that_the_cpu_lacks_is_not_called_misspelt, *needs_pmu()) {
+BOOST_AUTO_TEST_CASE(a_preset_that_the_cpu_lacks_is_not_called_misspelt,
+                     *needs_pmu() * needs_papi()) {
   BOOST_TEST(diagnosed("PAPI_CSR_FAL", PapiErrc::not_supported, "on this CPU"));
 }
 
@@ -94,12 +93,29 @@ BOOST_AUTO_TEST_CASE(perf_event_paranoid_is_named_with_its_value,
   BOOST_TEST(refuses(PapiErrc::permission, "sysctl", [] { return presets(); }));
 }
 
-BOOST_AUTO_TEST_CASE(a_cpu_that_libpfm4_does_not_know_is_named,
-                     *needs(cpu_is_unknown, "it is for a CPU that libpfm4 does not know")) {
-  for (const char* event : {faults, "PAPI_TOT_INS", "task-clock"}) {
-    BOOST_TEST(diagnosed(event, PapiErrc::unknown_cpu, "newer libpfm4"));
+BOOST_AUTO_TEST_CASE(a_containers_filter_is_named_and_nothing_else_is_blamed, *needs_perf_event()) {
+  for (const unsigned error : {EPERM, ENOSYS}) {
+    in_child([&] {
+      forbid_perf_event_open(error);
+      for (const char* event : {faults, "PAPI_TOT_INS", "PAPI_L1_DCM"}) {
+        BOOST_TEST(diagnosed(event, PapiErrc::permission, "container's seccomp filter"));
+        const std::string reason = probe(event).reason();
+        BOOST_TEST(says(reason, "--cap-add PERFMON"));
+        BOOST_TEST((!says(reason, "paranoid") && !says(reason, "libpfm4")), reason);
+      }
+      BOOST_TEST(refuses(PapiErrc::permission, "seccomp", [] {
+        EventSet set;
+        set.set(opt::inherit, true);
+        set.add(faults);
+      }));
+    });
   }
-  BOOST_TEST(refuses(PapiErrc::unknown_cpu, "libpfm4", [] { return EventSet{Component::cpu()}; }));
+}
+
+BOOST_AUTO_TEST_CASE(a_forced_pmu_is_named_for_the_events_that_it_removes, *needs_perf_event()) {
+  force_another_pmu();
+  BOOST_TEST(says(Component::cpu().get(opt::component_info).description, "LIBPFM_FORCE_PMU"));
+  BOOST_TEST(diagnosed(faults, PapiErrc::no_event, "LIBPFM_FORCE_PMU is set"));
 }
 
 BOOST_AUTO_TEST_CASE(a_disabled_component_gives_its_reason) {

@@ -20,7 +20,9 @@ BOOST_AUTO_TEST_CASE(presets_are_listed_with_their_derivation) {
   BOOST_TEST(named(all, "PAPI_TOT_INS").description == "Instructions completed");
   BOOST_TEST(named(all, "PAPI_CSR_FAL").terms.empty());
   for (const EventInfo& preset : all) {
-    BOOST_TEST(preset.terms.empty() == (PAPI_query_named_event(preset.name.c_str()) != PAPI_OK));
+    const bool defined = PAPI_query_named_event(preset.name.c_str()) == PAPI_OK ||
+                         says("PAPI_TOT_INS PAPI_TOT_CYC PAPI_BR_INS PAPI_BR_MSP", preset.name);
+    BOOST_TEST(preset.terms.empty() == !defined, preset.name);
     if (preset.terms.size() > 1) BOOST_TEST(says(preset.derivation, "DERIVED_"));
   }
 }
@@ -49,10 +51,10 @@ BOOST_AUTO_TEST_CASE(each_event_lists_its_own_qualifiers) {
   BOOST_TEST(refuses(PapiErrc::no_event, "Did you mean", [] { return qualifiers("PAGE-FOLTS"); }));
 }
 
-BOOST_AUTO_TEST_CASE(probe_tells_listed_from_opens_as_the_c_interface_does) {
+BOOST_AUTO_TEST_CASE(probe_tells_listed_from_opens_as_the_c_interface_does, *needs_papi()) {
   const auto by_c = [](const char* event) { return std::pair{event, opens(event)}; };
-  for (const auto& [event, opened] :
-       {by_c("PAPI_TOT_INS"), by_c("PAPI_CSR_FAL"), by_c("perf::CYCLES"), by_c(faults)}) {
+  for (const auto& [event, opened] : {std::pair{+"PAPI_TOT_INS", has_pmu()}, by_c("PAPI_CSR_FAL"),
+                                      by_c("perf::CYCLES"), by_c(faults)}) {
     BOOST_TEST(!describe(event).description.empty());
     BOOST_TEST(bool(probe(event)) == opened, event);
   }

@@ -156,11 +156,14 @@ BOOST_AUTO_TEST_CASE(other_sets_come_and_go_without_disturbing_a_running_one) {
   BOOST_TEST(within(set.stop()[0], 2000, 2600));
 }
 
-BOOST_AUTO_TEST_CASE(a_set_is_made_from_names_events_or_a_component) {
+BOOST_AUTO_TEST_CASE(a_set_is_made_from_names_or_events) {
   const std::string both = "perf::PAGE-FAULTS perf::TASK-CLOCK";
   BOOST_TEST(names_of(EventSet{parse_event_list("page-faults, task-clock")}.events()) == both);
   BOOST_TEST(names_of(EventSet{std::list{faults, task_clock}}.events()) == both);
   BOOST_TEST(names_of(EventSet{Event{faults}, Event{task_clock}}.events()) == both);
+}
+
+BOOST_AUTO_TEST_CASE(the_c_interface_sees_a_set_by_its_native_handle, *needs_papi()) {
   EventSet bound{Component::cpu()};
   BOOST_TEST(PAPI_get_eventset_component(bound.native_handle()) == 0);
   bound.add(faults);

@@ -33,6 +33,22 @@ inline Verdict about_net(double counted, long long expected) {
   return about(counted, expected - 5);
 }
 
+/// A set of the application's own, on the C interface.
+inline int raw_set() {
+  int set = PAPI_NULL;
+  BOOST_REQUIRE(PAPI_create_eventset(&set) == PAPI_OK);
+  BOOST_REQUIRE(PAPI_add_named_event(set, faults) == PAPI_OK);
+  return set;
+}
+
+inline long long raw_count(int set, int pages) {
+  long long count = -1;
+  PAPI_start(set);
+  touch_pages(pages);
+  PAPI_stop(set, &count);
+  return count;
+}
+
 /// What `<<` makes of the values.
 std::string printed(const auto&... values) {
   std::ostringstream text;
@@ -44,6 +60,22 @@ inline std::string names_of(std::span<const Event> events) {
   std::string names;
   for (const Event& event : events) names += (names.empty() ? "" : " ") + event.name();
   return names;
+}
+
+/// Applies the cure that people find for an unknown CPU. PAPI must not have started.
+inline void force_another_pmu() {
+  unsetenv("LIBPFM_DISABLED_PMUS");
+#ifdef __aarch64__
+  setenv("LIBPFM_FORCE_PMU", "arm_ac53", 1);
+#else
+  setenv("LIBPFM_FORCE_PMU", "amd64_fam15h_interlagos", 1);
+#endif
+}
+
+/// Only PAPI multiplexes in software.
+inline std::vector<Multiplex> ways_to_multiplex() {
+  if (!papi_counts()) return {Multiplex::kernel};
+  return {Multiplex::kernel, Multiplex::software};
 }
 
 /// More spellings of one hardware event than any CPU has counters.

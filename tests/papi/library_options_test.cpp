@@ -59,7 +59,7 @@ BOOST_AUTO_TEST_CASE(a_timer_that_would_fail_at_the_next_start_is_refused) {
   BOOST_TEST((library::get(opt::itimer) == Itimer{}));
 }
 
-BOOST_AUTO_TEST_CASE(the_timer_decides_how_often_a_software_overflow_fires, *needs_perf_event()) {
+BOOST_AUTO_TEST_CASE(the_timer_decides_how_often_a_software_overflow_fires, *needs_papi()) {
   EventSet set{task_clock};
   std::atomic<int> calls{0};
   const Overflow overflow{set, task_clock, 1, [&](const OverflowSample&) noexcept { ++calls; },

@@ -8,22 +8,6 @@ BOOST_AUTO_TEST_SUITE(life_cycle, *papiary::test::needs_perf_event())
 using namespace papiary;
 using namespace papiary::test;
 
-// A set of the application's own, on the C interface.
-int raw_set() {
-  int set = PAPI_NULL;
-  BOOST_REQUIRE(PAPI_create_eventset(&set) == PAPI_OK);
-  BOOST_REQUIRE(PAPI_add_named_event(set, faults) == PAPI_OK);
-  return set;
-}
-
-long long raw_count(int set, int pages) {
-  long long count = -1;
-  PAPI_start(set);
-  touch_pages(pages);
-  PAPI_stop(set, &count);
-  return count;
-}
-
 void check_that_papi_has_ended(EventSet& running, EventSet& stopped) {
   const auto ended = [](auto use) { return refuses(PapiErrc::not_initialized, "shut down", use); };
   BOOST_TEST(!running.running());
@@ -38,7 +22,7 @@ void check_that_papi_has_ended(EventSet& running, EventSet& stopped) {
   BOOST_TEST(PAPI_is_initialized() == PAPI_NOT_INITED);
 }
 
-BOOST_AUTO_TEST_CASE(a_papi_that_the_application_started_is_shared) {
+BOOST_AUTO_TEST_CASE(a_papi_that_the_application_started_is_shared, *needs_papi()) {
   setenv("PAPI_ALLOW_STOLEN", "1", 1);
   BOOST_REQUIRE(PAPI_library_init(PAPI_VER_CURRENT) == PAPI_VER_CURRENT);
   const int theirs = raw_set();
@@ -51,7 +35,7 @@ BOOST_AUTO_TEST_CASE(a_papi_that_the_application_started_is_shared) {
   BOOST_TEST(refuses(PapiErrc::is_running, "outside", [&] { ours.start(); }));
 }
 
-BOOST_AUTO_TEST_CASE(the_application_may_start_papi_after_papiary) {
+BOOST_AUTO_TEST_CASE(the_application_may_start_papi_after_papiary, *needs_papi()) {
   EventSet ours{faults};
   BOOST_REQUIRE(PAPI_library_init(PAPI_VER_CURRENT) == PAPI_VER_CURRENT);
   BOOST_TEST(about(raw_count(raw_set(), 300), 300));

@@ -51,7 +51,7 @@ BOOST_AUTO_TEST_CASE(any_case_spacing_or_prefix_gives_the_same_event, *needs_per
   BOOST_TEST(Event{"cs : U = 0 : k"}.name() == "perf::CS:u=0:k=1");
 }
 
-BOOST_AUTO_TEST_CASE(an_event_is_a_value_that_knows_its_code, *needs_perf_event()) {
+BOOST_AUTO_TEST_CASE(an_event_is_a_value_that_knows_its_code, *needs_papi()) {
   BOOST_TEST(Event{PAPI_TOT_INS}.name() == "PAPI_TOT_INS");
   BOOST_TEST(Event{"PAPI_TOT_CYC"}.code() == PAPI_TOT_CYC);
   const Event event{faults};
@@ -149,7 +149,7 @@ BOOST_AUTO_TEST_CASE(a_name_longer_than_papi_gives_back_counts, *needs_perf_even
 }
 
 BOOST_AUTO_TEST_CASE(an_event_from_a_users_file_counts_or_is_refused_without_a_crash,
-                     *needs_perf_event()) {
+                     *needs_papi()) {
   const int file = memfd_create("events", 0);
   in_child([&] {
     for (const std::string& pmu : Component::cpu().get(opt::component_info).pmus) {

@@ -5,7 +5,7 @@
 
 #include "papi/helpers.hpp"
 
-BOOST_AUTO_TEST_SUITE(overflow, *papiary::test::needs_perf_event())
+BOOST_AUTO_TEST_SUITE(overflow, *papiary::test::needs_papi())
 
 using namespace papiary;
 using namespace papiary::test;
@@ -129,14 +129,6 @@ BOOST_AUTO_TEST_CASE(a_software_overflow_fires_in_the_second_run_too) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_hardware_event_overflows, *needs_pmu()) {
-  EventSet set{"PAPI_TOT_INS"};
-  Listener listener{set, "PAPI_TOT_INS", 5'000'000};
-  set.measure([] { run_instructions(102'000'000); });
-  BOOST_TEST(within(listener.take(), 3, 20));
-  BOOST_TEST(refuses(PapiErrc::bad_combination, "overflow", [&] { set.set(opt::inherit, true); }));
-}
-
 BOOST_AUTO_TEST_CASE(what_cannot_overflow_is_refused_and_the_set_counts_on) {
   EventSet set{faults, task_clock};
   const auto listen = [&](auto... arguments) {
@@ -190,6 +182,22 @@ BOOST_AUTO_TEST_CASE(a_blocked_signal_is_an_error_and_not_a_silent_handler) {
   const Listener listener{set, faults, 100};
   pthread_sigmask(SIG_BLOCK, &all, nullptr);
   BOOST_TEST(refuses(PapiErrc::conflict, "this thread blocks", [&] { set.start(); }));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+// A suite of its own, so that a machine without a PMU is told that as the reason for the skip.
+BOOST_AUTO_TEST_SUITE(hardware_overflow, *papiary::test::needs_pmu())
+
+using namespace papiary;
+using namespace papiary::test;
+
+BOOST_AUTO_TEST_CASE(a_hardware_event_overflows, *needs_papi()) {
+  EventSet set{"PAPI_TOT_INS"};
+  overflow::Listener listener{set, "PAPI_TOT_INS", 5'000'000};
+  set.measure([] { run_instructions(102'000'000); });
+  BOOST_TEST(within(listener.take(), 3, 20));
+  BOOST_TEST(refuses(PapiErrc::bad_combination, "overflow", [&] { set.set(opt::inherit, true); }));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -5,7 +5,7 @@
 extern "C" const char __start_hot_code[], __stop_hot_code[];
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
-BOOST_AUTO_TEST_SUITE(sampler, *papiary::test::needs_perf_event())
+BOOST_AUTO_TEST_SUITE(sampler, *papiary::test::needs_papi())
 
 using namespace papiary;
 using namespace papiary::test;

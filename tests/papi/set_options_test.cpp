@@ -35,12 +35,6 @@ void in_any_order(const std::vector<std::string>& events,
   BOOST_TEST_CONTEXT("rebuilt") check(set);
 }
 
-void pin_to(int cpu) {
-  cpu_set_t only{};
-  CPU_SET(static_cast<std::size_t>(cpu), &only);
-  BOOST_REQUIRE(sched_setaffinity(0, sizeof only, &only) == 0);
-}
-
 // A child that touches pages each time it is told to.
 class Worker {
  public:
@@ -131,7 +125,7 @@ BOOST_AUTO_TEST_CASE(system_granularity_counts_other_processes_until_it_is_undon
   BOOST_TEST(about(counted(set), 0));
 }
 
-BOOST_AUTO_TEST_CASE(inherit_counts_children_in_their_own_run_only, *needs_pmu()) {
+BOOST_AUTO_TEST_CASE(inherit_counts_children_in_their_own_run_only) {
   in_any_order(
       {faults}, [](EventSet& set) { set.set(opt::inherit, true); },
       [](EventSet& set) {
@@ -140,7 +134,7 @@ BOOST_AUTO_TEST_CASE(inherit_counts_children_in_their_own_run_only, *needs_pmu()
       });
 }
 
-BOOST_AUTO_TEST_CASE(reset_forgets_children_and_inherit_turns_off, *needs_pmu()) {
+BOOST_AUTO_TEST_CASE(reset_forgets_children_and_inherit_turns_off) {
   EventSet set{faults};
   set.set(opt::inherit, true);
   set.start();
@@ -154,7 +148,7 @@ BOOST_AUTO_TEST_CASE(reset_forgets_children_and_inherit_turns_off, *needs_pmu())
   BOOST_TEST(within(set.measure(touch_here_and_in_children)[0], 2000, 3900));
 }
 
-BOOST_AUTO_TEST_CASE(an_attached_set_counts_the_child_and_a_detached_one_the_caller, *needs_pmu()) {
+BOOST_AUTO_TEST_CASE(an_attached_set_counts_the_child_and_a_detached_one_the_caller) {
   Worker worker;
   const auto both = [&] {
     worker.touch(3000);
@@ -175,7 +169,7 @@ BOOST_AUTO_TEST_CASE(an_attached_set_counts_the_child_and_a_detached_one_the_cal
   BOOST_TEST(about(set.measure(both)[0], 1000));
 }
 
-BOOST_AUTO_TEST_CASE(attaching_to_a_thread_that_counts_names_its_set, *needs_pmu()) {
+BOOST_AUTO_TEST_CASE(attaching_to_a_thread_that_counts_names_its_set, *needs_pmu() * needs_papi()) {
   EventSet own{faults};
   own.start();
   on_another_thread([] {
@@ -185,7 +179,7 @@ BOOST_AUTO_TEST_CASE(attaching_to_a_thread_that_counts_names_its_set, *needs_pmu
   });
 }
 
-BOOST_AUTO_TEST_CASE(attaching_to_a_process_that_has_ended_is_refused, *needs_pmu()) {
+BOOST_AUTO_TEST_CASE(attaching_to_a_process_that_has_ended_is_refused) {
   const pid_t ended = Worker{}.id;
   EventSet set{faults};
   BOOST_TEST(
@@ -196,7 +190,7 @@ BOOST_AUTO_TEST_CASE(attaching_to_a_process_that_has_ended_is_refused, *needs_pm
   BOOST_TEST(refuses(PapiErrc::invalid_argument, "no process", [&] { set.start(); }));
 }
 
-BOOST_AUTO_TEST_CASE(on_two_cpus_a_set_counts_only_its_own, *needs_pmu() * needs_two_cpus()) {
+BOOST_AUTO_TEST_CASE(on_two_cpus_a_set_counts_only_its_own, *needs_two_cpus()) {
   const auto on_both = [] {
     pin_to(0);
     touch_pages(1000);
@@ -218,7 +212,7 @@ BOOST_AUTO_TEST_CASE(multiplexing_estimates_more_events_than_counters, *needs_pm
   library::set(opt::multiplex_interval, std::chrono::milliseconds{4});
   constexpr long long length = 600'000'000;
   const std::vector<std::string> events = twelve_instruction_counters();
-  for (const Multiplex mode : {Multiplex::kernel, Multiplex::software}) {
+  for (const Multiplex mode : ways_to_multiplex()) {
     EventSet set{events[0], events[1]};
     set.set(opt::multiplex, mode);
     for (std::size_t i = 2; i < events.size(); ++i) set.add(events[i]);
@@ -235,7 +229,7 @@ BOOST_AUTO_TEST_CASE(multiplexing_estimates_more_events_than_counters, *needs_pm
 }
 
 BOOST_AUTO_TEST_CASE(a_multiplexed_event_that_had_no_turn_is_an_error_and_no_zero, *needs_pmu()) {
-  for (const Multiplex mode : {Multiplex::kernel, Multiplex::software}) {
+  for (const Multiplex mode : ways_to_multiplex()) {
     EventSet set;
     set.set(opt::multiplex, mode);
     for (const std::string& event : twelve_instruction_counters()) set.add(event);
@@ -249,7 +243,8 @@ BOOST_AUTO_TEST_CASE(a_multiplexed_event_that_had_no_turn_is_an_error_and_no_zer
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_short_stretch_after_a_reset_is_too_short_as_well, *needs_pmu()) {
+BOOST_AUTO_TEST_CASE(a_short_stretch_after_a_reset_is_too_short_as_well,
+                     *needs_pmu() * needs_papi()) {
   EventSet set;
   set.set(opt::multiplex, Multiplex::software);
   for (const std::string& event : twelve_instruction_counters()) set.add(event);
@@ -261,7 +256,7 @@ BOOST_AUTO_TEST_CASE(a_short_stretch_after_a_reset_is_too_short_as_well, *needs_
   BOOST_TEST(refuses(PapiErrc::run_too_short, "its turn", [&] { set.stop(); }));
 }
 
-BOOST_AUTO_TEST_CASE(a_second_timer_driven_set_is_refused, *needs_pmu()) {
+BOOST_AUTO_TEST_CASE(a_second_timer_driven_set_is_refused, *needs_pmu() * needs_papi()) {
   const auto multiplexed = [] {
     EventSet set{"PAPI_TOT_INS"};
     set.set(opt::multiplex, Multiplex::software);
@@ -274,7 +269,7 @@ BOOST_AUTO_TEST_CASE(a_second_timer_driven_set_is_refused, *needs_pmu()) {
   });
 }
 
-BOOST_AUTO_TEST_CASE(options_that_would_count_wrongly_together_are_refused, *needs_pmu()) {
+BOOST_AUTO_TEST_CASE(options_that_would_count_wrongly_together_are_refused) {
   EventSet set{faults};
   set.set(opt::inherit, true);
   BOOST_TEST(refuses(PapiErrc::bad_combination, "opt::cpu", [&] { set.set(opt::cpu, 0U); }));

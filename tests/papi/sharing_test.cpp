@@ -71,7 +71,7 @@ BOOST_AUTO_TEST_CASE(lifetimes_cross_and_a_reset_touches_one_set) {
   BOOST_TEST(within(second.stop()[minor_faults], 6000, 6700));
 }
 
-BOOST_AUTO_TEST_CASE(the_c_interface_starts_once_the_last_user_has_left) {
+BOOST_AUTO_TEST_CASE(the_c_interface_starts_once_the_last_user_has_left, *needs_papi()) {
   EventSet first{faults};
   EventSet second{minor_faults};
   first.start();
@@ -139,7 +139,7 @@ BOOST_AUTO_TEST_CASE(another_domain_is_not_shared, *needs_kernel_domain()) {
                      "another domain");
 }
 
-BOOST_AUTO_TEST_CASE(an_overflow_is_not_shared) {
+BOOST_AUTO_TEST_CASE(an_overflow_is_not_shared, *needs_papi()) {
   std::optional<Overflow> overflow;
   check_never_shared(
       [&](EventSet& set) {
@@ -148,7 +148,7 @@ BOOST_AUTO_TEST_CASE(an_overflow_is_not_shared) {
       "an overflow");
 }
 
-BOOST_AUTO_TEST_CASE(other_ways_of_counting_are_not_shared, *needs_pmu()) {
+BOOST_AUTO_TEST_CASE(other_ways_of_counting_are_not_shared, *needs_pmu() * needs_papi()) {
   check_never_shared([](EventSet& set) { set.set(opt::inherit, true); }, "opt::inherit");
   check_never_shared([](EventSet& set) { set.set(opt::multiplex, Multiplex::kernel); },
                      "multiplexing");
@@ -156,14 +156,28 @@ BOOST_AUTO_TEST_CASE(other_ways_of_counting_are_not_shared, *needs_pmu()) {
   check_never_shared([](EventSet& set) { set.set(opt::cpu, 0U); }, "opt::cpu");
 }
 
+BOOST_AUTO_TEST_CASE(where_papi_cannot_count_them_they_run_beside_other_sets,
+                     *needs([] { return cpu_is_unknown() || !has_pmu(); },
+                            "PAPI counts them here")) {
+  EventSet inheriting{faults};
+  inheriting.set(opt::inherit, true);
+  EventSet multiplexed{faults, minor_faults};
+  multiplexed.set(opt::multiplex, Multiplex::kernel);
+  EventSet plain{faults};
+  inheriting.start();
+  plain.start();
+  on_another_thread(touching(4000));
+  BOOST_TEST(about(multiplexed.measure(touching(2000))[minor_faults], 2000));
+  BOOST_TEST(within(plain.stop()[0], 2000, 2900));
+  BOOST_TEST(within(inheriting.stop()[0], 6000, 6999));
+}
+
 // Takes every counter of the CPU that this thread is on, as a system-wide monitor does.
 class Monitor {
  public:
   Monitor() {
-    cpu_set_t only{};
     const int cpu = sched_getcpu();
-    CPU_SET(static_cast<std::size_t>(cpu), &only);
-    BOOST_REQUIRE(sched_setaffinity(0, sizeof only, &only) == 0);
+    pin_to(cpu);
     perf_event_attr event{};
     event.size = sizeof event;
     event.config = PERF_COUNT_HW_INSTRUCTIONS;

@@ -134,7 +134,7 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_measured_is_refused_before_the_work_runs) {
   BOOST_TEST(calls == 0);
 }
 
-BOOST_AUTO_TEST_CASE(work_that_throws_leaves_the_counters_free) {
+BOOST_AUTO_TEST_CASE(work_that_throws_leaves_the_counters_free, *needs_papi()) {
   BOOST_CHECK_THROW(
       static_cast<void>(measure_repeatedly(faults, [] { throw std::range_error{"work"}; })),
       std::range_error);

@@ -102,7 +102,8 @@ BOOST_AUTO_TEST_CASE(a_group_says_what_did_not_open_and_leaves_the_rest, *needs_
        {Profiler::from_environment().report(), Profiler{" cpu", faults, "cache"}.report()}) {
     BOOST_TEST((report.metrics().size() == 3 && report.metrics().back().name == faults));
     BOOST_TEST(says(problems_of(report), "the group cpu cannot give IPC: "));
-    BOOST_TEST(says(problems_of(report), "cannot give L1_miss, LLC_miss, L2_miss: "));
+    BOOST_TEST(says(problems_of(report), papi_counts() ? "give L1_miss, LLC_miss, L2_miss: "
+                                                       : "give L1_miss, LLC_miss: "));
     BOOST_TEST(says(problems_of(report), "no hardware counters"));
   }
 }
@@ -115,6 +116,20 @@ BOOST_AUTO_TEST_CASE(every_group_gives_its_ratios_or_names_them, *needs_perf_eve
     const bool given = std::ranges::count(report.metrics(), ratio, &Metric::name) == 1;
     BOOST_TEST(given != static_cast<bool>(says(problems_of(report), ratio)), ratio);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_report_says_if_the_kernels_events_are_counted_directly,
+                     *needs_perf_event()) {
+  std::string notes;
+  for (const std::string& note : Profiler{faults}.report().notes()) notes += note;
+  BOOST_TEST(static_cast<bool>(says(notes, "counted directly, because libpfm4")) ==
+             cpu_is_unknown());
+}
+
+BOOST_AUTO_TEST_CASE(a_report_names_a_forced_pmu, *needs_perf_event()) {
+  force_another_pmu();
+  const Profiler profiler{{"PAPI_TOT_INS"}, {.skip_unavailable = true}};
+  BOOST_TEST(says(problems_of(profiler.report()), "LIBPFM_FORCE_PMU is set"));
 }
 
 BOOST_AUTO_TEST_CASE(the_group_cpu_gives_instructions_for_each_cycle, *needs_pmu()) {

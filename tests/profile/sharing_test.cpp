@@ -84,7 +84,7 @@ BOOST_AUTO_TEST_CASE(a_holder_that_cannot_share_is_named, *needs_kernel_domain()
   BOOST_TEST(about(found(profiler.report(), {"work"}, faults).sum, 500));
 }
 
-BOOST_AUTO_TEST_CASE(a_thread_that_was_refused_counts_once_the_holder_has_gone) {
+BOOST_AUTO_TEST_CASE(a_thread_that_was_refused_counts_once_the_holder_has_gone, *needs_papi()) {
   const Profiler profiler{faults};
   on_another_thread([&] {
     {
@@ -103,7 +103,7 @@ BOOST_AUTO_TEST_CASE(a_thread_that_was_refused_counts_once_the_holder_has_gone) 
   BOOST_TEST(says(problems_of(report), "\"both\" was visited while its thread could not count"));
 }
 
-BOOST_AUTO_TEST_CASE(a_profiler_that_was_made_under_a_holder_counts_afterwards) {
+BOOST_AUTO_TEST_CASE(a_profiler_that_was_made_under_a_holder_counts_afterwards, *needs_papi()) {
   BOOST_REQUIRE(probe(faults));
   std::optional<Outsider> outsider{std::in_place};
   BOOST_TEST(refuses(PapiErrc::is_running, "outside", [] { return Profiler{faults}; }));
@@ -114,7 +114,8 @@ BOOST_AUTO_TEST_CASE(a_profiler_that_was_made_under_a_holder_counts_afterwards) 
   BOOST_TEST(about(found(profiler.report(), {"work"}, faults).sum, 500));
 }
 
-BOOST_AUTO_TEST_CASE(the_counters_of_every_thread_are_free_once_the_profiler_has_ended) {
+BOOST_AUTO_TEST_CASE(the_counters_of_every_thread_are_free_once_the_profiler_has_ended,
+                     *needs_papi()) {
   std::optional<Profiler> profiler{{faults}};
   on_another_thread([&] {
     const Region open = profiler->region("open");

@@ -140,9 +140,9 @@ BOOST_AUTO_TEST_CASE(the_work_of_threads_outside_every_region_is_pointed_out) {
     return profiler.report();
   };
   BOOST_TEST(says(problems_of(report_with(false, false)), "threads outside every region"));
-  BOOST_TEST(says(report_with(true, false).notes().at(0), "parent.region"));
+  BOOST_TEST(says(table_of(report_with(true, false)), "Workers used over a tenth"));
   const Report counted = report_with(true, true);
-  BOOST_TEST((counted.problems().empty() && counted.notes().empty()));
+  BOOST_TEST((counted.problems().empty() && !says(table_of(counted), "tenth")));
 }
 
 BOOST_AUTO_TEST_CASE(a_workers_region_counts_toward_the_one_it_nests_under) {

@@ -1,16 +1,19 @@
 #pragma once
 
-// What this machine can do, as preconditions. Each asks PAPI's C interface in a child, so that it
-// neither trusts papiary nor starts PAPI in the test.
+// What this machine can do, as preconditions. Each asks the kernel, or PAPI's C interface in a
+// child, so that it neither trusts papiary nor starts PAPI in the test.
 
+#include <linux/perf_event.h>
 #include <papi.h>
 #include <sched.h>
+#include <sys/syscall.h>
 
 #include <boost/test/unit_test.hpp>
 #include <fstream>
 #include <iostream>
 
 #include "support/process.hpp"
+#include "support/unknown_cpu.hpp"
 
 namespace papiary::test {
 
@@ -34,8 +37,31 @@ inline int paranoid_level() {
   return level;
 }
 
-inline bool has_perf_event() { return opens("perf::PAGE-FAULTS"); }
-inline bool has_pmu() { return opens("PAPI_TOT_INS"); }
+inline bool kernel_opens(unsigned type, unsigned config, bool with_kernel = false) {
+  perf_event_attr event{};
+  event.size = sizeof event;
+  event.type = type;
+  event.config = config;
+  event.exclude_kernel = !with_kernel;
+  event.exclude_hv = 1;
+  return close(static_cast<int>(syscall(SYS_perf_event_open, &event, 0, -1, -1, 0))) == 0;
+}
+
+inline bool papi_counts() {
+  static const bool answer = opens("perf::PAGE-FAULTS");
+  return answer;
+}
+
+inline bool cpu_is_unknown() {
+  static const bool answer =
+      papi_says(libpfm4_lacks_cpu) && kernel_opens(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+  return answer;
+}
+
+inline bool has_perf_event() { return papi_counts() || cpu_is_unknown(); }
+inline bool has_pmu() {
+  return has_perf_event() && kernel_opens(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+}
 inline bool has_sde() { return PAPI_get_component_index("sde") >= 0; }
 
 inline auto needs(bool (*present)(), const char* reason) {
@@ -46,7 +72,11 @@ inline auto needs(bool (*present)(), const char* reason) {
   });
 }
 
-inline auto needs_perf_event() { return needs(has_perf_event, "PAPI has disabled perf_event"); }
+inline auto needs_perf_event() { return needs(has_perf_event, "perf_event is not allowed"); }
+inline auto needs_papi() { return needs(papi_counts, "PAPI has disabled perf_event"); }
+inline auto needs_unknown_cpu() {
+  return needs(cpu_is_unknown, "it is for a CPU that libpfm4 does not know");
+}
 inline auto needs_pmu() { return needs(has_pmu, "no PMU"); }
 
 inline auto needs_sde() {
@@ -59,7 +89,12 @@ inline auto needs_missing_pmu() {
 }
 
 inline auto needs_kernel_domain() {
-  return needs([] { return opens("perf::PAGE-FAULTS:k=1"); }, "the kernel domain is not allowed");
+  return needs(
+      [] {
+        return has_perf_event() &&
+               kernel_opens(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, true);
+      },
+      "the kernel domain is not allowed");
 }
 
 inline auto needs_whole_cpus() {

@@ -2,7 +2,12 @@
 
 // The test's own process: its children, descriptors, memory and rights.
 
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -63,6 +68,23 @@ class DescriptorLimit {
  private:
   rlimit usual_{};
 };
+
+inline void pin_to(int cpu) {
+  cpu_set_t only{};
+  CPU_SET(static_cast<std::size_t>(cpu), &only);
+  BOOST_REQUIRE(sched_setaffinity(0, sizeof only, &only) == 0);
+}
+
+/// From now on the process gets this error from perf_event_open, as in a container.
+inline void forbid_perf_event_open(unsigned error) {
+  sock_filter steps[] = {{BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, nr)},
+                         {BPF_JMP | BPF_JEQ | BPF_K, 0, 1, SYS_perf_event_open},
+                         {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | error},
+                         {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW}};
+  const sock_fprog program{std::size(steps), steps};
+  BOOST_REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+  BOOST_REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
+}
 
 inline void become_ordinary_user() {
   constexpr uid_t nobody = 65534;

@@ -1,0 +1,138 @@
+// Counting without PAPI. The other suites run on an unknown CPU too; these cases are about what
+// differs there.
+
+#include <algorithm>
+
+#include "papi/helpers.hpp"
+
+BOOST_AUTO_TEST_SUITE(direct, *papiary::test::needs_perf_event())
+
+using namespace papiary;
+using namespace papiary::test;
+
+Verdict blames_libpfm4(auto use) {
+  return refuses(PapiErrc::unknown_cpu, "libpfm4 does not know this CPU", use);
+}
+
+BOOST_AUTO_TEST_CASE(a_thousand_fresh_pages_are_a_thousand_faults) {
+  EventSet set{faults};
+  long long least = 2000;
+  for (int run = 0; run < 5; ++run) least = std::min(least, set.measure(touching(1000))[0]);
+  BOOST_TEST(least == 1000);
+}
+
+BOOST_AUTO_TEST_CASE(instructions_are_right_past_32_bits, *needs_pmu()) {
+  constexpr long long length = 4'400'000'000;
+  const Counts counts = EventSet{"PAPI_TOT_INS"}.measure([] { run_instructions(length); });
+  BOOST_TEST(within(counts[0], length, length * 1.0001));
+}
+
+BOOST_AUTO_TEST_CASE(a_preset_counts_beside_the_event_that_stands_in_for_it, *needs_pmu()) {
+  EventSet set{"PAPI_TOT_INS", "instructions"};
+  const Counts counts = set.measure([] { run_instructions(1'000'000); });
+  for (const long long count : counts.raw()) BOOST_TEST(within(count, 1e6, 1.001e6));
+}
+
+#ifdef __aarch64__
+BOOST_AUTO_TEST_CASE(a_raw_code_counts, *needs_pmu()) {
+  EventSet set{"r0008"};  // INST_RETIRED, on every Arm CPU.
+  BOOST_TEST(within(set.measure([] { run_instructions(1'000'000); })[0], 1e6, 1.001e6));
+}
+#endif
+
+BOOST_AUTO_TEST_CASE(each_name_that_libpfm4_has_for_the_kernel_is_known, *needs_papi()) {
+  int compared = 0;
+  for (const EventInfo& event : native_events(Component::cpu())) {
+    const bool from_sysfs =
+        event.name.find_first_of("abcdefghijklmnopqrstuvwxyz", 6) != std::string::npos;
+    if (!event.name.starts_with("perf::") || from_sysfs) continue;
+    BOOST_TEST(detail::find_kernel_event(event.name).has_value(), event.name);
+    ++compared;
+  }
+  BOOST_TEST(compared >= 80);
+}
+
+// The kernel's manual gives a cache event's config as cache | operation << 8 | result << 16.
+BOOST_AUTO_TEST_CASE(cache_events_and_raw_codes_have_the_kernels_configs) {
+  const auto config = [](const char* name) {
+    return detail::config_of(detail::find_kernel_event(name).value(), name);
+  };
+  BOOST_TEST(config("perf::L1-DCACHE-LOADS") == 0x00000U);
+  BOOST_TEST(config("perf::LLC-STORE-MISSES") == 0x10102U);
+  BOOST_TEST(config("perf::PERF_COUNT_HW_CACHE_DTLB") == 0x10003U);
+  BOOST_TEST(config("perf::PERF_COUNT_HW_CACHE_NODE:PREFETCH:ACCESS") == 0x00206U);
+  BOOST_TEST(config("perf_raw::r01c7:u=1") == 0x1c7U);
+  BOOST_TEST(Event{"R01C7:u"}.name() == "perf_raw::r01c7:u=1");
+  BOOST_TEST(Event{"perf_count_hw_cache_ll:write:miss"}.name() ==
+             "perf::PERF_COUNT_HW_CACHE_LL:WRITE:MISS");
+  for (const char* clash : {"perf_count_hw_cache_ll:read:write", "cs:u=1:u=0"}) {
+    BOOST_TEST((probe(clash).code() == PapiErrc::bad_qualifier), clash);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(an_inheriting_set_counts_beside_those_of_papiary_and_of_the_c_interface,
+                     *needs_papi()) {
+  const detail::Site site{"test", {}};
+  detail::Recipe recipe;
+  recipe.inherit = recipe.bypasses_papi = true;
+  detail::add_named(site, recipe, faults);
+  detail::View whole{recipe};
+  whole.start(site);
+  on_another_thread(touching(4000));
+  BOOST_TEST(about(EventSet{faults}.measure(touching(2000))[0], 2000));
+  BOOST_TEST(about(raw_count(raw_set(), 1000), 1000));
+  BOOST_TEST(within(whole.stop("test", {})[0], 7000, 7999));
+}
+
+BOOST_AUTO_TEST_CASE(what_only_papi_could_give_is_refused_by_name, *needs_unknown_cpu()) {
+  for (const char* event :
+       {"PAPI_L1_DCM", "INST_RETIRED:ANY_P", "skl::INST_RETIRED", "zen5::CYCLES"}) {
+    BOOST_TEST(blames_libpfm4([&] { return EventSet{event}; }), event);
+  }
+  for (const char* may_be_misspelt : {"BRANCH_INSTRUCTIONS_RETIRED", "UOPS_ISSUED.ANY"}) {
+    BOOST_TEST(says(probe(may_be_misspelt).reason(), "libpfm4 does not know this CPU"));
+  }
+  BOOST_TEST(refuses(PapiErrc::no_event, "Did you mean perf::PAGE-FAULTS?",
+                     [] { return Event{"perf::PAGE-FALTS"}; }));
+
+  EventSet set{faults};
+  const auto handler = [](const OverflowSample&) noexcept {};
+  BOOST_TEST(blames_libpfm4([&] { return Overflow{set, faults, 100, handler}; }));
+  BOOST_TEST(blames_libpfm4([&] { return Sampler{set, faults, 100}; }));
+  BOOST_TEST(blames_libpfm4([&] { set.set(opt::multiplex, Multiplex::software); }));
+  BOOST_TEST(blames_libpfm4([&] { return set.native_handle(); }));
+  BOOST_TEST(blames_libpfm4([] { return Event{faults}.code(); }));
+  BOOST_TEST(about(set.measure(touching(500))[0], 500));
+}
+
+BOOST_AUTO_TEST_CASE(the_component_tells_what_it_really_has, *needs_unknown_cpu()) {
+  const Component cpu = Component::cpu();
+  BOOST_TEST((cpu.enabled() && cpu.disabled_reason().empty()));
+  const ComponentInfo info = cpu.get(opt::component_info);
+  BOOST_TEST(says(info.description, "counted directly, because libpfm4 does not know this CPU"));
+  BOOST_TEST((info.inherit && info.kernel_multiplex && !info.hardware_overflow));
+  BOOST_TEST(info.preset_events == 4);
+  BOOST_TEST(describe("PAPI_BR_MSP").terms == std::vector<std::string>{"perf::BRANCH-MISSES"});
+
+  const std::vector<EventInfo> listed = native_events(cpu);
+  BOOST_TEST(std::ssize(listed) == info.native_events);
+  for (const EventInfo& event : listed) BOOST_CHECK_NO_THROW(EventSet{event.name});
+  const bool pmu = has_pmu();
+  BOOST_TEST(std::ranges::count(listed, "perf::CYCLES", &EventInfo::name) == (pmu ? 1 : 0));
+  const int counters = cpu.get(opt::max_hardware_counters);
+  BOOST_TEST((pmu ? within(counters, 2, 32) : within(counters, 0, 0)));
+}
+
+BOOST_AUTO_TEST_CASE(a_read_before_every_event_has_had_its_turn_is_an_error,
+                     *needs_unknown_cpu() * needs_pmu()) {
+  EventSet set;
+  set.set(opt::multiplex, Multiplex::kernel);
+  for (const std::string& event : twelve_instruction_counters()) set.add(event);
+  set.start();
+  BOOST_TEST(refuses(PapiErrc::run_too_short, "its turn", [&] { return set.read(); }));
+  set.reset();
+  run_instructions(600'000'000);
+  for (const long long count : set.read().raw()) BOOST_TEST(within(count, 5e8, 7e8));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
