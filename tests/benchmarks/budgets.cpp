@@ -8,6 +8,7 @@
 
 #include "benchmarks/budget.hpp"
 #include "benchmarks/workloads.hpp"
+#include "papiary/papi/detail/sets/view.hpp"
 #include "papiary/papi/measure_repeatedly.hpp"
 #include "support/heap.hpp"
 #include "support/work.hpp"
@@ -118,7 +119,7 @@ void check_direct_counting(double papi_read) {
   check_budget("  allocations and locks", allocations_and_locks(read), 0);
   set.abandon();
   set.start(site);
-  show("  an empty direct run counts", static_cast<double>(set.stop("budgets", {})[0]));
+  show("  an empty direct run counts", static_cast<double>(set.stop(site)[0]));
 }
 
 void check_repeats() {

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "papi/helpers.hpp"
+#include "papiary/papi/detail/sets/view.hpp"
 
 BOOST_AUTO_TEST_SUITE(direct, *papiary::test::needs_perf_event())
 
@@ -81,7 +82,7 @@ BOOST_AUTO_TEST_CASE(an_inheriting_set_counts_beside_those_of_papiary_and_of_the
   on_another_thread(touching(4000));
   BOOST_TEST(about(EventSet{faults}.measure(touching(2000))[0], 2000));
   BOOST_TEST(about(raw_count(raw_set(), 1000), 1000));
-  BOOST_TEST(within(whole.stop("test", {})[0], 7000, 7999));
+  BOOST_TEST(within(whole.stop(site)[0], 7000, 7999));
 }
 
 BOOST_AUTO_TEST_CASE(what_only_papi_could_give_is_refused_by_name, *needs_unknown_cpu()) {

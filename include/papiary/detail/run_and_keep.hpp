@@ -2,7 +2,6 @@
 
 // Keeps the optimiser from removing work that is being measured, or moving it past a reading.
 
-#include <memory>
 #include <type_traits>
 
 #include "papiary/detail/prelude.hpp"
@@ -19,11 +18,11 @@ template <FitsRegister T>
 }
 
 // What `work` captures may have changed just before the call, so nothing is computed ahead. Its
-// result, and what it stores, are needed just after.
+// result, and what it stores, are needed just after. `std::addressof` would need <memory>.
 template <class Work>
 [[gnu::always_inline]] inline void run_and_keep(Work&& work) {
   using Result = decltype(static_cast<Work&&>(work)());
-  expose(std::addressof(work));
+  expose(__builtin_addressof(work));
   if constexpr (std::is_void_v<Result>) {
     static_cast<Work&&>(work)();
     asm volatile("" : : : "memory");
@@ -31,7 +30,7 @@ template <class Work>
     expose(static_cast<Work&&>(work)());
   } else {
     auto&& result = static_cast<Work&&>(work)();
-    expose(std::addressof(result));
+    expose(__builtin_addressof(result));
   }
 }
 

@@ -3,13 +3,11 @@
 /// @file
 /// PAPI's components, and their options.
 
-#include <papi.h>
-
 #include <source_location>
 #include <string>
 #include <vector>
 
-#include "papiary/papi/detail/runtime/components.hpp"
+#include "papiary/papi/detail/runtime/site.hpp"
 #include "papiary/papi/name.hpp"
 #include "papiary/papi/option.hpp"
 
@@ -25,41 +23,25 @@ class Component {
 
  public:
   /// By index. Throws `PapiError`, listing the components, if there is none.
-  explicit Component(int index, Where where = Where::current()) : index_{index} {
-    const detail::Call call{"Component", where};
-    if (index < 0 || index >= PAPI_num_components()) {
-      detail::fail_no_component(call, detail::decimal(index));
-    }
-  }
+  explicit Component(int index, Where where = Where::current());
 
   /// By name, in any letter case. Throws `PapiError`, listing the components, if there is none.
-  explicit Component(Name name)
-      : index_{detail::find_component(detail::Call{"Component", name.where()}, name.text())} {}
+  explicit Component(Name name);
 
   /// The CPU's counters and the kernel's software events.
-  static Component cpu(Where where = Where::current()) {
-    return Component{detail::cpu_component, where};
-  }
+  static Component cpu(Where where = Where::current());
 
   /// PAPI's number for it.
   [[nodiscard]] int index() const noexcept { return index_; }
 
   /// As in "perf_event".
-  [[nodiscard]] std::string name(Where where = Where::current()) const {
-    const detail::Call call{"Component::name", where};
-    return detail::component_at(index_).name;
-  }
+  [[nodiscard]] std::string name(Where where = Where::current()) const;
 
   /// Whether it works on this machine. The CPU's does also where PAPI does not know the CPU.
-  [[nodiscard]] bool enabled(Where where = Where::current()) const {
-    return detail::is_enabled({"Component::enabled", where}, index_);
-  }
+  [[nodiscard]] bool enabled(Where where = Where::current()) const;
 
   /// Why it does not work, in PAPI's words; empty if it does.
-  [[nodiscard]] std::string disabled_reason(Where where = Where::current()) const {
-    const detail::Call call{"Component::disabled_reason", where};
-    return detail::is_enabled(call, index_) ? "" : detail::component_at(index_).disabled_reason;
-  }
+  [[nodiscard]] std::string disabled_reason(Where where = Where::current()) const;
 
   /// Reads an option.
   template <class T, OptionAccess Access>
@@ -94,14 +76,7 @@ class Component {
 };
 
 /// Every component that this PAPI was built with, enabled or not.
-inline std::vector<Component> components(
-    std::source_location where = std::source_location::current()) {
-  const detail::Call call{"components", where};
-  std::vector<Component> all;
-  all.reserve(static_cast<std::size_t>(PAPI_num_components()));
-  for (int index = 0; index < PAPI_num_components(); ++index) all.emplace_back(index, where);
-  return all;
-}
+std::vector<Component> components(std::source_location where = std::source_location::current());
 
 /// Puts a component's option back when it is destroyed; made by `Component::scoped`.
 template <class T>
@@ -145,3 +120,7 @@ class ScopedOption {
 };
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/papi/component.ipp"
+#endif

@@ -35,35 +35,4 @@ struct ComponentInfo {
   bool inherit = false;                    ///< Whether it has `opt::inherit`.
 };
 
-namespace detail {
-
-inline ComponentInfo to_component_info(const PAPI_component_info_t& from) {
-  ComponentInfo info;
-  info.name = from.name;
-  info.short_name = from.short_name;
-  info.description = from.description;
-  info.version = from.version;
-  info.support_version = from.support_version;
-  info.kernel_version = from.kernel_version;
-  for (const char* pmu : from.pmu_names) {
-    if (pmu != nullptr) info.pmus.emplace_back(pmu);
-  }
-  info.preset_events = from.num_preset_events;
-  info.native_events = from.num_native_events;
-  info.domains = static_cast<Domain>(from.available_domains);
-  for (int bit = PAPI_GRN_MIN; bit <= PAPI_GRN_MAX; bit *= 2) {
-    if ((from.available_granularities & bit) != 0) info.granularities.push_back(Granularity{bit});
-  }
-  info.overflow_signal = from.hardware_intr_sig;
-  info.hardware_overflow = from.hardware_intr != 0;
-  info.precise_overflow = from.precise_intr != 0;
-  info.kernel_multiplex = from.kernel_multiplex != 0;
-  info.fast_read = from.fast_counter_read != 0;
-  info.attach = from.attach != 0;
-  info.cpu = from.cpu != 0;
-  info.inherit = from.inherit != 0;
-  return info;
-}
-
-}  // namespace detail
 }  // namespace papiary

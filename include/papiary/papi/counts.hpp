@@ -65,29 +65,17 @@ class Counts {
   /// `double`; an integer type that cannot hold it throws `PapiError`.
   template <CountType T>
   [[nodiscard]] T as(std::size_t position, Where where = Where::current()) const {
-    const detail::Site site{"Counts", where};
-    if (position >= size()) {
-      site.fail(PapiErrc::invalid_argument, {"there is no count ", position, " among ", size()});
-    }
-    const long long raw = values_[position];
-    const DataType type = events_[position].data_type();
     if constexpr (std::same_as<T, double>) {
-      return detail::to_double(raw, type);
+      return as_double(position, where);
     } else {
-      const bool other_sign = std::is_unsigned_v<T> != (type == DataType::unsigned_integer);
-      if (detail::holds_double(raw, type) || (raw < 0 && other_sign)) {
-        site.fail(PapiErrc::invalid_argument,
-                  {"the count of ", events_[position].name(),
-                   " does not fit that integer type. Read it with as<double>"});
-      }
-      return static_cast<T>(raw);
+      return static_cast<T>(as_integer(position, std::is_unsigned_v<T>, where));
     }
   }
 
   /// The same, by name.
   template <CountType T>
   [[nodiscard]] T as(Name name) const {
-    return as<T>(detail::position_of({"Counts", name.where()}, events_, name.text()), name.where());
+    return as<T>(position_of(name), name.where());
   }
 
   /// How many events there are.
@@ -139,9 +127,12 @@ class Counts {
  private:
   friend class EventSet;
 
-  // NOLINTNEXTLINE(modernize-pass-by-value): both are always copied, and this is less to compile.
-  Counts(const std::vector<Event>& events, const std::vector<long long>& values)
-      : events_{events}, values_{values} {}
+  Counts(const std::vector<Event>& events, const std::vector<long long>& values);
+
+  [[nodiscard]] std::size_t position_of(Name name) const;
+  [[nodiscard]] long long raw_at(std::size_t position, Where where) const;
+  [[nodiscard]] double as_double(std::size_t position, Where where) const;
+  [[nodiscard]] long long as_integer(std::size_t position, bool is_unsigned, Where where) const;
 
   template <class Traits>
   std::basic_ostream<char, Traits>& print(std::basic_ostream<char, Traits>& out) const {
@@ -160,28 +151,14 @@ class Counts {
     return out;
   }
 
-  [[nodiscard]] Counts less(const Counts& earlier) const {
-    const detail::Site site{"Counts", {}};
-    if (events_ != earlier.events_) {
-      site.fail(PapiErrc::invalid_argument,
-                {"counts of ", detail::listed(earlier.events_), " cannot be subtracted from ",
-                 "counts of ", detail::listed(events_), ". Both need the same events, in order"});
-    }
-    Counts spent = *this;
-    for (std::size_t i = 0; i < size(); ++i) {
-      const DataType type = events_[i].data_type();
-      if (type == DataType::unsigned_integer &&
-          as<unsigned long long>(i) < earlier.as<unsigned long long>(i)) {
-        site.fail(PapiErrc::invalid_argument,
-                  {events_[i].name(), " is unsigned and has fallen. Subtract it as<double>"});
-      }
-      spent.values_[i] = detail::raw_sum(values_[i], -1, earlier.values_[i], type);
-    }
-    return spent;
-  }
+  [[nodiscard]] Counts less(const Counts& earlier) const;
 
   std::vector<Event> events_;
   std::vector<long long> values_;
 };
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/papi/counts.ipp"
+#endif

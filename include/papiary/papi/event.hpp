@@ -3,8 +3,6 @@
 /// @file
 /// An event that PAPI knows.
 
-#include <papi.h>
-
 #include <compare>
 #include <concepts>
 #include <cstddef>
@@ -12,7 +10,7 @@
 #include <string>
 
 #include "papiary/papi/component.hpp"
-#include "papiary/papi/detail/names/lookup.hpp"
+#include "papiary/papi/detail/names/event_record.hpp"
 #include "papiary/papi/event_traits.hpp"
 #include "papiary/papi/name.hpp"
 
@@ -29,27 +27,16 @@ class Event {
 
  public:
   /// By name, in any letter case. Throws `PapiError` if there is none, and suggests a close one.
-  explicit Event(Name name) : record_{&detail::look_up({"Event", name.where()}, name.text())} {}
+  explicit Event(Name name);
 
   /// By PAPI's code, such as `PAPI_TOT_INS`. Throws `PapiError` if there is none.
-  explicit Event(int code, Where where = Where::current()) {
-    const detail::Call call{"Event", where};
-    PAPI_event_info_t info;
-    if (PAPI_get_event_info(code, &info) != PAPI_OK) {
-      call.fail(PapiErrc::no_event, {"there is no event with the code ", code});
-    }
-    record_ = &detail::look_up(call, info.symbol);
-  }
+  explicit Event(int code, Where where = Where::current());
 
   /// The name in its one spelling, with its prefix and qualifiers.
   [[nodiscard]] const std::string& name() const noexcept { return record_->name; }
 
   /// PAPI's code for it, for calls to the C interface. Listing the events can change it.
-  [[nodiscard]] int code(Where where = Where::current()) const {
-    const detail::Call call{"Event::code", where};
-    detail::require_existing(call, *record_);
-    return detail::code_of(call, *record_);
-  }
+  [[nodiscard]] int code(Where where = Where::current()) const;
 
   /// The component that counts it.
   [[nodiscard]] Component component(Where where = Where::current()) const {
@@ -93,32 +80,6 @@ inline std::string text_of(const Event& value) {
   return value.name();
 }
 
-inline std::string listed(const std::vector<Event>& events) {
-  std::string names;
-  for (const Event& event : events) names += concat({names.empty() ? "" : ", ", event.name()});
-  return events.empty() ? "(none)" : names;
-}
-
-// The position of the event that `name` stands for.
-inline std::size_t position_of(const Site& site, const std::vector<Event>& events,
-                               std::string_view name) {
-  for (std::size_t i = 0; i < events.size(); ++i) {
-    if (events[i].name() == name) return i;
-  }
-  require_plain_name(site, trimmed(name));
-  std::size_t position = 0;
-  int matches = 0;
-  for (std::size_t i = 0; i < events.size(); ++i) {
-    if (names_event(name, events[i].name())) {
-      position = i;
-      ++matches;
-    }
-  }
-  if (matches == 1) return position;
-  site.fail(PapiErrc::no_event, {"\"", name, matches == 0 ? "\" is none" : "\" could be several",
-                                 " of the events here: ", listed(events)});
-}
-
 }  // namespace detail
 }  // namespace papiary
 
@@ -131,3 +92,7 @@ struct std::hash<Event> {
   }
 };
 /// @endcond
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/papi/event.ipp"
+#endif

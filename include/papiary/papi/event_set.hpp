@@ -7,23 +7,29 @@
 
 #include <cstddef>
 #include <initializer_list>
-#include <memory>
 #include <source_location>
 #include <span>
+#include <string>
 #include <system_error>
 #include <utility>
 #include <vector>
 
+#include "papiary/detail/function_ref.hpp"
 #include "papiary/detail/run_and_keep.hpp"
 #include "papiary/papi/component.hpp"
 #include "papiary/papi/counts.hpp"
-#include "papiary/papi/detail/sets/view.hpp"
+#include "papiary/papi/detail/names/copied_names.hpp"
+#include "papiary/papi/detail/sets/quick_path.hpp"
 #include "papiary/papi/event.hpp"
 #include "papiary/papi/set_options.hpp"
 
 namespace papiary {
 
 class Overflow;
+
+namespace detail {
+class View;
+}
 
 /// Events of one component that are counted together.
 ///
@@ -40,50 +46,40 @@ class EventSet {
   EventSet() = default;
 
   /// Opens the events.
-  EventSet(std::initializer_list<Name> names, Where where = Where::current()) {
-    open(names, where);
-  }
+  EventSet(std::initializer_list<Name> names, Where where = Where::current());
 
   /// Opens one event.
   explicit EventSet(Name name) : EventSet{{name}, name.where()} {}
 
   /// Opens the events of a range of names or of `Event`s.
   template <NameRange Names>
-  explicit EventSet(Names&& names, Where where = Where::current()) {
-    open(names, where);
+  explicit EventSet(Names&& names, Where where = Where::current()) : EventSet{} {
+    open(detail::copied_names(names), where);
   }
 
   /// An empty set for the events of one component.
-  explicit EventSet(Component component, Where where = Where::current()) {
-    const detail::Call call{"EventSet", where};
-    view(where).bind(call, component.index(), "a set");
-  }
+  explicit EventSet(Component component, Where where = Where::current());
+
+  /// Takes over the other's events and run.
+  EventSet(EventSet&& other) noexcept : counters_{std::exchange(other.counters_, nullptr)} {}
+
+  /// The same, and ends this one.
+  EventSet& operator=(EventSet&& other) noexcept;
+
+  ~EventSet();
 
   /// Opens one more event, in a stopped set.
-  void add(Name name) {
-    const detail::Call call{"EventSet::add", name.where()};
-    view(name.where()).add(call, detail::event_of(detail::look_up(call, name.text())));
-  }
+  void add(Name name);
 
   /// Takes an event out of a stopped set. The others keep their order.
-  void remove(Name name) {
-    const detail::Call call{"EventSet::remove", name.where()};
-    detail::Recipe recipe = view(name.where()).draft(call);
-    const std::size_t position = detail::position_of(call, recipe.events, name.text());
-    for (const auto& trigger : recipe.triggers) {
-      if (trigger->event != recipe.events[position]) continue;
-      call.fail(PapiErrc::conflict, {name.text(), " has an Overflow or a Sampler. End that first"});
-    }
-    recipe.events.erase(recipe.events.begin() + static_cast<std::ptrdiff_t>(position));
-    view_->change(call, std::move(recipe));
-  }
+  void remove(Name name);
 
   /// Reads an option.
   template <class T, OptionAccess Access>
     requires ReadableOption<OptionTag<OptionScope::event_set, T, Access>>
   [[nodiscard]] T get(OptionTag<OptionScope::event_set, T, Access> option,
                       Where where = Where::current()) const {
-    return option.read({"EventSet::get", where}, view_ ? view_->recipe() : detail::Recipe{});
+    return option.read({"EventSet::get", where}, recipe());
   }
 
   /// Writes an option of a stopped set.
@@ -91,38 +87,36 @@ class EventSet {
     requires WritableOption<OptionTag<OptionScope::event_set, T, Access>>
   void set(OptionTag<OptionScope::event_set, T, Access> option, const Given& value,
            Where where = Where::current()) {
-    view(where).set<T>({"EventSet::set", where}, option, value);
+    const T& converted = value;
+    set_option([&](const detail::Site& site,
+                   detail::Recipe& changed) { option.write(site, changed, converted); },
+               where);
   }
 
   /// Starts counting from zero, for the calling thread. Throws `PapiError`, naming the holder, if
   /// the thread's counters are in use and cannot be shared.
-  void start(Where where = Where::current()) { view(where).start({"EventSet::start", where}); }
+  void start(Where where = Where::current()) { start_as("EventSet::start", where); }
 
   /// Stops counting, and returns the counts.
-  Counts stop(Where where = Where::current()) {
-    return counts_of(view(where).stop("EventSet::stop", where));
-  }
+  Counts stop(Where where = Where::current()) { return stop_as("EventSet::stop", where); }
 
   /// Counts while `work()` runs. The set is stopped afterwards, also when `work` throws. The
   /// optimiser must compute what `work` returns, and what it stores through its captures, between
   /// the start and the stop.
   template <class Work>
   Counts measure(Work&& work, Where where = Where::current()) {
-    view(where).start({"EventSet::measure", where});
+    start_as("EventSet::measure", where);
     try {
       detail::run_and_keep(static_cast<Work&&>(work));
     } catch (...) {
-      if (view_) view_->abandon();
+      abandon();
       throw;
     }
-    return counts_of(view(where).stop("EventSet::measure", where));
+    return stop_as("EventSet::measure", where);
   }
 
   /// The counts of a running set, which counts on.
-  [[nodiscard]] Counts read(Where where = Where::current()) const {
-    if (!view_) fail_to_read(PAPI_ENOTRUN, where);
-    return counts_of(view_->checked_read({"EventSet::read", where}));
-  }
+  [[nodiscard]] Counts read(Where where = Where::current()) const;
 
   /// The same, as raw bits into the first `size()` places of `values`. For the CPU's events that
   /// takes no allocation and no lock.
@@ -135,100 +129,88 @@ class EventSet {
   [[gnu::always_inline]] void read(std::span<long long> values,
                                    std::error_code& error) const noexcept {
     if (const int status = try_read(values)) [[unlikely]] {
-      error.assign(view_ ? view_->cause_of(status) : status, detail::papi_category());
+      error = cause_of(status);
     } else if (error) [[unlikely]] {
       error.clear();
     }
   }
 
   /// Sets the counts of a running set to zero. A stopped set starts from zero anyway.
-  void reset(Where where = Where::current()) {
-    if (view_ && view_->was_started()) view_->reset({"EventSet::reset", where});
-  }
+  void reset(Where where = Where::current());
 
   /// Adds the counts of a running set to `totals`, and resets it. Empty `totals` take its events.
   /// The total of an instantaneous event is its last reading.
-  void accumulate(Counts& totals, Where where = Where::current()) {
-    const detail::Site site{"EventSet::accumulate", where};
-    view(where).require_running(site);
-    if (totals.size() == 0) totals = counts_of(std::vector<long long>(size()));
-    if (totals.events_ != view_->events()) {
-      site.fail(PapiErrc::invalid_argument, {"the totals are those of other events"});
-    }
-    accumulate(totals.values_, where);
-  }
+  void accumulate(Counts& totals, Where where = Where::current());
 
   /// The same, into raw values.
-  void accumulate(std::span<long long> totals, Where where = Where::current()) {
-    view(where).accumulate({"EventSet::accumulate", where}, totals);
-  }
+  void accumulate(std::span<long long> totals, Where where = Where::current());
 
   /// Gives a running set these raw values, one for each event, to count on from. Few components
   /// can; for software-defined events it overwrites the program's own counters. Nobody else may be
   /// counting the component on this thread, or one of the events on another.
-  void write(std::span<const long long> values, Where where = Where::current()) {
-    view(where).write({"EventSet::write", where}, values);
-  }
+  void write(std::span<const long long> values, Where where = Where::current());
 
   /// How many events it has.
   [[nodiscard]] std::size_t size() const noexcept { return events().size(); }
 
   /// Its events, until the next change or start.
-  [[nodiscard]] std::span<const Event> events() const& noexcept {
-    return view_ ? std::span<const Event>{view_->events()} : std::span<const Event>{};
-  }
+  [[nodiscard]] std::span<const Event> events() const& noexcept;
   /// The same from a temporary, as a copy that a range-for keeps alive.
   [[nodiscard]] std::vector<Event> events() const&& { return {events().begin(), events().end()}; }
 
   /// Whether it has been started, and has not ended: by a stop, with its thread, or with PAPI.
-  [[nodiscard]] bool running() const noexcept { return view_ && view_->running(); }
+  [[nodiscard]] bool running() const noexcept;
 
   /// PAPI's number for the set, or `PAPI_NULL` if it has no component yet. It is for calls that
   /// look at its events and options, and may differ after any change or start. A set that shares
   /// its thread's counters may count through another. Throws `PapiError` for a set that papiary
   /// counts directly, as on a CPU that PAPI does not know.
-  [[nodiscard]] int native_handle() const { return view_ ? view_->native_handle() : PAPI_NULL; }
+  [[nodiscard]] int native_handle() const;
 
  private:
   friend class Overflow;
 
-  template <class Names>
-  void open(Names& names, Where where) {
-    const detail::Site site{"EventSet", where};
-    detail::Recipe recipe{where};
-    // The range's own code runs outside the lock.
-    for (auto&& name : names) detail::add_named(site, recipe, Name{name}.text());
-    view(where).change(detail::Call{site}, std::move(recipe));
+  void open(const std::vector<std::string>& names, Where where);
+  void set_option(detail::FunctionRef<const detail::Site&, detail::Recipe&> change, Where where);
+  void abandon() noexcept;
+  [[nodiscard]] const detail::Recipe& recipe() const;
+
+  // An empty set has none. The second form makes one, for a set that is made at `where`.
+  [[nodiscard]] detail::View* view() const noexcept;
+  detail::View& view(Where where);
+
+  // Nothing follows PAPI_start and as little as possible precedes PAPI_stop: both are counted.
+  [[gnu::always_inline]] void start_as(const char* call, Where where) {
+    const int id = prepare_start(call, where);
+    if (id == PAPI_NULL) return;
+    if (const int status = PAPI_start(id)) fail_to_start(status, call, where);
   }
 
-  // An empty set gets its view when it first needs one.
-  [[gnu::always_inline]] detail::View& view(Where where) {
-    if (!view_) [[unlikely]]
-      make_view(where);
-    return *view_;
-  }
-
-  [[gnu::noinline]] void make_view(Where where) {
-    view_ = std::make_unique<detail::View>("EventSet", where);
-  }
-
-  [[nodiscard]] Counts counts_of(const std::vector<long long>& values) const {
-    return {view_->events(), values};
+  [[gnu::always_inline]] Counts stop_as(const char* call, Where where) {
+    if (counters_ == nullptr || !counters_->can_stop_quickly()) return stop_slowly(call, where);
+    return finish_stop(counters_->stop_quickly(), call, where);
   }
 
   [[nodiscard, gnu::always_inline]] int try_read(std::span<long long> values) const {
-    if (!view_) [[unlikely]]
+    if (counters_ == nullptr) [[unlikely]]
       return PAPI_ENOTRUN;
-    return view_->read(values);
+    return counters_->read_or(values, read_slowly);
   }
 
-  [[noreturn, gnu::cold]] void fail_to_read(int status, Where where) const {
-    const detail::Site site{"EventSet::read", where};
-    if (view_) view_->fail(site, status, "PAPI_read");
-    detail::fail_in_run(site, detail::Recipe{}, status, "", "");
-  }
+  // The number to give to PAPI_start, or PAPI_NULL if the set is counting already.
+  int prepare_start(const char* call, Where where);
+  Counts stop_slowly(const char* call, Where where);
+  Counts finish_stop(int status, const char* call, Where where);
+  static int read_slowly(const detail::QuickPath& counters, std::span<long long> values);
+  [[nodiscard]] std::error_code cause_of(int status) const noexcept;
+  [[noreturn, gnu::cold]] void fail_to_start(int status, const char* call, Where where);
+  [[noreturn, gnu::cold]] void fail_to_read(int status, Where where) const;
 
-  std::unique_ptr<detail::View> view_;
+  detail::QuickPath* counters_ = nullptr;  // The base of the `View` that this set owns.
 };
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/papi/event_set.ipp"
+#endif

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "papiary/papi/detail/names/copied_names.hpp"
 #include "papiary/papi/event_set.hpp"
 #include "papiary/papi/probe.hpp"
 
@@ -25,39 +26,16 @@ struct EventFit {
   std::vector<UnavailableEvent> unavailable;  ///< The rest.
 };
 
+namespace detail {
+EventFit fit_names(const std::vector<std::string>& names, std::source_location where);
+}
+
 /// Puts each event in the first set that it really opens in, so earlier names get the first set.
 /// A name that comes twice counts once.
 template <NameRange Names>
 [[nodiscard]] EventFit fit_events(Names&& names,
                                   std::source_location where = std::source_location::current()) {
-  EventFit fit;
-  const auto joins = [&](std::vector<Event>& events, Event event) {
-    try {
-      EventSet{events, where}.add({event, where});
-      events.push_back(event);
-      return true;
-    } catch (const PapiError& error) {
-      if (error.code() == PapiErrc::conflict) return true;
-      if (error.code() == PapiErrc::too_many_events) return false;
-      if (error.code() == PapiErrc::mixed_components) return false;
-      if (error.code() == PapiErrc::bad_combination) return false;
-      throw;
-    }
-  };
-  for (auto&& given : names) {
-    const Name name{Name{given}.text(), where};
-    const Availability availability = probe(name);
-    // An event that needs another domain opens, and its set can still be given that domain.
-    if (!availability && availability.code() != PapiErrc::invalid_domain) {
-      fit.unavailable.push_back({std::string{name.text()}, availability});
-      continue;
-    }
-    const Event event{name};
-    auto set = fit.sets.begin();
-    while (set != fit.sets.end() && !joins(*set, event)) ++set;
-    if (set == fit.sets.end()) fit.sets.push_back({event});
-  }
-  return fit;
+  return detail::fit_names(detail::copied_names(names), where);
 }
 
 /// The same, for names in braces.
@@ -68,3 +46,7 @@ template <NameRange Names>
 }
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/papi/fit_events.ipp"
+#endif

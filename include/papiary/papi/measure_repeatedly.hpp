@@ -6,8 +6,11 @@
 #include <concepts>
 #include <initializer_list>
 #include <source_location>
+#include <string>
+#include <vector>
 
-#include "papiary/papi/detail/repeats/repetition.hpp"
+#include "papiary/papi/detail/names/copied_names.hpp"
+#include "papiary/papi/detail/repeats/counted_call.hpp"
 #include "papiary/papi/repeated_counts.hpp"
 
 namespace papiary {
@@ -16,6 +19,11 @@ namespace papiary {
 struct RepeatOptions {
   int repeats = 100;  ///< The calls that are counted in each pass: from 1 to 1,000,000.
 };
+
+namespace detail {
+RepeatedCounts repeat(const std::vector<std::string>& names, CountedCall call, int repeats,
+                      std::source_location where);
+}
 
 /// Counts each of many calls of `work()` on this thread, and takes off the cost of measuring.
 ///
@@ -29,9 +37,8 @@ template <NameRange Names, std::invocable Work>
 [[nodiscard]] RepeatedCounts measure_repeatedly(
     Names&& names, Work&& work, const RepeatOptions& options = {},
     std::source_location where = std::source_location::current()) {
-  detail::Repetition repetition{{"measure_repeatedly", where}, options.repeats};
-  for (auto&& name : names) repetition.add(Name{name}.text());
-  return repetition.run(work);
+  const auto call = [&](detail::Readings& readings) { detail::count_call(readings, work); };
+  return detail::repeat(detail::copied_names(names), {call}, options.repeats, where);
 }
 
 /// The same, for names in braces.
@@ -50,3 +57,7 @@ template <std::invocable Work>
 }
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/papi/measure_repeatedly.ipp"
+#endif

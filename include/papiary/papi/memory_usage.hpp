@@ -3,11 +3,9 @@
 /// @file
 /// How much memory the process uses.
 
-#include <papi.h>
-
 #include <source_location>
 
-#include "papiary/papi/detail/runtime/call.hpp"
+#include "papiary/papi/error.hpp"
 
 namespace papiary {
 
@@ -26,24 +24,11 @@ struct MemoryUsage {
 };
 
 /// The memory of the process now (PAPI_get_dmem_info). Throws `PapiError` if it cannot be read.
-[[nodiscard]] inline MemoryUsage memory_usage(
-    std::source_location where = std::source_location::current()) {
-  const detail::Call call{"memory_usage", where};
-  if (detail::lacks_descriptors(1)) detail::fail_no_descriptors(call, "reading /proc");
-  // On Linux PAPI never fills in `peak` and `pte`, so they are left out.
-  PAPI_dmem_info_t info{};
-  call.check(PAPI_get_dmem_info(&info), "PAPI_get_dmem_info");
-  constexpr long long kib = 1024;
-  return {.size = info.size * kib,
-          .resident = info.resident * kib,
-          .peak_resident = info.high_water_mark * kib,
-          .shared = info.shared * kib,
-          .text = info.text * kib,
-          .library = info.library * kib,
-          .heap = info.heap * kib,
-          .stack = info.stack * kib,
-          .locked = info.locked * kib,
-          .page_size = info.pagesize};
-}
+[[nodiscard]] MemoryUsage memory_usage(
+    std::source_location where = std::source_location::current());
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/papi/memory_usage.ipp"
+#endif

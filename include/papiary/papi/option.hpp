@@ -32,22 +32,9 @@ enum class OptionAccess {
 
 namespace detail {
 
-template <>
-inline std::string text_of(const OptionScope& value) {
-  using enum OptionScope;
-  return name_among(value,
-                    {{event_set, "event_set"}, {component, "component"}, {library, "library"}});
-}
-
-template <>
-inline std::string text_of(const OptionAccess& value) {
-  using enum OptionAccess;
-  return name_among(value, {{read, "read"}, {write, "write"}, {read_write, "read_write"}});
-}
-
 class Site;
 struct Recipe;
-struct Library;
+struct Library {};
 
 template <OptionScope Scope>
 using OptionSubject = std::conditional_t<
@@ -84,4 +71,20 @@ template <class Given, class T>
 concept ValueFor = std::convertible_to<const Given&, T> && !std::is_floating_point_v<Given> &&
                    std::is_same_v<Given, bool> == std::is_same_v<T, bool>;
 
+namespace detail {
+
+template <>
+inline std::string text_of(const OptionScope& value) {
+  using enum OptionScope;
+  return name_among(value,
+                    {{event_set, "event_set"}, {component, "component"}, {library, "library"}});
+}
+
+template <>
+inline std::string text_of(const OptionAccess& value) {
+  using enum OptionAccess;
+  return name_among(value, {{read, "read"}, {write, "write"}, {read_write, "read_write"}});
+}
+
+}  // namespace detail
 }  // namespace papiary

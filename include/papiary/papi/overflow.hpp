@@ -3,24 +3,19 @@
 /// @file
 /// A call each time an event has occurred so many times.
 
-#include <papi.h>
-#include <sched.h>
-
-#include <array>
-#include <atomic>
-#include <cerrno>
-#include <climits>
 #include <memory>
-#include <optional>
-#include <span>
-#include <string>
 #include <type_traits>
 #include <utility>
 
+#include "papiary/papi/detail/sets/overflow_handler.hpp"
 #include "papiary/papi/event_set.hpp"
 #include "papiary/printing.hpp"
 
 namespace papiary {
+
+namespace detail {
+class Subscription;
+}
 
 /// What raises an overflow.
 enum class OverflowMode {
@@ -33,132 +28,6 @@ struct OverflowSample {
   Event event;          ///< The event that reached its threshold.
   const void* address;  ///< Where the program was.
 };
-
-namespace detail {
-
-template <>
-inline std::string text_of(const OverflowMode& value) {
-  using enum OverflowMode;
-  return name_among(value, {{hardware, "hardware"}, {software, "software"}});
-}
-
-// By PAPI's number: it passes its handler nothing else. A plugin with a copy of its own has its own
-// handler too, so an entry is written by the copy that arms, whichever copy built the handle.
-PAPIARY_DETAIL_SHARED inline constinit std::array<const Handle*, max_handles> armed_handles{};
-
-class Subscription : public Trigger {
- public:
-  Subscription(Event on, int threshold, OverflowMode mode) noexcept
-      : Trigger{on, mode == OverflowMode::software}, threshold_{threshold} {
-    keep_loaded(reinterpret_cast<const void*>(dispatch));
-  }
-
-  void arm(const Call& call, const Handle& set) final {
-    armed_handles[static_cast<std::size_t>(set.id())] = &set;
-    if (!timer_driven) require_free_signal(call, component_at(cpu_component).hardware_intr_sig);
-    const int flags = timer_driven ? PAPI_OVERFLOW_FORCE_SW : 0;
-    const int status =
-        PAPI_overflow(set.id(), code_to_count(call, record_of(event)), threshold_, flags, dispatch);
-    if (status == PAPI_ENOSUPP) {
-      call.fail(PapiErrc::not_supported,
-                {event.name(), " cannot interrupt on this machine. Use OverflowMode::software"});
-    }
-    call.check(status, "PAPI_overflow");
-  }
-
-  // Afterwards the handler has been destroyed. The set keeps this object until it is built again.
-  void cancel() noexcept {
-    cancelled = true;
-    while (calls_in_flight_ != 0) sched_yield();
-    destroy_handler();
-  }
-
- private:
-  virtual void handle(const OverflowSample& sample) noexcept = 0;
-  virtual void destroy_handler() noexcept = 0;
-
-  // PAPI keeps one handler for a whole set.
-  static void dispatch(int id, void* address, long long bits, void* /*context*/) noexcept {
-    const int saved_errno = errno;
-    int indices[64];
-    int count = std::size(indices);
-    const Handle* const set =
-        id > 0 && id < max_handles ? armed_handles[static_cast<std::size_t>(id)] : nullptr;
-    if (set != nullptr && PAPI_get_overflow_event_index(id, bits, indices, &count) == PAPI_OK) {
-      for (const int index : std::span{indices, static_cast<std::size_t>(count)}) {
-        const Event& event = set->recipe().events[static_cast<std::size_t>(index)];
-        for (const auto& trigger : set->recipe().triggers) {
-          if (trigger->event != event) continue;
-          static_cast<Subscription&>(*trigger).deliver(address);
-        }
-      }
-    }
-    errno = saved_errno;
-  }
-
-  void deliver(const void* address) noexcept {
-    ++calls_in_flight_;
-    if (!cancelled) handle({event, address});
-    --calls_in_flight_;
-  }
-
-  int threshold_;
-  std::atomic<int> calls_in_flight_{0};
-};
-
-template <class Handler>
-class SubscriptionOf final : public Subscription {
- public:
-  SubscriptionOf(Event on, int threshold, OverflowMode mode, Handler handler)
-      : Subscription{on, threshold, mode}, handler_{std::in_place, std::move(handler)} {}
-
- private:
-  void handle(const OverflowSample& sample) noexcept override {
-    if (handler_) (*handler_)(sample);
-  }
-  void destroy_handler() noexcept override { handler_.reset(); }
-
-  std::optional<Handler> handler_;
-};
-
-// The event of the recipe that `name` stands for, if it can take this overflow.
-inline Event overflow_event(const Call& call, const Recipe& recipe, Name name, long long threshold,
-                            OverflowMode mode) {
-  const Event event = recipe.events[position_of(call, recipe.events, name.text())];
-  if (threshold < 1 || threshold > INT_MAX) {
-    call.fail(PapiErrc::invalid_argument,
-              {"the threshold is ", threshold, "; it must be from 1 to ", INT_MAX});
-  }
-  // The sde component, for one, takes a lock in its signal handler that a read may be holding.
-  if (recipe.component != cpu_component) {
-    call.fail(PapiErrc::not_supported, {"only the CPU component's events can overflow, and ",
-                                        event.name(), " is not among them"});
-  }
-  if (papi_lacks_cpu()) fail_unknown_cpu(call, "an Overflow or a Sampler");
-  PAPI_event_info_t info;
-  const int code = code_of(call, record_of(event));
-  if (!is_native(code) && PAPI_get_event_info(code, &info) == PAPI_OK && info.count > 1) {
-    call.fail(PapiErrc::not_supported, {event.name(), " is derived from several events and cannot ",
-                                        "overflow. Use one of them, such as ", info.name[0]});
-  }
-  for (const auto& other : recipe.triggers) {
-    if (other->event == event) {
-      call.fail(PapiErrc::conflict, {event.name(), " has an Overflow or a Sampler already"});
-    }
-    if (other->timer_driven != (mode == OverflowMode::software)) {
-      call.fail(PapiErrc::bad_combination, {"all overflows of one set need the same OverflowMode"});
-    }
-    // The kernel keeps each clock apart from other events, and would not resume the second.
-    if (!other->timer_driven &&
-        (is_kernel_clock(event.name()) || is_kernel_clock(other->event.name()))) {
-      call.fail(PapiErrc::bad_combination,
-                {"a clock must be the only event of its set that overflows"});
-    }
-  }
-  return event;
-}
-
-}  // namespace detail
 
 /// While it lives, a handler is called each time an event of a set has occurred `threshold` more
 /// times in a run. It follows the set through changes and moves, and either may end first.
@@ -173,26 +42,34 @@ class [[nodiscard]] Overflow {
   template <class Handler>
     requires std::is_nothrow_invocable_v<Handler&, const OverflowSample&>
   Overflow(EventSet& set, Name event, long long threshold, Handler handler,
-           OverflowMode mode = OverflowMode::hardware) {
-    const detail::Call call{"Overflow", event.where()};
-    detail::View& view = set.view(event.where());
-    detail::Recipe recipe = view.draft(call);
-    const Event checked = detail::overflow_event(call, recipe, event, threshold, mode);
-    const auto subscription = std::make_shared<detail::SubscriptionOf<Handler>>(
-        checked, static_cast<int>(threshold), mode, std::move(handler));
-    recipe.triggers.push_back(subscription);
-    view.change(call, std::move(recipe));
-    subscription_ = {subscription.get(), Cancel{subscription}};
-  }
+           OverflowMode mode = OverflowMode::hardware)
+      : Overflow{std::make_unique<detail::OverflowHandlerOf<Handler>>(std::move(handler)), set,
+                 event, threshold, mode} {}
 
  private:
+  Overflow(std::unique_ptr<detail::OverflowHandler> handler, EventSet& set, Name event,
+           long long threshold, OverflowMode mode);
+
   // The set shares the subscription.
   struct Cancel {
     std::shared_ptr<detail::Subscription> owner;
-    void operator()(detail::Subscription* subscription) const noexcept { subscription->cancel(); }
+    void operator()(detail::Subscription* subscription) const noexcept;
   };
 
   std::unique_ptr<detail::Subscription, Cancel> subscription_;
 };
 
+namespace detail {
+
+template <>
+inline std::string text_of(const OverflowMode& value) {
+  using enum OverflowMode;
+  return name_among(value, {{hardware, "hardware"}, {software, "software"}});
+}
+
+}  // namespace detail
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/papi/overflow.ipp"
+#endif

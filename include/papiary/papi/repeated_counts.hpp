@@ -3,31 +3,19 @@
 /// @file
 /// What `measure_repeatedly` has found.
 
-#include <algorithm>
-#include <array>
-#include <cstddef>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "papiary/detail/exact.hpp"
+#include "papiary/papi/detail/repeats/call_counts.hpp"
 #include "papiary/papi/event.hpp"
 #include "papiary/printing.hpp"
 
 namespace papiary {
+
 namespace detail {
-
 class Repetition;
-
-// One event, over the calls.
-struct CallCounts {
-  double min = 0;
-  double median = 0;
-  double max = 0;
-  double overhead = 0;  // Taken off the others.
-};
-
-}  // namespace detail
+}
 
 /// The counts of one call of some work, over many calls, less the cost of measuring. It is a value,
 /// and `<<` prints it as a table.
@@ -56,9 +44,8 @@ class RepeatedCounts {
   template <class T>
   friend std::string detail::text_of(const T& value);
 
-  [[nodiscard]] const detail::CallCounts& of(Name name) const {
-    return counts_[detail::position_of({"RepeatedCounts", name.where()}, events_, name.text())];
-  }
+  [[nodiscard]] const detail::CallCounts& of(Name name) const;
+  [[nodiscard]] std::string table() const;
 
   std::vector<Event> events_;
   std::vector<detail::CallCounts> counts_;
@@ -68,24 +55,12 @@ namespace detail {
 
 template <>
 inline std::string text_of(const RepeatedCounts& value) {
-  std::vector<std::array<std::string, 4>> rows{{"min", "median", "max", "overhead"}};
-  for (const CallCounts& counts : value.counts_) {
-    rows.push_back(
-        {exact(counts.min), exact(counts.median), exact(counts.max), exact(counts.overhead)});
-  }
-  std::size_t width = 0;
-  for (const auto& row : rows) {
-    for (const std::string& cell : row) width = std::max(width, cell.size());
-  }
-  std::string table;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (const std::string& cell : rows[i]) {
-      table += concat({std::string(width - cell.size(), ' '), cell, "  "});
-    }
-    table += i == 0 ? "for one call, less the overhead\n" : value.events_[i - 1].name() + '\n';
-  }
-  return table;
+  return value.table();
 }
 
 }  // namespace detail
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/papi/repeated_counts.ipp"
+#endif

@@ -3,10 +3,7 @@
 /// @file
 /// Statistical profiling: where in the code an event occurs.
 
-#include <algorithm>
-#include <atomic>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -14,6 +11,10 @@
 #include "papiary/papi/overflow.hpp"
 
 namespace papiary {
+
+namespace detail {
+class Histogram;
+}
 
 /// What a `Sampler` looks at.
 struct SamplerOptions {
@@ -28,81 +29,6 @@ struct SampleBucket {
   long long samples = 0;  ///< How many.
 };
 
-namespace detail {
-
-// Filled from a signal handler, so every bucket exists from the start.
-class Histogram {
- public:
-  Histogram(const Site& site, SamplerOptions options) : width_{options.bucket_bytes} {
-    constexpr std::size_t max_buckets = std::size_t{1} << 26U;
-    if (width_ == 0) site.fail(PapiErrc::invalid_argument, {"bucket_bytes is 0"});
-    if (options.ranges.empty()) {
-      options.ranges.push_back(library::get(opt::executable, site.where()).text);
-    }
-    std::ranges::sort(options.ranges, std::less{}, &AddressRange::begin);
-    std::size_t buckets = 0;
-    for (const AddressRange& range : options.ranges) {
-      const Span span{number(range.begin), number(range.end), buckets};
-      if (span.end <= span.begin || (!spans_.empty() && span.begin < spans_.back().end)) {
-        site.fail(PapiErrc::invalid_argument, {"a range is empty, reversed or overlaps another"});
-      }
-      const std::size_t needed = (span.end - span.begin - 1) / width_ + 1;
-      if (needed > max_buckets - buckets) {
-        site.fail(PapiErrc::invalid_argument,
-                  {"the ranges need more than ", max_buckets, " buckets. Raise bucket_bytes"});
-      }
-      buckets += needed;
-      spans_.push_back(span);
-    }
-    counts_ = std::vector<std::atomic<long long>>(buckets);
-  }
-
-  void add(const void* address) noexcept {
-    const std::uintptr_t at = number(address);
-    const auto span = std::ranges::upper_bound(spans_, at, {}, &Span::end);
-    const bool inside = span != spans_.end() && span->begin <= at;
-    ++(inside ? counts_[span->first_bucket + (at - span->begin) / width_] : outside_);
-  }
-
-  [[nodiscard]] std::vector<SampleBucket> buckets() const {
-    std::vector<SampleBucket> filled;
-    for (const Span& span : spans_) {
-      std::size_t bucket = span.first_bucket;
-      for (std::uintptr_t at = span.begin; at < span.end; ++bucket) {
-        const std::uintptr_t end = at + std::min<std::uintptr_t>(width_, span.end - at);
-        if (const long long samples = counts_[bucket]) {
-          filled.push_back({{pointer(at), pointer(end)}, samples});
-        }
-        at = end;
-      }
-    }
-    return filled;
-  }
-
-  [[nodiscard]] long long outside() const noexcept { return outside_; }
-
- private:
-  struct Span {
-    std::uintptr_t begin;
-    std::uintptr_t end;
-    std::size_t first_bucket;
-  };
-
-  static std::uintptr_t number(const void* address) noexcept {
-    return reinterpret_cast<std::uintptr_t>(address);
-  }
-  static const void* pointer(std::uintptr_t address) noexcept {
-    return reinterpret_cast<const void*>(address);  // NOLINT(performance-no-int-to-ptr)
-  }
-
-  std::size_t width_;
-  std::vector<Span> spans_;
-  std::vector<std::atomic<long long>> counts_;
-  std::atomic<long long> outside_{0};
-};
-
-}  // namespace detail
-
 /// Notes the program's address each time an event has occurred `threshold` more times, over all
 /// runs of a set: what PAPI_profil and PAPI_sprofil do. It is an `Overflow`, with the same rules,
 /// and any thread may read it at any time.
@@ -110,24 +36,13 @@ class [[nodiscard]] Sampler {
  public:
   /// Samples an event of a stopped set. Throws `PapiError` as `Overflow` does, for ranges that are
   /// empty or overlap, and for more than 2^26 buckets.
-  Sampler(EventSet& set, Name event, long long threshold, const SamplerOptions& options = {})
-      : histogram_{std::make_shared<detail::Histogram>(detail::Site{"Sampler", event.where()},
-                                                       options)},
-        overflow_{set, event, threshold,
-                  [histogram = histogram_](const OverflowSample& sample) noexcept {
-                    histogram->add(sample.address);
-                  },
-                  options.mode} {}
+  Sampler(EventSet& set, Name event, long long threshold, const SamplerOptions& options = {});
 
   /// The buckets that have samples, by rising address.
-  [[nodiscard]] std::vector<SampleBucket> histogram() const {
-    return histogram_ ? histogram_->buckets() : std::vector<SampleBucket>{};
-  }
+  [[nodiscard]] std::vector<SampleBucket> histogram() const;
 
   /// How many samples fell outside every range, as in a shared library or the kernel.
-  [[nodiscard]] long long outside() const noexcept {
-    return histogram_ ? histogram_->outside() : 0;
-  }
+  [[nodiscard]] long long outside() const noexcept;
 
  private:
   std::shared_ptr<detail::Histogram> histogram_;
@@ -135,3 +50,7 @@ class [[nodiscard]] Sampler {
 };
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/papi/sampler.ipp"
+#endif

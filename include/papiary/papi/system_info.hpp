@@ -90,40 +90,5 @@ inline std::string text_of(const CacheKind& value) {
                             {trace, "trace"}});
 }
 
-inline HardwareInfo to_hardware_info(const PAPI_hw_info_t& from) {
-  HardwareInfo info{.vendor = from.vendor_string,
-                    .model = from.model_string,
-                    .cpuid_family = from.cpuid_family,
-                    .cpuid_model = from.cpuid_model,
-                    .cpuid_stepping = from.cpuid_stepping,
-                    .cpus = from.totalcpus,
-                    .threads_per_core = from.threads,
-                    .cores_per_socket = from.cores,
-                    .sockets = from.sockets,
-                    .numa_nodes = from.nnodes,
-                    .min_mhz = from.cpu_min_mhz,
-                    .max_mhz = from.cpu_max_mhz,
-                    .virtualized = from.virtualized != 0,
-                    .hypervisor = from.virtualized != 0 ? from.virtual_vendor_string : "",
-                    .caches = {},
-                    .tlbs = {}};
-  const auto kind = [](int type) { return static_cast<CacheKind>(PAPI_MH_CACHE_TYPE(type)); };
-  int level = 0;
-  for (const PAPI_mh_level_t& units : from.mem_hierarchy.level) {
-    if (++level > from.mem_hierarchy.levels) break;
-    for (const PAPI_mh_cache_info_t& cache : units.cache) {
-      if (kind(cache.type) == CacheKind{}) continue;
-      info.caches.push_back(
-          {level, kind(cache.type), cache.size, cache.line_size, cache.associativity});
-    }
-    for (const PAPI_mh_tlb_info_t& tlb : units.tlb) {
-      if (kind(tlb.type) == CacheKind{}) continue;
-      info.tlbs.push_back(
-          {level, kind(tlb.type), tlb.num_entries, tlb.page_size, tlb.associativity});
-    }
-  }
-  return info;
-}
-
 }  // namespace detail
 }  // namespace papiary

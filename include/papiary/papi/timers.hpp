@@ -12,16 +12,6 @@
 #include "papiary/papi/event_set.hpp"
 
 namespace papiary {
-namespace detail {
-
-// The timers crash before PAPI has started. A thread that has made a call needs no lock to know.
-inline void require_started(const Site& site) {
-  if (this_thread.serial == 0 || PAPI_is_initialized() == PAPI_NOT_INITED) [[unlikely]] {
-    const Call call{site};
-  }
-}
-
-}  // namespace detail
 
 /// Wall time, as a `std::chrono` clock (PAPI_get_real_nsec). It follows the system's clock.
 struct RealClock {
@@ -32,10 +22,7 @@ struct RealClock {
   static constexpr bool is_steady = false;                ///< It can be set back.
 
   /// The time now.
-  static time_point now(std::source_location where = std::source_location::current()) {
-    detail::require_started({"RealClock::now", where});
-    return time_point{duration{PAPI_get_real_nsec()}};
-  }
+  static time_point now(std::source_location where = std::source_location::current());
 };
 
 /// The CPU time of the calling thread, as a `std::chrono` clock (PAPI_get_virt_nsec).
@@ -47,29 +34,15 @@ struct VirtualClock {
   static constexpr bool is_steady = false;                   ///< It stands still in a sleep.
 
   /// The time that the thread has used.
-  static time_point now(std::source_location where = std::source_location::current()) {
-    detail::require_started({"VirtualClock::now", where});
-    return time_point{duration{PAPI_get_virt_nsec()}};
-  }
+  static time_point now(std::source_location where = std::source_location::current());
 };
 
 /// The CPU's time-stamp counter, which ticks at a fixed rate (PAPI_get_real_cyc).
-inline long long real_cycles(std::source_location where = std::source_location::current()) {
-  detail::require_started({"real_cycles", where});
-  return PAPI_get_real_cyc();
-}
+long long real_cycles(std::source_location where = std::source_location::current());
 
 /// The thread's CPU time, times `opt::clock_rate` (PAPI_get_virt_cyc). Throws `PapiError` where
 /// PAPI does not know that rate.
-inline long long virtual_cycles(std::source_location where = std::source_location::current()) {
-  const detail::Site site{"virtual_cycles", where};
-  detail::require_started(site);
-  if (PAPI_get_opt(PAPI_CLOCKRATE, nullptr) <= 0) {
-    site.fail(PapiErrc::not_supported,
-              {"PAPI cannot find this CPU's clock rate. Use VirtualClock"});
-  }
-  return PAPI_get_virt_cyc();
-}
+long long virtual_cycles(std::source_location where = std::source_location::current());
 
 /// Counts, and when they were read.
 struct TimestampedCounts {
@@ -92,3 +65,7 @@ inline long long read_timestamped(const EventSet& set, std::span<long long> valu
 }
 
 }  // namespace papiary
+
+#ifndef PAPIARY_COMPILED
+#include "papiary/papi/timers.ipp"
+#endif

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "papiary/papi/detail/names/copied_names.hpp"
 #include "papiary/profile/annotation_guard.hpp"
 #include "papiary/profile/detail/recording/profiler_marker.hpp"
 #include "papiary/profile/profiler_options.hpp"
@@ -52,7 +53,7 @@ class Profiler {
   template <NameRange Names>
   explicit Profiler(Names&& events, const ProfilerOptions& options = {},
                     Where where = Where::current())
-      : Profiler{counting(copied(events), options, where)} {}
+      : Profiler{counting(detail::copied_names(events), options, where)} {}
 
   /// Takes over the other's regions, open ones included.
   Profiler(Profiler&& other) noexcept;
@@ -102,14 +103,6 @@ class Profiler {
   static Profiler counting(const std::vector<std::string>& events, const ProfilerOptions& options,
                            Where where);
   static Profiler start(detail::Plan plan, bool carry_on);
-
-  template <class Names>
-  static std::vector<std::string> copied(Names& names) {
-    std::vector<std::string> copies;
-    // NOLINTNEXTLINE(performance-inefficient-vector-operation): not every range has a size.
-    for (auto&& name : names) copies.emplace_back(Name{name}.text());
-    return copies;
-  }
 
   detail::ProfilerMarker marker_;
 };

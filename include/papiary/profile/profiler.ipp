@@ -19,7 +19,7 @@ PAPIARY_DETAIL_INLINE Profiler::Profiler(detail::ProfilerState* state) noexcept
 
 PAPIARY_DETAIL_INLINE Profiler::Profiler(std::initializer_list<Name> events,
                                          const ProfilerOptions& options, Where where)
-    : Profiler{counting(copied(events), options, where)} {}
+    : Profiler{counting(detail::copied_names(events), options, where)} {}
 
 PAPIARY_DETAIL_INLINE Profiler::Profiler(Profiler&& other) noexcept
     : Profiler{other.marker_.state.exchange(nullptr)} {}

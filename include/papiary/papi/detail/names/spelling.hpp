@@ -33,6 +33,13 @@ inline constexpr std::size_t max_name_size = PAPI_HUGE_STR_LEN - 1;
   return prefix;
 }
 
+// An error's message, less the name of the call that it starts with.
+inline std::string_view reason_of(const PapiError& error) noexcept {
+  std::string_view message = error.message();
+  take_prefix(message, ": ");
+  return message;
+}
+
 inline std::string_view without_prefixes(std::string_view name) noexcept {
   take_prefix(name, ":::");
   take_prefix(name, "::");

@@ -9,13 +9,13 @@
 #include <utility>
 #include <vector>
 
-#include "papiary/detail/run_and_keep.hpp"
+#include "papiary/papi/detail/repeats/counted_call.hpp"
 #include "papiary/papi/event_set.hpp"
 #include "papiary/papi/repeated_counts.hpp"
 
 namespace papiary::detail {
 
-class Pass {
+class Pass final : private Readings {
  public:
   Pass(EventSet running, std::source_location where)
       : set_{std::move(running)}, where_{where}, before_(set_.size()), after_(set_.size()) {
@@ -23,14 +23,14 @@ class Pass {
   }
 
   // For each event of the set. The two kinds of call alternate, so that a drift meets both.
-  template <class Work>
-  std::vector<CallCounts> run(Work& work, int repeats) {
-    const auto nothing = [] {};
+  std::vector<CallCounts> run(CountedCall counted, int repeats) {
     Samples empty(set_.size());
     Samples full(set_.size());
     for (int call = 0; call < warm_ups + repeats; ++call) {
-      count(nothing, empty);
-      count(work, full);
+      counted.nothing(*this);
+      record(empty);
+      counted.work(*this);
+      record(full);
     }
     std::vector<CallCounts> counts;
     for (std::size_t i = 0; i < set_.size(); ++i) {
@@ -46,22 +46,12 @@ class Pass {
 
   static bool is_sum(const Event& event) noexcept { return record_of(event).kind == Kind::sum; }
 
-  // These four are never inlined, so that the same instructions surround any work, and none of the
-  // work can be moved out of the loop.
-  template <class Work>
-  [[gnu::noinline]] void count(Work& work, Samples& samples) {
-    open();
-    run_and_keep(work);
-    close();
-    record(samples);
-  }
-
   // Only sums can be subtracted. The other kinds need a new zero, which may restart the counters.
-  [[gnu::noinline]] void open() { only_sums_ ? set_.read(before_, where_) : set_.reset(where_); }
+  void before() override { only_sums_ ? set_.read(before_, where_) : set_.reset(where_); }
 
-  [[gnu::noinline]] void close() { set_.read(after_, where_); }
+  void after() override { set_.read(after_, where_); }
 
-  [[gnu::noinline]] void record(Samples& samples) const {
+  void record(Samples& samples) const {
     for (std::size_t i = 0; i < samples.size(); ++i) {
       const DataType type = set_.events()[i].data_type();
       samples[i].push_back(to_double(raw_sum(after_[i], -1, before_[i], type), type));

@@ -9,6 +9,7 @@
 #include <system_error>
 #include <vector>
 
+#include "papiary/papi/detail/names/position.hpp"
 #include "papiary/papi/detail/repeats/pass.hpp"
 #include "papiary/papi/fit_events.hpp"
 
@@ -30,8 +31,7 @@ class Repetition {
     if (std::ranges::count(result_.events_, event) == 0) result_.events_.push_back(event);
   }
 
-  template <class Work>
-  RepeatedCounts run(Work& work) {
+  RepeatedCounts run(CountedCall counted) {
     const std::vector<Event>& events = result_.events_;
     if (events.empty()) site_.fail(PapiErrc::invalid_argument, {"no event is named"});
     result_.counts_.resize(events.size());
@@ -42,7 +42,7 @@ class Repetition {
     for (std::span<const Event> left : fit.sets) {
       while (!left.empty()) {
         Pass pass{start_first_of(left), site_.where()};
-        for (const CallCounts& counts : pass.run(work, repeats_)) {
+        for (const CallCounts& counts : pass.run(counted, repeats_)) {
           result_.counts_[position_of(site_, events, left.front().name())] = counts;
           left = left.subspan(1);
         }

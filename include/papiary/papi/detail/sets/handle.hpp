@@ -124,9 +124,7 @@ class Handle {
 
   // For a caller that launches the handle or calls PAPI_stop itself, to keep all else out of the
   // count. `note_start` comes before `launch`.
-  [[gnu::always_inline]] int launch() noexcept {
-    return direct_ ? direct_->start() : PAPI_start(id_);
-  }
+  int launch() noexcept { return direct_ ? direct_->start() : PAPI_start(id_); }
   void note_start() noexcept {
     if (direct_) direct_->forget_missed();
     for (long long& value : values_) value = 0;

@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "papiary/papi/detail/names/lookup.hpp"
+#include "papiary/papi/detail/names/position.hpp"
 #include "papiary/papi/event.hpp"
 #include "papiary/papi/settings.hpp"
 

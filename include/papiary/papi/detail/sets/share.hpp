@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "papiary/papi/detail/sets/handle.hpp"
+#include "papiary/papi/detail/sets/quick_path.hpp"
 #include "papiary/papi/detail/sets/raw_value.hpp"
 
 namespace papiary::detail {
@@ -21,7 +22,7 @@ namespace papiary::detail {
 inline constexpr int work_was_missed = -1000;
 
 // Its `Owner` drives it. It is read without a lock, by the thread that it runs on.
-class Share {
+class Share : public QuickPath {
  public:
   enum class State {
     stopped,
@@ -56,19 +57,19 @@ class Share {
   }
 
   // Returns PAPI's status. It allocates nothing, and for the CPU's events takes no lock.
-  [[gnu::always_inline]] int read(std::span<long long> values) const {
-    // In this order GCC makes one load of the first two, and one branch of the tests.
-    const int id = id_;
-    const std::size_t needed = size_;
-    const bool plain = plain_reader_.load(std::memory_order_relaxed) == this_thread.id;
-    const bool fits = needed <= values.size();
-    if (plain && fits) [[likely]]
-      return PAPI_read(id, values.data());
-    const bool exact = exact_reader_.load(std::memory_order_relaxed) == this_thread.id;
-    return exact && fits ? read_shifted(values.data()) : read_whole(values);
+  [[gnu::noinline]] int read(std::span<long long> values) const {
+    return read_or(values, read_slowly);
   }
 
-  // The same, for a caller that is on its thread and has room.
+  // The rest of a read, for values that are not simply PAPI's. `path` is the base of a `Share`.
+  static int read_slowly(const QuickPath& path, std::span<long long> values) {
+    const auto& self = static_cast<const Share&>(path);
+    const bool exact = self.exact_reader_.load(std::memory_order_relaxed) == this_thread.id;
+    return exact && self.size_ <= values.size() ? self.read_shifted(values.data())
+                                                : self.read_whole(values);
+  }
+
+  // As `read`, for a caller that is on its thread and has room.
   [[gnu::always_inline]] int read_here(long long* values) const {
     if (plain_reader_.load(std::memory_order_relaxed) != no_thread) [[likely]]
       return PAPI_read(id_, values);
@@ -103,6 +104,8 @@ class Share {
   // the other users.
   void set_alone(bool alone) noexcept {
     alone_on_.store(alone ? thread_ : no_thread, std::memory_order_relaxed);
+    const bool quick = alone && exact_reader_.load(std::memory_order_relaxed) != no_thread;
+    quick_stopper_.store(quick ? thread_ : no_thread, std::memory_order_relaxed);
   }
 
   // From now on it reads as `values`, or as zeros, plus what it counts after the last reading.
@@ -156,6 +159,7 @@ class Share {
 
   // My values at the handle's last reading.
   void convert(long long* values) const noexcept {
+    if (handle_->starts_from_zero()) return shift(values);
     for (std::size_t i = 0; i < slots_.size(); ++i) {
       values[i] = raw_sum(now_[slots_[i].index], -1, slots_[i].zero, recipe_.events[i].data_type());
     }
@@ -167,11 +171,16 @@ class Share {
     long long zero = 0;
   };
 
-  [[gnu::noinline]] int read_shifted(long long* values) const {
+  [[gnu::always_inline]] int read_shifted(long long* values) const {
     if (const int failure = PAPI_read(id_, now_)) return failure;
+    shift(values);
+    return PAPI_OK;
+  }
+
+  // As `convert`, for the CPU's events, which are all integers.
+  [[gnu::always_inline]] void shift(long long* values) const noexcept {
     const long long* const now = now_;
     for (const Slot& slot : slots_) *values++ = now[slot.index] - slot.zero;
-    return PAPI_OK;
   }
 
   void follow(Handle& handle) noexcept {
@@ -206,18 +215,13 @@ class Share {
     exact_reader_.store(exact ? thread_ : no_thread, std::memory_order_relaxed);
   }
 
-  // Each atomic word is the one thread that may take a short cut, so one comparison checks it all.
-  // Plain: PAPI's values are mine as they are. Exact: they only have to be picked and shifted.
-  std::atomic<pid_t> plain_reader_{no_thread};
-  int id_ = PAPI_NULL;
-  unsigned size_ = 0;
+  // As the words of `QuickPath`. For the first, PAPI's values only have to be picked and shifted.
   std::atomic<pid_t> exact_reader_{no_thread};
   std::atomic<pid_t> alone_on_{no_thread};
 
   pid_t thread_ = no_thread;
   std::atomic<State> state_{State::stopped};
   Handle* handle_ = nullptr;
-  long long* now_ = nullptr;
   std::vector<Slot> slots_;
   long long missed_at_zero_ = 0;
   Recipe recipe_;

@@ -13,13 +13,14 @@
 #include <utility>
 #include <vector>
 
+#include "papiary/detail/function_ref.hpp"
 #include "papiary/papi/detail/sets/run_failures.hpp"
 #include "papiary/papi/detail/sets/turns.hpp"
 #include "papiary/papi/option.hpp"
 
 namespace papiary::detail {
 
-class View : private Share {
+class View : public Share {
  public:
   // `owner` and `where` are how others are told of it.
   View(const char* owner, std::source_location where) : Share{Recipe{where, owner}} {}
@@ -31,11 +32,6 @@ class View : private Share {
     abandon();
     if (owners_ && owners_.get() == this_thread.owners) give_up_counters();
   }
-
-  using Share::cause_of;
-  using Share::read;
-  using Share::read_here;
-  using Share::recipe;
 
   // Another view of the same events, for another thread.
   [[nodiscard]] std::unique_ptr<View> twin() const { return std::make_unique<View>(recipe()); }
@@ -104,8 +100,12 @@ class View : private Share {
 
   template <class T, OptionAccess Access>
   void set(const Call& call, OptionTag<OptionScope::event_set, T, Access> option, const T& value) {
+    set(call, [&](const Site& site, Recipe& changed) { option.write(site, changed, value); });
+  }
+
+  void set(const Call& call, FunctionRef<const Site&, Recipe&> write_option) {
     Recipe changed = draft(call);
-    option.write(call, changed, value);
+    write_option(call, changed);
     // An option is tried when it is set, so that the error points there and not at a later add.
     if (changed.component == any_component && is_enabled(call, cpu_component)) {
       Recipe trial = changed;
@@ -115,20 +115,41 @@ class View : private Share {
     change(call, std::move(changed));
   }
 
-  // Runs. Nothing follows PAPI_start and as little as possible precedes PAPI_stop: both are
-  // counted.
+  // Runs.
 
-  [[gnu::always_inline]] void start(const Site& site) {
-    if (!claim_counters(site)) return;
+  void start(const Site& site) {
+    const int id = prepare_start(site);
+    if (const int status = id != PAPI_NULL ? PAPI_start(id) : PAPI_OK) undo_start(site, status);
+  }
+
+  // All of a start but PAPI_start, so that the caller's work can follow that call at once. Returns
+  // the number to give it, or PAPI_NULL if counting has begun.
+  int prepare_start(const Site& site) {
+    if (!claim_counters(site)) return PAPI_NULL;
+    if (!handle().is_direct()) return handle().id();
     if (const int status = handle().launch()) undo_start(site, status);
+    return PAPI_NULL;
+  }
+
+  [[noreturn, gnu::cold]] void undo_start(const Site& site, int status) {
+    const int error = errno;
+    handle().note_stop(status);
+    abandon();
+    const Call call{site};
+    errno = error;
+    fail_to_start(call, recipe(), status);
   }
 
   // It is stopped afterwards even if it throws, unless it runs on another thread.
-  [[gnu::always_inline]] const std::vector<long long>& stop(const char* call,
-                                                            std::source_location where) {
-    if (!is_alone_here() || !handle().exact()) return stop_with_every_check({call, where});
-    const int status = PAPI_stop(handle().id(), handle().values());
-    return finish({call, where}, handle().note_stop(status));
+  const std::vector<long long>& stop(const Site& site) {
+    if (state() == State::lost) return finish(site, PAPI_ECLOST);
+    require_running(site);
+    return finish(site, is_alone_here() ? handle().stop() : handle().read());
+  }
+
+  // The rest of a stop, after `stop_quickly` has returned this status.
+  const std::vector<long long>& finish_quick_stop(const Site& site, int status) {
+    return finish(site, handle().note_stop(status));
   }
 
   // Ends a run whose counts nobody wants. Any thread may.
@@ -245,21 +266,6 @@ class View : private Share {
     if (waits) own_handle()->note_start();
     owner_->open(*this);
     return waits;
-  }
-
-  [[noreturn, gnu::cold]] void undo_start(const Site& site, int status) {
-    const int error = errno;
-    handle().note_stop(status);
-    abandon();
-    const Call call{site};
-    errno = error;
-    fail_to_start(call, recipe(), status);
-  }
-
-  [[gnu::noinline]] const std::vector<long long>& stop_with_every_check(const Site& site) {
-    if (state() == State::lost) return finish(site, PAPI_ECLOST);
-    require_running(site);
-    return finish(site, is_alone_here() ? handle().stop() : handle().read());
   }
 
   [[gnu::noinline]] const std::vector<long long>& finish(const Site& site, int status) {

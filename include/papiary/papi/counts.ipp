@@ -1,0 +1,60 @@
+#pragma once
+
+#include "papiary/papi/counts.hpp"
+
+#include "papiary/papi/detail/names/position.hpp"
+
+namespace papiary {
+
+// NOLINTNEXTLINE(modernize-pass-by-value): both are always copied, and this is less to compile.
+PAPIARY_DETAIL_INLINE Counts::Counts(const std::vector<Event>& events,
+                                     const std::vector<long long>& values)
+    : events_{events}, values_{values} {}
+
+PAPIARY_DETAIL_INLINE Counts Counts::less(const Counts& earlier) const {
+  const detail::Site site{"Counts", {}};
+  if (events_ != earlier.events_) {
+    site.fail(PapiErrc::invalid_argument,
+              {"counts of ", detail::listed(earlier.events_), " cannot be subtracted from ",
+               "counts of ", detail::listed(events_), ". Both need the same events, in order"});
+  }
+  Counts spent = *this;
+  for (std::size_t i = 0; i < size(); ++i) {
+    const DataType type = events_[i].data_type();
+    if (type == DataType::unsigned_integer &&
+        as<unsigned long long>(i) < earlier.as<unsigned long long>(i)) {
+      site.fail(PapiErrc::invalid_argument,
+                {events_[i].name(), " is unsigned and has fallen. Subtract it as<double>"});
+    }
+    spent.values_[i] = detail::raw_sum(values_[i], -1, earlier.values_[i], type);
+  }
+  return spent;
+}
+
+PAPIARY_DETAIL_INLINE std::size_t Counts::position_of(Name name) const {
+  return detail::position_of({"Counts", name.where()}, events_, name.text());
+}
+
+PAPIARY_DETAIL_INLINE long long Counts::raw_at(std::size_t position, Where where) const {
+  if (position < size()) return values_[position];
+  detail::Site{"Counts", where}.fail(PapiErrc::invalid_argument,
+                                     {"there is no count ", position, " among ", size()});
+}
+
+PAPIARY_DETAIL_INLINE double Counts::as_double(std::size_t position, Where where) const {
+  const long long raw = raw_at(position, where);
+  return detail::to_double(raw, events_[position].data_type());
+}
+
+PAPIARY_DETAIL_INLINE long long Counts::as_integer(std::size_t position, bool is_unsigned,
+                                                   Where where) const {
+  const long long raw = raw_at(position, where);
+  const DataType type = events_[position].data_type();
+  const bool other_sign = is_unsigned != (type == DataType::unsigned_integer);
+  if (!detail::holds_double(raw, type) && (raw >= 0 || !other_sign)) return raw;
+  detail::Site{"Counts", where}.fail(PapiErrc::invalid_argument,
+                                     {"the count of ", events_[position].name(),
+                                      " does not fit that integer type. Read it with as<double>"});
+}
+
+}  // namespace papiary
