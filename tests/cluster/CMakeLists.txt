@@ -1,8 +1,8 @@
-# Each program holds the whole library, and none counts instructions.
+# No program here counts instructions.
 add_compile_options(-O0)
 
 papiary_add_mpi_tests(cluster_tests SOURCES merge_test.cpp papi_error_test.cpp reduce_test.cpp
-  LIBRARIES papiary::papiary papiary_test_heap)
+  LIBRARIES papiary::compiled papiary_test_heap)
 
 papiary_add_mpi_run(cluster_tests SUITE papi_error_across_ranks RANKS 1 3)
 papiary_add_mpi_run(cluster_tests SUITE reduce_counted RANKS 3)
@@ -11,7 +11,7 @@ papiary_add_mpi_run(cluster_tests SUITE reduce_merge RANKS 1 2 3 4 16)
 papiary_add_mpi_run(cluster_tests SUITE reduce_two_nodes RANKS 4)
 set_property(TEST reduce_two_nodes@4 APPEND PROPERTY ENVIRONMENT MPIR_CVAR_NUM_CLIQUES=2)
 
-papiary_add_mpi_tests(failing_calls_tests SOURCES failing_calls_test.cpp LIBRARIES papiary::papiary)
+papiary_add_mpi_tests(failing_calls_tests SOURCES failing_calls_test.cpp LIBRARIES papiary::compiled)
 papiary_add_mpi_run(failing_calls_tests SUITE reduce_with_failing_calls RANKS 4)
 
 add_library(marked_plugin MODULE marked_plugin.cpp)
@@ -21,7 +21,7 @@ set_target_properties(marked_plugin PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PR
 
 add_executable(whole_run whole_run.cpp)
 target_include_directories(whole_run PRIVATE ..)
-target_link_libraries(whole_run PRIVATE papiary::papiary)
+target_link_libraries(whole_run PRIVATE papiary::compiled)
 add_dependencies(whole_run marked_plugin)
 find_program(PYTHON3 python3)
 foreach(cases IN ITEMS Program Job)

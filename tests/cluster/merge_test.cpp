@@ -4,6 +4,7 @@
 #include <random>
 
 #include "cluster/helpers.hpp"
+#include "papiary/cluster/detail/reduce_on.hpp"
 #include "support/heap.hpp"
 
 BOOST_AUTO_TEST_SUITE(reduce_merge)

@@ -3,8 +3,7 @@
 
 set(CMAKE_UNITY_BUILD OFF)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-link_libraries(papiary::papiary papiary::sde papiary::json OpenMP::OpenMP_CXX)
-add_compile_options(-O0)
+link_libraries(papiary::compiled papiary::sde papiary::json OpenMP::OpenMP_CXX)
 
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})

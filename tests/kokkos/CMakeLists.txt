@@ -2,7 +2,7 @@
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 add_library(kokkos_tool MODULE ../../examples/kokkos_tool.cpp)
-target_link_libraries(kokkos_tool PRIVATE papiary::papi OpenMP::OpenMP_CXX)
+target_link_libraries(kokkos_tool PRIVATE papiary::compiled_papi OpenMP::OpenMP_CXX)
 set_target_properties(kokkos_tool PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 find_path(KOKKOS_INCLUDE_DIR Kokkos_Core.hpp PATH_SUFFIXES trilinos REQUIRED)

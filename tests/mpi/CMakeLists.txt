@@ -1,3 +1,4 @@
+# The plugin and the scenarios are header-only, and the other tests link the compiled library.
 add_library(mpi_test_plugin MODULE plugin.cpp)
 target_include_directories(mpi_test_plugin PRIVATE ..)
 target_link_libraries(mpi_test_plugin PRIVATE papiary::mpi)
@@ -9,7 +10,7 @@ papiary_add_mpi_tests(mpi_tests
   SOURCES check_test.cpp collectively_test.cpp deferred_failure_test.cpp error_registry_test.cpp
     errors_return_test.cpp exhaustion_test.cpp listed_types_test.cpp plugin_test.cpp
     removal_test.cpp threads_test.cpp
-  LIBRARIES papiary::mpi Threads::Threads ${CMAKE_DL_LIBS})
+  LIBRARIES papiary::compiled_mpi Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(mpi_tests PRIVATE PAPIARY_TEST_PLUGIN="$<TARGET_FILE:mpi_test_plugin>")
 add_dependencies(mpi_tests mpi_test_plugin)
 

@@ -1,15 +1,15 @@
 if(CMAKE_CROSSCOMPILING)
-  papiary_add_tests(fast_reads_tests SOURCES fast_reads_test.cpp LIBRARIES papiary::papi)
+  papiary_add_tests(fast_reads_tests SOURCES fast_reads_test.cpp LIBRARIES papiary::compiled_papi)
   return()
 endif()
 
 set(run "${CMAKE_CURRENT_SOURCE_DIR}/run")
 add_executable(example_on_nodes "${PROJECT_SOURCE_DIR}/examples/energy_and_bandwidth.cpp")
-target_link_libraries(example_on_nodes PRIVATE papiary::papi)
+target_link_libraries(example_on_nodes PRIVATE papiary::compiled_papi)
 
 # test_node(<node> <what the example prints there> <launcher>...)
 function(test_node node output)
-  papiary_add_tests(${node}_tests SOURCES ${node}_test.cpp LIBRARIES papiary::papi LAUNCHER ${ARGN})
+  papiary_add_tests(${node}_tests SOURCES ${node}_test.cpp LIBRARIES papiary::compiled_papi LAUNCHER ${ARGN})
   set(test ${node}/the_example_finds_what_the_node_has)
   papiary_add_command(${test} COMMAND ${ARGN} $<TARGET_FILE:example_on_nodes>)
   set_tests_properties(${test} PROPERTIES PASS_REGULAR_EXPRESSION "${output}")

@@ -1,17 +1,19 @@
-papiary_add_folder_tests(papi LIBRARIES papiary::papi)
+papiary_add_folder_tests(papi LIBRARIES papiary::compiled_papi)
 
 foreach(program static_storage other_version)
   add_executable(${program} ${program}.cpp)
-  target_link_libraries(${program} PRIVATE papiary::papi papiary_test_support)
   papiary_add_command(life_cycle/${program} COMMAND ${program})
 endforeach()
+target_link_libraries(static_storage PRIVATE papiary::compiled_papi papiary_test_support)
+# Header-only, because it changes a macro of papi.h that the bodies read.
+target_link_libraries(other_version PRIVATE papiary::papi papiary_test_support)
 
-papiary_add_compile_failure(misuse SOURCE misuse.cpp LIBRARIES papiary::papi)
+papiary_add_compile_failure(misuse SOURCE misuse.cpp LIBRARIES papiary::compiled_papi)
 
 find_path(PFM_INCLUDE_DIR perfmon/pfmlib_perf_event.h HINTS "${PAPI_INCLUDE_DIR}")
 foreach(order PAPIARY_FIRST LIBPFM4_FIRST)
   if(PFM_INCLUDE_DIR)
-    papiary_compile_command(compile static_storage)
+    papiary_compile_command(compile other_version)
     papiary_add_command(with_libpfm4/${order} COMMAND ${compile} -D${order}
       -idirafter "${PFM_INCLUDE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}/with_libpfm4.cpp")
   else()

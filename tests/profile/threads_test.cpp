@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 
+#include "papiary/profile/detail/output/readable.hpp"
 #include "profile/helpers.hpp"
 #include "support/heap.hpp"
 

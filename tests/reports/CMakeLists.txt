@@ -2,12 +2,12 @@
 
 add_compile_options(-O0)
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-papiary_add_tests(reports_tests SOURCES ${sources} LIBRARIES papiary::json)
+papiary_add_tests(reports_tests SOURCES ${sources} LIBRARIES papiary::json papiary::compiled_papi)
 target_compile_definitions(reports_tests PRIVATE
   "STORED_REPORTS=\"${PROJECT_SOURCE_DIR}/tests/compatibility\"")
 
 add_executable(write_sample write_sample.cpp)
-target_link_libraries(write_sample PRIVATE papiary::papi papiary_test_support)
+target_link_libraries(write_sample PRIVATE papiary::compiled_papi papiary_test_support)
 find_program(PYTHON3 python3)
 if(PYTHON3)
   papiary_add_command(formats/real_parsers_read_them

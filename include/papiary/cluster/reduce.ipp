@@ -2,57 +2,11 @@
 
 #include "papiary/cluster/reduce.hpp"
 
-#include <algorithm>
-
-#include "papiary/cluster/detail/tree.hpp"
-#include "papiary/mpi/collective_error.hpp"
+#include "papiary/cluster/detail/reduce_on.hpp"
 #include "papiary/mpi/detail/own_calls.hpp"
 #include "papiary/mpi/errors_return.hpp"
 
 namespace papiary {
-namespace detail {
-
-// Frees `comm` after `use`. That is collective, and safe here because all ranks throw or none.
-template <class Use>
-void use_and_free(MPI_Comm comm, Use use) {
-  try {
-    use();
-  } catch (const CollectiveError&) {
-    MPI_Comm_free(&comm);
-    throw;
-  }
-  MPI_Comm_free(&comm);
-}
-
-inline int split_by_node(MPI_Comm comm, MPI_Comm* node) {
-  return MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node);
-}
-
-// `split` makes the communicator of this rank's node.
-inline Report reduce_on(MPI_Comm comm, const Report& local, int (*split)(MPI_Comm, MPI_Comm*),
-                        std::source_location where) {
-  const Reduction reduction{comm, where};
-  Report report = reduction.together([&] {
-    if (local.over() == StatisticsOver::ranks) {
-      check_mpi(MPI_ERR_ARG, "reduce: the report has been reduced already", where);
-    }
-    return as_rank(local, reduction.rank_in(comm));
-  });
-  // Splitting is slow on many ranks, so it is done only when it matters.
-  const auto of_node = [](const Metric& metric) { return metric.scope == EventScope::node; };
-  if (reduction.maximum(std::ranges::any_of(local.metrics(), of_node) ? 1 : 0) != 0) {
-    MPI_Comm node = MPI_COMM_NULL;
-    reduction.together(
-        [&] { check_mpi(split(comm, &node), "reduce: MPI_Comm_split_type", where); });
-    use_and_free(node, [&] { reduction.gather(report, node); });
-    reduction.together([&] { report = once_for_node(report); });
-  }
-  reduction.gather(report, comm);
-  reduction.broadcast(report);
-  return report;
-}
-
-}  // namespace detail
 
 PAPIARY_DETAIL_INLINE Report reduce(const Report& local, MPI_Comm comm,
                                     std::source_location where) {
