@@ -3,6 +3,8 @@
 find_package(Doxygen QUIET)
 if(DOXYGEN_FOUND)
   set(DOXYGEN_HTML_OUTPUT reference)
+  set(DOXYGEN_FILE_PATTERNS *.hpp)
+  set(DOXYGEN_PREDEFINED PAPIARY_COMPILED)  # The interface, without the bodies.
   set(DOXYGEN_EXCLUDE_PATTERNS */detail/*)
   set(DOXYGEN_EXCLUDE_SYMBOLS papiary::detail std)
   set(DOXYGEN_STRIP_FROM_PATH "${PROJECT_SOURCE_DIR}/include")

@@ -1,5 +1,6 @@
-# Each header compiles alone, twice over, and without the C library of the other half. It still
-# declares the names that a release gave it, and under C++17 its first error asks for C++20.
+# Each header compiles alone, twice over, and without the C library of the other half. A public
+# one does so in both modes. Header-only, it still declares the names that a release gave it, and
+# under C++17 its first error asks for C++20.
 
 set(include "${PROJECT_SOURCE_DIR}/include")
 file(GLOB_RECURSE headers RELATIVE "${include}" CONFIGURE_DEPENDS "${include}/*.hpp")
@@ -17,23 +18,23 @@ foreach(line IN LISTS lines)
 endforeach()
 list(REMOVE_DUPLICATES headers)
 
-file(CONFIGURE OUTPUT no_json/nlohmann/json.hpp CONTENT "#error Only read_json.hpp may need this\n")
-
-foreach(library papi mpi)
-  file(CONFIGURE OUTPUT no_${library}/${library}.h
-    CONTENT "#error This header must not need ${library}.h\n")
+foreach(header papi.h mpi.h nlohmann/json.hpp)
+  cmake_path(GET header STEM library)
+  file(CONFIGURE OUTPUT no_${library}/${header} CONTENT "#error This must not need ${header}\n")
   add_library(no_${library} INTERFACE)
   target_include_directories(no_${library} INTERFACE "${CMAKE_CURRENT_BINARY_DIR}/no_${library}")
 endforeach()
 
 set(CMAKE_UNITY_BUILD OFF)
 function(add_half half)
-  add_library(headers_${half} OBJECT)
-  target_link_libraries(headers_${half} PRIVATE ${ARGN})
+  foreach(target headers_${half} compiled_headers_${half})
+    add_library(${target} OBJECT)
+    target_link_libraries(${target} PRIVATE ${ARGN})
+  endforeach()
+  target_compile_definitions(compiled_headers_${half} PRIVATE PAPIARY_COMPILED)
 endfunction()
 add_half(both papiary::papiary)
-add_half(papi no_mpi papiary::papi)
-target_include_directories(headers_papi PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/no_json")
+add_half(papi no_mpi no_json papiary::papi)
 add_half(json no_mpi papiary::json)
 add_half(mpi no_papi papiary::mpi)
 add_half(common no_papi no_mpi papiary::papiary)
@@ -47,24 +48,31 @@ foreach(record IN LISTS records)
 endforeach()
 
 foreach(header IN LISTS headers)
-  if(header MATCHES "^papiary/(cluster|papiary)")
+  if(header MATCHES "^papiary/(cluster|papiary|compiled.hpp)")
     set(half both)
   elseif(header MATCHES "/read_json")
     set(half json)
-  elseif(header MATCHES "^papiary/(papi|profile|sde)")
+  elseif(header MATCHES "^papiary/(papi|profile|sde|compiled_papi)")
     set(half papi)
-  elseif(header MATCHES "^papiary/mpi")
+  elseif(header MATCHES "^papiary/(mpi|compiled_mpi)")
     set(half mpi)
   else()
     set(half common)
   endif()
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp")
+  set(twice "#include <${header}>\n#include <${header}>\n")
   file(CONFIGURE OUTPUT "${source}"
-    CONTENT "#include <${header}>\n#include <${header}>\n${uses_${header}}")
-  target_sources(headers_${half} PRIVATE "${source}")
+    CONTENT "${twice}#ifndef PAPIARY_COMPILED\n${uses_${header}}#endif\n")
+  target_sources(compiled_headers_${half} PRIVATE "${source}")
+  if(header MATCHES "/detail/|^papiary/compiled")
+    continue()
+  endif()
 
-  if(NOT header MATCHES "/detail/|^papiary/(annotate|omp|version).hpp")
+  target_sources(headers_${half} PRIVATE "${source}")
+  if(NOT header MATCHES "^papiary/(annotate|omp|version).hpp")
     papiary_add_command(c++17/${header} COMMAND "${papiary_support}/expect-error"
       "papiary needs C[+][+]20" ${compile} -std=c++17 "${source}")
   endif()
 endforeach()
+
+papiary_add_command(units/hold_each_body_once COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/units" "${include}")

@@ -1,9 +1,10 @@
-# All headers in one file, as C++20 and as C++23. Linking the two finds a definition that lacks
+# All public headers in one file, as C++20 and as C++23. Linking the two finds a definition that lacks
 # `inline`.
 
 set(include "${PROJECT_SOURCE_DIR}/include")
 file(GLOB_RECURSE headers RELATIVE "${include}" CONFIGURE_DEPENDS "${include}/*.hpp")
 list(REMOVE_ITEM headers papiary/profile/read_json.hpp)  # conda's GCC cannot see nlohmann-json.
+list(FILTER headers EXCLUDE REGEX "/detail/|/compiled")
 list(TRANSFORM headers REPLACE ".+" "#include <\\0>\n")
 list(JOIN headers "" text)
 file(CONFIGURE OUTPUT all.cpp CONTENT "${text}")
