@@ -5,7 +5,8 @@ file(STRINGS cases functions REGEX "^case_")
 foreach(function IN LISTS functions)
   string(REGEX REPLACE "^case_([a-z_]+).*" "\\1" name "${function}")
   papiary_add_command(packaging/${name} COMMAND "${CMAKE_COMMAND}" -E env
-    "CXX=${CMAKE_CXX_COMPILER}" "MPIEXEC=${MPIEXEC_EXECUTABLE}" "VERSION=${PROJECT_VERSION}"
+    "CXX=${CMAKE_CXX_COMPILER}" "MPICXX=${MPI_CXX_COMPILER}" "MPIEXEC=${MPIEXEC_EXECUTABLE}"
+    "VERSION=${PROJECT_VERSION}"
     "PAPI_HEADERS=${PAPI_INCLUDE_DIR}" "PAPI_LIBRARY=${PAPI_LIBRARY}"
     "${CMAKE_CURRENT_SOURCE_DIR}/cases" ${name})
   set_tests_properties(packaging/${name} PROPERTIES TIMEOUT 300)

@@ -22,6 +22,9 @@ if(NOT before STREQUAL after)
 endif()
 
 foreach(target IN LISTS PROGRAMS)
-  add_executable(uses_${target} uses_${target}.cpp)
+  # A compiled target builds the program of its header-only twin.
+  string(REGEX REPLACE "^compiled$" papiary twin ${target})
+  string(REPLACE compiled_ "" twin ${twin})
+  add_executable(uses_${target} uses_${twin}.cpp)
   target_link_libraries(uses_${target} PRIVATE papiary::${target})
 endforeach()

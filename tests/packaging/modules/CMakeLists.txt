@@ -1,23 +1,31 @@
-# One process in which a program, shared libraries and a plugin each hold papiary's code.
+# One process in which a program, shared libraries and a plugin each hold papiary's code, some
+# header-only and some from the compiled library.
 cmake_minimum_required(VERSION 3.25)
 project(modules LANGUAGES CXX)
 find_package(papiary REQUIRED)
-link_libraries(papiary::papiary ${CMAKE_DL_LIBS})
+link_libraries(${CMAKE_DL_LIBS})
 
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-add_library(module OBJECT module.cpp)
-add_library(host OBJECT host.cpp)
-
-add_library(first SHARED entry.cpp)
-add_library(second SHARED entry.cpp)
-add_library(plugin MODULE entry.cpp)
-foreach(library first second plugin)
-  target_compile_definitions(${library} PRIVATE MODULE=${library})
-  target_link_libraries(${library} PRIVATE module)
+foreach(part module host)
+  add_library(${part} OBJECT ${part}.cpp)
+  target_link_libraries(${part} PUBLIC papiary::papiary)
+  add_library(compiled_${part} OBJECT ${part}.cpp)
+  target_link_libraries(compiled_${part} PUBLIC papiary::compiled)
 endforeach()
+
+# add_module(<name> <SHARED or MODULE> <its entry> <its code>)
+function(add_module name kind entry code)
+  add_library(${name} ${kind} entry.cpp)
+  target_compile_definitions(${name} PRIVATE MODULE=${entry})
+  target_link_libraries(${name} PRIVATE ${code})
+endfunction()
+add_module(first SHARED first module)
+add_module(second SHARED second compiled_module)
+add_module(plugin MODULE plugin module)
+add_module(compiled_plugin MODULE plugin compiled_module)
 
 foreach(program with_libraries with_exports without_exports)
   add_executable(${program})
@@ -25,3 +33,7 @@ foreach(program with_libraries with_exports without_exports)
 endforeach()
 target_link_libraries(with_libraries PRIVATE -Wl,--no-as-needed first second)
 set_target_properties(with_exports PROPERTIES ENABLE_EXPORTS ON)
+
+# One program from a file of each mode.
+add_executable(mixed_files)
+target_link_libraries(mixed_files PRIVATE compiled_host module -Wl,--no-as-needed first second)

@@ -1,5 +1,6 @@
 // The one symbol that a library or the plugin exports, named by the macro MODULE.
 
-#include "module.hpp"
+struct Module;
+const Module& this_module();
 
 extern "C" [[gnu::visibility("default")]] const Module* MODULE() { return &this_module(); }

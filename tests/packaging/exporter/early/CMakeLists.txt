@@ -1,0 +1,1 @@
+find_package(papiary REQUIRED COMPONENTS papi)
