@@ -24,8 +24,8 @@ inline void check_budget(const char* what, double figure, double budget) {
 
 /// For a budget that docs/performance.md lists as missed: the figure must not grow past `limit`.
 inline void check_missed_budget(const char* what, double figure, double budget, double limit) {
-  check_budget(what, figure, limit);
-  if (figure > budget) std::printf("%75s  misses the budget of %g\n", "", budget);
+  if (figure <= budget || figure > limit) return check_budget(what, figure, budget);
+  std::printf("%-66s %8.1f  MISSES %g, and may not pass %g\n", what, figure, budget, limit);
 }
 
 /// How often a child stops under ptrace from its call of `begin_trace` to its end.

@@ -3,6 +3,7 @@
 #include "papiary/papi/event_set.hpp"
 
 int main() {
-  papiary::EventSet set{"perf::TASK-CLOCK", "perf::PAGE-FAULTS"};
+  papiary::EventSet set{"perf::TASK-CLOCK"};
+  set.add("perf::PAGE-FAULTS");
   return set.measure([] {})[0] > 0 ? 0 : 1;
 }
