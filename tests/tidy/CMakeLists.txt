@@ -1,5 +1,6 @@
 # Shows small programs to clang-tidy many at a time, since it spends most of a short file's time in
-# the standard headers. Nothing here is built.
+# the standard headers. Nothing here is built. The programs are header-only, so that clang-tidy sees
+# the bodies.
 
 set(CMAKE_UNITY_BUILD OFF)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -33,9 +34,13 @@ file(GLOB stencil CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/examples/stencil/*.cp
 target_sources(tidy_examples PRIVATE ${stencil})
 
 set(tests "${PROJECT_SOURCE_DIR}/tests")
-file(GLOB users CONFIGURE_DEPENDS "${tests}/compatibility/*.cpp" "${tests}/packaging/*/*.cpp")
+file(GLOB users CONFIGURE_DEPENDS "${tests}/compatibility/*.cpp" "${tests}/compatibility/*/*.cpp"
+  "${tests}/packaging/*/*.cpp")
 # These must be in the global namespace.
-set(global "${tests}/compatibility/forward_declarations.cpp" "${tests}/compatibility/own_operators.cpp")
+set(global ${users})
+list(FILTER global INCLUDE REGEX "/(forward_declarations|own_operators).cpp")
 list(REMOVE_ITEM users ${global})
 join_programs(tidy_users "${CMAKE_CURRENT_BINARY_DIR}/users.cpp" ${users})
-target_sources(tidy_users PRIVATE ${global} "${tests}/headers/together/format.cpp")
+
+add_library(tidy_global OBJECT EXCLUDE_FROM_ALL ${global} "${tests}/headers/together/format.cpp")
+target_compile_definitions(tidy_global PRIVATE PAPIARY_COMPILED)
