@@ -4,6 +4,7 @@
 /// Software-defined events: a program's own counters, readable as PAPI's are. This header needs
 /// libsde, which the CMake target `papiary::sde` adds; no other header includes it.
 
+#include <atomic>
 #include <concepts>
 #include <string>
 

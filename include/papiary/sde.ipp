@@ -5,7 +5,6 @@
 #include <papi.h>
 #include <sde_lib.h>
 
-#include <atomic>
 #include <memory>
 #include <string_view>
 #include <utility>

@@ -2,6 +2,7 @@
 // makes them.
 
 #include "papi/helpers.hpp"
+#include "papiary/papi/detail/names/component_table.hpp"
 
 BOOST_AUTO_TEST_SUITE(component_table)
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "papi/helpers.hpp"
+#include "papiary/detail/clock.hpp"
 #include "papiary/profile.hpp"
 
 namespace papiary::test {
