@@ -121,7 +121,11 @@ BOOST_AUTO_TEST_CASE(the_component_tells_what_it_really_has, *needs_unknown_cpu(
   const bool pmu = has_pmu();
   BOOST_TEST(std::ranges::count(listed, "perf::CYCLES", &EventInfo::name) == (pmu ? 1 : 0));
   const int counters = cpu.get(opt::max_hardware_counters);
-  BOOST_TEST((pmu ? within(counters, 2, 32) : within(counters, 0, 0)));
+  const EventFit fit = fit_events(twelve_instruction_counters());
+  const int fitting = pmu ? static_cast<int>(fit.sets.at(0).size()) : 0;
+  int watchdog = 0;
+  std::ifstream{"/proc/sys/kernel/nmi_watchdog"} >> watchdog;
+  BOOST_TEST(within(counters, fitting, fitting + watchdog));
 }
 
 BOOST_AUTO_TEST_CASE(a_read_before_every_event_has_had_its_turn_is_an_error,

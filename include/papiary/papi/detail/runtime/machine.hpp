@@ -23,14 +23,16 @@ namespace papiary::detail {
 // Multiplexed events take turns at the kernel's ticks. In nanoseconds.
 inline constexpr long long longest_kernel_tick = 10'000'000;
 
-// A descriptor for an event of this thread's own code, which is not started; or -1.
-inline int open_perf_event(unsigned type, unsigned long long config, int group = -1) noexcept {
+// A descriptor for an event of this thread's own code, or -1.
+inline int open_perf_event(unsigned type, unsigned long long config, int group = -1,
+                           bool started = false) noexcept {
   perf_event_attr event{};
   event.size = sizeof event;
   event.type = type;
   event.config = config;
   event.read_format = PERF_FORMAT_GROUP;
-  event.disabled = event.exclude_kernel = event.exclude_hv = 1;
+  event.disabled = !started;
+  event.exclude_kernel = event.exclude_hv = 1;
   return static_cast<int>(syscall(SYS_perf_event_open, &event, 0, -1, group, 0));
 }
 
@@ -41,8 +43,9 @@ inline bool lacks_pmu() noexcept {
 }
 
 // How many events the PMU takes at once, found by opening a group until the kernel refuses one.
+// The kernel's check passes over events that are not started.
 inline int hardware_counters(int group = -1, int most = 64) noexcept {
-  const int added = open_perf_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, group);
+  const int added = open_perf_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, group, true);
   if (added < 0) return 0;
   const int further = most > 1 ? hardware_counters(group < 0 ? added : group, most - 1) : 0;
   const int refusal = errno;
