@@ -11,6 +11,9 @@
 #include <utility>
 #include <vector>
 
+#include "papiary/papi/detail/names/listing.hpp"
+#include "papiary/papi/detail/names/lookup.hpp"
+#include "papiary/papi/detail/runtime/components.hpp"
 #include "papiary/papi/probe.hpp"
 #include "papiary/profile/detail/recording/facts.hpp"
 #include "papiary/profile/detail/summary/ratio_table.hpp"
