@@ -85,7 +85,7 @@ BOOST_AUTO_TEST_CASE(more_events_than_counters_are_exact, *needs_pmu()) {
 }
 
 BOOST_AUTO_TEST_CASE(the_passes_make_do_with_the_counters_that_are_left, *needs_pmu()) {
-  EventSet host{instructions, "PAPI_TOT_CYC", "PAPI_BR_MSP"};
+  EventSet host{instructions, "PAPI_TOT_CYC", "perf::CYCLES"};
   host.start();
   check_twenty_events();
   BOOST_TEST(host.stop()[instructions] > 4 * 10 * 2000);

@@ -11,6 +11,7 @@
 
 #include "papiary/papi/detail/names/copied_names.hpp"
 #include "papiary/papi/detail/repeats/counted_call.hpp"
+#include "papiary/papi/event_set.hpp"
 #include "papiary/papi/repeated_counts.hpp"
 
 namespace papiary {
