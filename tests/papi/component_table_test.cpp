@@ -1,8 +1,8 @@
 // The rows of the table for components that no test can run. The names are made as PAPI's source
 // makes them.
 
-#include "papi/helpers.hpp"
 #include "papiary/papi/detail/names/component_table.hpp"
+#include "papi/helpers.hpp"
 
 BOOST_AUTO_TEST_SUITE(component_table)
 

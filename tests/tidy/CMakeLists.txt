@@ -41,6 +41,4 @@ set(global ${users})
 list(FILTER global INCLUDE REGEX "/(forward_declarations|own_operators).cpp")
 list(REMOVE_ITEM users ${global})
 join_programs(tidy_users "${CMAKE_CURRENT_BINARY_DIR}/users.cpp" ${users})
-
-add_library(tidy_global OBJECT EXCLUDE_FROM_ALL ${global} "${tests}/headers/together/format.cpp")
-target_compile_definitions(tidy_global PRIVATE PAPIARY_COMPILED)
+target_sources(tidy_users PRIVATE ${global} "${tests}/headers/together/format.cpp")

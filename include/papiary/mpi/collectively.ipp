@@ -21,7 +21,7 @@ PAPIARY_DETAIL_INLINE void Step::succeed() const { Agreement{comm_, listed_, whe
 
 PAPIARY_DETAIL_INLINE void Step::fail() const {
   const std::exception_ptr thrown = caught_exception();
-  const auto watch = watch_for_hang(thrown);
+  [[maybe_unused]] const auto watch = watch_for_hang(thrown);
   Agreement{comm_, listed_, where_}.fail(thrown);
 }
 
