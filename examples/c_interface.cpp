@@ -50,7 +50,7 @@ int roots_square_root(double x, double tolerance, double* root) {
 
 int roots_last_error(char* text, std::size_t size) {
   return registry.to_code(
-      [&] { std::snprintf(text, size, "%s", papiary::last_error_message().c_str()); });
+      [&] { std::snprintf(text, size, "%s", registry.last_error_message().c_str()); });
 }
 
 // Its caller, which needs nothing but MPI and could be written in C or Fortran.

@@ -22,6 +22,7 @@ papiary_add_compatibility(using_namespace using_namespace.cpp papiary::papiary R
 papiary_add_compatibility(mpi_errors mpi_errors.cpp papiary::mpi RANKS 2)
 papiary_add_compatibility(mpi_errors_without_rtti mpi_errors.cpp papiary::mpi RANKS 2)
 target_compile_options(compatibility_mpi_errors_without_rtti PRIVATE -fno-rtti)
+papiary_add_compatibility(own_mpi_operators own_mpi_operators.cpp papiary::mpi)
 if(TARGET PAPI::SDE)
   papiary_add_compatibility(own_events own_events.cpp papiary::sde)
 else()

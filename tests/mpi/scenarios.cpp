@@ -2,6 +2,7 @@
 // Usage: mpi_scenarios SCENARIO
 
 #include <mpi.h>
+#include <pthread.h>
 
 #include <chrono>
 #include <cstdlib>
@@ -87,6 +88,9 @@ void expect_refusals(std::string_view reason) {
   }
   const papiary::Error error{std::make_error_code(std::errc::timed_out), "too slow"};
   expect(registry.to_code([&] { throw papiary::Error{error}; }) == MPI_ERR_OTHER);
+  expect(registry.to_code(MPI_COMM_WORLD, [] { throw MpiError{MPI_ERR_IO}; }) == MPI_ERR_IO);
+  expect(registry.to_code([] { return 12345; }) == 12345);
+  expect(registry.last_error_message() == "MPI error [code 12345]");
 }
 
 void before_init() {
@@ -199,11 +203,24 @@ void the_last_message_outlives_main() {
   static constexpr const char* text = "a message that is too long for a small string";
   static constexpr auto keeps_the_message = [] {
     const int rc = registry.to_code([] { throw std::runtime_error{text}; });
-    return rc == MPI_ERR_OTHER && papiary::last_error_message() == text;
+    return rc == MPI_ERR_OTHER && papiary::last_error_message() == text &&
+           registry.last_error_message() == text;
   };
   std::atexit([] { std::_Exit(keeps_the_message() ? status : EXIT_FAILURE); });
   start();
   expect(keeps_the_message());
+  MPI_Finalize();
+}
+
+void types_are_translated_without_rtti() {
+  registry.translate<std::logic_error>(MPI_ERR_INTERN);
+  registry.translate<std::invalid_argument>(MPI_ERR_ARG);
+  start();
+  const MpiErrorCode code = add_code();
+  registry.translate<std::range_error>(code);
+  expect(registry.to_code([] { throw std::invalid_argument{"no"}; }) == MPI_ERR_ARG);
+  expect(registry.to_code([] { throw std::length_error{"no"}; }) == MPI_ERR_INTERN);
+  expect(registry.to_code([&] { registry.check(code.value()); }) == code);
   MPI_Finalize();
 }
 
@@ -292,6 +309,60 @@ void hang_before_the_check() {
   receive_from(1 - rank);
 }
 
+// Rank 1 throws and skips the sum. Rank 0 must then wait in the sum until the job is ended.
+void throw_or_sum(int rank, bool blocking) {
+  if (rank == 1) throw std::runtime_error{"thrown before the sum"};
+  int sum = 0;
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (blocking) {
+    MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  } else {
+    MPI_Iallreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  }
+  std::cerr << "FAILED: the sum has matched a call of papiary\n";
+}
+
+int start_with_a_limit() {
+  const int rank = start();
+  papiary::abort_job_on_hang(std::chrono::milliseconds{500});
+  MPI_Barrier(MPI_COMM_WORLD);
+  return rank;
+}
+
+void skip_an_allreduce_in_the_first_step() {
+  const int rank = start_with_a_limit();
+  papiary::collectively(MPI_COMM_WORLD, [&] { throw_or_sum(rank, true); });
+}
+
+void skip_an_allreduce_before_the_check() {
+  const int rank = start_with_a_limit();
+  papiary::DeferredFailure failure;
+  failure.attempt([&] { throw_or_sum(rank, true); });
+  failure.check(MPI_COMM_WORLD);
+}
+
+void skip_in_a_later_step(bool blocking) {
+  const int rank = start_with_a_limit();
+  papiary::collectively(MPI_COMM_WORLD, [] {});
+  papiary::collectively(MPI_COMM_WORLD, [&] { throw_or_sum(rank, blocking); });
+}
+
+void skip_an_allreduce_in_a_later_step() { skip_in_a_later_step(true); }
+void skip_a_nonblocking_allreduce_in_a_later_step() { skip_in_a_later_step(false); }
+
+void no_thread_for_the_limit() {
+  on_rank_1([] {
+    papiary::abort_job_on_hang(std::chrono::hours{1});
+    pthread_attr_t huge_stack;
+    pthread_attr_init(&huge_stack);
+    pthread_attr_setstacksize(&huge_stack, std::size_t{1} << 60);
+    pthread_setattr_default_np(&huge_stack);
+    papiary::DeferredFailure{}.attempt([] { throw std::runtime_error{"thrown"}; });
+    papiary::abort_job();
+  });
+}
+
 void abort_without_exception() {
   on_rank_1([] { papiary::abort_job(); });
 }
@@ -331,6 +402,13 @@ int main(int argc, char** argv) {
       {"the_last_message_outlives_main", the_last_message_outlives_main},
       {"success_is_one_allreduce_and_no_allocation", success_is_one_allreduce_and_no_allocation},
       {"a_rank_without_memory_hangs_nobody", a_rank_without_memory_hangs_nobody},
+      {"skip_an_allreduce_in_the_first_step", skip_an_allreduce_in_the_first_step},
+      {"skip_an_allreduce_before_the_check", skip_an_allreduce_before_the_check},
+      {"skip_an_allreduce_in_a_later_step", skip_an_allreduce_in_a_later_step},
+      {"skip_a_nonblocking_allreduce_in_a_later_step",
+       skip_a_nonblocking_allreduce_in_a_later_step},
+      {"no_thread_for_the_limit", no_thread_for_the_limit},
+      {"types_are_translated_without_rtti", types_are_translated_without_rtti},
       {"uncaught", uncaught},
       {"abort_with_cause", abort_with_cause},
       {"hang_in_collectively", hang_in_collectively},

@@ -22,6 +22,10 @@ class [[gnu::visibility("default")]] MpiError : public Error {
   [[gnu::cold]] explicit MpiError(const MpiErrorCode& error, std::string_view context = {},
                                   std::source_location where = std::source_location::current());
 
+  /// The same for a number, such as `MPI_ERR_ARG` or the return code of a call.
+  [[gnu::cold]] explicit MpiError(int error, std::string_view context = {},
+                                  std::source_location where = std::source_location::current());
+
   /// The code's number on this rank.
   [[nodiscard]] int value() const noexcept;
 

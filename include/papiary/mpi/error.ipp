@@ -15,6 +15,10 @@ namespace papiary {
                                                            std::source_location where)
     : MpiError{detail::sentence(*detail::EntryAccess::entry(error), context), error, where} {}
 
+PAPIARY_DETAIL_INLINE MpiError::MpiError(int error, std::string_view context,
+                                         std::source_location where)
+    : MpiError{MpiErrorCode{error}, context, where} {}
+
 PAPIARY_DETAIL_INLINE MpiError::MpiError(std::string_view whole_message, const MpiErrorCode& error,
                                          std::source_location where)
     : Error{{error.value(), detail::mpi_category()}, whole_message, where},

@@ -4,11 +4,12 @@
 /// MPI's error classes and codes, as values.
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
 
-#include "papiary/detail/prelude.hpp"
+#include "papiary/printing.hpp"
 
 namespace papiary {
 
@@ -43,7 +44,7 @@ class [[gnu::visibility("default")]] MpiErrorClass {
   bool operator==(const MpiErrorClass& other) const noexcept { return value() == other.value(); }
 
   /// Whether it is the class with this number, as in `e.error_class() == MPI_ERR_RANK`.
-  bool operator==(int number) const noexcept { return value() == number; }
+  bool operator==(int number) const noexcept;
 
  private:
   friend detail::EntryAccess;
@@ -84,6 +85,12 @@ class [[gnu::visibility("default")]] MpiErrorCode {
   /// Whether they are the same code.
   bool operator==(const MpiErrorCode& other) const noexcept { return value() == other.value(); }
 
+  /// Whether a return code is this code, as in `rc == diverged`.
+  template <class = void>  // A template, so that an operator of the program's own wins.
+  bool operator==(int number) const noexcept {
+    return has_number(number);
+  }
+
   /// Whether an exception carries this code, as in `e.code() == diverged`, whichever shared
   /// library threw it.
   bool operator==(const std::error_code& code) const noexcept;
@@ -93,9 +100,26 @@ class [[gnu::visibility("default")]] MpiErrorCode {
   explicit MpiErrorCode(std::shared_ptr<const detail::Entry> entry) noexcept
       : entry_{std::move(entry)} {}
 
+  [[nodiscard]] bool has_number(int number) const noexcept;
+
   std::shared_ptr<const detail::Entry> entry_;
 };
 
+namespace detail {
+
+[[nodiscard]] std::string description(const MpiErrorCode& code);
+
+template <>
+inline std::string text_of(const MpiErrorCode& value) {
+  return description(value);
+}
+
+template <>
+inline std::string text_of(const MpiErrorClass& value) {
+  return description(value);
+}
+
+}  // namespace detail
 }  // namespace papiary
 
 #ifndef PAPIARY_COMPILED

@@ -18,6 +18,10 @@ PAPIARY_DETAIL_INLINE std::string_view MpiErrorClass::message() const noexcept {
   return entry_->text;
 }
 
+PAPIARY_DETAIL_INLINE bool MpiErrorClass::operator==(int number) const noexcept {
+  return MpiErrorCode{*this} == number;
+}
+
 PAPIARY_DETAIL_INLINE MpiErrorCode::MpiErrorCode(int value)
     : entry_{detail::error_table().describe(value)} {}
 
@@ -37,7 +41,15 @@ PAPIARY_DETAIL_INLINE std::string_view MpiErrorCode::message() const noexcept {
 }
 
 PAPIARY_DETAIL_INLINE bool MpiErrorCode::operator==(const std::error_code& code) const noexcept {
-  return code.value() == value() && code.category().name() == detail::mpi_category_name;
+  return has_number(code.value()) && code.category().name() == detail::mpi_category_name;
+}
+
+PAPIARY_DETAIL_INLINE bool MpiErrorCode::has_number(int number) const noexcept {
+  return number == entry_->value || number == entry_->return_code;
+}
+
+PAPIARY_DETAIL_INLINE std::string detail::description(const MpiErrorCode& code) {
+  return sentence(*EntryAccess::entry(code), {});
 }
 
 }  // namespace papiary

@@ -18,6 +18,7 @@
 #include "papiary/mpi/check.hpp"
 #include "papiary/mpi/detail/exception_type.hpp"
 #include "papiary/mpi/detail/table_limits.hpp"
+#include "papiary/mpi/detail/translated_type.hpp"
 #include "papiary/mpi/error.hpp"
 #include "papiary/mpi/error_code.hpp"
 #include "papiary/mpi/exception_types.hpp"
@@ -63,6 +64,27 @@ class MpiErrorRegistry {
                         std::string_view text,
                         std::source_location where = std::source_location::current()) const;
 
+  /// The same for a class that is given by its number, such as `MPI_ERR_IO`.
+  MpiErrorCode add_code(int error_class, std::string_view code_name, std::string_view text,
+                        std::source_location where = std::source_location::current()) const;
+
+  /// Makes this registry's `to_code` return `code` for `Exception` and the types derived from it.
+  /// The most derived match wins. `Exception` may be any type, and need not know of papiary.
+  ///
+  /// `check` throws `Exception` again, if the code is this registry's own and the type can be made
+  /// from a message. Throws `MpiError` if the type has another code, or `code` is no error.
+  template <class Exception>
+  void translate(const MpiErrorCode& code,
+                 std::source_location where = std::source_location::current()) const {
+    add_translation(detail::translated_type<std::remove_cvref_t<Exception>>(), code, where);
+  }
+
+  /// The same for a code that is given by its number, such as `MPI_ERR_ARG`.
+  template <class Exception>
+  void translate(int code, std::source_location where = std::source_location::current()) const {
+    translate<Exception>(MpiErrorCode{code}, where);
+  }
+
   /// This registry's class of that name.
   [[nodiscard]] std::optional<MpiErrorClass> find_class(std::string_view class_name) const;
 
@@ -91,15 +113,22 @@ class MpiErrorRegistry {
   void remove(const MpiErrorCode& class_or_code,
               std::source_location where = std::source_location::current()) const;
 
-  /// The same as `check_mpi`: it knows the codes of every registry.
+  /// Throws unless `rc` is `MPI_SUCCESS`: the type that `translate` gave one of this registry's own
+  /// codes, or else what `check_mpi` throws.
   void check(int rc, std::source_location where = std::source_location::current()) const {
-    check_mpi(rc, where);
+    check(rc, std::string_view{}, where);
+  }
+
+  /// The same, with a message that starts with `context`.
+  void check(int rc, std::string_view context,
+             std::source_location where = std::source_location::current()) const {
+    if (rc != MPI_SUCCESS) throw_code(rc, context, where);
   }
 
   /// Calls `function` where no exception may pass, as in a C interface or a callback of MPI.
-  /// Returns the code of what it threw, which is never `MPI_SUCCESS`, and keeps the message for
-  /// `last_error_message`. If it threw nothing, returns the `int` that it returned, or
-  /// `MPI_SUCCESS` if it returns nothing.
+  /// Returns the code of what the function threw, which is never `MPI_SUCCESS`. Otherwise returns
+  /// the function's `int`, or `MPI_SUCCESS` if the function returns nothing. A failure of either
+  /// kind is kept for `last_error_message`.
   template <std::invocable Function>
     requires std::is_void_v<std::invoke_result_t<Function>> ||
              std::same_as<std::invoke_result_t<Function>, int>
@@ -109,17 +138,42 @@ class MpiErrorRegistry {
         std::forward<Function>(function)();
         return MPI_SUCCESS;
       } else {
-        return std::forward<Function>(function)();
+        const int rc = std::forward<Function>(function)();
+        if (rc != MPI_SUCCESS) note_returned_code(rc);
+        return rc;
       }
     } catch (...) {
       return code_of_current_exception();
     }
   }
 
+  /// The same, and a failure also goes to the error handler of `comm`, as that of an MPI function
+  /// does. MPI's default handler ends the job. `MPI_COMM_NULL` stands for `MPI_COMM_WORLD`, and no
+  /// handler is called when MPI is not running.
+  template <std::invocable Function>
+    requires std::is_void_v<std::invoke_result_t<Function>> ||
+             std::same_as<std::invoke_result_t<Function>, int>
+  [[nodiscard]] int to_code(MPI_Comm comm, Function&& function) const noexcept {
+    const int rc = to_code(std::forward<Function>(function));
+    if (rc != MPI_SUCCESS) call_error_handler(comm, rc);
+    return rc;
+  }
+
+  /// The last failure of this registry's `to_code` on this thread: the exception's message with
+  /// those of its causes, or the text of the code that the function returned. The message is empty
+  /// before the first failure, and a call that succeeds does not clear it.
+  [[nodiscard]] std::string last_error_message() const;
+
  private:
   MpiErrorClass add_class(std::string_view class_name, std::string_view text,
                           const detail::ExceptionType& type, std::source_location where) const;
   [[nodiscard, gnu::cold]] int code_of_current_exception() const noexcept;
+  [[gnu::cold]] void note_returned_code(int rc) const noexcept;
+  [[gnu::cold]] static void call_error_handler(MPI_Comm comm, int rc) noexcept;
+  [[noreturn, gnu::cold]] void throw_code(int rc, std::string_view context,
+                                          std::source_location where) const;
+  void add_translation(const detail::TranslatedType& type, const MpiErrorCode& code,
+                       std::source_location where) const;
 
   std::string name_;
 };

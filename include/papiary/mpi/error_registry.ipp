@@ -54,6 +54,19 @@ PAPIARY_DETAIL_INLINE MpiErrorCode MpiErrorRegistry::add_code(const MpiErrorClas
       name_, detail::EntryAccess::entry(error_class), code_name, text, where));
 }
 
+PAPIARY_DETAIL_INLINE MpiErrorCode MpiErrorRegistry::add_code(int error_class,
+                                                              std::string_view code_name,
+                                                              std::string_view text,
+                                                              std::source_location where) const {
+  return add_code(MpiErrorClass{error_class}, code_name, text, where);
+}
+
+PAPIARY_DETAIL_INLINE void MpiErrorRegistry::add_translation(const detail::TranslatedType& type,
+                                                             const MpiErrorCode& code,
+                                                             std::source_location where) const {
+  detail::register_translation(name_, type, detail::EntryAccess::entry(code), where);
+}
+
 PAPIARY_DETAIL_INLINE std::optional<MpiErrorClass> MpiErrorRegistry::find_class(
     std::string_view class_name) const {
   return detail::handle_if_in<MpiErrorClass>(name_,
@@ -89,10 +102,48 @@ PAPIARY_DETAIL_INLINE void MpiErrorRegistry::remove(const MpiErrorCode& class_or
 
 PAPIARY_DETAIL_INLINE int MpiErrorRegistry::code_of_current_exception() const noexcept {
   const std::exception_ptr thrown = detail::caught_exception();
-  detail::last_message().set(thrown);
-  return detail::mpi_code_of(thrown);
+  const int code = detail::return_code_of(thrown, name_);
+  detail::last_message().note_exception(name_, code, thrown);
+  return code;
 }
 
-PAPIARY_DETAIL_INLINE std::string last_error_message() { return detail::last_message().get(); }
+PAPIARY_DETAIL_INLINE void MpiErrorRegistry::note_returned_code(int rc) const noexcept {
+  detail::last_message().note_failure(name_, rc, nullptr);
+}
+
+PAPIARY_DETAIL_INLINE void MpiErrorRegistry::call_error_handler(MPI_Comm comm, int rc) noexcept {
+  if (comm == MPI_COMM_NULL) comm = MPI_COMM_WORLD;
+  if (detail::mpi_runs_for(comm)) MPI_Comm_call_errhandler(comm, rc);
+}
+
+PAPIARY_DETAIL_INLINE void MpiErrorRegistry::throw_code(int rc, std::string_view context,
+                                                        std::source_location where) const {
+  const detail::EntryPtr entry = detail::error_table().find(rc);
+  if (entry && entry->registry == name_) {
+    for (const detail::Translation& translation : detail::error_table().translations(name_)) {
+      if (translation.entry != entry || translation.type.raise == nullptr) continue;
+      translation.type.raise(detail::EntryAccess::wrap<MpiErrorCode>(entry), context,
+                             detail::sentence(*entry, context), where);
+    }
+  }
+  detail::throw_mpi_error(rc, context, where);
+}
+
+PAPIARY_DETAIL_INLINE std::string MpiErrorRegistry::last_error_message() const {
+  const detail::LastFailure* const failure = detail::last_message().of_registry(name_);
+  if (failure == nullptr) return {};
+  if (!failure->message.empty()) return failure->message;
+  // A bare code is described only now, since that may call MPI.
+  detail::ErrorTable& table = detail::error_table();
+  const detail::EntryPtr entry = detail::this_thread_may_call_mpi()
+                                     ? table.describe(failure->code)
+                                     : table.find_known(failure->code);
+  return entry ? detail::sentence(*entry, {})
+               : detail::concat({"MPI error [code ", detail::decimal(failure->code), "]"});
+}
+
+PAPIARY_DETAIL_INLINE std::string last_error_message() {
+  return detail::last_message().of_any_registry();
+}
 
 }  // namespace papiary

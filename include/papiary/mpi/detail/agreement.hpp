@@ -20,6 +20,7 @@
 #include "papiary/mpi/collective_error.hpp"
 #include "papiary/mpi/detail/causes.hpp"
 #include "papiary/mpi/detail/failure.hpp"
+#include "papiary/mpi/detail/failure_count.hpp"
 #include "papiary/mpi/detail/listed_type.hpp"
 #include "papiary/mpi/detail/own_calls.hpp"
 #include "papiary/mpi/detail/refuse.hpp"
@@ -80,13 +81,13 @@ class Agreement {
 
   /// For a rank that threw nothing. It returns if no rank did.
   void succeed() const {
-    const int threw = allreduce(0, MPI_SUM, comm_, where_);
+    const int threw = count_failures(false, comm_, where_);
     if (threw != 0) fail_together(nullptr, threw);
   }
 
   /// For a rank that threw.
   [[noreturn, gnu::cold]] void fail(const std::exception_ptr& thrown) const {
-    fail_together(thrown, allreduce(1, MPI_SUM, comm_, where_));
+    fail_together(thrown, count_failures(true, comm_, where_));
   }
 
  private:

@@ -29,12 +29,16 @@ struct EntryText {
 
 struct [[gnu::visibility("default")]] Entry : EntryText {
   Entry(int number, EntryPtr error_class, EntryText words)
-      : EntryText{std::move(words)}, value{number}, parent{std::move(error_class)} {}
+      : EntryText{std::move(words)},
+        value{number},
+        return_code{number},
+        parent{std::move(error_class)} {}
 
   [[nodiscard]] bool is_class() const noexcept { return parent == nullptr; }
   [[nodiscard]] bool is_registered() const noexcept { return !registry.empty(); }
 
   int value;
+  int return_code;  // What `to_code` returns: `value`, or the code that stands in for a class.
   EntryPtr parent;  // The class of a code.
   mutable std::atomic<bool> removed{false};
 };

@@ -1,11 +1,15 @@
 #pragma once
 
-// papiary's copy of the classes and codes that it has registered, and what any int means.
+// The process's state of this layer: a copy of the classes and codes that papiary has registered,
+// from which any int can be described, and what belongs to those classes and codes.
 
 #include <mpi.h>
 
+#include <cstddef>
 #include <map>
+#include <memory>
 #include <mutex>
+#include <new>
 #include <optional>
 #include <source_location>
 #include <string>
@@ -16,6 +20,8 @@
 #include "papiary/mpi/detail/entry.hpp"
 #include "papiary/mpi/detail/exception_type.hpp"
 #include "papiary/mpi/detail/native_table.hpp"
+#include "papiary/mpi/detail/private_comms.hpp"
+#include "papiary/mpi/detail/translations.hpp"
 
 namespace papiary::detail {
 
@@ -57,8 +63,10 @@ class ErrorTable {
     const std::optional<int> value =
         native_.add(parent ? std::optional{parent->value} : std::nullopt, words.text);
     if (!value) return nullptr;
-    EntryPtr entry = make_entry(*value, parent, words);
-    by_value_[*value] = entry;
+    const auto entry = std::make_shared<Entry>(*value, parent, words);
+    if (entry->is_class()) entry->return_code = native_.return_code_for(*value, words.text);
+    by_value_[entry->value] = entry;
+    by_value_[entry->return_code] = entry;
     by_name_[key(*entry)] = entry;
     return entry;
   }
@@ -71,6 +79,9 @@ class ErrorTable {
     by_value_.erase(entry->value);
     by_name_.erase(key(*entry));
     types_.erase(entry->value);
+    for (auto& of_registry : translations_) {
+      std::erase_if(of_registry.second, [&](const Translation& old) { return old.entry == entry; });
+    }
     return MPI_SUCCESS;
   }
 
@@ -85,10 +96,33 @@ class ErrorTable {
     types_[error_class] = type;
   }
 
+  [[nodiscard]] Translations translations(std::string_view registry) const {
+    const auto held = lock();
+    const auto found = translations_.find(registry);
+    return found == translations_.end() ? Translations{} : found->second;
+  }
+
+  void add_translation(std::string_view registry, const Translation& translation) {
+    const auto held = lock();
+    translations_[std::string{registry}].push_back(translation);
+  }
+
+  /// Needs no lock.
+  [[nodiscard]] PrivateComms& private_comms() noexcept { return private_comms_; }
+
+  /// A registered or predefined entry, or null. Calls no MPI function.
+  [[nodiscard]] EntryPtr find_known(int value) const {
+    EntryPtr own = find(value);
+    return own ? own : predefined_entry(value);
+  }
+
   /// What `value` means: any int, at any time.
   [[nodiscard]] EntryPtr describe(int value) {
     const auto held = lock();
-    if (EntryPtr known = find_known(value)) return known;
+    if (EntryPtr known = find_known(value)) {
+      const bool stands_in_for_class = known->value != value;
+      return stands_in_for_class ? make_entry(value, known, {{}, {}, known->text}) : known;
+    }
     EntryPtr found;
     if (value > 0 && is_mpich()) {
       found = MpichValue{value}.is_dynamic() ? describe_mpich_added({value})
@@ -103,11 +137,6 @@ class ErrorTable {
   // The views are into the entry that the key leads to.
   using Key = std::tuple<std::string_view, std::string_view, bool>;
   static Key key(const Entry& entry) { return {entry.registry, entry.name, entry.is_class()}; }
-
-  [[nodiscard]] EntryPtr find_known(int value) const {
-    EntryPtr own = find(value);
-    return own ? own : predefined_entry(value);
-  }
 
   static EntryPtr unnamed(int value, EntryPtr parent) {
     return make_entry(value, std::move(parent), {{}, {}, native_text(value)});
@@ -164,12 +193,16 @@ class ErrorTable {
   std::map<int, EntryPtr> by_value_;
   std::map<Key, EntryPtr> by_name_;
   std::map<int, ExceptionType> types_;
+  std::map<std::string, Translations, std::less<>> translations_;  // By the name of the registry.
   NativeTable native_;
+  PrivateComms private_comms_;
 };
 
-// Never destroyed, since errors are also checked in the destructors of statics.
+// Never destroyed, since errors are also checked in the destructors of statics. Not on the heap,
+// since a rank without memory must still agree with the others.
 PAPIARY_DETAIL_SHARED inline ErrorTable& error_table() {
-  static auto* const table = new ErrorTable;
+  alignas(ErrorTable) static std::byte storage[sizeof(ErrorTable)];
+  static auto* const table = new (storage) ErrorTable;
   return *table;
 }
 

@@ -75,6 +75,15 @@ int copy_nothing(Handle, int, void*, void*, void*, int* copied) noexcept {
   return MPI_SUCCESS;
 }
 
+/// Has MPI call `callback` with `value` when `comm` is freed.
+inline void call_when_freed(MPI_Comm comm, MPI_Comm_delete_attr_function* callback,
+                            void* value) noexcept {
+  int key = 0;
+  MPI_Comm_create_keyval(copy_nothing<MPI_Comm>, callback, &key, nullptr);
+  MPI_Comm_set_attr(comm, key, value);
+  MPI_Comm_free_keyval(&key);
+}
+
 // Takes no lock, since MPI may hold its own.
 template <class Handle>
 int note_freed(Handle, int, void* flag, void*) noexcept {
@@ -91,15 +100,13 @@ inline FreedFlag watch(HandlerLoans& loans, const HandlerOwner& owner) {
   }
   FreedFlag flag = std::make_shared<std::atomic<bool>>(false);
   loans.watched.emplace_back(owner, flag);
-  int key = 0;
   if (owner.kind == HandlerOwner::Kind::window) {
+    int key = 0;
     MPI_Win_create_keyval(copy_nothing<MPI_Win>, note_freed<MPI_Win>, &key, nullptr);
     MPI_Win_set_attr(owner.window, key, flag.get());
     MPI_Win_free_keyval(&key);
   } else if (owner.kind == HandlerOwner::Kind::comm && !is_predefined(owner.comm)) {
-    MPI_Comm_create_keyval(copy_nothing<MPI_Comm>, note_freed<MPI_Comm>, &key, nullptr);
-    MPI_Comm_set_attr(owner.comm, key, flag.get());
-    MPI_Comm_free_keyval(&key);
+    call_when_freed(owner.comm, note_freed<MPI_Comm>, flag.get());
   }
   return flag;
 }

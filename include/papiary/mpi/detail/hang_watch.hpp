@@ -73,8 +73,8 @@ class HangWatch {
   std::thread thread_;  // Last, since it uses the others.
 };
 
-/// Null if the program has set no limit, or no thread can be started: the rank must still go on to
-/// meet the others.
+/// Null if the program has set no limit. Also null if no thread can be started, since the rank must
+/// still go on to meet the others; the failure is then printed at once, in case the job hangs.
 [[gnu::cold]] inline std::unique_ptr<HangWatch> watch_for_hang(
     const std::exception_ptr& failure) noexcept {
   const std::chrono::duration<double> limit{hang_policy().limit_seconds.load()};
@@ -82,7 +82,13 @@ class HangWatch {
   hang_policy().note_rank();
   try {
     return std::make_unique<HangWatch>(failure, limit);
-  } catch (const std::exception&) {
+  } catch (const std::exception& reason) {
+    char remark[256];
+    std::snprintf(remark, sizeof remark,
+                  "abort_job_on_hang cannot start its thread (%s), so this rank waits for the "
+                  "others without a limit",
+                  reason.what());
+    print_last_words(hang_policy().rank, failure, remark);
     return nullptr;
   }
 }

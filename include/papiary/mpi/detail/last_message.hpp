@@ -1,37 +1,94 @@
 #pragma once
 
-// The message of the exception that `to_code` last caught on each thread.
+// What `to_code` remembers on each thread: the last exception of any registry, and the last failure
+// of each registry.
 
 #include <pthread.h>
 
 #include <cstdlib>
 #include <cstring>
 #include <exception>
+#include <map>
+#include <new>
 #include <string>
+#include <string_view>
 
 #include "papiary/detail/prelude.hpp"
 #include "papiary/mpi/detail/causes.hpp"
+#include "papiary/mpi/detail/runtime.hpp"
 
 namespace papiary::detail {
 
-/// A thread_local string would be destroyed before the statics, whose destructors call `to_code`.
-class LastMessage {
+/// A pointer with a value for each thread. A thread_local object would be destroyed before the
+/// statics, whose destructors call `to_code`.
+template <class T>
+class PerThread {
  public:
-  LastMessage() noexcept : usable_{pthread_key_create(&key_, std::free) == 0} {}
+  explicit PerThread(void (*destroy)(void*)) noexcept
+      : destroy_{destroy}, usable_{pthread_key_create(&key_, destroy) == 0} {}
 
-  [[nodiscard]] std::string get() const {
-    const char* const text = usable_ ? static_cast<char*>(pthread_getspecific(key_)) : nullptr;
-    return text == nullptr ? "" : text;
+  [[nodiscard]] T* get() const noexcept {
+    return usable_ ? static_cast<T*>(pthread_getspecific(key_)) : nullptr;
   }
 
-  void set(const std::exception_ptr& thrown) const noexcept {
-    if (!usable_) return;
-    std::free(pthread_getspecific(key_));
-    char* const text = copy_of_message(thrown);
-    if (pthread_setspecific(key_, text) != 0) std::free(text);
+  /// Takes over `value`, and destroys the old one.
+  void reset(T* value) const noexcept {
+    destroy_(get());
+    if (!usable_ || pthread_setspecific(key_, value) != 0) destroy_(value);
   }
 
  private:
+  void (*destroy_)(void*);
+  pthread_key_t key_{};
+  bool usable_;
+};
+
+struct LastFailure {
+  int code = 0;
+  std::string message;  // Empty if the code is all that is known.
+};
+
+class LastMessage {
+ public:
+  [[nodiscard]] std::string of_any_registry() const {
+    const char* const text = last_exception_.get();
+    return text == nullptr ? "" : text;
+  }
+
+  /// Null if the registry has not failed on this thread.
+  [[nodiscard]] const LastFailure* of_registry(std::string_view registry) const {
+    const ByRegistry* const failures = failures_.get();
+    if (failures == nullptr) return nullptr;
+    const auto found = failures->find(registry);
+    return found == failures->end() ? nullptr : &found->second;
+  }
+
+  void note_exception(std::string_view registry, int code,
+                      const std::exception_ptr& thrown) const noexcept {
+    last_exception_.reset(copy_of_message(thrown));
+    note_failure(registry, code, last_exception_.get());
+  }
+
+  /// `message` may be null.
+  void note_failure(std::string_view registry, int code, const char* message) const noexcept {
+    keep_this_module_loaded();  // A thread that ends calls `destroy`.
+    if (failures_.get() == nullptr) failures_.reset(new (std::nothrow) ByRegistry);
+    ByRegistry* const failures = failures_.get();
+    if (failures == nullptr) return;
+    try {
+      auto found = failures->find(registry);
+      if (found == failures->end()) found = failures->emplace(registry, LastFailure{}).first;
+      found->second = {code, {}};  // First, so that no earlier text stays if the copy fails.
+      if (message != nullptr) found->second.message = message;
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the code is still returned.
+    }
+  }
+
+ private:
+  using ByRegistry = std::map<std::string, LastFailure, std::less<>>;
+
+  static void destroy(void* failures) noexcept { delete static_cast<ByRegistry*>(failures); }
+
   static char* copy_of_message(const std::exception_ptr& thrown) noexcept {
     try {
       return strdup(wording_with_causes(thrown).message.c_str());
@@ -40,8 +97,8 @@ class LastMessage {
     }
   }
 
-  pthread_key_t key_{};
-  bool usable_;
+  PerThread<char> last_exception_{std::free};
+  PerThread<ByRegistry> failures_{destroy};
 };
 
 PAPIARY_DETAIL_SHARED inline const LastMessage& last_message() noexcept {

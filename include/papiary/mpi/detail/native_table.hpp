@@ -73,6 +73,14 @@ class NativeTable {
     return std::nullopt;
   }
 
+  /// A return code for which MPI_Error_class gives this added class. The standard makes every class
+  /// such a code, but Open MPI 4 and 5 answer MPI_ERR_UNKNOWN, so there a code stands in. Nothing
+  /// stands in where classes can be removed, since the code would keep its class from that.
+  int return_code_for(int error_class, std::string_view text) {
+    if (mpi_can_remove || native_class(error_class) == error_class) return error_class;
+    return add(error_class, text).value_or(error_class);
+  }
+
   /// Returns MPI's verdict. If it refuses, the entry stays whole.
   int remove(const Entry& entry) {
     const HandlerLoan world{comm_owner(MPI_COMM_WORLD)};

@@ -35,11 +35,8 @@ inline void require_running(std::string_view call, std::source_location where) {
   if (!mpi_running()) refuse_outside_mpi(call, where);
 }
 
-/// A communicator that is not predefined may come from a session, and need no MPI_Init.
 inline void require_usable(MPI_Comm comm, std::string_view call, std::source_location where) {
-  if (mpi_finalized() || (is_predefined(comm) && !mpi_initialized())) {
-    refuse_outside_mpi(call, where);
-  }
+  if (!mpi_runs_for(comm)) refuse_outside_mpi(call, where);
   if (comm == MPI_COMM_NULL) {
     refuse(MPI_ERR_COMM, {call, ": the communicator is MPI_COMM_NULL"}, where);
   }

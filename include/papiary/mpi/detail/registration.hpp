@@ -19,6 +19,12 @@
 
 namespace papiary::detail {
 
+/// For the functions and texts that the table points to, which may lie in plugins.
+template <class... Pointee>
+void keep_modules_loaded(Pointee*... pointers) noexcept {
+  (keep_loaded(reinterpret_cast<const void*>(pointers)), ...);
+}
+
 inline void require_size(std::string_view call, std::string_view what, std::size_t size,
                          std::size_t limit, std::source_location where) {
   if (size <= limit) return;
@@ -78,11 +84,6 @@ inline EntryPtr register_class(std::string_view registry, std::string_view name,
                                std::string_view text, const ExceptionType& type,
                                std::source_location where) {
   const EntryText words = valid_words("add_class", registry, name, text, where);
-  if (type.raise != nullptr) {
-    // The table will point into the plugin that holds the name and the one that holds the function.
-    keep_loaded(type.id.data());
-    keep_loaded(reinterpret_cast<const void*>(type.raise));
-  }
   ErrorTable& table = error_table();
   const auto held = table.lock();
   EntryPtr entry = find_or_add("add_class", nullptr, words, where);
@@ -92,6 +93,7 @@ inline EntryPtr register_class(std::string_view registry, std::string_view name,
   if (known.raise != nullptr && known.id != type.id) {
     refuse(MPI_ERR_ARG, {"add_class: ", label(*entry), " already throws another type"}, where);
   }
+  keep_modules_loaded(type.id.data(), type.raise);
   table.set_exception_type(entry->value, type);
   return entry;
 }
@@ -110,6 +112,26 @@ inline EntryPtr register_code(std::string_view registry, const EntryPtr& error_c
     refuse(MPI_ERR_ARG, {"add_code: ", label(*current), " is not an error class"}, where);
   }
   return find_or_add("add_code", current, words, where);
+}
+
+inline void register_translation(std::string_view registry, const TranslatedType& type,
+                                 const EntryPtr& entry, std::source_location where) {
+  ErrorTable& table = error_table();
+  const auto held = table.lock();
+  if (entry->removed)
+    refuse(MPI_ERR_ARG, {"translate: ", label(*entry), " has been removed"}, where);
+  const bool unknown =
+      class_of(entry)->value == MPI_ERR_UNKNOWN && entry->name.empty() && entry->text.empty();
+  if (unknown || entry->value == MPI_SUCCESS) {
+    refuse(MPI_ERR_ARG, {"translate: ", label(*entry), " is not an error code"}, where);
+  }
+  for (const Translation& known : table.translations(registry)) {
+    if (!known.type.is_same_as(type)) continue;
+    if (known.entry->value == entry->value) return;
+    refuse(MPI_ERR_ARG, {"translate: the type already has the code ", label(*known.entry)}, where);
+  }
+  keep_modules_loaded(type.catches, type.catches_pointer, type.thrown_pointer, type.raise);
+  table.add_translation(registry, {type, entry});
 }
 
 inline void unregister(std::string_view registry, const EntryPtr& entry,

@@ -48,6 +48,11 @@ inline bool is_predefined(MPI_Comm comm) noexcept {
   return comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF;
 }
 
+/// A communicator that is not predefined may come from a session, and need no MPI_Init.
+inline bool mpi_runs_for(MPI_Comm comm) noexcept {
+  return !mpi_finalized() && (!is_predefined(comm) || mpi_initialized());
+}
+
 /// Before MPI 4, MPI_Error_string ends the process unless MPI runs. The library is asked, since it
 /// may be newer or older than the header.
 inline bool mpi_describes_errors() noexcept {
