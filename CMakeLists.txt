@@ -48,9 +48,14 @@ papiary_add_library(json nlohmann_json::nlohmann_json papiary::papi)
 papiary_add_library(papiary papiary::papi papiary::mpi)
 papiary_add_compiled_mode("${PROJECT_SOURCE_DIR}/include" GLOBAL)
 
-# As a subproject, papiary gives its parent the targets above and nothing else.
-if(PROJECT_IS_TOP_LEVEL)
+option(PAPIARY_INSTALL "Install papiary with the project that has it as a subproject" OFF)
+mark_as_advanced(PAPIARY_INSTALL)
+if(PROJECT_IS_TOP_LEVEL OR PAPIARY_INSTALL)
   include(cmake/install.cmake)
+endif()
+
+# As a subproject, papiary gives its parent nothing more.
+if(PROJECT_IS_TOP_LEVEL)
   include(cmake/reference.cmake)
   option(BUILD_TESTING "Build the tests and the examples" ON)
   if(BUILD_TESTING)

@@ -4,7 +4,12 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 install(DIRECTORY include/papiary TYPE INCLUDE)
-install(FILES LICENSE TYPE DOC)
+if(PROJECT_IS_TOP_LEVEL)
+  install(FILES LICENSE TYPE DOC)
+else()
+  # The folder of documents is the parent's, which may have a LICENSE of its own.
+  install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATAROOTDIR}/doc/papiary")
+endif()
 
 set(package_folder "${CMAKE_INSTALL_DATADIR}/cmake/papiary")
 install(TARGETS papiary_annotate papiary_papi papiary_mpi papiary_sde papiary_json papiary_papiary
@@ -22,6 +27,9 @@ file(RELATIVE_PATH pc_to_include
 configure_file(cmake/papiary.pc.in papiary.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/papiary.pc" DESTINATION "${CMAKE_INSTALL_DATADIR}/pkgconfig")
 
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+endif()
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_FILE_NAME papiary-${PROJECT_VERSION})
 set(CPACK_SOURCE_GENERATOR TGZ)

@@ -23,7 +23,15 @@ or set PAPI_ROOT to PAPI's prefix")
     endif()
   endif()
 
+  set(lacks_mpi FALSE)
   if(component MATCHES "^(mpi|compiled_mpi|papiary|compiled)$" AND NOT TARGET MPI::MPI_CXX)
+    set(lacks_mpi TRUE)
+  endif()
+  # FindMPI finds nothing for a language that is not enabled.
+  if(NOT CMAKE_CXX_COMPILER_LOADED AND (lacks_mpi OR component MATCHES "^compiled"))
+    list(APPEND needs "C++, which this project has not enabled: add CXX to the languages of \
+project(), or call enable_language(CXX) before find_package")
+  elseif(lacks_mpi)
     find_package(MPI 3.1 MODULE QUIET COMPONENTS CXX)
     if(NOT MPI_FOUND)
       list(APPEND needs "MPI 3.1 or newer: install libopenmpi-dev or libmpich-dev, \
