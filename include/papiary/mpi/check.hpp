@@ -37,8 +37,8 @@ class [[gnu::visibility("default")]] MpiStatusError : public MpiError {
   std::shared_ptr<const std::vector<MpiErrorCode>> codes_;  // Shared, so that a copy cannot throw.
 };
 
-/// Throws unless `rc` is `MPI_SUCCESS`: the type that its class was registered with, or else
-/// `MpiError`. It may be called before `MPI_Init` and after `MPI_Finalize`.
+/// Throws unless `rc` is `MPI_SUCCESS`: the type that the code's class was registered with, or else
+/// `MpiError`. The function also works before `MPI_Init` and after `MPI_Finalize`.
 [[gnu::always_inline]] inline void check_mpi(
     int rc, std::source_location where = std::source_location::current()) {
   if (rc != MPI_SUCCESS) detail::throw_mpi_error(rc, {}, where);
@@ -51,7 +51,8 @@ class [[gnu::visibility("default")]] MpiStatusError : public MpiError {
   if (rc != MPI_SUCCESS) detail::throw_mpi_error(rc, context, where);
 }
 
-/// The same for `MPI_Waitall` and its kin. `MPI_ERR_IN_STATUS` throws `MpiStatusError`.
+/// The same for calls that complete several requests, such as `MPI_Waitall`. `MPI_ERR_IN_STATUS`
+/// throws `MpiStatusError`.
 [[gnu::always_inline]] inline void check_mpi(
     int rc, std::span<const MPI_Status> statuses,
     std::source_location where = std::source_location::current()) {

@@ -36,7 +36,7 @@ namespace detail {
 
 [[gnu::noinline]] PAPIARY_DETAIL_INLINE void throw_status_error(
     int rc, std::span<const MPI_Status> statuses, std::source_location where) {
-  // MPI fills in the statuses' errors under this class alone.
+  // MPI sets the statuses' errors only when it returns MPI_ERR_IN_STATUS.
   const MpiErrorCode code{rc};
   if (code.error_class() != MPI_ERR_IN_STATUS) throw_mpi_error(rc, {}, where);
 

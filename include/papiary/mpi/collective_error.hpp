@@ -1,7 +1,7 @@
 #pragma once
 
 /// @file
-/// The exception that every rank gets when one has failed.
+/// The exception that every rank gets when any rank has failed.
 
 #include <source_location>
 #include <string_view>
@@ -10,9 +10,9 @@
 
 namespace papiary {
 
-/// What `collectively` throws on every rank. Its code and message are those of the lowest rank
-/// that failed, and `what()` ends with the place of that failure, if it has one. On each rank that
-/// failed, `std::rethrow_if_nested` throws that rank's own exception.
+/// What `collectively` throws on every rank. The code and message come from the lowest rank that
+/// failed, and `what()` ends with the place of that failure, if the place is known. On each rank
+/// that failed, `std::rethrow_if_nested` throws that rank's own exception.
 class [[gnu::visibility("default")]] CollectiveError : public MpiError {
  public:
   /// `cause` is the message of the exception on the rank `origin`.

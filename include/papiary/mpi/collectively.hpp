@@ -17,13 +17,14 @@
 
 namespace papiary {
 
-/// Calls `function` and returns its result if it threw on no rank of `comm`. Otherwise every rank
-/// throws `CollectiveError`. Success costs one allreduce and no allocation.
+/// Calls `function`, and returns the result if the function threw on no rank of `comm`. Otherwise
+/// every rank throws `CollectiveError`. The first call on `comm` makes a private communicator,
+/// which is freed with `comm`. After that, success costs one allreduce and no allocation.
 ///
-/// Every rank of `comm` must call it, and `function` must not skip, by throwing, a send, a receive
-/// or a collective call that another rank waits for; see `DeferredFailure` and `abort_job_on_hang`.
-/// It throws `MpiError`, without calling `function`, for `MPI_COMM_NULL`, for an intercommunicator
-/// and when MPI is not running.
+/// Every rank of `comm` must make this call. `function` must not skip, by throwing, a send, a
+/// receive or a collective call that another rank waits for; see `DeferredFailure` and
+/// `abort_job_on_hang`. Throws `MpiError`, without calling `function`, for `MPI_COMM_NULL`, for an
+/// intercommunicator and when MPI is not running.
 template <std::invocable Function>
 std::invoke_result_t<Function> collectively(
     MPI_Comm comm, Function&& function,
@@ -33,7 +34,7 @@ std::invoke_result_t<Function> collectively(
 
 /// The same, with a list of types that arrive as themselves, as in `collectively<MeshError>`. If
 /// the exception of the lowest rank that failed is of a listed type, every rank throws the first
-/// such type, with that code and message. The `CollectiveError` is then nested in it.
+/// such type, with that code and message, and with the `CollectiveError` as its nested cause.
 ///
 /// Every rank must give the same list.
 template <ListableException Exception, ListableException... Others, std::invocable Function>

@@ -24,14 +24,15 @@ namespace detail {
 class HangWatch;
 }
 
-/// Keeps a rank's first exception, so that the rank can still do the sends and receives that others
-/// wait for, and fail with them afterwards. It also carries an exception out of an OpenMP thread.
+/// Keeps a rank's first exception, so that the rank can still do the sends and receives that other
+/// ranks wait for, and all can fail together afterwards. The object also carries an exception out
+/// of an OpenMP thread.
 ///
 /// A failure that is never checked is dropped, since a destructor cannot communicate.
 class DeferredFailure {
  public:
-  /// Calls `function`, also after a failure, and returns whether it threw nothing. Any threads may
-  /// call this at once, whether or not they may call MPI.
+  /// Calls `function`, even after a failure, and returns whether the function threw nothing.
+  /// Several threads may make this call at once, including threads that may not call MPI.
   template <std::invocable Function>
   bool attempt(Function&& function) noexcept {
     try {
@@ -46,8 +47,8 @@ class DeferredFailure {
   /// Returns if no rank of `comm` has kept an exception. Otherwise every rank throws, as from
   /// `collectively<Exceptions...>`, and is left with no failure, ready for the next step.
   ///
-  /// Every rank of `comm` must call it, once its attempts have ended. Success costs one allreduce
-  /// and no allocation. It refuses the communicators that `collectively` does.
+  /// Every rank of `comm` must make this call, once the rank's attempts have ended. The cost and
+  /// the communicators that are refused are those of `collectively`.
   template <ListableException... Exceptions>
   void check(MPI_Comm comm, std::source_location where = std::source_location::current()) {
     static constexpr std::array<detail::ListedType, sizeof...(Exceptions)> listed{
@@ -58,7 +59,7 @@ class DeferredFailure {
  private:
   struct Kept {
     std::exception_ptr exception;
-    std::shared_ptr<detail::HangWatch> watch;  // The rank may hang before it gets to `check`.
+    std::shared_ptr<detail::HangWatch> watch;  // The rank may hang before `check`.
   };
 
   void agree(MPI_Comm comm, std::span<const detail::ListedType> listed, std::source_location where);

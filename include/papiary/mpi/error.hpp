@@ -14,8 +14,8 @@
 
 namespace papiary {
 
-/// An error of MPI, or one that a library registered with it. Derive from it, with
-/// `using MpiError::MpiError;`, for a type to give to `MpiErrorRegistry::add_class`.
+/// An error of MPI, or an error that a library has registered with MPI. For a type to give to
+/// `MpiErrorRegistry::add_class`, derive from this class with `using MpiError::MpiError;`.
 class [[gnu::visibility("default")]] MpiError : public Error {
  public:
   /// The message is `context`, which says what was being done, then the code's text and names.
@@ -29,7 +29,7 @@ class [[gnu::visibility("default")]] MpiError : public Error {
   /// The code's number on this rank.
   [[nodiscard]] int value() const noexcept;
 
-  /// The code's class. Compare this, not `value()`, with `MPI_ERR_RANK` and its kin.
+  /// The code's class. Compare the class, not `value()`, with constants such as `MPI_ERR_RANK`.
   [[nodiscard]] MpiErrorClass error_class() const noexcept;
 
   /// The code's name, as `MpiErrorCode::name` gives it.

@@ -18,11 +18,12 @@ struct Entry;
 struct EntryAccess;
 }  // namespace detail
 
-/// A kind of error: predefined, such as `MPI_ERR_IO`, or registered. It can still be read after
-/// MPI has ended.
+/// A kind of error: predefined, such as `MPI_ERR_IO`, or registered. The object can still be read
+/// after MPI has ended, and `<<` prints its text and name.
 class [[gnu::visibility("default")]] MpiErrorClass {
  public:
-  /// The class with this number. A number that is no class is refused where it is used.
+  /// The class with this number. Any number is accepted here; `add_code` refuses one that is no
+  /// class.
   explicit MpiErrorClass(int value);
 
   /// A copy. There is no move, so no `MpiErrorClass` is ever empty.
@@ -31,19 +32,20 @@ class [[gnu::visibility("default")]] MpiErrorClass {
   /// Becomes a copy.
   MpiErrorClass& operator=(const MpiErrorClass&) = default;
 
-  /// MPI's number for it. That of a registered class may differ between ranks.
+  /// MPI's number for the class. A registered class may have other numbers on other ranks.
   [[nodiscard]] int value() const noexcept;
 
-  /// The name that it was registered with, or "MPI_ERR_IO". Empty for another library's class.
+  /// The registered name, or a name such as "MPI_ERR_IO". Empty for another library's class.
   [[nodiscard]] std::string_view name() const noexcept;
 
-  /// Its whole text.
+  /// The class's whole text.
   [[nodiscard]] std::string_view message() const noexcept;
 
-  /// Whether they are the same class.
+  /// Whether both are the same class.
   bool operator==(const MpiErrorClass& other) const noexcept { return value() == other.value(); }
 
-  /// Whether it is the class with this number, as in `e.error_class() == MPI_ERR_RANK`.
+  /// Whether the number is this class, as in `e.error_class() == MPI_ERR_RANK`, or is what
+  /// `to_code` returns for this class.
   bool operator==(int number) const noexcept;
 
  private:
@@ -54,8 +56,8 @@ class [[gnu::visibility("default")]] MpiErrorClass {
   std::shared_ptr<const detail::Entry> entry_;
 };
 
-/// One error within a class. As in MPI, a class is a code too. It can still be read after MPI has
-/// ended.
+/// One error within a class. As in MPI, a class is a code too. The object can still be read after
+/// MPI has ended, and `<<` prints its text and names.
 class [[gnu::visibility("default")]] MpiErrorCode {
  public:
   /// The meaning of a return code. A number that means nothing is in the class `MPI_ERR_UNKNOWN`.
@@ -70,19 +72,19 @@ class [[gnu::visibility("default")]] MpiErrorCode {
   /// Becomes a copy.
   MpiErrorCode& operator=(const MpiErrorCode&) = default;
 
-  /// MPI's number for it. That of a registered code may differ between ranks.
+  /// MPI's number for the code. A registered code may have other numbers on other ranks.
   [[nodiscard]] int value() const noexcept;
 
-  /// The class that it belongs to.
+  /// The class that the code belongs to.
   [[nodiscard]] MpiErrorClass error_class() const noexcept;
 
-  /// The name that it was registered with, or that of a predefined class. Otherwise empty.
+  /// The registered name, or the name of a predefined class. Otherwise empty.
   [[nodiscard]] std::string_view name() const noexcept;
 
-  /// Its whole text. Empty if none is known.
+  /// The code's whole text. Empty if no text is known.
   [[nodiscard]] std::string_view message() const noexcept;
 
-  /// Whether they are the same code.
+  /// Whether both are the same code.
   bool operator==(const MpiErrorCode& other) const noexcept { return value() == other.value(); }
 
   /// Whether a return code is this code, as in `rc == diverged`.
@@ -91,8 +93,8 @@ class [[gnu::visibility("default")]] MpiErrorCode {
     return has_number(number);
   }
 
-  /// Whether an exception carries this code, as in `e.code() == diverged`, whichever shared
-  /// library threw it.
+  /// Whether an exception carries this code, as in `e.code() == diverged`, whichever shared library
+  /// threw the exception.
   bool operator==(const std::error_code& code) const noexcept;
 
  private:

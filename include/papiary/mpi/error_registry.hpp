@@ -25,28 +25,30 @@
 
 namespace papiary {
 
-/// A library's part of MPI's error table. The table belongs to the process, and a registry is a
-/// named view of it: the same names give the same entries, however often registries come and go.
+/// A library's part of MPI's error table. The table belongs to the process, and a registry is only
+/// a name for a part: registries of the same name have the same entries, translations and last
+/// messages, however often the objects come and go.
 ///
-/// Any thread that may call MPI may use it. Adding and removing need `MPI_Init`; the rest works at
-/// any time. A call that throws leaves nothing half-registered.
+/// Any thread that may call MPI may use a registry. Adding and removing need `MPI_Init`; the rest
+/// works at any time. A call that throws leaves nothing half-registered.
 class MpiErrorRegistry {
  public:
   /// The longest name of a registry, class or code, in bytes.
   static constexpr std::size_t max_name_size = detail::max_error_name_size;
 
-  /// The longest text, in bytes. Exceptions keep it whole; MPI gets as much as it holds.
+  /// The longest text, in bytes. Exceptions have the whole text; MPI gets as much as fits.
   static constexpr std::size_t max_text_size = detail::max_error_text_size;
 
-  /// Calls no MPI function, so it may be a static. Throws `MpiError` for a name that is empty or
-  /// too long, has a control character, or has a blank at either end; so do the `add` functions.
+  /// Calls no MPI function, so a registry may be a static. Throws `MpiError` for a name that is
+  /// empty or too long, has a control character, or has a blank at either end; so do the `add`
+  /// functions.
   explicit MpiErrorRegistry(std::string_view name,
                             std::source_location where = std::source_location::current());
 
-  /// The name that it was made with.
+  /// The registry's name.
   [[nodiscard]] std::string_view name() const noexcept { return name_; }
 
-  /// Registers a class, or returns the one of this name. Checking one of its codes throws
+  /// Registers a class, or returns the class of this name. Checking a code of the class throws
   /// `Exception`, which derives from `MpiError` and inherits its constructors.
   ///
   /// Throws `MpiError` if the name has another text or exception type, or MPI has no room.
@@ -147,8 +149,8 @@ class MpiErrorRegistry {
     }
   }
 
-  /// The same, and a failure also goes to the error handler of `comm`, as that of an MPI function
-  /// does. MPI's default handler ends the job. `MPI_COMM_NULL` stands for `MPI_COMM_WORLD`, and no
+  /// The same, and a failure also goes to the error handler of `comm`, as in MPI's own functions.
+  /// MPI's default handler ends the job. `MPI_COMM_NULL` stands for `MPI_COMM_WORLD`, and no
   /// handler is called when MPI is not running.
   template <std::invocable Function>
     requires std::is_void_v<std::invoke_result_t<Function>> ||
@@ -178,8 +180,10 @@ class MpiErrorRegistry {
   std::string name_;
 };
 
-/// The message, with those of its causes, of the exception that any registry's `to_code` last
-/// caught on this thread. It is empty until then, and a call that succeeds leaves it as it is.
+/// The message and causes of the exception that any registry's `to_code` last caught on this
+/// thread. The message is empty before the first exception, and only another exception changes it.
+/// A library should prefer `MpiErrorRegistry::last_error_message`, which no other library can
+/// overwrite.
 [[nodiscard]] std::string last_error_message();
 
 }  // namespace papiary

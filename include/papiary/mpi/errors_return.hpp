@@ -19,20 +19,21 @@ class HandlerLoan;
 struct HandlerOwner;
 }  // namespace detail
 
-/// While it lives, failing calls on a handle return their error rather than end the job. Then the
-/// handler that was there is restored.
+/// While a guard lives, failing calls on its handle return their error rather than end the job.
+/// When the guard ends, the handle gets its earlier handler back.
 ///
-/// Guards may overlap, on several threads too, and end in any order, after the handle is freed and
-/// after `MPI_Finalize`. None of this communicates. Making one throws `MpiError` for a null handle
-/// and when MPI is not running.
+/// Guards may overlap, on several threads too, and may end in any order, after the handle is freed
+/// and after `MPI_Finalize`. A guard never communicates. Making a guard throws `MpiError` for a
+/// null handle and when MPI is not running.
 class [[nodiscard]] MpiErrorsReturn {
  public:
-  /// Guards `MPI_COMM_WORLD` and `MPI_COMM_SELF`. They get the errors of calls that have no handle
-  /// and, in MPICH, those of `MPI_Wait` and `MPI_Test` on any communicator.
+  /// Guards `MPI_COMM_WORLD` and `MPI_COMM_SELF`. These two get the errors of calls that have no
+  /// handle and, in MPICH, the errors of `MPI_Wait` and `MPI_Test` on any communicator.
   [[nodiscard]] explicit MpiErrorsReturn(
       std::source_location where = std::source_location::current());
 
-  /// Guards a communicator. One that is made from it meanwhile keeps `MPI_ERRORS_RETURN`.
+  /// Guards a communicator. A communicator that is made from `comm` meanwhile keeps
+  /// `MPI_ERRORS_RETURN`.
   [[nodiscard]] explicit MpiErrorsReturn(
       MPI_Comm comm, std::source_location where = std::source_location::current());
 

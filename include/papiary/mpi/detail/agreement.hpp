@@ -1,6 +1,6 @@
 #pragma once
 
-// How the ranks agree that a step has failed, and on what they all throw.
+// How the ranks agree that a step has failed, and on the exception that every rank then throws.
 
 #include <mpi.h>
 
@@ -46,8 +46,8 @@ inline int allreduce(int mine, MPI_Op op, MPI_Comm comm, std::source_location wh
   return all;
 }
 
-/// The root's bytes; none on a rank that has no memory for them. They come in pieces on the stack,
-/// so that such a rank still takes part in every broadcast.
+/// The root's bytes, or an empty string on a rank without memory. The bytes come in pieces on the
+/// stack, so that such a rank still takes part in every broadcast.
 inline std::string broadcast(std::string_view mine, int root, MPI_Comm comm,
                              std::source_location where) {
   struct {
@@ -73,13 +73,13 @@ inline std::string broadcast(std::string_view mine, int root, MPI_Comm comm,
   return received;
 }
 
-/// The end of one step, on the ranks of a communicator.
+/// The end of one step, at which the ranks of a communicator learn whether any rank has failed.
 class Agreement {
  public:
   Agreement(MPI_Comm comm, std::span<const ListedType> listed, std::source_location where) noexcept
       : comm_{comm}, listed_{listed}, where_{where} {}
 
-  /// For a rank that threw nothing. It returns if no rank did.
+  /// For a rank that threw nothing. Returns if no rank threw.
   void succeed() const {
     const int threw = count_failures(false, comm_, where_);
     if (threw != 0) fail_together(nullptr, threw);
@@ -105,7 +105,7 @@ class Agreement {
     raise(unpack(bytes), origin, to_blame == 0 ? threw : to_blame, own);
   }
 
-  // Empty if there is no memory for it.
+  // Empty if this rank has no memory to pack the exception.
   [[nodiscard]] std::string packed(const std::exception_ptr& own) const noexcept {
     try {
       return pack(failure_of(own, listed_));

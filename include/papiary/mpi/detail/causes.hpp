@@ -1,7 +1,7 @@
 #pragma once
 
-// Reading any exception, and those nested in it. Types are found by catching, since dynamic_cast
-// and std::rethrow_if_nested need RTTI.
+// Reading any exception and its nested causes. Types are found by catching, since dynamic_cast and
+// std::rethrow_if_nested need RTTI.
 
 #include <exception>
 #include <optional>
@@ -14,7 +14,7 @@
 
 namespace papiary::detail {
 
-/// What `read` makes of the exception, if that is an `Exception`.
+/// The result of `read` for the exception, or nothing if the exception is not an `Exception`.
 template <class Exception, class Read>
 auto read_as(const std::exception_ptr& thrown, Read read)
     -> std::optional<std::invoke_result_t<Read, const Exception&>> {
@@ -37,24 +37,26 @@ inline std::exception_ptr nested_in(const std::exception_ptr& thrown) noexcept {
   return read_as<std::nested_exception>(thrown, nested).value_or(nullptr);
 }
 
-/// The exception that is being handled. Never null, though that of another language has no pointer.
+/// The exception that is being handled. An exception of another language has no exception_ptr, and
+/// gets a placeholder, so the result is never null.
 inline std::exception_ptr caught_exception() noexcept {
   struct Foreign {};
   const std::exception_ptr current = std::current_exception();
   return current ? current : std::make_exception_ptr(Foreign{});
 }
 
-/// A base of what the ranks throw when they fail together. It only repeats a failure: the exception
-/// of a rank that failed is nested in it, and other ranks have none.
+/// Marks the exceptions that the ranks throw when they fail together. Such an exception only
+/// repeats a failure. On a rank that failed, that rank's own exception is the nested cause; on the
+/// other ranks the chain of causes ends without one.
 struct [[gnu::visibility("default")]] Relayed {};
 
-/// The exception behind a relayed one, or null on a rank that did not fail.
+/// The first exception in the chain that is not `Relayed`, or null on a rank that did not fail.
 inline std::exception_ptr behind_relays(std::exception_ptr thrown) noexcept {
   while (thrown && is_a<Relayed>(thrown)) thrown = nested_in(thrown);
   return thrown;
 }
 
-/// Whether this rank threw only because another one failed.
+/// Whether this rank threw only because another rank failed.
 inline bool is_second_hand(const std::exception_ptr& thrown) noexcept {
   for (std::exception_ptr link = thrown; link; link = nested_in(link)) {
     link = behind_relays(link);
@@ -63,7 +65,7 @@ inline bool is_second_hand(const std::exception_ptr& thrown) noexcept {
   return false;
 }
 
-/// This rank's own exception, if it has one behind `thrown`.
+/// This rank's own exception behind any `Relayed` ones, or else `thrown` itself.
 inline std::exception_ptr own_exception(const std::exception_ptr& thrown) noexcept {
   const std::exception_ptr own = thrown ? behind_relays(thrown) : nullptr;
   return own ? own : thrown;
@@ -72,7 +74,7 @@ inline std::exception_ptr own_exception(const std::exception_ptr& thrown) noexce
 inline constexpr const char* not_a_std_exception = "an exception that is not a std::exception";
 inline constexpr const char* no_memory_for_words = "no memory to describe the error";
 
-/// A `what()` in its two parts.
+/// The two parts of a `what()`.
 struct Wording {
   std::string message;
   std::string place;  // " (at file:line)", or empty.
@@ -89,7 +91,7 @@ inline Wording wording_of(const std::exception_ptr& thrown) {
   return wording;
 }
 
-/// "no checkpoint; caused by: quota exceeded", with the first place that any of them has.
+/// "no checkpoint; caused by: quota exceeded", with the outermost place that is known.
 inline Wording wording_with_causes(const std::exception_ptr& thrown) {
   std::exception_ptr link = own_exception(thrown);
   Wording all = wording_of(link);

@@ -1,7 +1,7 @@
 #pragma once
 
-// All that is known of one error class or code. Handles and exceptions share it, so they can be
-// read after MPI has ended and from another shared object's copy of papiary.
+// All that is known of one error class or code. Handles and exceptions share the entry, so they can
+// be read after MPI has ended and from another shared object's copy of papiary.
 
 #include <atomic>
 #include <cstddef>
@@ -22,8 +22,8 @@ struct Entry;
 using EntryPtr = std::shared_ptr<const Entry>;
 
 struct EntryText {
-  std::string registry;  // Empty unless papiary registered it.
-  std::string name;      // Empty unless it is registered or predefined.
+  std::string registry;  // Empty unless papiary registered the entry.
+  std::string name;      // Empty unless the entry is registered or predefined.
   std::string text;
 };
 
@@ -81,7 +81,7 @@ inline std::string_view utf8_prefix(std::string_view text, std::size_t size) noe
   return text.substr(0, size);
 }
 
-/// The key to the entry inside a public type.
+/// Reaches the private entry of a public type, and makes such a type from an entry.
 struct EntryAccess {
   template <class Handle>
   static Handle wrap(EntryPtr entry) noexcept {

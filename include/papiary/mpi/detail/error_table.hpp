@@ -28,8 +28,8 @@ namespace papiary::detail {
 /// Nothing here throws an MpiError, since an MpiError is made from this table.
 class ErrorTable {
  public:
-  /// Held across a look-up and the change that follows from it. MPI's table needs it too: Open MPI
-  /// 4 and 5 and MPICH 5 crash when threads add at once.
+  /// Hold this lock across a look-up and the change that depends on the look-up. The lock also
+  /// guards MPI's own table: Open MPI 4 and 5 and MPICH 5 crash when threads add entries at once.
   [[nodiscard]] std::unique_lock<std::recursive_mutex> lock() const {
     return std::unique_lock{mutex_};
   }
@@ -71,7 +71,7 @@ class ErrorTable {
     return entry;
   }
 
-  /// Returns MPI's verdict. If it refuses, the entry stays whole.
+  /// Returns MPI's return code. If MPI refuses, the entry stays whole.
   int remove(const EntryPtr& entry) {
     const auto held = lock();
     if (const int rc = native_.remove(*entry); rc != MPI_SUCCESS) return rc;
@@ -134,7 +134,7 @@ class ErrorTable {
   }
 
  private:
-  // The views are into the entry that the key leads to.
+  // The names in a key point into the entry that the key leads to.
   using Key = std::tuple<std::string_view, std::string_view, bool>;
   static Key key(const Entry& entry) { return {entry.registry, entry.name, entry.is_class()}; }
 
@@ -142,7 +142,7 @@ class ErrorTable {
     return make_entry(value, std::move(parent), {{}, {}, native_text(value)});
   }
 
-  // Open MPI counts its values up.
+  // For Open MPI, which numbers its classes and codes in one rising sequence.
   [[nodiscard]] EntryPtr describe_numbered(int value) {
     const int error_class = native_class(value);
     if (error_class == value) return unnamed(value, nullptr);
@@ -167,7 +167,7 @@ class ErrorTable {
                       {{}, {}, error_class->text + mpich_error_stack(code)});
   }
 
-  // A value that another library added, or junk that looks like one.
+  // A value that another library added, or junk that looks like such a value.
   [[nodiscard]] EntryPtr describe_mpich_added(MpichValue code) {
     const int value = code.value;
     const EntryPtr own_class = find(code.without_code());
@@ -184,7 +184,7 @@ class ErrorTable {
     if (!native_.mpich_has_class(class_value)) return without_text;
     EntryPtr error_class = own_class ? own_class : unnamed(class_value, nullptr);
     if (value == class_value) return error_class;
-    // In doubt, a code in another library's class is taken to be one that it has added.
+    // If MPICH cannot tell, assume that a code exists only when its class is another library's.
     const bool exists = native_.mpich_has_code(code).value_or(!own_class);
     return exists ? unnamed(value, error_class) : make_entry(value, error_class);
   }

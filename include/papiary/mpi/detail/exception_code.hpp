@@ -19,8 +19,8 @@
 
 namespace papiary::detail {
 
-/// This process's entry of that name, registered now if need be. Where that cannot be done, the
-/// name and text are kept and the number is the nearest that MPI knows.
+/// This process's entry of that name, registered now if need be. If MPI cannot register the entry,
+/// the result keeps the name and text, and has the number of its class or MPI_ERR_OTHER.
 inline EntryPtr adopt(const EntryPtr& parent, const EntryText& words) {
   ErrorTable& table = error_table();
   const auto held = table.lock();

@@ -1,6 +1,6 @@
 #pragma once
 
-// An exception in the form in which it travels between ranks.
+// An exception, as the bytes that travel between ranks.
 
 #include <mpi.h>
 
@@ -24,7 +24,7 @@ struct Failure {
 
   EntryPtr entry;
   Wording with_causes;
-  std::size_t type = unlisted;  // Its position in the caller's list.
+  std::size_t type = unlisted;  // The position of the exception's type in the caller's list.
   Wording as_type = {};
 };
 
@@ -55,7 +55,7 @@ inline std::size_t take_size(std::string_view& bytes) {
   return size;
 }
 
-/// Strings of any bytes, each after its length.
+/// Appends the field's length and then the field, which may hold any bytes.
 inline void put(std::string& bytes, std::string_view field) {
   put_size(bytes, field.size());
   bytes.append(field);
@@ -88,7 +88,7 @@ inline std::string pack(const Failure& failure) {
   return bytes;
 }
 
-/// A code without a name arrives as its class, and a class without one as MPI_ERR_OTHER.
+/// A code without a name arrives as its class, and a class without a name as MPI_ERR_OTHER.
 inline EntryPtr local_entry(const EntryText& error_class, const EntryText& code) {
   EntryPtr parent = predefined_entry(MPI_ERR_OTHER);
   if (!error_class.registry.empty()) parent = adopt(nullptr, error_class);
@@ -100,12 +100,13 @@ inline EntryPtr local_entry(const EntryText& error_class, const EntryText& code)
   if (code.registry.empty()) return parent;
   if (!error_class.name.empty()) return adopt(parent, code);
 
-  // Registering it under MPI_ERR_OTHER would clash with its own library's later add_code.
+  // The class has no name. Registering the code under MPI_ERR_OTHER would make a later add_code of
+  // the code's own library fail.
   const EntryPtr known = error_table().find(code.registry, code.name, false);
   return known ? known : make_entry(MPI_ERR_OTHER, parent, code);
 }
 
-/// No bytes mean that the origin, or this rank, had no memory for them.
+/// Empty bytes mean that the origin, or this rank, ran out of memory.
 inline Failure unpack(std::string_view bytes) {
   if (bytes.empty()) return {predefined_entry(MPI_ERR_NO_MEM), {no_memory_for_words, {}}};
   const EntryText error_class{take(bytes), take(bytes), take(bytes)};

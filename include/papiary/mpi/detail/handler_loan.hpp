@@ -1,6 +1,6 @@
 #pragma once
 
-// Lends a handle an error handler that returns, and gives the old one back.
+// Makes a handle's errors return for a while, and then restores the handle's earlier error handler.
 
 #include <mpi.h>
 
@@ -15,7 +15,8 @@
 
 namespace papiary::detail {
 
-/// A communicator, a window or a file. Overloads cannot tell them apart: MPICH's are ints.
+/// A communicator, a window or a file. Overloads cannot tell the kinds apart, since MPICH's
+/// communicators and windows are both ints.
 struct HandlerOwner {
   enum class Kind { comm, window, file };
 
@@ -51,7 +52,7 @@ inline HandlerOwner comm_owner(MPI_Comm comm) noexcept {
   return {.kind = HandlerOwner::Kind::comm, .comm = comm};
 }
 
-/// Set once a handle has been freed. Its value may by then be that of another.
+/// Set once a handle has been freed. MPI may then give the same value to a new handle.
 using FreedFlag = std::shared_ptr<std::atomic<bool>>;
 
 class HandlerLoan;
@@ -84,15 +85,15 @@ inline void call_when_freed(MPI_Comm comm, MPI_Comm_delete_attr_function* callba
   MPI_Comm_free_keyval(&key);
 }
 
-// Takes no lock, since MPI may hold its own.
+// Takes no lock, since MPI may hold a lock of its own during the callback.
 template <class Handle>
 int note_freed(Handle, int, void* flag, void*) noexcept {
   *static_cast<std::atomic<bool>*>(flag) = true;
   return MPI_SUCCESS;
 }
 
-/// A communicator or window reports its end to an attribute. The attribute stays until then, since
-/// Open MPI 4 aborts if it is deleted from the delete callback of another.
+/// The flag that an attribute sets when the communicator or window is freed. The attribute is never
+/// deleted earlier, since Open MPI 4 aborts if one attribute's callback deletes another attribute.
 inline FreedFlag watch(HandlerLoans& loans, const HandlerOwner& owner) {
   std::erase_if(loans.watched, [](const auto& watched) { return watched.second->load(); });
   for (const auto& [known, flag] : loans.watched) {
@@ -111,7 +112,7 @@ inline FreedFlag watch(HandlerLoans& loans, const HandlerOwner& owner) {
   return flag;
 }
 
-// A file has no attributes, but leaves MPI's table of indices when it is closed.
+// A file has no attributes. A closed file is recognised by having left MPI's table of indices.
 #ifdef MPI_ABI_VERSION
 inline int file_index(MPI_File file) noexcept { return MPI_File_toint(file); }
 inline MPI_File file_at(int index) noexcept { return MPI_File_fromint(index); }
@@ -120,8 +121,8 @@ inline int file_index(MPI_File file) noexcept { return MPI_File_c2f(file); }
 inline MPI_File file_at(int index) noexcept { return MPI_File_f2c(index); }
 #endif
 
-/// Loans on one handle form a chain. One that ends before a newer one passes on the handler that
-/// it would have restored, so they may end in any order.
+/// The loans on one handle form a chain, and may end in any order. A loan that ends before a newer
+/// loan leaves the handle alone, and gives the newer loan the handler to restore.
 class HandlerLoan {
  public:
   explicit HandlerLoan(const HandlerOwner& owner) : owner_{owner} {
@@ -149,8 +150,9 @@ class HandlerLoan {
     const std::lock_guard lock{loans_.mutex};
     auto& loans = loans_.oldest_first;
     const auto later = loans.erase(std::find(loans.begin(), loans.end(), this));
-    // Without MPI_Init, a freed handle may mean that its session, and so MPI, has ended. Intel
-    // MPI 2021.17 then still claims to run, so MPICH's kin keep a reference rather than risk it.
+    // In a program without MPI_Init, a freed handle may mean that the session, and so MPI, has
+    // ended. Intel MPI 2021.17 then still claims to run. So on MPICH and the MPIs that derive from
+    // MPICH, leak the reference to the handler rather than call MPI.
     if (mpi_finalized() || (*freed_ && (is_mpich() || !mpi_initialized()))) return;
 
     const auto heir =
@@ -164,12 +166,13 @@ class HandlerLoan {
     if (lent_ != MPI_ERRORS_RETURN) MPI_Errhandler_free(&lent_);
   }
 
-  /// What MPI said of the handle. Unless it is MPI_SUCCESS, nothing was lent.
+  /// MPI's return code for the handle. Unless the code is MPI_SUCCESS, nothing was lent.
   [[nodiscard]] int status() const noexcept { return status_; }
 
  private:
-  // Open MPI 4 and 5 give the next file the index and address of a closed one, so there a handler
-  // of our own marks the file. MPICH needs none, and 5 would turn its errors into MPI_SUCCESS.
+  // Open MPI 4 and 5 give a new file the index and address of a closed file, so there a handler of
+  // papiary's tells the two apart. MPICH needs no such mark, and under any handler of a program's
+  // own MPICH 5 would return MPI_SUCCESS for errors.
   void mark_file() {
     const auto& loans = loans_.oldest_first;
     const auto newest = std::find_if(loans.rbegin(), loans.rend(),
@@ -184,7 +187,7 @@ class HandlerLoan {
 
   static void do_nothing(MPI_File*, int*, ...) noexcept {}
 
-  // Holds for the newest loan on a handle.
+  // The answer is right only for the newest loan on a handle.
   [[nodiscard]] bool owner_exists() const noexcept {
     if (owner_.file == MPI_FILE_NULL) return !*freed_;
     return file_at(file_index_) == owner_.file && owner_.has(lent_);

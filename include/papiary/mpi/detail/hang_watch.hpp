@@ -23,7 +23,7 @@
 namespace papiary::detail {
 
 struct HangPolicy {
-  std::atomic<double> limit_seconds{0};  // 0 until the program sets one.
+  std::atomic<double> limit_seconds{0};  // 0 until the program sets a limit.
   std::atomic<int> rank{-1};             // Kept, since a thread that fails may not call MPI.
 
   void note_rank() noexcept {
@@ -36,7 +36,7 @@ PAPIARY_DETAIL_SHARED inline HangPolicy& hang_policy() noexcept {
   return policy;
 }
 
-/// Prints the failure and exits, unless it is destroyed within the limit.
+/// Prints the failure and exits the process, unless the watch is destroyed within the limit.
 class HangWatch {
  public:
   HangWatch(std::exception_ptr failure, std::chrono::duration<double> limit)
@@ -70,7 +70,7 @@ class HangWatch {
   std::mutex mutex_;
   std::condition_variable end_;
   bool ended_ = false;
-  std::thread thread_;  // Last, since it uses the others.
+  std::thread thread_;  // Last, since the thread uses the other members.
 };
 
 /// Null if the program has set no limit. Also null if no thread can be started, since the rank must

@@ -15,7 +15,8 @@
 
 namespace papiary::detail {
 
-// MPICH's launcher drops what it has not read when the job is aborted. Waits a second at most.
+// Waits, for a second at most, until the launcher has read the pipe. MPICH's launcher drops unread
+// output when the job is aborted.
 inline void wait_until_read(int descriptor) noexcept {
   struct stat status{};
   if (fstat(descriptor, &status) != 0 || !S_ISFIFO(status.st_mode)) return;
@@ -25,8 +26,8 @@ inline void wait_until_read(int descriptor) noexcept {
   }
 }
 
-/// Prints the error with its causes, and then `remark` unless that is null. A negative rank is one
-/// that is not known.
+/// Prints the error with its causes, and then `remark` unless `remark` is null. A negative rank is
+/// not printed.
 inline void print_last_words(int rank, const std::exception_ptr& error,
                              const char* remark) noexcept {
   const auto print = [&](const char* prefix, const char* text) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// The exception types that a caller lists for `collectively`, and how one is made again from its
-// code and words.
+// The exception types that a caller lists for `collectively`, and how each rank makes such an
+// exception again from the code and the message.
 
 #include <concepts>
 #include <exception>
@@ -41,8 +41,8 @@ Exception constructed(const MpiErrorCode& code, const std::string& message,
   }
 }
 
-// A constructor may add words of its own, which the message already has. So the base that holds the
-// message is overwritten.
+// A constructor may add words to the message, such as a prefix, that the message has already. So
+// the base class that holds the message is overwritten afterwards.
 template <ListableException Exception>
 Exception remade(const MpiErrorCode& code, const Wording& wording, std::source_location where) {
   auto exception = constructed<Exception>(code, wording.message, where);
@@ -64,7 +64,8 @@ struct RelayedAs : Exception, Relayed {
   explicit RelayedAs(Exception base) : Exception(std::move(base)) {}
 };
 
-/// Throws it as `Relayed`, with `nested` in it unless that is null. A final type can have neither.
+/// Throws the exception, marked as `Relayed` and with `nested` as its cause unless `nested` is
+/// null. A final type can have neither the mark nor the cause.
 template <class Exception>
 [[noreturn]] void relay(Exception exception, const std::exception_ptr& nested) {
   if constexpr (std::is_final_v<Exception>) {
@@ -79,11 +80,12 @@ template <class Exception>
   }
 }
 
-/// One type of the list. Its position travels, since all ranks have the same list.
+/// One type of the caller's list. Only the position in the list travels, since all ranks have the
+/// same list.
 struct ListedType {
-  /// The exception's words, if it is of this type.
+  /// The exception's message and place, if the exception is of this type.
   std::optional<Wording> (*wording)(const std::exception_ptr&);
-  /// Throws this type, with the exception that is being handled nested in it.
+  /// Throws this type, with the exception that is being handled as the cause.
   void (*raise)(const MpiErrorCode&, const Wording&, std::source_location);
 };
 

@@ -1,7 +1,8 @@
 #pragma once
 
-// Which added codes exist in MPICH. MPI_Error_string crashes on one that does not, and MPICH shows
-// it in one way only: by the index of the next code that it gives out. Callers make errors return.
+// Which added codes exist in MPICH. MPI_Error_string crashes on a code that does not exist, and the
+// only evidence is the index of the next code that MPICH gives out. Callers must have made MPI's
+// errors return.
 
 #include <dlfcn.h>
 #include <mpi.h>
@@ -16,9 +17,9 @@
 
 namespace papiary::detail {
 
-/// MPICH gives out the indices of removed codes first, and then counts up. It goes on past its last
-/// code with values that crash MPI_Error_string, and each request that it refuses adds to a double
-/// free in MPI_Finalize. So a table that is known to be full is not asked.
+/// MPICH gives out the indices of removed codes first, and then counts up. Past the last index,
+/// MPICH gives out values that crash MPI_Error_string, and each refused request adds to a double
+/// free in MPI_Finalize. So MPICH is not asked for a code once its table is known to be full.
 class MpichCodes {
  public:
   /// A new code of the class. Nothing if there is no room, or MPICH refuses the class.
@@ -38,8 +39,8 @@ class MpichCodes {
     full_ = false;
   }
 
-  /// Takes a code of the class and gives it back, where that can be done. False if MPICH refuses
-  /// the class.
+  /// Takes a code of the class and gives the code back, if this MPICH can remove codes. False if
+  /// MPICH refuses the class.
   bool try_one(int error_class) {
     if (remove_ == nullptr) return true;
     const std::optional<int> value = take(error_class);
@@ -77,7 +78,8 @@ class MpichCodes {
     if (remove_ != nullptr && remove_(value) == MPI_SUCCESS) note_removed(value);
   }
 
-  // Learns what other libraries have taken: the indices that were free, and are not given out now.
+  // Learns which codes other libraries have added: an index that was free, and that MPICH does not
+  // give out now, has been taken.
   void survey() {
     std::vector<int> taken;
     while (const std::optional<int> value = take(MPI_ERR_OTHER)) {
@@ -88,8 +90,8 @@ class MpichCodes {
   }
 
   Remove remove_ = find_remove();
-  int highest_ = 0;     // Every index up to this one has been given out,
-  std::set<int> free_;  // and these have been given back.
+  int highest_ = 0;     // Every index up to this has been given out.
+  std::set<int> free_;  // The indices that have been given back.
   bool full_ = false;
   int spare_codes_ = 32;  // Without removal a survey uses up a code, and junk must not use up all.
 };

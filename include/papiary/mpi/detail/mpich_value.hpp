@@ -27,16 +27,17 @@ struct MpichValue {
   [[nodiscard]] int code_index() const noexcept { return (value >> 8) & last_code; }
   /// Of a code in an added class, that class.
   [[nodiscard]] int without_code() const noexcept { return value & ~(last_code << 8); }
-  /// Set in the codes of failed calls. An added code that reaches them is past the last.
+  /// These bits are set in the codes of failed calls. An added code has them only when MPICH has
+  /// run past its last index.
   [[nodiscard]] bool has_call_bits() const noexcept { return (value & 0x3ff80000) != 0; }
 };
 
-/// How far MPICH's table of messages is known to reach. Each version has another size, and looks up
-/// the index in a code without checking it. The table is sorted by name, so this has MPICH make a
-/// code for a name that comes after those of the codes that it hands out.
+/// The highest index that is known to be in MPICH's table of messages. Each version has another
+/// size, and MPICH looks up a code's index without checking the bounds. The table is sorted by
+/// name, so this function has MPICH make a code for a message that is late in the alphabet.
 inline int mpich_last_message() noexcept {
   using CreateCode = int (*)(int, int, const char*, int, int, const char*, const char*, ...);
-  constexpr int smallest_table = 893;  // That of MPICH 3.2.
+  constexpr int smallest_table = 893;  // The size in MPICH 3.2.
   const auto create = reinterpret_cast<CreateCode>(dlsym(RTLD_DEFAULT, "MPIR_Err_create_code"));
   if (create == nullptr) return smallest_table;
   const MpichValue late{create(MPI_SUCCESS, 0, "papiary", 0, MPI_ERR_OTHER, "**winnull", nullptr)};

@@ -1,7 +1,7 @@
 #pragma once
 
-// MPI's own table of errors. MPI_Error_string aborts or crashes on many ints, so this file's job
-// is to know which ones it can be asked about. Callers hold the lock of the ErrorTable.
+// MPI's own table of errors. MPI_Error_string aborts or crashes on many ints, so this file finds
+// out which ints are safe to ask about. Callers hold the lock of the ErrorTable.
 
 #include <mpi.h>
 
@@ -34,8 +34,9 @@ inline int mpich_classes_added() noexcept {
 /// Makes calls on MPI's table return their errors, which are raised on WORLD or on SELF.
 class TableErrorsReturn {
  public:
-  // MPICH 5 turns to WORLD's handler until SELF's is first set, even to its default. A program may
-  // rely on that, so SELF is left in that state; NativeTable asks nothing that it expects to fail.
+  // MPICH 5 raises these errors on WORLD until the handler of SELF is first set, even if set to the
+  // default. A program may rely on WORLD's handler, so an untouched SELF stays untouched. That is
+  // safe, because NativeTable makes no call that is expected to fail.
   TableErrorsReturn() {
     const HandlerOwner self = comm_owner(MPI_COMM_SELF);
     if (handler_loans().self_was_lent || !is_mpich() || !self.has(MPI_ERRORS_ARE_FATAL)) {
@@ -48,7 +49,7 @@ class TableErrorsReturn {
   std::optional<HandlerLoan> self_;
 };
 
-/// Gives MPI as much of the text as it holds. Open MPI refuses more.
+/// Gives MPI as much of the text as fits. Open MPI refuses a longer text.
 inline int set_native_text(int value, std::string_view text) {
   const std::string part{utf8_prefix(text, MPI_MAX_ERROR_STRING - 1)};
   return MPI_Add_error_string(value, part.c_str());
@@ -73,15 +74,15 @@ class NativeTable {
     return std::nullopt;
   }
 
-  /// A return code for which MPI_Error_class gives this added class. The standard makes every class
-  /// such a code, but Open MPI 4 and 5 answer MPI_ERR_UNKNOWN, so there a code stands in. Nothing
-  /// stands in where classes can be removed, since the code would keep its class from that.
+  /// A return code for which MPI_Error_class gives this added class. By the standard the class
+  /// itself will do, but Open MPI 4 and 5 answer MPI_ERR_UNKNOWN, so there a code stands in. No
+  /// code stands in on an MPI that can remove classes, since the code would block the removal.
   int return_code_for(int error_class, std::string_view text) {
     if (mpi_can_remove || native_class(error_class) == error_class) return error_class;
     return add(error_class, text).value_or(error_class);
   }
 
-  /// Returns MPI's verdict. If it refuses, the entry stays whole.
+  /// Returns MPI's return code. If MPI refuses, the entry stays whole.
   int remove(const Entry& entry) {
     const HandlerLoan world{comm_owner(MPI_COMM_WORLD)};
     const HandlerLoan self{comm_owner(MPI_COMM_SELF)};
@@ -99,7 +100,7 @@ class NativeTable {
     return MPI_SUCCESS;
   }
 
-  /// Whether MPICH has this added class. MPICH 5 has none in the callbacks of MPI_Finalize.
+  /// Whether MPICH has this added class. During MPI_Finalize, MPICH 5 has no added classes.
   bool mpich_has_class(int error_class) {
     const int index = MpichValue{error_class}.class_index();
     if (index == 0 || index > mpich_classes_added()) return false;
@@ -113,8 +114,8 @@ class NativeTable {
     return mpich_codes_.exists(code.code_index());
   }
 
-  /// Whether an added value that Open MPI puts in MPI_ERR_UNKNOWN is a class. Versions 4 and 5 say
-  /// that of every added class, and tell it from a code only by letting a code be added to it.
+  /// Whether an added value that Open MPI puts in MPI_ERR_UNKNOWN is a class. Versions 4 and 5 put
+  /// every added class there, and the only test for a class is to add a code to the value.
   bool open_mpi_takes_as_class(int value) {
     const auto [answer, is_new] = open_mpi_classes_.try_emplace(value, false);
     if (is_new) {
@@ -125,7 +126,7 @@ class NativeTable {
   }
 
  private:
-  // A full table is not asked, for the reason that MpichCodes gives.
+  // MPICH is not asked when its table is full, for the reason that MpichCodes gives.
   std::optional<int> add_class() {
     if (is_mpich() && removed_classes_ == 0 && mpich_classes_added() == MpichValue::last_class) {
       return std::nullopt;
@@ -138,7 +139,8 @@ class NativeTable {
 
   std::optional<int> add_code(int error_class) {
     if (is_mpich()) {
-      // A value past the last cannot be removed, and would keep its class from being removed.
+      // First learn whether the table is full. A code past the last index cannot be removed, and
+      // would block the removal of its class.
       if (mpi_can_remove) mpich_codes_.try_one(MPI_ERR_OTHER);
       return mpich_codes_.take(error_class);
     }
@@ -147,7 +149,7 @@ class NativeTable {
     return value;
   }
 
-  int removed_classes_ = 0;  // How many of those that papiary removed are still free.
+  int removed_classes_ = 0;  // How many classes papiary has removed and not yet reused.
   MpichCodes mpich_codes_;
   std::map<int, bool> open_mpi_classes_;
 };

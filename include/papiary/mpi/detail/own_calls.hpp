@@ -8,7 +8,7 @@ namespace papiary::detail {
 
 PAPIARY_DETAIL_SHARED inline constinit thread_local int own_mpi_calls = 0;
 
-// While one lives, this thread's calls are papiary's.
+// While an object of this class lives, this thread's MPI calls count as papiary's.
 class OwnMpiCalls {
  public:
   OwnMpiCalls() noexcept { ++own_mpi_calls; }

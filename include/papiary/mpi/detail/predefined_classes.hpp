@@ -76,8 +76,8 @@ inline constexpr PredefinedClass predefined_classes[] = {
     {MPI_ERR_UNSUPPORTED_DATAREP, "MPI_ERR_UNSUPPORTED_DATAREP", "unsupported data representation"},
     {MPI_ERR_UNSUPPORTED_OPERATION, "MPI_ERR_UNSUPPORTED_OPERATION", "unsupported operation"},
     {MPI_ERR_WIN, "MPI_ERR_WIN", "invalid window"},
-// A header's version does not tell which of the newer classes it has: Open MPI 5 claims MPI 3.1 and
-// has three, and Intel MPI 2021.13 has one. The standard ABI has all, but not as macros.
+// The version in mpi.h does not tell which of the newer classes exist: Open MPI 5 claims MPI 3.1
+// and has three, and Intel MPI 2021.13 has one. The standard ABI has all, but not as macros.
 #if defined(MPI_ERR_PROC_ABORTED) || MPI_VERSION >= 5
     {MPI_ERR_PROC_ABORTED, "MPI_ERR_PROC_ABORTED", "a peer process has aborted"},
 #endif

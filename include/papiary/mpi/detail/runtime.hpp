@@ -1,6 +1,6 @@
 #pragma once
 
-// Which MPI this is, what it can do, and whether it runs.
+// Which MPI this is, what that MPI can do, and whether MPI is running.
 
 #include <mpi.h>
 
@@ -34,7 +34,7 @@ inline int world_rank() noexcept {
   return rank;
 }
 
-/// What this asks of MPI, any thread may ask.
+/// Safe on any thread: MPI allows these queries at every level of thread support.
 inline bool this_thread_may_call_mpi() noexcept {
   if (!mpi_running()) return false;
   int level = MPI_THREAD_SINGLE;
@@ -53,8 +53,8 @@ inline bool mpi_runs_for(MPI_Comm comm) noexcept {
   return !mpi_finalized() && (!is_predefined(comm) || mpi_initialized());
 }
 
-/// Before MPI 4, MPI_Error_string ends the process unless MPI runs. The library is asked, since it
-/// may be newer or older than the header.
+/// Before MPI 4, MPI_Error_string ends the process unless MPI runs. The version comes from the
+/// library, which may be newer or older than the header.
 inline bool mpi_describes_errors() noexcept {
   int version = 0;
   int subversion = 0;
@@ -74,7 +74,7 @@ inline std::string native_text(int value) {
 /// Whether errors are MPICH's, as they also are in Intel's MPI, Cray's and MVAPICH.
 inline bool is_mpich() noexcept {
 #ifdef MPI_ABI_VERSION
-  // The library is chosen when the program starts. Vendors change its name, but not its messages.
+  // The library is chosen at run time. Vendors rename MPICH, but keep its messages.
   static const bool mpich = [] {
     char text[MPI_MAX_ERROR_STRING] = {};
     int length = 0;
@@ -83,17 +83,18 @@ inline bool is_mpich() noexcept {
   }();
   return mpich;
 #else
-  return MPI_ERR_LASTCODE == 0x3fffffff;  // Its codes are fields of bits.
+  return MPI_ERR_LASTCODE == 0x3fffffff;  // MPICH's codes are fields of bits.
 #endif
 }
 
-/// Hidden, so that each shared object has its own.
+/// Keeps the shared object that makes this call in memory. The function is hidden, so that each
+/// shared object has a copy of its own.
 [[gnu::visibility("hidden")]] inline void keep_this_module_loaded() noexcept {
   static std::atomic<bool> done{false};
   if (!done.exchange(true)) keep_loaded(&done);
 }
 
-// MPI 4.1 added removal. These stand in for it where it is missing.
+// Where MPI cannot remove classes and codes, these functions refuse.
 #if PAPIARY_DETAIL_MPI_CAN_REMOVE
 inline int remove_error_string(int value) noexcept { return MPI_Remove_error_string(value); }
 inline int remove_error_value(int value, bool is_class) noexcept {

@@ -19,7 +19,7 @@ class Step {
   /// Refuses a communicator on which the ranks cannot agree.
   Step(MPI_Comm comm, std::span<const ListedType> listed, std::source_location where);
 
-  /// For a rank that threw nothing. Returns if no rank did.
+  /// For a rank that threw nothing. Returns if no rank threw.
   void succeed() const;
 
   /// For a rank that is handling the exception of its function.
@@ -40,7 +40,7 @@ decltype(auto) call_or_fail(const Step& step, Function&& function) {
   }
 }
 
-// A function of its own, so that the result is built in place: a move could throw on one rank.
+// A separate function, so that the result is built in place: a move could throw on one rank.
 template <class Function>
 std::invoke_result_t<Function> agreed_result(const Step& step, Function&& function) {
   std::invoke_result_t<Function> result = call_or_fail(step, std::forward<Function>(function));
