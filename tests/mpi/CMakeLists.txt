@@ -28,7 +28,8 @@ papiary_add_mpi_run(mpi_tests SUITE mpi_check RANKS 2)
 papiary_add_mpi_run(mpi_tests SUITE mpi_plugin RANKS 2)
 papiary_add_mpi_run(mpi_tests SUITE mpi_threads RANKS 2)
 
-papiary_add_mpi_tests(mpi_private_comm_tests SOURCES private_comm_test.cpp LIBRARIES papiary::compiled_mpi)
+papiary_add_mpi_tests(mpi_private_comm_tests SOURCES private_comm_test.cpp
+  LIBRARIES papiary::compiled_mpi)
 papiary_add_mpi_run(mpi_private_comm_tests SUITE private_communicators RANKS 2)
 
 add_executable(mpi_scenarios scenarios.cpp)
