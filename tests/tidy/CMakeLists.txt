@@ -38,7 +38,7 @@ file(GLOB users CONFIGURE_DEPENDS "${tests}/compatibility/*.cpp" "${tests}/compa
   "${tests}/packaging/*/*.cpp")
 # These must be in the global namespace.
 set(global ${users})
-list(FILTER global INCLUDE REGEX "/(forward_declarations|own_operators).cpp")
+list(FILTER global INCLUDE REGEX "/(forward_declarations|own_operators|own_mpi_operators).cpp")
 list(REMOVE_ITEM users ${global})
 join_programs(tidy_users "${CMAKE_CURRENT_BINARY_DIR}/users.cpp" ${users})
 target_sources(tidy_users PRIVATE ${global} "${tests}/headers/together/format.cpp")
