@@ -151,7 +151,7 @@ BOOST_FIXTURE_TEST_CASE(any_other_code_stays_an_mpi_error, Solver) {
   registry.translate<std::domain_error>(theirs);
   registry.translate<Singular>(stalled);
   registry.translate<NoConvergence>(diverged);
-  for (const int rc : {static_cast<int>(MPI_ERR_ARG), theirs.value(), stalled.value()}) {
+  for (const int rc : std::vector<int>{MPI_ERR_ARG, theirs.value(), stalled.value()}) {
     const auto error = thrown_by<MpiError>([&] { registry.check(rc, "halo"); });
     BOOST_TEST((error.value() == rc && error.message().starts_with("halo: ")));
   }
@@ -175,7 +175,7 @@ BOOST_FIXTURE_TEST_CASE(a_type_has_one_code_and_that_code_is_an_error, Solver) {
   registry.translate<const NoConvergence&>(diverged.value());
   BOOST_TEST(refuses(MPI_ERR_ARG, "already has the code",
                      [&] { registry.translate<NoConvergence>(stalled); }));
-  for (const int junk : {static_cast<int>(MPI_SUCCESS), -5}) {
+  for (const int junk : std::vector<int>{MPI_SUCCESS, -5}) {
     BOOST_TEST(
         refuses(MPI_ERR_ARG, "is not an error code", [&] { registry.translate<Singular>(junk); }));
   }
