@@ -4,7 +4,7 @@
 
 #include "mpi/helpers.hpp"
 
-// The program exports nothing, so the plugin has its own table and its own category.
+// The program exports nothing, and the plugin hides its symbols. They still have one error table.
 BOOST_AUTO_TEST_SUITE(mpi_plugin)
 
 using namespace papiary;
@@ -37,6 +37,7 @@ BOOST_FIXTURE_TEST_CASE(a_plugins_code_resolves_to_its_text_and_class, LoadedPlu
   const MpiErrorCode code = plugin->add_code();
   const MpiError error = checked(code.value());
   BOOST_TEST(says(error, "From the plugin"));
+  BOOST_TEST(error.name() == "code");
   BOOST_TEST((error.code() == code && error.error_class() == code.error_class()));
 
   const MpiErrorRegistry registry{"host"};

@@ -1,4 +1,4 @@
-papiary_add_folder_tests(papi LIBRARIES papiary::compiled_papi)
+papiary_add_folder_tests(papi LIBRARIES papiary::compiled_papi papiary_test_heap)
 
 foreach(program static_storage other_version)
   add_executable(${program} ${program}.cpp)

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "papi/helpers.hpp"
+#include "support/heap.hpp"
 
 BOOST_AUTO_TEST_SUITE(event_set, *papiary::test::needs_perf_event())
 
@@ -161,6 +162,26 @@ BOOST_AUTO_TEST_CASE(a_set_is_made_from_names_or_events) {
   BOOST_TEST(names_of(EventSet{parse_event_list("page-faults, task-clock")}.events()) == both);
   BOOST_TEST(names_of(EventSet{std::list{faults, task_clock}}.events()) == both);
   BOOST_TEST(names_of(EventSet{Event{faults}, Event{task_clock}}.events()) == both);
+}
+
+BOOST_AUTO_TEST_CASE(a_stop_into_a_buffer_allocates_nothing_alone_or_shared) {
+  EventSet set{major_faults, faults};
+  EventSet host{faults, major_faults};
+  for (const bool shared : {false, true}) {
+    if (shared) host.start();
+    std::array<long long, 3> values{-1, -1, -1};
+    set.start();
+    BOOST_TEST(
+        refuses(PapiErrc::buffer_size, "too small", [&] { set.stop(std::span{values}.first(1)); }));
+    set.reset();
+    touch_pages(500);
+    const long long before = heap.allocations;
+    set.stop(values);
+    const long long allocations = heap.allocations - before;
+    BOOST_TEST(allocations == 0);
+    BOOST_TEST((values[0] == 0 && about(values[1], 500) && values[2] == -1 && !set.running()));
+    BOOST_TEST(refuses(PapiErrc::not_running, "Start it first", [&] { set.stop(values); }));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(the_c_interface_sees_a_set_by_its_native_handle, *needs_papi()) {

@@ -134,6 +134,40 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_measured_is_refused_before_the_work_runs) {
   BOOST_TEST(calls == 0);
 }
 
+BOOST_AUTO_TEST_CASE(each_call_gets_a_fresh_input_and_the_set_up_is_not_counted) {
+  struct Pages {
+    long long untouched = 300;
+    std::unique_ptr<int> only_moves;
+  };
+  const auto set_up = [] { return touch_pages(2000), Pages{}; };
+  const auto by_reference = [](auto& pages) { touch_pages(std::exchange(pages.untouched, 1)); };
+  const auto by_value = [](Pages pages) { touch_pages(pages.untouched); };
+  const std::vector events{faults};
+  for (const RepeatedCounts& counts :
+       {measure_repeatedly(faults, set_up, by_reference, {.repeats = 5}),
+        measure_repeatedly({faults}, set_up, by_value, {.repeats = 5}),
+        measure_repeatedly(events, touching(2000), touching(300), {.repeats = 5})}) {
+    BOOST_TEST(about_net(counts.median(faults), 300));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(sorting_with_a_set_up_counts_what_the_first_sort_does, *needs_pmu()) {
+  std::vector<std::uint64_t> unsorted(2000);
+  for (std::size_t i = 0; i < unsorted.size(); ++i) unsorted[i] = scrambled(i, 3);
+  const auto sort = [](std::vector<std::uint64_t>& values) { std::ranges::sort(values); };
+  std::vector<std::uint64_t> copy = unsorted;
+  const auto first = EventSet{instructions}.measure([&] { sort(copy); }).as<double>(0);
+  const RepeatedCounts counts = measure_repeatedly(instructions, [&] { return unsorted; }, sort);
+  BOOST_TEST(within(counts.median(instructions), 0.97 * first, 1.01 * first));
+}
+
+BOOST_AUTO_TEST_CASE(the_overhead_is_the_one_that_the_table_prints) {
+  const RepeatedCounts counts = measure_repeatedly(task_clock, [] {}, {.repeats = 5});
+  BOOST_TEST(counts.overhead("task-clock") > 0);
+  const auto whole = static_cast<long long>(counts.overhead(task_clock));
+  BOOST_TEST(says(printed(counts), std::to_string(whole) + "  perf::TASK-CLOCK"));
+}
+
 BOOST_AUTO_TEST_CASE(work_that_throws_leaves_the_counters_free, *needs_papi()) {
   BOOST_CHECK_THROW(
       static_cast<void>(measure_repeatedly(faults, [] { throw std::range_error{"work"}; })),

@@ -21,7 +21,7 @@ template <class... Parameter>
 std::tuple<Parameter...> parameters_of(int (*)(Parameter...));
 
 inline Region mpi_region(RegionName call) noexcept {
-  return RegionAccess::enter(own_mpi_calls == 0 ? process_marker() : nullptr, call.text);
+  return RegionAccess::enter(own_mpi_calls() == 0 ? process_marker() : nullptr, call.text);
 }
 
 }  // namespace papiary::detail

@@ -16,17 +16,20 @@
 namespace papiary {
 namespace detail {
 
-PAPIARY_DETAIL_SHARED inline constinit bool job_has_started = false;
+struct Job {
+  bool has_started = false;
+  // papiary's own duplicate of the job's communicator, from profile_job to MPI_Finalize.
+  std::optional<MPI_Comm> communicator;
+};
 
-// papiary's own duplicate of the job's communicator, from profile_job to MPI_Finalize.
-PAPIARY_DETAIL_SHARED inline constinit std::optional<MPI_Comm> job_communicator;
+inline Job& job() noexcept { return process_wide<Job>("job", this_papi); }
 
 // MPI_Finalize deletes the attributes of MPI_COMM_SELF first, while all of MPI still works.
 inline int report_in_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/,
                               void* /*extra*/) noexcept {
   WholeRun* const run = own_whole_run();
-  if (!job_communicator) return MPI_SUCCESS;
-  MPI_Comm& comm = *job_communicator;
+  if (!job().communicator) return MPI_SUCCESS;
+  MPI_Comm& comm = *job().communicator;
   int rank = 0;
   MPI_Comm_rank(comm, &rank);
 
@@ -50,7 +53,7 @@ inline int report_in_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/,
 // Rank 0's environment decides, since a launcher may pass it on to some ranks only.
 inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source_location where) {
   require_intracommunicator(comm, "profile_job", where);
-  if (std::exchange(job_has_started, true)) return;
+  if (std::exchange(job().has_started, true)) return;
   const OwnMpiCalls own_calls;
   int rank = 0;
   check_mpi(MPI_Comm_rank(comm, &rank), "MPI_Comm_rank", where);
@@ -66,7 +69,7 @@ inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source
   MPI_Comm own = MPI_COMM_NULL;
   int key = 0;
   check_mpi(MPI_Comm_dup(comm, &own), "MPI_Comm_dup", where);
-  job_communicator = own;
+  job().communicator = own;
   keep_this_module_loaded();
   check_mpi(MPI_Comm_create_keyval(copy_nothing<MPI_Comm>, report_in_finalize, &key, nullptr),
             where);

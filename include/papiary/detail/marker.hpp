@@ -11,6 +11,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "papiary/detail/module_note.hpp"
+
 namespace papiary::detail {
 
 // OpenMP as the caller's file was compiled. Files with and without it may be parts of one program.
@@ -36,11 +38,13 @@ struct Marker {
 
 // The process's profiler, or null. Its name is plain, so that a program can export it to plugins.
 extern "C" {
-[[gnu::visibility("default")]] inline const Marker* papiary_marker_1 = nullptr;
+[[gnu::used, gnu::visibility("default")]] inline const Marker* papiary_marker_1 = nullptr;
 }
 
+// The note lets a profiler find a copy of the variable that a library hides.
 // <atomic> would take longer to compile than all the rest.
 inline const Marker* process_marker() noexcept {
+  PAPIARY_DETAIL_NOTE(PAPIARY_DETAIL_MARKER_NOTE, papiary_marker_1);
   return __atomic_load_n(&papiary_marker_1, __ATOMIC_ACQUIRE);
 }
 

@@ -10,9 +10,12 @@
 #include <papiary needs C++20>
 #endif
 
-// Marks state of which a process has one copy, whichever shared libraries use it. The tag is part
-// of the symbol's name: raise it when a release changes the layout of anything that is shared.
-#define PAPIARY_DETAIL_SHARED [[gnu::visibility("default"), gnu::abi_tag("papiary_abi_3")]]
+// Raise it, and the tag below, when a release changes the layout of anything that process_wide.hpp
+// shares. Releases that differ in it share nothing.
+#define PAPIARY_DETAIL_ABI 3
+
+// Marks a variable that only saves a look-up, so that a module may have its own or use another's.
+#define PAPIARY_DETAIL_CACHE [[gnu::visibility("default"), gnu::abi_tag("papiary_abi_3")]]
 
 // Starts each definition in an .ipp file. With PAPIARY_COMPILED, one file of the program compiles
 // those definitions and the others link to them.

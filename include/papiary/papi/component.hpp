@@ -5,8 +5,10 @@
 
 #include <source_location>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "papiary/papi/detail/options/option_loan.hpp"
 #include "papiary/papi/detail/runtime/site.hpp"
 #include "papiary/papi/name.hpp"
 #include "papiary/papi/option.hpp"
@@ -78,45 +80,27 @@ class Component {
 /// Every component that this PAPI was built with, enabled or not.
 std::vector<Component> components(std::source_location where = std::source_location::current());
 
-/// Puts a component's option back when it is destroyed; made by `Component::scoped`.
+/// Puts a component's option back when it is destroyed; made by `Component::scoped`. Guards of one
+/// option may end in any order: the newest holds, and after the last the first value is back.
 template <class T>
 class ScopedOption {
   using Option = OptionTag<OptionScope::component, T, OptionAccess::read_write>;
 
  public:
   /// Takes over the duty to put the option back.
-  ScopedOption(ScopedOption&& other) noexcept
-      : component_{other.component_},
-        option_{other.option_},
-        site_{other.site_},
-        previous_{other.previous_} {
-    other.option_.write = nullptr;
-  }
+  ScopedOption(ScopedOption&& other) noexcept : loan_{std::exchange(other.loan_, nullptr)} {}
   ScopedOption& operator=(ScopedOption&&) = delete;
 
-  ~ScopedOption() {
-    if (option_.write == nullptr) return;
-    try {
-      option_.write(site_, component_, previous_);
-    } catch (const PapiError&) {  // NOLINT(bugprone-empty-catch): PAPI has ended; nothing to undo.
-    }
-  }
+  ~ScopedOption() { detail::end_option_loan(loan_); }
 
  private:
   friend class Component;
 
   ScopedOption(Component component, Option option, const T& value, const detail::Site& site)
-      : component_{component},
-        option_{option},
-        site_{site},
-        previous_{option.read(site, component)} {
-    option.write(site, component, value);
-  }
+      : loan_{detail::begin_option_loan(site, component.index(), option.constant,
+                                        [&] { option.write(site, component, value); })} {}
 
-  Component component_;
-  Option option_;
-  detail::Site site_;
-  T previous_;
+  detail::OptionLoan* loan_;
 };
 
 }  // namespace papiary

@@ -16,11 +16,12 @@ namespace opt {
 
 /// The domain that a set takes when it gets its first event (PAPI_DEFDOM).
 inline constexpr OptionTag<OptionScope::component, Domain, OptionAccess::read_write> default_domain{
-    detail::read_default_domain, detail::write_default_domain};
+    detail::read_default_domain, detail::write_default_domain, PAPI_DEFDOM};
 
 /// The granularity that a set takes when it gets its first event (PAPI_DEFGRN).
 inline constexpr OptionTag<OptionScope::component, Granularity, OptionAccess::read_write>
-    default_granularity{detail::read_default_granularity, detail::write_default_granularity};
+    default_granularity{detail::read_default_granularity, detail::write_default_granularity,
+                        PAPI_DEFGRN};
 
 /// How many counters it has (PAPI_MAX_HWCTRS). This is the CPU model's figure, also in a virtual
 /// machine that hides them; a disabled component gives 0 or -1. For a CPU that PAPI does not know,

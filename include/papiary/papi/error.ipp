@@ -2,6 +2,8 @@
 
 #include "papiary/papi/error.hpp"
 
+#include "papiary/detail/process_wide.hpp"
+
 namespace papiary {
 namespace detail {
 
@@ -49,7 +51,7 @@ PAPIARY_DETAIL_INLINE const char* papi_error_text(int value) noexcept {
   return value == PAPI_OK ? "no error" : "an unknown PAPI error";
 }
 
-// Compared by name, because each plugin may hold a copy at an address of its own.
+// Compared by name, because another release in the same process has its own.
 class [[gnu::visibility("default")]] PapiCategory final : public std::error_category {
  public:
   const char* name() const noexcept override { return "PAPI"; }
@@ -60,19 +62,8 @@ class [[gnu::visibility("default")]] PapiCategory final : public std::error_cate
   }
 };
 
-PAPIARY_DETAIL_SHARED inline const std::error_category& one_papi_category() noexcept {
-  // Never destroyed: errors are thrown and read while other statics are torn down.
-  union Immortal {
-    constexpr Immortal() : category{} {}
-    ~Immortal() {}  // NOLINT(modernize-use-equals-default): a union's default would be deleted.
-    PapiCategory category;
-  };
-  static constinit Immortal immortal;
-  return immortal.category;
-}
-
 PAPIARY_DETAIL_INLINE const std::error_category& papi_category() noexcept {
-  return one_papi_category();
+  return process_wide<PapiCategory>("PAPI category");
 }
 
 }  // namespace detail

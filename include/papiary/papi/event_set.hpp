@@ -71,6 +71,9 @@ class EventSet {
   /// Opens one more event, in a stopped set.
   void add(Name name);
 
+  /// The same, by PAPI's code for the event.
+  void add(int code, Where where = Where::current()) { add({Event{code, where}, where}); }
+
   /// Takes an event out of a stopped set. The others keep their order.
   void remove(Name name);
 
@@ -99,6 +102,15 @@ class EventSet {
 
   /// Stops counting, and returns the counts.
   Counts stop(Where where = Where::current()) { return stop_as("EventSet::stop", where); }
+
+  /// The same, as raw bits into the first `size()` places of `values`, with no allocation. If they
+  /// do not fit, it throws and the set counts on.
+  template <class = void>  // So that `stop({})` is not ambiguous.
+  void stop(std::span<long long> values, Where where = Where::current()) {
+    const bool quick =
+        counters_ != nullptr && counters_->can_stop_quickly() && counters_->fits(values);
+    quick ? finish_stop(counters_->stop_quickly(), values, where) : stop_slowly(values, where);
+  }
 
   /// Counts while `work()` runs. The set is stopped afterwards, also when `work` throws. The
   /// optimiser must compute what `work` returns, and what it stores through its captures, between
@@ -201,7 +213,10 @@ class EventSet {
   int prepare_start(const char* call, Where where);
   Counts stop_slowly(const char* call, Where where);
   Counts finish_stop(int status, const char* call, Where where);
-  static int read_slowly(const detail::QuickPath& counters, std::span<long long> values);
+  void stop_slowly(std::span<long long> values, Where where);
+  void finish_stop(int status, std::span<long long> values, Where where);
+  static int read_slowly(const detail::QuickPath& counters, std::span<long long> values,
+                         pid_t thread);
   [[nodiscard]] std::error_code cause_of(int status) const noexcept;
   [[noreturn, gnu::cold]] void fail_to_start(int status, const char* call, Where where);
   [[noreturn, gnu::cold]] void fail_to_read(int status, Where where) const;

@@ -127,9 +127,23 @@ PAPIARY_DETAIL_INLINE detail::View& EventSet::view(Where where) {
   return {view()->events(), view()->finish_quick_stop({call, where}, status)};
 }
 
+PAPIARY_DETAIL_INLINE void EventSet::stop_slowly(std::span<long long> values, Where where) {
+  const detail::Site site{"EventSet::stop", where};
+  if (running() && values.size() < size()) view()->fail(site, PAPI_EBUF);
+  for (std::size_t i = 0; const long long value : view(where).stop(site)) values[i++] = value;
+}
+
+PAPIARY_DETAIL_INLINE void EventSet::finish_stop(int status, std::span<long long> values,
+                                                 Where where) {
+  const std::vector<long long>& counts =
+      view()->finish_quick_stop({"EventSet::stop", where}, status);
+  for (std::size_t i = 0; i < counts.size(); ++i) values[i] = counts[i];
+}
+
 [[gnu::noinline]] PAPIARY_DETAIL_INLINE int EventSet::read_slowly(const detail::QuickPath& counters,
-                                                                  std::span<long long> values) {
-  return detail::Share::read_slowly(counters, values);
+                                                                  std::span<long long> values,
+                                                                  pid_t thread) {
+  return detail::Share::read_slowly(counters, values, thread);
 }
 
 PAPIARY_DETAIL_INLINE std::error_code EventSet::cause_of(int status) const noexcept {

@@ -29,16 +29,16 @@ PAPIARY_DETAIL_INLINE void library::shutdown(std::source_location where) {
     // In a forked child this drops the parent's sets first, which PAPI would otherwise stop.
     const detail::Call call{site};
     const std::string holder = detail::ThreadOwners::find(
-        call, [](pid_t thread, const detail::Recipe&) { return thread != detail::this_thread.id; });
+        call, [](pid_t thread, const detail::Recipe&) { return thread != detail::thread_id(); });
     if (!holder.empty()) call.fail(PapiErrc::is_running, {holder, " is running on another thread"});
     detail::ThreadOwners::of_this_thread(call).evict_all(call, detail::Share::State::lost);
     // PAPI would leave the descriptors of other threads open.
-    for (detail::Handle* const handle : detail::open_handles) {
+    for (detail::Handle* const handle : detail::open_handles()) {
       if (handle != nullptr) handle->close(call);
     }
     PAPI_shutdown();
   }
-  detail::process.ended = true;
+  detail::process().ended = true;
 }
 
 }  // namespace papiary

@@ -127,7 +127,7 @@ PAPIARY_DETAIL_INLINE void write_itimer(const Site& site, const Library& /*libra
                    0};
   call.check(PAPI_set_opt(PAPI_DEF_ITIMER, &option), "PAPI_set_opt");
   // Multiplexing copies the timer when it is set up, so that has to be done again.
-  process.multiplex_ready = false;
+  process().multiplex_ready = false;
 }
 
 // Writing PAPI_DEF_MPX_NS crashes; the timer's interval is the same variable.

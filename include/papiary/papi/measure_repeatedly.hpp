@@ -57,6 +57,32 @@ template <std::invocable Work>
   return measure_repeatedly({name}, work, options, name.where());
 }
 
+/// The same for work that changes its input, as sorting does: it counts `work(set_up())`, without
+/// `set_up`. The work may take the input by reference, or `set_up` may return nothing.
+template <NameRange Names, std::invocable SetUp, detail::TakesResultOf<SetUp> Work>
+[[nodiscard]] RepeatedCounts measure_repeatedly(
+    Names&& names, SetUp&& set_up, Work&& work, const RepeatOptions& options = {},
+    std::source_location where = std::source_location::current()) {
+  const auto call = [&](detail::Readings& readings) { detail::count_call(readings, set_up, work); };
+  return detail::repeat(detail::copied_names(names), {call}, options.repeats, where);
+}
+
+/// With a set-up, for names in braces.
+template <std::invocable SetUp, detail::TakesResultOf<SetUp> Work>
+[[nodiscard]] RepeatedCounts measure_repeatedly(
+    std::initializer_list<Name> names, SetUp&& set_up, Work&& work,
+    const RepeatOptions& options = {},
+    std::source_location where = std::source_location::current()) {
+  return measure_repeatedly<std::initializer_list<Name>&>(names, set_up, work, options, where);
+}
+
+/// With a set-up, for one event.
+template <std::invocable SetUp, detail::TakesResultOf<SetUp> Work>
+[[nodiscard]] RepeatedCounts measure_repeatedly(Name name, SetUp&& set_up, Work&& work,
+                                                const RepeatOptions& options = {}) {
+  return measure_repeatedly({name}, set_up, work, options, name.where());
+}
+
 }  // namespace papiary
 
 #ifndef PAPIARY_COMPILED

@@ -18,10 +18,6 @@
 namespace papiary {
 namespace detail {
 
-// By PAPI's number: it passes its handler nothing else. A plugin with a copy of its own has its own
-// handler too, so an entry is written by the copy that arms, whichever copy built the handle.
-PAPIARY_DETAIL_SHARED inline constinit std::array<const Handle*, max_handles> armed_handles{};
-
 class Subscription final : public Trigger {
  public:
   Subscription(Event on, int threshold, OverflowMode mode,
@@ -33,7 +29,7 @@ class Subscription final : public Trigger {
   }
 
   void arm(const Call& call, const Handle& set) override {
-    armed_handles[static_cast<std::size_t>(set.id())] = &set;
+    open_handles();  // The first look-up in a module must not come in a signal handler.
     if (!timer_driven) require_free_signal(call, component_at(cpu_component).hardware_intr_sig);
     const int flags = timer_driven ? PAPI_OVERFLOW_FORCE_SW : 0;
     const int status =
@@ -53,13 +49,13 @@ class Subscription final : public Trigger {
   }
 
  private:
-  // PAPI keeps one handler for a whole set.
+  // PAPI keeps one handler for a whole set, and passes it only the set's number.
   static void dispatch(int id, void* address, long long bits, void* /*context*/) noexcept {
     const int saved_errno = errno;
     int indices[64];
     int count = std::size(indices);
     const Handle* const set =
-        id > 0 && id < max_handles ? armed_handles[static_cast<std::size_t>(id)] : nullptr;
+        id > 0 && id < max_handles ? open_handles()[static_cast<std::size_t>(id)] : nullptr;
     if (set != nullptr && PAPI_get_overflow_event_index(id, bits, indices, &count) == PAPI_OK) {
       for (const int index : std::span{indices, static_cast<std::size_t>(count)}) {
         const Event& event = set->recipe().events[static_cast<std::size_t>(index)];

@@ -34,6 +34,10 @@ class RepeatedCounts {
   /// The most that a call counted. Throws as `min` does.
   [[nodiscard]] double max(Name name) const { return of(name).max; }
 
+  /// What measuring itself counted in a call, as the median: this has been taken off the others.
+  /// Throws as `min` does.
+  [[nodiscard]] double overhead(Name name) const { return of(name).overhead; }
+
   /// The events, in the order in which they were named.
   [[nodiscard]] std::span<const Event> events() const& noexcept { return events_; }
   /// The same from a temporary, as a copy that a range-for keeps alive.

@@ -9,7 +9,7 @@ namespace detail {
 
 // The timers crash before PAPI has started. A thread that has made a call needs no lock to know.
 inline void require_started(const Site& site) {
-  if (this_thread.serial == 0 || PAPI_is_initialized() == PAPI_NOT_INITED) [[unlikely]] {
+  if (this_thread().life == 0 || this_thread().life != *process().mark) [[unlikely]] {
     const Call call{site};
   }
 }

@@ -7,6 +7,7 @@
 
 #include "papiary/detail/keep_loaded.hpp"
 #include "papiary/profile/detail/recording/marking.hpp"
+#include "papiary/profile/detail/recording/module_markers.hpp"
 
 namespace papiary {
 namespace detail {
@@ -18,14 +19,13 @@ struct Collectors {
 
   void publish(const Lock& /*held*/) noexcept {
     marker.state = newest_first.empty() ? nullptr : newest_first.front().get();
-    const Marker* const published = marker.state != nullptr ? &marker : nullptr;
-    __atomic_store_n(&papiary_marker_1, published, __ATOMIC_RELEASE);
+    if (ProfilerState* const newest = marker.state) newest->gets_marked_regions = true;
+    publish_marker(marker.state != nullptr ? &marker : nullptr);
   }
 };
 
-PAPIARY_DETAIL_SHARED inline Collectors& collectors(const Lock& /*held*/) {
-  static auto& all = *new Collectors;
-  return all;
+inline Collectors& collectors(const Lock& /*held*/) {
+  return process_wide<Collectors>("collectors", this_papi);
 }
 
 // One profiler's place among them.
@@ -44,6 +44,7 @@ class Collector {
 
   ~Collector() {
     const Lock lock;
+    if (*place_) (*place_)->gets_marked_regions = false;
     all_->newest_first.erase(place_);
     all_->publish(lock);
   }

@@ -27,11 +27,28 @@ add_module(second SHARED second compiled_module)
 add_module(plugin MODULE plugin module)
 add_module(compiled_plugin MODULE plugin compiled_module)
 
-foreach(program with_libraries with_exports without_exports)
+# Libraries that keep papiary to themselves, as a library with a C interface does.
+set(script "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/entries.map")
+add_module(sealed_first SHARED first module)
+add_module(sealed_second SHARED second compiled_module)
+add_module(sealed_plugin MODULE plugin compiled_module)
+target_link_options(sealed_first PRIVATE ${script} LINKER:--gc-sections)
+target_link_options(sealed_second PRIVATE LINKER:-Bsymbolic)
+target_link_options(sealed_plugin PRIVATE ${script} LINKER:-Bsymbolic,--gc-sections)
+
+add_library(marks MODULE marks.cpp)
+target_link_libraries(marks PRIVATE papiary::annotate)
+target_link_options(marks PRIVATE ${script} LINKER:--gc-sections)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")  # Clang's needs a plugin for the linker.
+  set_target_properties(marks PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+endif()
+
+foreach(program with_libraries with_sealed_libraries with_exports without_exports)
   add_executable(${program})
   target_link_libraries(${program} PRIVATE host module)
 endforeach()
 target_link_libraries(with_libraries PRIVATE -Wl,--no-as-needed first second)
+target_link_libraries(with_sealed_libraries PRIVATE -Wl,--no-as-needed sealed_first sealed_second)
 set_target_properties(with_exports PROPERTIES ENABLE_EXPORTS ON)
 
 # One program from a file of each mode.

@@ -15,6 +15,11 @@ const Module& this_module() {
             const auto region = profiler.region(name);
             action();
           },
+      .in_marked_region =
+          [](const char* name, Action action) {
+            const auto region = papiary::region(name);
+            action();
+          },
       .catch_papi_error =
           [](Action action) {
             try {

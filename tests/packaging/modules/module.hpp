@@ -12,6 +12,7 @@ struct Module {
   long long (*stop)(papiary::EventSet& set);
   long long (*measure)(papiary::EventSet& set, Action action);
   void (*in_region)(papiary::Profiler& profiler, const char* name, Action action);
+  void (*in_marked_region)(const char* name, Action action);
   std::error_code (*catch_papi_error)(Action action);
   bool (*is_no_event)(std::error_code code);
   int (*register_error)();

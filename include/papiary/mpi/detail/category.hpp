@@ -7,6 +7,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "papiary/detail/process_wide.hpp"
 #include "papiary/detail/text.hpp"
 #include "papiary/mpi/detail/error_table.hpp"
 
@@ -39,9 +40,8 @@ class [[gnu::visibility("default")]] MpiCategory final : public std::error_categ
   }
 };
 
-PAPIARY_DETAIL_SHARED inline const std::error_category& mpi_category() {
-  static const auto* const category = new MpiCategory;  // Outlives every static that may throw.
-  return *category;
+inline const std::error_category& mpi_category() {
+  return process_wide<MpiCategory>("MPI category");
 }
 
 }  // namespace papiary::detail

@@ -17,6 +17,7 @@
 #include <tuple>
 #include <vector>
 
+#include "papiary/detail/process_wide.hpp"
 #include "papiary/mpi/detail/entry.hpp"
 #include "papiary/mpi/detail/exception_type.hpp"
 #include "papiary/mpi/detail/native_table.hpp"
@@ -198,12 +199,6 @@ class ErrorTable {
   PrivateComms private_comms_;
 };
 
-// Never destroyed, since errors are also checked in the destructors of statics. Not on the heap,
-// since a rank without memory must still agree with the others.
-PAPIARY_DETAIL_SHARED inline ErrorTable& error_table() {
-  alignas(ErrorTable) static std::byte storage[sizeof(ErrorTable)];
-  static auto* const table = new (storage) ErrorTable;
-  return *table;
-}
+inline ErrorTable& error_table() { return process_wide<ErrorTable>("error table"); }
 
 }  // namespace papiary::detail

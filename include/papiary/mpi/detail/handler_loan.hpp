@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "papiary/detail/process_wide.hpp"
 #include "papiary/mpi/detail/runtime.hpp"
 
 namespace papiary::detail {
@@ -64,11 +65,7 @@ struct HandlerLoans {
   std::atomic<bool> self_was_lent{false};
 };
 
-// Never destroyed, since a guard may live in a static.
-PAPIARY_DETAIL_SHARED inline HandlerLoans& handler_loans() {
-  static auto* const loans = new HandlerLoans;
-  return *loans;
-}
+inline HandlerLoans& handler_loans() { return process_wide<HandlerLoans>("handler loans"); }
 
 template <class Handle>
 int copy_nothing(Handle, int, void*, void*, void*, int* copied) noexcept {

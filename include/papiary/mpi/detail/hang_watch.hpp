@@ -16,7 +16,7 @@
 #include <thread>
 #include <utility>
 
-#include "papiary/detail/prelude.hpp"
+#include "papiary/detail/process_wide.hpp"
 #include "papiary/mpi/detail/last_words.hpp"
 #include "papiary/mpi/detail/runtime.hpp"
 
@@ -31,10 +31,7 @@ struct HangPolicy {
   }
 };
 
-PAPIARY_DETAIL_SHARED inline HangPolicy& hang_policy() noexcept {
-  static HangPolicy policy;
-  return policy;
-}
+inline HangPolicy& hang_policy() noexcept { return process_wide<HangPolicy>("hang policy"); }
 
 /// Prints the failure and exits the process, unless the watch is destroyed within the limit.
 class HangWatch {

@@ -13,7 +13,7 @@
 #include <string>
 #include <string_view>
 
-#include "papiary/detail/prelude.hpp"
+#include "papiary/detail/process_wide.hpp"
 #include "papiary/mpi/detail/causes.hpp"
 #include "papiary/mpi/detail/runtime.hpp"
 
@@ -101,9 +101,8 @@ class LastMessage {
   PerThread<ByRegistry> failures_{destroy};
 };
 
-PAPIARY_DETAIL_SHARED inline const LastMessage& last_message() noexcept {
-  static const LastMessage message;
-  return message;
+inline const LastMessage& last_message() noexcept {
+  return process_wide<LastMessage>("last message");
 }
 
 }  // namespace papiary::detail

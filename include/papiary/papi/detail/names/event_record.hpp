@@ -1,10 +1,7 @@
 #pragma once
 
-#include <forward_list>
 #include <string>
-#include <string_view>
 
-#include "papiary/papi/detail/runtime/process.hpp"
 #include "papiary/papi/event_traits.hpp"
 
 namespace papiary::detail {
@@ -33,22 +30,5 @@ struct EventRecord {
   bool rejected = false;  // libpfm4 cannot encode it.
   bool retired = false;   // A software-defined event whose counter has been destroyed.
 };
-
-PAPIARY_DETAIL_SHARED inline std::forward_list<EventRecord>& event_records(const Lock& /*held*/) {
-  static auto& records = *new std::forward_list<EventRecord>;
-  return records;
-}
-
-inline EventRecord* find_record(const Lock& held, std::string_view name) {
-  for (EventRecord& record : event_records(held)) {
-    if (record.name == name) return &record;
-  }
-  return nullptr;
-}
-
-inline EventRecord& record_for(const Lock& held, std::string_view name) {
-  if (EventRecord* const record = find_record(held, name)) return *record;
-  return event_records(held).emplace_front(EventRecord{.name = std::string{name}});
-}
 
 }  // namespace papiary::detail

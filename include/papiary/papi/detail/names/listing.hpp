@@ -9,8 +9,9 @@
 #include <string_view>
 #include <utility>
 
-#include "papiary/papi/detail/names/event_record.hpp"
+#include "papiary/papi/detail/names/event_records.hpp"
 #include "papiary/papi/detail/names/kernel_events.hpp"
+#include "papiary/papi/detail/names/libpfm_names.hpp"
 #include "papiary/papi/detail/runtime/components.hpp"
 
 namespace papiary::detail {
@@ -67,9 +68,8 @@ struct SavedListing {
   std::string names;
 };
 
-PAPIARY_DETAIL_SHARED inline SavedListing& saved_listing(const Lock& /*held*/,
-                                                         std::string_view key) {
-  static auto& all = *new std::forward_list<SavedListing>;
+inline SavedListing& saved_listing(const Lock& /*held*/, std::string_view key) {
+  auto& all = process_wide<std::forward_list<SavedListing>>("listings", this_papi);
   for (SavedListing& saved : all) {
     if (saved.key == key) return saved;
   }
@@ -94,12 +94,14 @@ inline std::string_view listed_names(const Call& call, std::string_view key, Lis
 inline std::string_view native_names(const Call& call, int index) {
   constexpr int most = 500;
   const PAPI_component_info_t& info = component_at(index);
-  if (index == cpu_component && papi_lacks_cpu()) {
-    std::string& names = saved_listing(call, "perf::").names = "";
+  if (index == cpu_component) {
+    std::string& names = saved_listing(call, info.name).names;
+    if (names.empty() && !papi_lacks_cpu()) names = libpfm_names(call);
+    if (!names.empty()) return names;
     for_each_kernel_event([&](const auto& event) { names += concat({event.name, "\n"}); });
     return names;
   }
-  if (index != cpu_component && !is_sde(index) && info.num_native_events > most) return {};
+  if (!is_sde(index) && info.num_native_events > most) return {};
   return listed_names(call, info.name, Listing::natives(index), is_sde(index));
 }
 

@@ -4,20 +4,22 @@
 
 #include <papi.h>
 
+#include <climits>
 #include <cstdlib>
 #include <cstring>
 
 #include "papiary/detail/keep_loaded.hpp"
 #include "papiary/papi/detail/runtime/machine.hpp"
 #include "papiary/papi/detail/runtime/process.hpp"
+#include "papiary/papi/detail/runtime/set_number.hpp"
 #include "papiary/papi/detail/runtime/site.hpp"
 
 namespace papiary::detail {
 
 // Whether PAPI, once started, has been shut down by anybody. Call it with the lock held.
 inline bool papi_has_ended() noexcept {
-  if (process.started_in != 0 && PAPI_is_initialized() == PAPI_NOT_INITED) process.ended = true;
-  return process.ended;
+  if (process().started_in != 0 && PAPI_is_initialized() == PAPI_NOT_INITED) process().ended = true;
+  return process().ended;
 }
 
 [[noreturn]] inline void fail_ended(const Site& site) {
@@ -43,16 +45,16 @@ inline void require_matching_version(const Site& site) {
 }
 
 // Grows PAPI's table of sets to its final size. Set 0 stays taken: after a shutdown PAPI refuses
-// every other number, but crashes on that one. So does the last, as the marker.
+// every other number, but crashes on that one. The last set stays too, for `forget_parent`.
 inline void reserve_handles() noexcept {
   int made[max_handles / 2 + 1];
   for (int& id : made) {
     id = PAPI_NULL;
     PAPI_create_eventset(&id);
   }
-  process.marker_set = made[max_handles / 2];
+  process().last_set = made[max_handles / 2];
   for (int& id : made) {
-    if (id > 0 && id != process.marker_set) PAPI_destroy_eventset(&id);
+    if (id > 0 && id != process().last_set) PAPI_destroy_eventset(&id);
   }
 }
 
@@ -61,7 +63,7 @@ inline void reserve_handles() noexcept {
 // a shutdown clears those.
 inline void forget_parent(const Site& site) {
   int state = 0;
-  if (PAPI_state(process.marker_set, &state) != PAPI_OK) {
+  if (PAPI_state(process().last_set, &state) != PAPI_OK) {
     site.fail(PapiErrc::conflict,
               {"the application has started PAPI again in this forked child, after which PAPI "
                "confuses the parent's events. Let papiary use it first"});
@@ -77,27 +79,52 @@ inline void forget_parent(const Site& site) {
   std::strcpy(const_cast<char*>(info->disabled_reason), "PAPI cannot start it in a forked child");
 }
 
-inline unsigned long papi_thread_id() { return static_cast<unsigned long>(syscall(SYS_gettid)); }
+inline unsigned long papi_thread_id() {
+  const auto id = static_cast<pid_t>(syscall(SYS_gettid));
+  process().last_asked.store(id, std::memory_order_relaxed);
+  return static_cast<unsigned long>(id);
+}
+
+// Voids every number that papiary has from an earlier life of PAPI.
+inline void mark_new_life(Process& state) noexcept {
+  state.life = state.life % (INT_MAX - 2 * life_step + 1) + life_step;
+  state.mark = const_cast<int*>(std::end(PAPI_get_hardware_info()->reserved) - 1);
+  *state.mark = state.life;
+}
 
 inline void start_papi(const Site& site) {
   require_matching_version(site);
+  Process& state = process();
+  const bool forked = state.started_in != 0 && state.started_in != getpid();
   // A second start could end the application's sets (PAPI_ALLOW_STOLEN).
-  if (process.started_in != 0 || PAPI_is_initialized() == PAPI_NOT_INITED) {
+  if (forked || PAPI_is_initialized() == PAPI_NOT_INITED) {
     // Without descriptors PAPI would start, with its components disabled for good.
     if (lacks_descriptors(4)) fail_no_descriptors(site, "starting PAPI");
     if (PAPI_VERSION >> 16 == 0x0702 && std::getenv("PAPI_USER_EVENTS_FILE") != nullptr) {
       site.fail(PapiErrc::not_supported,
                 {"PAPI 7.2 crashes while it reads PAPI_USER_EVENTS_FILE. Unset that variable"});
     }
-    if (process.started_in != 0) forget_parent(site);
+    if (forked) forget_parent(site);
     site.check(PAPI_library_init(PAPI_VER_CURRENT), "PAPI_library_init");
   }
+  state.restarted_by = state.last_asked.exchange(getpid());
   // This fails if the application has used several threads already; the lock covers for it.
   PAPI_thread_init(papi_thread_id);
   keep_loaded(reinterpret_cast<const void*>(papi_thread_id));
   reserve_handles();
-  process.multiplex_ready = false;
-  process.started_in = getpid();
+  mark_new_life(state);
+  state.multiplex_ready = false;
+  state.started_in = getpid();
+}
+
+// A shutdown frees what PAPI has for each thread, but only the thread that calls it forgets that.
+inline void require_fresh_thread(const Site& site) {
+  const int last_used = this_thread().life;
+  const bool one_restart = last_used + life_step == process().life;
+  if (last_used == 0 || (one_restart && thread_id() == process().restarted_by)) return;
+  site.fail(PapiErrc::not_initialized,
+            {"PAPI has been shut down and started again by another thread, and would crash on this "
+             "one, which has used it before. Count on a new thread, or do not restart PAPI"});
 }
 
 // While one exists, PAPI is running, knows this thread, and is used by no other Call.
@@ -105,12 +132,15 @@ class Call : public Site, public Lock {
  public:
   explicit Call(const Site& site) : Site{site} {
     if (papi_has_ended()) fail_ended(site);
-    if (process.started_in != getpid()) start_papi(site);
+    const Process& state = process();
+    if (state.started_in != getpid() || *state.mark != state.life) start_papi(site);
+    if (this_thread().life != state.life) require_fresh_thread(site);
+    this_thread().life = state.life;
     // Name look-ups crash on a thread that PAPI has not seen. It is never unregistered: that
     // would free the sets that the application made on it.
     check(PAPI_register_thread(), "PAPI_register_thread");
-    if (this_thread.serial == 0) this_thread.serial = next_serial(*this);
-    this_thread.warm_handle = 0;
+    if (this_thread().serial == 0) this_thread().serial = next_serial(*this);
+    this_thread().warm_handle = 0;
   }
 
   Call(const char* name, std::source_location where) : Call{Site{name, where}} {}

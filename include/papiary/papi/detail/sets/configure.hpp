@@ -71,8 +71,8 @@ inline void write_multiplex(const Call& call, const Recipe& recipe, int id) {
   if (software && cpu) {
     if (lacks_pmu()) fail_no_pmu(call, "Multiplex::software");
     // Without this call all events but one read 0; a second one forgets the sets that exist.
-    if (!process.multiplex_ready) call.check(PAPI_multiplex_init(), "PAPI_multiplex_init");
-    process.multiplex_ready = true;
+    if (!process().multiplex_ready) call.check(PAPI_multiplex_init(), "PAPI_multiplex_init");
+    process().multiplex_ready = true;
   }
   PAPI_option_t option{};
   PAPI_get_opt(PAPI_DEF_MPX_NS, &option);

@@ -38,7 +38,7 @@ inline void require_readable(const Site& site, const EventRecord& record) {
 class Corrector {
  public:
   // Comes before PAPI_start of the set `id`, so that nothing can fail after it.
-  Corrector(const Call& call, int id, const Recipe& recipe)
+  Corrector(const Call& call, SetNumber id, const Recipe& recipe)
       : id_{id}, spare_(recipe.events.size()) {
     const Reading reading = traits_of(recipe.component).reading;
     readable_ = reading != Reading::once;
@@ -82,7 +82,8 @@ class Corrector {
   int correct(int (*function)(int, long long*), long long* values) noexcept {
     const NoCancellation whole;
     const std::lock_guard lock{mutex_};
-    if (const int status = function != nullptr ? function(id_, values) : PAPI_OK) return status;
+    if (const int status = function != nullptr ? function(id_.get(), values) : PAPI_OK)
+      return status;
     for (Watched& event : events_) {
       long long& value = *values++;
       if (event.source && !event.source->read(value)) return PAPI_ESYS;
@@ -93,7 +94,7 @@ class Corrector {
     return fell_ ? PAPI_ECLOST : PAPI_OK;
   }
 
-  int id_;
+  SetNumber id_;
   bool readable_;
   bool needs_papi_ = false;
   bool fell_ = false;  // Somebody has cleared a counter, so no later difference can be trusted.

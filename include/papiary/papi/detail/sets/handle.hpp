@@ -23,8 +23,10 @@
 
 namespace papiary::detail {
 
-// The open handles, by PAPI's number for them. Guarded by the lock.
-PAPIARY_DETAIL_SHARED inline constinit std::array<Handle*, max_handles> open_handles{};
+// The open handles, by PAPI's number for them. They change only under the lock.
+inline std::array<Handle*, max_handles>& open_handles() noexcept {
+  return process_wide<std::array<Handle*, max_handles>>("handles", this_papi);
+}
 
 // Only the thread that built a handle starts and reads it. docs/architecture.md has its states.
 class Handle {
@@ -49,7 +51,7 @@ class Handle {
       direct_ = configure_directly(call, recipe_);
     } else {
       exact_ = traits_of(recipe.component).reading == Reading::exact;
-      configure(call, recipe_, id_);
+      configure(call, recipe_, id());
     }
     // After an overflow, some kernels do not resume an event that is not its group's leader.
     if (!recipe_.triggers.empty()) add(call, recipe_.triggers[0]->event);
@@ -65,7 +67,8 @@ class Handle {
 
   // Its events are in PAPI's order.
   [[nodiscard]] const Recipe& recipe() const noexcept { return recipe_; }
-  [[nodiscard]] int id() const noexcept { return id_; }
+  [[nodiscard]] const SetNumber& number() const noexcept { return number_; }
+  [[nodiscard]] int id() const noexcept { return number_.is_valid() ? number_.get() : PAPI_NULL; }
   [[nodiscard]] State state() const noexcept { return state_; }
 
   // Whether a bare PAPI_read or PAPI_stop gives its values.
@@ -85,14 +88,14 @@ class Handle {
   [[nodiscard]] long long* values() noexcept { return values_.data(); }
 
   [[nodiscard]] bool is_stopped_here() const noexcept {
-    return thread_ == this_thread.serial && state_ == State::stopped;
+    return thread_ == this_thread().serial && state_ == State::stopped && number_.is_valid();
   }
 
   // The application may have unregistered the thread, which frees its sets.
   [[nodiscard]] bool can_start(const Call& /*call*/) const noexcept {
     int ignored = 0;
     return is_stopped_here() && !recipe_.needs_fresh_handle() &&
-           PAPI_state(id_, &ignored) == PAPI_OK;
+           PAPI_state(id(), &ignored) == PAPI_OK;
   }
 
   // Appending is the one change that PAPI gets right, and a rebuild for each would be quadratic.
@@ -109,7 +112,7 @@ class Handle {
 
   // Whether PAPI_start of it needs no lock.
   [[nodiscard]] bool is_warm() const noexcept {
-    return this_thread.warm_handle == serial_ && state_ == State::stopped;
+    return this_thread().warm_handle == serial_ && is_stopped_here();
   }
 
   // PAPI_start opens a set again if the thread has touched another since. That reads tables which a
@@ -118,13 +121,13 @@ class Handle {
     // A rehearsal could call the user's handler.
     if (recipe_.uses_timer() || !recipe_.triggers.empty()) return PAPI_OK;
     if (const int status = direct_ ? PAPI_OK : rehearse(call)) return status;
-    if (!recipe_.needs_fresh_handle()) this_thread.warm_handle = serial_;
+    if (!recipe_.needs_fresh_handle()) this_thread().warm_handle = serial_;
     return PAPI_OK;
   }
 
   // For a caller that launches the handle or calls PAPI_stop itself, to keep all else out of the
   // count. `note_start` comes before `launch`.
-  int launch() noexcept { return direct_ ? direct_->start() : PAPI_start(id_); }
+  int launch() noexcept { return direct_ ? direct_->start() : PAPI_start(id()); }
   void note_start() noexcept {
     if (direct_) direct_->forget_missed();
     for (long long& value : values_) value = 0;
@@ -134,7 +137,7 @@ class Handle {
     if (state_ == State::closed) return status;
     int flags = 0;
     const bool runs =
-        status != PAPI_OK && PAPI_state(id_, &flags) == PAPI_OK && (flags & PAPI_RUNNING) != 0;
+        status != PAPI_OK && PAPI_state(id(), &flags) == PAPI_OK && (flags & PAPI_RUNNING) != 0;
     state_ = status == PAPI_OK ? State::stopped : runs ? State::stuck : State::spent;
     return status;
   }
@@ -142,8 +145,8 @@ class Handle {
   // These three return PAPI's status. After each, `values()` has a reading of that moment.
 
   int start(const Call& call) {
-    if (!starts_from_zero()) corrector_ = std::make_unique<Corrector>(call, id_, recipe_);
-    this_thread.warm_handle = 0;
+    if (!starts_from_zero()) corrector_ = std::make_unique<Corrector>(call, number_, recipe_);
+    this_thread().warm_handle = 0;
     note_start();
     int status = launch();
     if (status != PAPI_OK) note_stop(status);
@@ -156,20 +159,20 @@ class Handle {
   int read() noexcept {
     if (direct_) return unless_papi_has_ended(direct_->read(values()));
     const NoCancellation whole;
-    return corrector_ ? corrector_->read(values()) : PAPI_read(id_, values());
+    return corrector_ ? corrector_->read(values()) : PAPI_read(id(), values());
   }
 
   int stop() noexcept {
     if (direct_) return note_stop(unless_papi_has_ended(direct_->stop(values())));
     const NoCancellation whole;
-    const int status = corrector_ ? corrector_->stop(values()) : PAPI_stop(id_, values());
+    const int status = corrector_ ? corrector_->stop(values()) : PAPI_stop(id(), values());
     corrector_.reset();
     return note_stop(status);
   }
 
   // For a multiplexed handle: later readings are of what is counted after the last one.
   int restart_estimates() noexcept {
-    if (!direct_) return PAPI_reset(id_);
+    if (!direct_) return PAPI_reset(id());
     direct_->restart_estimates();
     return PAPI_OK;
   }
@@ -181,7 +184,7 @@ class Handle {
     const PAPI_component_info_t& info = component_at(recipe_.component);
     std::vector<long long> padded(values.size() + static_cast<std::size_t>(info.num_cntrs));
     for (std::size_t i = 0; i < values.size(); ++i) padded[recipe_.position(events[i])] = values[i];
-    const int status = direct_ ? PAPI_ENOSUPP : PAPI_write(id_, padded.data());
+    const int status = direct_ ? PAPI_ENOSUPP : PAPI_write(id(), padded.data());
     if (status == PAPI_ENOSUPP || status == PAPI_ECMP) {
       call.fail(PapiErrc::not_supported,
                 {"the component ", info.name, " cannot write its counters"});
@@ -194,17 +197,17 @@ class Handle {
   void halt(const Lock& held) noexcept {
     if (state_ == State::running || state_ == State::stuck) stop();
     corrector_.reset();
-    if (state_ == State::stuck && exact_ && force_stop(held, id_, values())) state_ = State::spent;
+    if (state_ == State::stuck && exact_ && force_stop(held, id(), values())) state_ = State::spent;
   }
 
   // A forked child shares its parent's descriptors: stopping them would freeze the parent's counts.
   void close(const Lock& held) noexcept {
     if (state_ != State::closed && process_ == getpid() && !papi_has_ended()) {
       halt(held);
-      PAPI_cleanup_eventset(id_);
-      int doomed = id_;
+      PAPI_cleanup_eventset(id());
+      int doomed = id();
       PAPI_destroy_eventset(&doomed);
-      this_thread.warm_handle = 0;
+      this_thread().warm_handle = 0;
     }
     disown();
   }
@@ -225,16 +228,16 @@ class Handle {
       call.fail(PapiErrc::no_memory, {"a process can have ", max_handles - 3, " sets at a time"});
     }
     // PAPI gives numbers anew in a forked child, and when the application unregisters a thread.
-    Handle*& entry = open_handles[static_cast<std::size_t>(id)];
+    Handle*& entry = open_handles()[static_cast<std::size_t>(id)];
     if (entry != nullptr) entry->disown();
     entry = this;
     entry_ = &entry;
-    id_ = id;
+    number_ = {id, *process().mark};
     state_ = State::stopped;
   }
 
-  static int unless_papi_has_ended(int status) noexcept {
-    return PAPI_is_initialized() == PAPI_NOT_INITED ? PAPI_ENOINIT : status;
+  [[nodiscard]] int unless_papi_has_ended(int status) const noexcept {
+    return number_.is_valid() ? status : PAPI_ENOEVST;
   }
 
   int add_to_papi(const Call& call, const Event& event) {
@@ -242,7 +245,7 @@ class Handle {
     const int code = code_to_count(call, record_of(event));
     state_ = State::spent;  // A failed add opens the other events again, which can fail as well.
     errno = 0;
-    return PAPI_add_event(id_, code);
+    return PAPI_add_event(id(), code);
   }
 
   int add_directly(const Call& call, const Event& event) {
@@ -267,7 +270,7 @@ class Handle {
     corrector_.reset();
     if (entry_ != nullptr) *entry_ = nullptr;
     entry_ = nullptr;
-    id_ = PAPI_NULL;
+    number_ = {};
     state_ = State::closed;
   }
 
@@ -308,16 +311,16 @@ class Handle {
   }
 
   State state_ = State::closed;
-  int id_ = PAPI_NULL;
+  SetNumber number_;
   bool exact_ = false;
   bool holds_thread_ = false;
   Recipe recipe_;
   std::vector<long long> values_;
   std::unique_ptr<DirectCounters> direct_;
   std::unique_ptr<Corrector> corrector_;  // While it runs, unless it starts from zero.
-  Handle** entry_ = nullptr;              // In `open_handles`, of which a plugin may have its own.
+  Handle** entry_ = nullptr;              // In `open_handles`.
   const std::uint64_t serial_;
-  const std::uint64_t thread_ = this_thread.serial;
+  const std::uint64_t thread_ = this_thread().serial;
   const pid_t process_ = getpid();
 };
 

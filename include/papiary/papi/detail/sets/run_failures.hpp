@@ -13,7 +13,7 @@ namespace papiary::detail {
 // Throws if another thread counts the event. `because` ends the message.
 inline void require_no_other_thread(const Call& call, const Event& event, const char* because) {
   const std::string holder = ThreadOwners::find(call, [&](pid_t thread, const Recipe& other) {
-    return thread != this_thread.id && other.has(event);
+    return thread != thread_id() && other.has(event);
   });
   if (holder.empty()) return;
   call.fail(PapiErrc::is_running,
@@ -57,7 +57,7 @@ inline void require_startable(const Call& call, const Recipe& recipe) {
 [[noreturn]] inline void fail_to_start(const Call& call, const Recipe& recipe, int status) {
   if (is_perf(recipe.component)) require_perf_event_open(call, "starting the set");
   if (status == PAPI_EISRUN) {
-    const long long counted = recipe.attach != Recipe::none ? recipe.attach : this_thread.id;
+    const long long counted = recipe.attach != Recipe::none ? recipe.attach : thread_id();
     const std::string holder = ThreadOwners::find(call, [&](pid_t thread, const Recipe& other) {
       return thread == counted && other.component == recipe.component && other.holds_thread();
     });
@@ -65,7 +65,7 @@ inline void require_startable(const Call& call, const Recipe& recipe) {
     if (!holder.empty()) fail_held(call, component, holder, recipe.exclusive_feature());
     call.fail(PapiErrc::is_running,
               {"the thread's ", component,
-               " counters are held by a set that was started outside this copy of papiary. PAPI "
+               " counters are held by a set that was started outside papiary. PAPI "
                "runs one set for each thread and component: stop that one first"});
   }
   if (status == PAPI_ECOUNT) fail_no_descriptors(call, "starting the set");
@@ -85,11 +85,17 @@ inline void require_startable(const Call& call, const Recipe& recipe) {
     case PapiErrc::buffer_size:
       site.fail(cause, {"the buffer is too small for the set's ", recipe.events.size(), " events"});
     case PapiErrc::wrong_thread:
-      site.fail(cause, {"the set was started ", started,
-                        ", and only that thread can read or stop it. Use one set for each thread"});
+      site.fail(cause,
+                {"the set was started ", started, ", and only that thread can read or stop it. ",
+                 recipe.attach != Recipe::none || recipe.cpu != Recipe::none
+                     ? "To watch from a monitoring thread, start the set on that thread: with "
+                       "opt::attach, or opt::cpu and Granularity::system, it counts the same "
+                       "wherever it is started"
+                     : "Use one set for each thread"});
     case PapiErrc::no_event_set:
-      site.fail(cause, {"PAPI has freed the running set, as it does when the application calls "
-                        "PAPI_unregister_thread"});
+      site.fail(cause,
+                {"PAPI has freed the running set, as it does when the application shuts PAPI down "
+                 "and starts it again, or calls PAPI_unregister_thread. Start the set again"});
     case PapiErrc::counters_lost:
       fail_counters_lost(site, recipe);
     case PapiErrc::run_too_short:

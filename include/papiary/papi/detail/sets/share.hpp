@@ -62,9 +62,9 @@ class Share : public QuickPath {
   }
 
   // The rest of a read, for values that are not simply PAPI's. `path` is the base of a `Share`.
-  static int read_slowly(const QuickPath& path, std::span<long long> values) {
+  static int read_slowly(const QuickPath& path, std::span<long long> values, pid_t thread) {
     const auto& self = static_cast<const Share&>(path);
-    const bool exact = self.exact_reader_.load(std::memory_order_relaxed) == this_thread.id;
+    const bool exact = self.exact_reader_.load(std::memory_order_relaxed) == thread;
     return exact && self.size_ <= values.size() ? self.read_shifted(values.data())
                                                 : self.read_whole(values);
   }
@@ -72,7 +72,7 @@ class Share : public QuickPath {
   // As `read`, for a caller that is on its thread and has room.
   [[gnu::always_inline]] int read_here(long long* values) const {
     if (plain_reader_.load(std::memory_order_relaxed) != no_thread) [[likely]]
-      return PAPI_read(id_, values);
+      return PAPI_read(id_.get(), values);
     return read({values, size_});
   }
 
@@ -87,7 +87,7 @@ class Share : public QuickPath {
   // Starts to run on this thread, with the handle's last reading as its zero.
   void begin(Handle& handle) {
     slots_.assign(recipe_.events.size(), {});
-    thread_ = this_thread.id;
+    thread_ = thread_id();
     state_ = State::running;
     follow(handle);
     take_zero();
@@ -133,7 +133,7 @@ class Share : public QuickPath {
  protected:
   [[nodiscard]] Handle& handle() const noexcept { return *handle_; }
   [[nodiscard]] bool is_alone_here() const noexcept {
-    return alone_on_.load(std::memory_order_relaxed) == this_thread.id;
+    return alone_on_.load(std::memory_order_relaxed) == thread_id();
   }
 
   // Unlike the short cuts, it leaves the reading with the handle, for `take_zero`.
@@ -172,7 +172,7 @@ class Share : public QuickPath {
   };
 
   [[gnu::always_inline]] int read_shifted(long long* values) const {
-    if (const int failure = PAPI_read(id_, now_)) return failure;
+    if (const int failure = PAPI_read(id_.get(), now_)) return failure;
     shift(values);
     return PAPI_OK;
   }
@@ -185,7 +185,7 @@ class Share : public QuickPath {
 
   void follow(Handle& handle) noexcept {
     handle_ = &handle;
-    id_ = handle.id();
+    id_ = handle.number();
     now_ = handle.values();
     size_ = static_cast<unsigned>(slots_.size());
     for (std::size_t i = 0; i < slots_.size(); ++i) {

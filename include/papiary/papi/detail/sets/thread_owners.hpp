@@ -15,21 +15,19 @@ namespace papiary::detail {
 
 class ThreadOwners;
 
-PAPIARY_DETAIL_SHARED inline std::forward_list<std::shared_ptr<ThreadOwners>>& all_thread_owners(
-    const Lock& /*held*/) {
-  static auto& all = *new std::forward_list<std::shared_ptr<ThreadOwners>>;
-  return all;
+inline std::forward_list<std::shared_ptr<ThreadOwners>>& all_thread_owners(const Lock& /*held*/) {
+  return process_wide<std::forward_list<std::shared_ptr<ThreadOwners>>>("threads", this_papi);
 }
 
 class ThreadOwners : public std::enable_shared_from_this<ThreadOwners> {
  public:
   static ThreadOwners& of_this_thread(const Lock& held) {
-    if (this_thread.owners == nullptr) {
+    if (this_thread().owners == nullptr) {
       call_at_thread_end<end_thread>();
-      this_thread.owners =
+      this_thread().owners =
           all_thread_owners(held).emplace_front(std::make_shared<ThreadOwners>()).get();
     }
-    return *this_thread.owners;
+    return *this_thread().owners;
   }
 
   // Lets the thread start and stop without the lock, while others may end a set of its.
@@ -39,7 +37,7 @@ class ThreadOwners : public std::enable_shared_from_this<ThreadOwners> {
 
   // In a forked child, the parent's threads are not to be touched.
   [[nodiscard]] bool is_inherited() const noexcept {
-    return this != this_thread.owners && process_ != getpid();
+    return this != this_thread().owners && process_ != getpid();
   }
 
   // The owner that has the thread's one set of the component, if any has.
@@ -89,14 +87,14 @@ class ThreadOwners : public std::enable_shared_from_this<ThreadOwners> {
 
  private:
   static void end_thread() noexcept {
-    ThreadOwners* const mine = this_thread.owners;
+    ThreadOwners* const mine = this_thread().owners;
     if (mine == nullptr) return;
     // A profiler takes its last readings at the thread's end too, so this asks for a second call,
     // which comes after those.
     if (!std::exchange(mine->ending_, true)) return call_at_thread_end<end_thread>();
     const Lock lock;
     mine->evict_all(lock, Share::State::orphaned);
-    this_thread.owners = nullptr;
+    this_thread().owners = nullptr;
     all_thread_owners(lock).remove_if([&](const auto& owners) { return owners.get() == mine; });
   }
 
@@ -122,8 +120,8 @@ inline std::shared_ptr<Handle> build(const Call& call, const Recipe& recipe) {
     return std::make_shared<Handle>(call, recipe);
   } catch (const PapiError& error) {
     const bool crowded = error.code() == PapiErrc::too_many_events &&
-                         recipe.component == cpu_component && this_thread.owners != nullptr;
-    Owner* const holder = crowded ? this_thread.owners->holder(cpu_component) : nullptr;
+                         recipe.component == cpu_component && this_thread().owners != nullptr;
+    Owner* const holder = crowded ? this_thread().owners->holder(cpu_component) : nullptr;
     if (holder == nullptr || holder->users().empty()) throw;
     return holder->build_in_pause(call, recipe);
   }

@@ -30,7 +30,7 @@ class View : public Share {
 
   ~View() {
     abandon();
-    if (owners_ && owners_.get() == this_thread.owners) give_up_counters();
+    if (owners_ && owners_.get() == this_thread().owners) give_up_counters();
   }
 
   // Another view of the same events, for another thread.
@@ -51,8 +51,7 @@ class View : public Share {
   [[nodiscard]] bool was_started() const noexcept { return state() != State::stopped; }
 
   [[nodiscard]] bool running() const noexcept {
-    return state() == State::running && !owners_->is_inherited() &&
-           PAPI_is_initialized() != PAPI_NOT_INITED;
+    return state() == State::running && !owners_->is_inherited() && id_.is_valid();
   }
 
   // Changes. Each is all-or-nothing, and needs a view that is not running.
@@ -85,7 +84,7 @@ class View : public Share {
     Recipe longer = draft(call);
     add_event(call, longer, event);
     const std::shared_ptr<Handle> own = own_handle();
-    const bool crowded = this_thread.owners && this_thread.owners->holder(longer.component);
+    const bool crowded = this_thread().owners && this_thread().owners->holder(longer.component);
     if (crowded || !own || !own->is_stopped_here() || !own->recipe().triggers.empty()) {
       return change(call, std::move(longer));
     }
@@ -229,8 +228,8 @@ class View : public Share {
  private:
   // Returns whether the caller still has to launch the handle.
   [[gnu::noinline]] bool claim_counters(const Site& site) {
-    if (state() == State::stopped && this_thread.owners != nullptr && !events().empty()) {
-      move_to(*this_thread.owners);
+    if (state() == State::stopped && this_thread().owners != nullptr && !events().empty()) {
+      move_to(*this_thread().owners);
       const auto guarded = owners_->guard();
       owner_ = owners_->holder(recipe().component);
       if (owner_ != nullptr && owner_->try_join(*this)) return false;

@@ -23,16 +23,23 @@ struct Memberships {
   std::vector<Membership>* all = nullptr;
 };
 
-PAPIARY_DETAIL_SHARED inline constinit thread_local Memberships memberships;
+inline Memberships& memberships() noexcept {
+  return thread_wide<Memberships>("memberships", this_papi);
+}
+
+// The result of `memberships()`, or until this module has called that, none.
+inline constexpr Memberships no_memberships;
+PAPIARY_DETAIL_CACHE inline constinit thread_local const Memberships* known_memberships =
+    &no_memberships;
 
 // Gives up the logs for which `ends(membership)`. A forked child keeps its parent's for good, since
 // regions that were open at the fork point into them.
 template <class Predicate>
 void leave_profilers(Predicate ends) noexcept {
-  if (memberships.all == nullptr) return;
+  if (memberships().all == nullptr) return;
   const Lock lock;
-  memberships.last_log = nullptr;
-  std::erase_if(*memberships.all, [&](const Membership& member) {
+  memberships().last_log = nullptr;
+  std::erase_if(*memberships().all, [&](const Membership& member) {
     if (member.log->is_mine() && ends(member)) member.log->vacate(lock, member.profiler);
     return !member.log->is_mine() && member.log->process() == getpid();
   });
@@ -44,14 +51,14 @@ inline void leave_closed_profilers() noexcept {
 
 inline void leave_all_profilers() noexcept {
   leave_profilers([](const Membership&) { return true; });
-  if (memberships.all != nullptr && memberships.all->empty())
-    delete std::exchange(memberships.all, nullptr);
+  if (memberships().all != nullptr && memberships().all->empty())
+    delete std::exchange(memberships().all, nullptr);
 }
 
 // Null if this thread has entered no region of the profiler, which may have been destroyed.
 inline ThreadLog* find_log(const ProfilerState* profiler) noexcept {
-  if (memberships.all == nullptr) return nullptr;
-  for (const Membership& member : *memberships.all) {
+  if (memberships().all == nullptr) return nullptr;
+  for (const Membership& member : *memberships().all) {
     if (member.profiler.get() == profiler && member.log->is_mine()) return member.log;
   }
   return nullptr;
@@ -60,13 +67,16 @@ inline ThreadLog* find_log(const ProfilerState* profiler) noexcept {
 // Gives this thread a log, with no counters yet.
 inline ThreadLog& join(const Lock& held, ProfilerState& profiler, Seat seat) {
   leave_closed_profilers();
-  if (memberships.all == nullptr) {
+  if (memberships().all == nullptr) {
+    // In a forked child the last log is the parent's.
+    [[maybe_unused]] static const int hook =
+        pthread_atfork(nullptr, nullptr, [] { memberships().last_log = nullptr; });
     call_at_thread_end<leave_all_profilers>();
-    memberships.all = new std::vector<Membership>;
+    memberships().all = new std::vector<Membership>;
   }
-  memberships.all->reserve(memberships.all->size() + 1);
+  memberships().all->reserve(memberships().all->size() + 1);
   ThreadLog& log = profiler.join(held, seat);
-  memberships.all->push_back({profiler.shared_from_this(), &log});
+  memberships().all->push_back({profiler.shared_from_this(), &log});
   return log;
 }
 
@@ -90,15 +100,17 @@ inline ThreadLog& join(const Lock& held, ProfilerState& profiler, Seat seat) {
       return nullptr;
     }
   }
-  memberships.last = profiler;
-  return memberships.last_log = log;
+  known_memberships = &memberships();
+  memberships().last = profiler;
+  return memberships().last_log = log;
 }
 
 // The same, quickly. The state is not touched unless this thread keeps it alive.
 [[gnu::always_inline]] inline ThreadLog* log_in(const StateSource& source) noexcept {
-  ThreadLog* const log = memberships.last_log;
-  const bool same = memberships.last == source.load(std::memory_order_relaxed);
-  if (same && log != nullptr && log->is_mine()) [[likely]]
+  const Memberships& mine = *known_memberships;
+  ThreadLog* const log = mine.last_log;
+  const bool same = mine.last == source.load(std::memory_order_relaxed);
+  if (same && log != nullptr) [[likely]]
     return log;
   return switch_log(source);
 }

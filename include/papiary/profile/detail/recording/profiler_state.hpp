@@ -91,6 +91,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   const pid_t made_in = getpid();
   std::atomic<ProfilerState*> open{this};
   std::atomic<bool> out_of_memory{false};
+  std::atomic<bool> gets_marked_regions{false};
 
   // Guarded by the lock. The first log is that of the thread that made the profiler.
   std::vector<std::unique_ptr<ThreadLog>> logs;

@@ -34,7 +34,7 @@ class ThreadLog {
 
   [[nodiscard]] ProfilerState& profiler() const noexcept { return profiler_; }
   [[nodiscard]] bool is_mine() const noexcept {
-    return thread_.load(std::memory_order_relaxed) == this_thread.id;
+    return thread_.load(std::memory_order_relaxed) == known_thread_id;
   }
 
   // For its thread.
@@ -110,7 +110,7 @@ class ThreadLog {
   // Under the lock.
 
   void occupy(const Lock& /*held*/, long long profiler_age) noexcept {
-    thread_ = this_thread.id;
+    thread_ = thread_id();
     cpu_.begin(profiler_age);
   }
 

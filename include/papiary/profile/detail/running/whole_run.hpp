@@ -70,11 +70,11 @@ class WholeRun {
 };
 
 // Guarded by the lock. In a forked child it may be the parent's.
-PAPIARY_DETAIL_SHARED inline constinit WholeRun* whole_run = nullptr;
+inline WholeRun*& whole_run() noexcept { return process_wide<WholeRun*>("whole run", this_papi); }
 
 inline WholeRun* own_whole_run() noexcept {
   const Lock lock;
-  return whole_run != nullptr && !whole_run->is_inherited() ? whole_run : nullptr;
+  return whole_run() != nullptr && !whole_run()->is_inherited() ? whole_run() : nullptr;
 }
 
 inline void report_at_exit() noexcept {
@@ -92,9 +92,9 @@ inline void report_at_exit() noexcept {
 inline WholeRun& start_whole_run(const Lock& /*held*/, Destinations destinations,
                                  const ProfilerOptions& options, bool speaks,
                                  std::source_location where) {
-  whole_run = new WholeRun{std::move(destinations), options, speaks, where};
+  whole_run() = new WholeRun{std::move(destinations), options, speaks, where};
   std::atexit(report_at_exit);
-  return *whole_run;
+  return *whole_run();
 }
 
 }  // namespace papiary::detail

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "papiary/profile/detail/recording/module_markers.hpp"
 #include "papiary/profile/detail/recording/profiler_state.hpp"
 #include "papiary/profile/detail/summary/thread_summary.hpp"
 
@@ -138,6 +139,8 @@ inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nu
   }
   drop_poor_estimates(builder, plan, turns);
   note_uncounted_work(builder, census.cpu, strangers, between);
+  const std::string unreached = profiler.gets_marked_regions ? unreached_modules() : "";
+  if (!unreached.empty()) builder.add(Problem{unreached, 0, 1});
   if (profiler.out_of_memory) builder.add(Problem{"there was no memory to record a thread", 0, 1});
   return std::move(builder).finish();
 }

@@ -1,0 +1,34 @@
+#pragma once
+
+// PAPI's number for a set, which stops being valid when PAPI is shut down.
+//
+// A PAPI that is started again gives the same numbers to other sets. So papiary gives each life of
+// PAPI a mark, in a spare word of PAPI's own memory that a shutdown wipes.
+
+#include <papi.h>
+
+#include "papiary/detail/prelude.hpp"
+
+namespace papiary::detail {
+
+// Marks are multiples of this, which is more than the sets that a process can have.
+inline constexpr int life_step = 1 << 16;
+
+class SetNumber {
+ public:
+  SetNumber() = default;
+  SetNumber(int id, const int& mark) noexcept : mark_{&mark}, marked_id_{id + mark} {}
+
+  // In any other life the result is negative or far too large, and PAPI refuses it.
+  [[nodiscard]] int get() const noexcept { return marked_id_ - *mark_; }
+
+  [[nodiscard]] bool is_valid() const noexcept { return get() >= 0 && get() < life_step; }
+
+ private:
+  static constexpr int no_mark = 0;
+
+  const int* mark_ = &no_mark;
+  int marked_id_ = PAPI_NULL;
+};
+
+}  // namespace papiary::detail
