@@ -20,7 +20,7 @@ using Key = std::pair<Path, std::string>;
 Report random_report(int rank) {
   if (rank % 5 == 2) return {};
   std::mt19937 random{static_cast<unsigned>(rank)};
-  detail::ReportData data;
+  ReportContents data;
   data.participants = 2;
   for (const char* event : {"A", "B", "C"}) {
     if (random() % 4 != 0) data.metrics.push_back({.name = event, .instant = *event == 'C'});
@@ -41,7 +41,7 @@ Report random_report(int rank) {
   };
   add_level(add_level, 0);
   data.problems = {{rank % 2 == 0 ? "even" : "odd", 1, 2}};
-  return detail::make_report(std::move(data));
+  return Report::from(std::move(data));
 }
 
 std::map<Key, Statistic> flattened(const Report& report) {
@@ -108,7 +108,8 @@ Report report_of_a_run(int rank) {
   const auto add = [&](const char* name, std::size_t depth, double seconds) {
     data.regions.push_back(
         {name, depth, false, {detail::single(1, 0), detail::single(seconds, 0)}});
-    data.longest_visits.emplace_back(detail::single(seconds / (size_of() - rank), 0));
+    data.extras[detail::extra_named("longest_visit")].emplace_back(
+        detail::single(seconds / (size_of() - rank), 0));
   };
   add("step", 0, 4);
   if (rank == size_of() - 1) {
@@ -116,7 +117,7 @@ Report report_of_a_run(int rank) {
     add("MPI_Wait", 2, 1.5);
   }
   if (rank == 0) add("MPI_Bcast", 0, 1);
-  data.run.time = detail::single(8, 0);
+  data.run_time = detail::single(8, 0);
   data.facts = {{"host", "node" + std::to_string(rank)}, {"threads", rank == 1 ? "16" : "4"}};
   data.labels = {{rank == size_of() - 1 ? "last" : "other", "yes"}};
   return detail::make_report(std::move(data));
@@ -142,6 +143,16 @@ BOOST_AUTO_TEST_CASE(the_run_its_facts_and_the_longest_visits_cross_ranks) {
   BOOST_TEST(all.labels().at("last") == "yes");
 }
 
+BOOST_AUTO_TEST_CASE(a_parent_that_is_partial_on_one_rank_is_partial_for_the_job) {
+  detail::ReportData data = detail::data_of(report_of("parent", {.name = "event"}, 5));
+  if (rank_in() == size_of() - 1) {
+    data.extras[detail::extra_named("uncounted_threads")] = {Statistic{2, 1, 1, 1, 2}};
+  }
+  const Report all = reduce(detail::make_report(std::move(data)), MPI_COMM_WORLD);
+  BOOST_TEST(found(all, {"parent"}, "uncounted_threads").max_at == size_of() - 1);
+  BOOST_TEST(says(table_of(all), "partial: 2 threads inside could not count"));
+}
+
 BOOST_AUTO_TEST_CASE(a_derived_metric_is_not_added_up) {
   const Report mine = derive(Report{}, {.name = "one", .compute = [](auto) { return 1; }});
   const auto error = thrown_by<CollectiveError>([&] { return reduce(mine, MPI_COMM_WORLD); });
@@ -159,10 +170,10 @@ BOOST_AUTO_TEST_CASE(no_ranks_memory_grows_with_the_number_of_ranks) {
 }
 
 BOOST_AUTO_TEST_CASE(a_slow_thread_on_each_rank_stays_in_sight) {
-  detail::ReportData data;
+  ReportContents data;
   data.participants = 4;
   data.regions = {{"work", 0, false, {{{4, 1, 1, 0, 4}}, {{13, 1, 10, 2, 4}}}}};
-  const Report all = reduce(detail::make_report(std::move(data)), MPI_COMM_WORLD);
+  const Report all = reduce(Report::from(std::move(data)), MPI_COMM_WORLD);
   BOOST_TEST(found(all, {"work"}, "time").imbalance() == 1);
   BOOST_TEST(found(all, {"work"}, "thread_imbalance").max == 10 / 3.25);
   BOOST_TEST(found(all, {"work"}, "thread_time").sum == 13 * all.participants());

@@ -106,9 +106,9 @@ BOOST_AUTO_TEST_CASE(a_rank_without_memory_hangs_nobody) {
 }
 
 BOOST_AUTO_TEST_CASE(the_list_of_problems_is_bounded) {
-  detail::ReportData data;
+  ReportContents data;
   for (int i = 0; i < 60; ++i) data.problems.push_back({std::to_string(rank_in() * 100 + i), 0, 1});
-  const Report all = reduce(detail::make_report(std::move(data)), MPI_COMM_WORLD);
+  const Report all = reduce(Report::from(std::move(data)), MPI_COMM_WORLD);
   BOOST_TEST(all.problems().size() == 101U);
   BOOST_TEST(says(all.problems().back().message, "further problems"));
 }

@@ -73,6 +73,15 @@ class Program(Case):
         starts = [(self.folder / name).read_text()[:8].lower() for name in self.files()]
         self.assertEqual(starts, ['{\n  "for', "version,", "(outside", "<!doctyp", "profile "])
 
+    def test_an_apostrophe_is_part_of_a_files_name(self):
+        self.run_scenario("plain", "bob's.json, amy's.csv, 'n=4,t=2.txt'")
+        self.assertEqual(self.files(), ["amy's.csv", "bob's.json", "n=4,t=2.txt"])
+
+    def test_a_name_that_could_be_a_list_touches_no_file(self):
+        done = self.run_scenario("plain", "run_n=4,t=2.json")
+        self.assertRegex(done.stderr, "(?s)could be one file or a list.*Profile of")
+        self.assertEqual(self.files(), [])
+
     def test_what_is_wrong_is_said_first_and_the_run_goes_on(self):
         (self.folder / "folder.json").mkdir()
         done = self.run_scenario("plain", "r.jsno, missing/r.json, folder.json", events="NO_SUCH_EVENT")

@@ -14,6 +14,8 @@ BOOST_AUTO_TEST_CASE(a_list_splits_as_people_type_it) {
                             ",,PAPI_TOT_INS,\n perf::CS:u=0;;sde:::my lib::x\n"}) {
     BOOST_TEST(parse_event_list(typed) == clean, boost::test_tools::per_element());
   }
+  BOOST_TEST(parse_event_list("'PAPI_TOT_INS' \"perf::CS:u=0\", 'sde:::my lib::x'") == clean);
+  BOOST_TEST(parse_event_list("\"PAPI_TOT_INS,perf::CS:u=0,sde:::my lib::x\"") == clean);
   BOOST_TEST(parse_event_list(" ,\n; ").empty());
   BOOST_TEST(parse_event_list(std::getenv("A_VARIABLE_THAT_IS_NOT_SET")).empty());
 }

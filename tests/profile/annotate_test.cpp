@@ -131,6 +131,97 @@ BOOST_AUTO_TEST_CASE(a_misnamed_end_in_a_loop_makes_no_endless_path) {
   BOOST_TEST(says(problems_of(report), "end_region(\"oi\")"));
 }
 
+// One turn in ten skips its end.
+void leaky_loop(int turns, void (*inside)(), void (*after)()) {
+  for (int turn = 0; turn < turns; ++turn) {
+    begin_region("io");
+    inside();
+    if (turn % 10 != 9) end_region("io");
+    after();
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_loop_that_skips_some_ends_has_one_row_and_one_problem, *needs_perf_event()) {
+  const Profiler profiler{faults};
+  const AnnotationGuard collecting = profiler.collect_annotations();
+  leaky_loop(10'000, [] { touch_pages(2); }, [] {});
+  for (const Report& report : {profiler.report(), profiler.report_so_far()}) {
+    BOOST_TEST(calls_of(report) == "io:9000 ");
+    BOOST_TEST((report.regions().size() == 1 && !report.regions().at(0).open));
+    BOOST_TEST(about(found(report, {"io"}, faults).sum, 18'000));
+    BOOST_TEST(problems_of(report) ==
+               "the region \"io\" was begun, and not ended; such visits are left out\n");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(regions_inside_and_after_a_skipped_end_keep_their_places) {
+  const Report report = collected([] {
+    for (int i = 0; i < 3; ++i) {
+      const Region step = region("step");
+      leaky_loop(95, [] { mark("write"); }, [] { mark("sweep"); });
+    }
+  });
+  BOOST_TEST(calls_of(report) == "step:3 step/io:258 step/io/write:285 step/sweep:285 ");
+  BOOST_TEST(report.problems().size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(a_jump_past_two_ends_folds_both_regions) {
+  const Report report = collected([] {
+    for (int turn = 0; turn < 95; ++turn) {
+      begin_region("a");
+      begin_region("b");
+      if (turn % 10 == 9) continue;
+      end_region("b");
+      end_region("a");
+    }
+  });
+  BOOST_TEST(calls_of(report) == "a:86 a/b:86 ");
+}
+
+BOOST_AUTO_TEST_CASE(skipped_ends_past_the_limit_of_depth_are_a_problem) {
+  const Report report = collected([] { leaky_loop(20'000, [] {}, [] {}); });
+  BOOST_TEST(calls_of(report) == "io:9216 ");
+  BOOST_TEST(says(problems_of(report), "more than 1024 deep"));
+}
+
+void recurse_with_a_stray_end(int levels) {
+  begin_region("r");
+  end_region("typo");
+  if (levels > 1) recurse_with_a_stray_end(levels - 1);
+  end_region("r");
+}
+
+BOOST_AUTO_TEST_CASE(a_stray_end_costs_a_recursion_no_visit) {
+  const Report report = collected([] {
+    for (int i = 0; i < 5; ++i) recurse_with_a_stray_end(3);
+  });
+  BOOST_TEST(calls_of(report) == "r:5 r/r:5 r/r/r:5 ");
+  BOOST_TEST(problems_of(report) ==
+             "end_region(\"typo\") came with no such region begun, and was ignored\n");
+}
+
+BOOST_AUTO_TEST_CASE(a_recursion_still_nests_after_one_of_its_ends_was_missing) {
+  const Report report = collected([] {
+    for (int i = 0; i < 3; ++i) {
+      const Region step = region("step");
+      begin_region("r");
+      begin_region("r");
+      end_region("r");
+      if (i != 1) end_region("r");
+    }
+  });
+  BOOST_TEST(calls_of(report) == "step:3 step/r:2 step/r/r:3 ");
+}
+
+BOOST_AUTO_TEST_CASE(a_region_that_is_begun_once_and_stays_open_keeps_its_children) {
+  const Profiler profiler;
+  const AnnotationGuard collecting = profiler.collect_annotations();
+  begin_region("main");
+  begin_region("io");
+  end_region("io");
+  BOOST_TEST(calls_of(profiler.report_so_far()) == "main:1 main/io:1 ");
+}
+
 BOOST_AUTO_TEST_CASE(ends_of_regions_that_lie_too_deep_end_no_others) {
   const Report report = collected([] {
     for (int i = 0; i < 1030; ++i) begin_region("level");

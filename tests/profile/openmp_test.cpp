@@ -223,4 +223,19 @@ BOOST_AUTO_TEST_CASE(a_program_exits_in_a_parallel_section_with_a_static_profile
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_team_region_after_a_skipped_end_stays_one_row) {
+  omp_set_num_threads(3);
+  const Profiler profiler;
+  const AnnotationGuard collecting = profiler.collect_annotations();
+  for (int turn = 0; turn < 25; ++turn) {
+    begin_region("io");
+    if (turn % 10 != 9) end_region("io");
+    const Region sweep = team_region("sweep");
+  }
+  const Report report = profiler.report();
+  BOOST_TEST(report.regions().size() == 2U);
+  BOOST_TEST(found(report, {"sweep"}, "calls").sum == 25);
+  BOOST_TEST(found(report, {"sweep"}, "time").contributors == 3);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,3 +1,4 @@
+#include "papiary/detail/clock.hpp"
 #include "profile/helpers.hpp"
 
 BOOST_AUTO_TEST_SUITE(profiler_options)
@@ -22,7 +23,8 @@ BOOST_AUTO_TEST_CASE(papi_events_is_read_as_people_type_it, *needs_perf_event())
   for (const char* list :
        {"perf::TASK-CLOCK,perf::PAGE-FAULTS", " task-clock ;\r\n Page-Faults,\r\n",
         "task-clock=delta, page-faults = DELTA, perf::PAGE-FAULTS", "task-clock page-faults",
-        "\"task-clock,page-faults\"", "'perf :: task-clock'\t\"page-faults = delta\" "}) {
+        "\"task-clock,page-faults\"", "\"task-clock,page-faults",
+        "'task-clock,page-faults',task-clock", "'perf :: task-clock'\t\"page-faults = delta\" "}) {
     BOOST_TEST(events_of(with_events(list)) == "perf::TASK-CLOCK perf::PAGE-FAULTS ");
   }
   BOOST_TEST(events_of(with_events("page-faults:u=1=instant")) == "perf::PAGE-FAULTS:u=1=instant ");
@@ -106,6 +108,13 @@ BOOST_AUTO_TEST_CASE(the_domain_is_fixed_when_the_profiler_is_made, *needs_kerne
     const auto restore = Component::cpu().scoped(opt::default_domain, Domain::kernel);
     return Profiler{switches};
   }());
+}
+
+BOOST_AUTO_TEST_CASE(the_task_clock_is_not_said_to_count_user_code_alone, *needs_perf_event()) {
+  const Report report = Profiler{{task_clock, faults}, {.domain = Domain::user}}.report();
+  BOOST_TEST(report.metrics().at(2).domain.value_or(Domain{}) == (Domain::user | Domain::kernel));
+  BOOST_TEST(says(table_of(report), "counting domain user\n"));
+  BOOST_TEST(says(table_of(report), "TASK-CLOCK: includes the time in the kernel"));
 }
 
 BOOST_AUTO_TEST_CASE(multiplexing_estimates_more_events_than_counters, *needs_pmu()) {

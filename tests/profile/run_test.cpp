@@ -1,7 +1,10 @@
 // What a profiler records of a run beside its totals, and the groups of events.
 
 #include <map>
+#include <set>
 
+#include "papiary/detail/clock.hpp"
+#include "papiary/papi/event_list.hpp"
 #include "profile/helpers.hpp"
 
 BOOST_AUTO_TEST_SUITE(the_run)
@@ -90,6 +93,9 @@ BOOST_AUTO_TEST_CASE(labels_are_read_as_people_type_them) {
   BOOST_TEST((labelled("a=-march=native,b='-O2 c=1',d=two words,e=").labels() ==
               Texts{{"a", "-march=native"}, {"b", "-O2 c=1"}, {"d", "two words"}, {"e", ""}}));
 
+  BOOST_TEST((labelled("who=bob's,flag=-DX=\"1\"").labels() ==
+              Texts{{"who", "bob's"}, {"flag", "-DX=\"1\""}}));
+
   Report report = labelled("nightly, size=1");
   BOOST_TEST(says(problems_of(report), "\"nightly\" is left out"));
   report.set_label("size", "2");
@@ -109,12 +115,29 @@ BOOST_AUTO_TEST_CASE(a_group_says_what_did_not_open_and_leaves_the_rest, *needs_
 }
 
 BOOST_AUTO_TEST_CASE(every_group_gives_its_ratios_or_names_them, *needs_perf_event()) {
-  const Profiler profiler{"cpu", "cache", "branch", "flops", "memory", "energy"};
-  const Report report = derive(profiler.report());
-  for (const char* ratio :
-       {"IPC", "L1_miss", "L2_miss", "LLC_miss", "branch_miss", "DP_FLOPS", "watts"}) {
-    const bool given = std::ranges::count(report.metrics(), ratio, &Metric::name) == 1;
-    BOOST_TEST(given != static_cast<bool>(says(problems_of(report), ratio)), ratio);
+  const std::map<std::string, std::vector<std::string>> manual{
+      {"cpu", {"IPC"}},
+      {"cache", {"L1_miss", "L2_miss", "LLC_miss"}},
+      {"branch", {"branch_miss"}},
+      {"flops", {"FLOPS", "DP_FLOPS", "SP_FLOPS"}},
+      {"memory", {"bandwidth", "miss_bandwidth"}},
+      {"energy", {"watts"}}};
+  for (const auto& [group, ratios] : manual) {
+    const Report report = derive(Profiler{group}.report());
+    // A problem reads "the group cache cannot give L1_miss, L2_miss: cause".
+    std::multiset<std::string> named;
+    const std::string start = "the group " + group + " cannot give ";
+    for (const Problem& problem : report.problems()) {
+      if (!problem.message.starts_with(start)) continue;
+      const std::string list =
+          problem.message.substr(start.size(), problem.message.find(':') - start.size());
+      for (const std::string& ratio : parse_event_list(list)) named.insert(ratio);
+    }
+    for (const std::string& ratio : ratios) {
+      if (std::ranges::count(report.metrics(), ratio, &Metric::name) == 1) named.insert(ratio);
+    }
+    BOOST_TEST(named == std::multiset(ratios.begin(), ratios.end()),
+               boost::test_tools::per_element());
   }
 }
 

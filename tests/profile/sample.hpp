@@ -28,19 +28,25 @@ inline Report sample_report(const std::vector<std::string>& more_regions = {}) {
   }
   data.problems = {{"could not count PAPI_TOT_CYC: \"why\"", 1, 2}};
   data.notes = {"A note"};
+  // Not `Report::from`: names may be equal, as in a stored report whose bytes were not UTF-8.
   return detail::make_report(std::move(data));
 }
 
 /// The same, with all that release 0.1 did not record.
 inline Report full_sample_report(const std::vector<std::string>& more_regions = {}) {
   detail::ReportData data = detail::data_of(sample_report(more_regions));
-  data.run = {Statistic{10, 2.5, 2.5, 0, 4}, Statistic{1, 0, 0.5, 3, 4}};
+  data.run_time = Statistic{10, 2.5, 2.5, 0, 4};
+  data.mpi_share = Statistic{1, 0, 0.5, 3, 4};
   data.facts = {{"date", "2030-01-02T03:04:05Z"}, {"host", "node7"}, {"program", "solver"}};
   data.labels = {{"flags", "-O2 \"x\""}};
-  data.longest_visits = {Statistic{8, 2, 2, 0, 4}, Statistic{0.75, 0.125, 0.375, 2, 4}, {}};
-  data.spreads = {{}, {Statistic{8, 1, 3, 2, 4}, Statistic{5, 1, 1.5, 1, 4}}, {}};
-  data.longest_visits.resize(data.regions.size());
-  data.spreads.resize(data.regions.size());
+  const auto set = [&](std::size_t extra, const detail::Statistics& first_rows) {
+    data.extras[extra] = first_rows;
+    data.extras[extra].resize(data.regions.size());
+  };
+  set(detail::extra_named("longest_visit"),
+      {Statistic{8, 2, 2, 0, 4}, Statistic{0.75, 0.125, 0.375, 2, 4}});
+  set(detail::extra_named("thread_time"), {{}, Statistic{8, 1, 3, 2, 4}});
+  set(detail::extra_named("thread_imbalance"), {{}, Statistic{5, 1, 1.5, 1, 4}});
   return detail::make_report(std::move(data));
 }
 
@@ -48,8 +54,10 @@ inline Report full_sample_report(const std::vector<std::string>& more_regions = 
 inline Report threads_sample_report(const std::vector<std::string>& more_regions = {}) {
   detail::ReportData data = detail::data_of(full_sample_report(more_regions));
   data.over = StatisticsOver::threads;
-  data.run = {detail::single(2.5, 0), {}};
-  data.spreads.clear();
+  data.run_time = detail::single(2.5, 0);
+  data.mpi_share.reset();
+  data.extras[detail::extra_named("thread_time")].clear();
+  data.extras[detail::extra_named("thread_imbalance")].clear();
   return detail::make_report(std::move(data));
 }
 

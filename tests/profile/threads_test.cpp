@@ -193,6 +193,66 @@ BOOST_AUTO_TEST_CASE(a_worker_that_cannot_count_is_a_problem_and_no_contributor)
   BOOST_TEST(says(table_of(report), "PAGE-FAULTS: 1 of 2 threads"));
 }
 
+void visit_without_descriptors(const Region& parent, const char* name) {
+  on_another_thread([&] {
+    const DescriptorLimit limit{0};
+    visit(parent, name, 1000);
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_parent_whose_worker_cannot_count_is_marked_as_partial) {
+  const Profiler profiler{faults};
+  {
+    const Region parent = profiler.region("parent");
+    touch_pages(1000);
+    visit_without_descriptors(parent, "worker");
+  }
+  visit(profiler, "other", 10);
+  const Report report = profiler.report();
+  BOOST_TEST(within(found(report, {"parent"}, faults).sum, 1000, 1500));
+  BOOST_TEST(found(report, {"parent"}, "uncounted_threads").sum == 1);
+  BOOST_TEST(!report.find("other", "uncounted_threads"));
+  BOOST_TEST(says(table_of(report), "<- partial: 1 thread inside could not count"));
+  BOOST_TEST(!compare(report, report).changes().at(2).after);
+}
+
+BOOST_AUTO_TEST_CASE(a_good_workers_events_stay_in_the_parent_when_the_next_cannot_count) {
+  for (const char* second : {"first", "second"}) {
+    const Profiler profiler{faults};
+    {
+      const Region parent = profiler.region("parent");
+      touch_pages(1000);
+      on_another_thread([&] { visit(parent, "first", 1000); });
+      visit_without_descriptors(parent, second);
+    }
+    const Report report = profiler.report();
+    BOOST_TEST(within(found(report, {"parent"}, faults).sum, 2000, 2600));
+    BOOST_TEST(says(table_of(report), "<- partial"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(folded_stacks_keep_the_serial_time_before_two_workers) {
+  const Profiler profiler;
+  {
+    const Region parent = profiler.region("parent");
+    usleep(100'000);
+    std::latch together{2};
+    on_threads(2, [&](std::size_t) {
+      const Region work = parent.region("work");
+      together.arrive_and_wait();
+      usleep(200'000);
+    });
+  }
+  const Report report = profiler.report();
+  std::stringstream folded;
+  write_folded(folded, report);
+  std::string path;
+  double nanoseconds = 0;
+  folded >> path >> nanoseconds;
+  BOOST_TEST((path == "parent" && nanoseconds >= 1e8));
+  BOOST_TEST(nanoseconds == std::round(report.self("parent", "time").value_or(0) * 1e9));
+}
+
 BOOST_AUTO_TEST_CASE(reports_are_taken_while_threads_run) {
   const Profiler profiler{faults};
   std::atomic<int> working{3};

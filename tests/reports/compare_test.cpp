@@ -67,9 +67,21 @@ BOOST_AUTO_TEST_CASE(a_gate_never_passes_for_lack_of_numbers) {
                   "\"b\" lacks ins in the later"));
   BOOST_TEST(says(why(usual, usual, NAN), "threshold"));
 
-  detail::ReportData kernel = detail::data_of(usual);
+  ReportContents kernel = detail::data_of(usual);
   kernel.metrics[2].domain = Domain::kernel;
-  BOOST_TEST(says(why(usual, detail::make_report(kernel)), "different options"));
+  BOOST_TEST(says(why(usual, Report::from(kernel)), "different options"));
+}
+
+BOOST_AUTO_TEST_CASE(a_task_clock_that_was_stored_with_the_user_domain_still_compares) {
+  const auto report = [](Domain domain, double nanoseconds) {
+    ReportContents contents = made_up_data({"perf::TASK-CLOCK"}, {{"a", 0, {1, nanoseconds}}});
+    contents.metrics[2].domain = domain;
+    return Report::from(contents);
+  };
+  const Comparison both =
+      compare(report(Domain::user, 10), report(Domain::user | Domain::kernel, 20));
+  BOOST_TEST(printed(both.regressions("task-clock", 0.05).at(0)) ==
+             "perf::TASK-CLOCK of a grew by 100.0%");
 }
 
 BOOST_AUTO_TEST_CASE(a_count_that_some_ranks_lack_is_not_compared) {

@@ -9,9 +9,9 @@ using namespace papiary::test;
 double value_of(const char* metric, const std::vector<std::string>& events,
                 std::vector<double> counts) {
   counts.insert(counts.begin(), 2);
-  detail::ReportData data = made_up_data(events, {{"loop", 0, counts}});
+  ReportContents data = made_up_data(events, {{"loop", 0, counts}});
   data.facts["cache_line"] = "128";
-  const std::optional<Statistic> value = derive(detail::make_report(data)).find("loop", metric);
+  const std::optional<Statistic> value = derive(Report::from(data)).find("loop", metric);
   return value ? value->mean() : -1;
 }
 
@@ -46,20 +46,20 @@ BOOST_AUTO_TEST_CASE(a_missing_input_or_a_zero_divisor_gives_no_value) {
 }
 
 BOOST_AUTO_TEST_CASE(a_rate_is_of_all_ranks_together_and_needs_the_counts_of_all) {
-  detail::ReportData data = detail::data_of(sample_report());
+  ReportContents data = detail::data_of(sample_report());
   data.metrics[2].name = "PAPI_FP_OPS";
-  const Report report = derive(detail::make_report(data));
+  const Report report = derive(Report::from(data));
   BOOST_TEST(report.find("solve", "FLOPS").value_or(Statistic{}).mean() == 6e9);
   BOOST_TEST(!report.find({"solve", "output"}, "FLOPS"));
 }
 
 BOOST_AUTO_TEST_CASE(energy_that_was_read_for_only_part_of_a_teams_time_gives_no_watts) {
-  detail::ReportData data = made_up_data({"powercap:::ENERGY_UJ:ZONE0"}, {{"loop", 0, {2, 1e8}}});
+  ReportContents data = made_up_data({"powercap:::ENERGY_UJ:ZONE0"}, {{"loop", 0, {2, 1e8}}});
   data.metrics[2].scope = EventScope::node;
   data.regions[0].statistics[1] = Statistic{3, 1, 2, 0, 2};
-  BOOST_TEST(derive(detail::make_report(data)).find("loop", "watts").has_value());
+  BOOST_TEST(derive(Report::from(data)).find("loop", "watts").has_value());
   data.regions[0].statistics[1] = Statistic{3, 1, 2, 1, 2};
-  BOOST_TEST(!derive(detail::make_report(data)).find("loop", "watts"));
+  BOOST_TEST(!derive(Report::from(data)).find("loop", "watts"));
 }
 
 BOOST_AUTO_TEST_CASE(the_views_show_them_unasked_and_the_metrics_stay_as_they_are) {

@@ -8,6 +8,7 @@
 
 #include "papiary/profile/compare.hpp"
 #include "papiary/profile/derive.hpp"
+#include "papiary/profile/folded.hpp"
 #include "papiary/profile/html.hpp"
 #include "papiary/profile/json.hpp"
 #include "papiary/profile/table.hpp"
@@ -25,9 +26,9 @@ struct MadeUpRegion {
 };
 
 /// Of one thread, which visited each region once.
-inline detail::ReportData made_up_data(const std::vector<std::string>& events,
-                                       const std::vector<MadeUpRegion>& regions) {
-  detail::ReportData data;
+inline ReportContents made_up_data(const std::vector<std::string>& events,
+                                   const std::vector<MadeUpRegion>& regions) {
+  ReportContents data;
   data.participants = 1;
   for (const std::string& event : events) data.metrics.push_back({.name = event});
   for (const auto& [name, depth, values] : regions) {
@@ -42,9 +43,9 @@ inline detail::ReportData made_up_data(const std::vector<std::string>& events,
 
 inline Report made_up(const std::vector<std::string>& events,
                       const std::vector<MadeUpRegion>& regions, double run = unmeasured) {
-  detail::ReportData data = made_up_data(events, regions);
-  if (!std::isnan(run)) data.run.time = detail::single(run, 0);
-  return detail::make_report(std::move(data));
+  ReportContents data = made_up_data(events, regions);
+  if (!std::isnan(run)) data.run_time = detail::single(run, 0);
+  return Report::from(std::move(data));
 }
 
 inline std::string shown(const Report& report, const TableOptions& options = {}) {
@@ -63,6 +64,12 @@ inline std::string squeezed(std::string text) {
 inline std::string page_of(const Report& report) {
   std::ostringstream text;
   write_html(text, report);
+  return text.str();
+}
+
+inline std::string printed(const MetricChange& change) {
+  std::ostringstream text;
+  text << change;
   return text.str();
 }
 

@@ -86,9 +86,20 @@ class Formats(unittest.TestCase):
 
     def test_folded_keeps_names(self):
         lines = written("folded", NAMES).decode().split("\n")[3:-1]
-        frames = [line.rsplit(" ", 1)[0].split(";") for line in lines]
+        frames = [line.rsplit(" ", 1)[0].rstrip(";").split(";") for line in lines]
         self.assertEqual([[urllib.parse.unquote(f) for f in stack] for stack in frames],
                          [[name] for name in NAMES])
+
+    def test_a_folded_name_that_ends_in_a_number_is_not_read_as_a_second_count(self):
+        lines = written("folded", ["level 2", "dt 0.5", "level2"]).decode().split("\n")[3:-1]
+        self.assertEqual(lines, ["level 2; 2000000000", "dt 0.5; 2000000000", "level2 2000000000"])
+
+    def test_csv_has_self_values_and_shares(self):
+        found = {(row["path"], row["metric"]): (row["self"], row["share"])
+                 for row in rows(written("csv", [], "full"))}
+        self.assertEqual(found["solve", "time"], ("3.5", "0.8"))
+        self.assertEqual(found["solve/sweep", "PAPI_TOT_INS"], ("10000000000", ""))
+        self.assertEqual(found["solve", "PAPI_TOT_INS"], ("", ""))
 
     def test_a_byte_that_is_not_utf8_is_replaced(self):
         latin = [b"gr\xf6n".decode(errors="surrogateescape")]
@@ -107,8 +118,8 @@ class Formats(unittest.TestCase):
     def test_csv_has_them_as_new_kinds_of_record_only(self):
         table = rows(written("csv", [], "full"))
         self.assertTrue(all(None not in row and None not in row.values() for row in table))
-        self.assertEqual([row for row in table if row["record"] in ("value", "problem", "note")],
-                         rows(written("csv", [])))
+        self.assertEqual([{**row, "share": ""} for row in table if row["record"] in ("value", "problem", "note")],
+                         [{**row, "share": ""} for row in rows(written("csv", []))])
         found = {(row["record"], row["path"], row["metric"]): row["max"] or row["message"] for row in table}
         for key, value in {("fact", "", "host"): "node7", ("label", "", "flags"): '\'-O2 "x"',
                            ("run", "", "run_time"): "2.5", ("run", "", "mpi_share"): "0.5",

@@ -46,8 +46,10 @@ class RandomReports {
           text() + std::to_string(i) + '.', static_cast<std::size_t>(depth), below(2) == 0, {}});
       while (region.statistics.size() < data.metrics.size())
         region.statistics.push_back(statistic());
-      data.longest_visits.push_back(statistic());
-      if (ranks) data.spreads.push_back({statistic(), statistic()});
+      for (std::size_t extra = 0; extra < detail::extra_count; ++extra) {
+        const bool recorded = detail::extra_columns[extra].source == detail::ExtraSource::recorded;
+        if (ranks || recorded) data.extras[extra].push_back(statistic());
+      }
     }
     for (int i = below(3); i > 0; --i) {
       data.problems.push_back({text(), below(9), below(9)});
@@ -55,7 +57,8 @@ class RandomReports {
       data.facts[text()] = text();
       data.labels[text()] = text();
     }
-    data.run = {statistic(), statistic()};
+    data.run_time = statistic();
+    data.mpi_share = statistic();
     return derive(detail::make_report(std::move(data)),
                   {"third", text(), {"time"}, [](auto in) { return in[0] / 3; }});
   }

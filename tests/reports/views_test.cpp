@@ -45,11 +45,11 @@ BOOST_AUTO_TEST_CASE(a_self_value_is_what_the_regions_directly_inside_leave) {
 }
 
 BOOST_AUTO_TEST_CASE(a_self_value_that_cannot_be_known_is_missing) {
-  detail::ReportData data = made_up_data({"faults"}, {{"a", 0, {2, 9}}, {"b", 1, {1, unmeasured}}});
-  BOOST_TEST(!detail::make_report(data).self("a", "faults"));
-  BOOST_TEST((detail::make_report(data).self("a", "time") == 1.0));
+  ReportContents data = made_up_data({"faults"}, {{"a", 0, {2, 9}}, {"b", 1, {1, unmeasured}}});
+  BOOST_TEST(!Report::from(data).self("a", "faults"));
+  BOOST_TEST((Report::from(data).self("a", "time") == 1.0));
   data.regions[0].open = true;
-  BOOST_TEST(!detail::make_report(data).self("a", "time"));
+  BOOST_TEST(!Report::from(data).self("a", "time"));
   // Of the two ranks in "output", one counted.
   BOOST_TEST(!sample_report().self("solve", "PAPI_TOT_INS"));
 }
@@ -80,12 +80,12 @@ BOOST_AUTO_TEST_CASE(a_report_that_has_measured_the_time_outside_gets_no_second_
 }
 
 BOOST_AUTO_TEST_CASE(a_manager_beside_three_workers_has_a_quarter) {
-  detail::ReportData data;
+  ReportContents data;
   data.over = StatisticsOver::ranks;
   data.participants = 4;
   data.regions = {{"manage", 0, false, {{{1, 1, 1, 0, 1}}, {{2, 2, 2, 0, 1}}}},
                   {"work", 0, false, {{{3, 1, 1, 1, 3}}, {{6, 2, 2, 1, 3}}}}};
-  const std::string table = squeezed(shown(detail::make_report(data)));
+  const std::string table = squeezed(shown(Report::from(data)));
   BOOST_TEST(says(table, "\nmanage 1 25.0% 2.00 s - <- 1 of 4 ranks\nwork 3 75.0% 2.00 s"));
 }
 
@@ -102,6 +102,44 @@ BOOST_AUTO_TEST_CASE(a_long_name_stays_whole_on_the_line_of_its_numbers) {
   const std::string table = shown(made_up({}, {{name, 0, {3}}, {"bell\a\nline", 0, {1}}}));
   BOOST_TEST(says(
       table, "\n    1  75.0%  3.00 s  " + name + "\n    1  25.0%  1.00 s  bell\\x07\\x0aline\n"));
+}
+
+BOOST_AUTO_TEST_CASE(c1_and_bidirectional_controls_are_escaped) {
+  const std::string name =
+      "a\xc2\x9b"
+      "2J\xe2\x80\xae"
+      "b\xe2\x81\xa6";  // NOLINT(misc-misleading-bidirectional)
+  const Report report = made_up({}, {{name, 0, {1}}});
+  for (const std::string& text : {shown(report), page_of(report), printed(MetricChange{{name}})}) {
+    BOOST_TEST(says(text, "a\\u009b2J\\u202eb\\u2066"));
+    BOOST_TEST(text.find("\xc2\x9b") == text.npos);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(self_values_shares_and_folded_stacks_agree) {
+  // The regions in "step" ran side by side, and "main" did one second of work outside "step".
+  const Report report =
+      made_up({}, {{"main", 0, {3}}, {"step", 1, {2}}, {"a", 2, {2}}, {"b", 2, {2}}});
+  std::ostringstream folded;
+  write_folded(folded, report);
+  BOOST_TEST((report.self("main", "time") == 1.0));
+  BOOST_TEST(folded.str().starts_with("main 1000000000\n"));
+  BOOST_TEST(says(squeezed(shown(report, {.flat = true})), "\nmain 1 20.0% 1.00 s\n"));
+}
+
+BOOST_AUTO_TEST_CASE(contents_that_make_no_report_are_refused) {
+  const auto why = [](void (*damage)(ReportContents&)) {
+    ReportContents contents = made_up_data({}, {{"a", 0, {1}}, {"b", 0, {1}}});
+    damage(contents);
+    return refusal([&] { return Report::from(contents); });
+  };
+  BOOST_TEST(says(why([](auto& c) { c.metrics = {{.name = "faults"}}; }), "calls and time"));
+  BOOST_TEST(says(why([](auto& c) { c.regions[1].depth = 2; }), "\"b\" lies too deep"));
+  BOOST_TEST(says(why([](auto& c) { c.regions[1].depth = SIZE_MAX; }), "\"b\" lies too deep"));
+  BOOST_TEST(says(why([](auto& c) { c.regions[1].name = "a"; }), "comes twice"));
+  BOOST_TEST(says(why([](auto& c) { c.regions[0].statistics.clear(); }), "for each metric"));
+  BOOST_TEST(
+      says(why([](auto& c) { c.regions[0].statistics[1] = Statistic{}; }), "no contributors"));
 }
 
 BOOST_AUTO_TEST_CASE(wide_characters_and_accents_stay_aligned) {

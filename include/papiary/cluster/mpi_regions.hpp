@@ -41,7 +41,7 @@ inline Region mpi_region(RegionName call) noexcept {
 #define PAPIARY_PARAMETER(call, i) \
   std::tuple_element_t<i, decltype(papiary::detail::parameters_of(call))> argument_##i
 
-// Weak, so that a second file which includes this does no harm.
+// Weak, so that a second file which includes this header does no harm.
 #define PAPIARY_REGION(call, parameters)                                  \
   extern "C" [[gnu::weak, gnu::visibility("default")]] int call(          \
       PAPIARY_LIST_##parameters(PAPIARY_PARAMETER, P##call)) {            \

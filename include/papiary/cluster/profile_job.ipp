@@ -33,7 +33,7 @@ inline int report_in_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/,
   int rank = 0;
   MPI_Comm_rank(comm, &rank);
 
-  // A rank that has nothing to give still takes its part.
+  // A rank that has nothing to give still takes part in the reduction.
   Report report;
   survive("this rank is missing from the report", [&] {
     if (run != nullptr) report = run->report();
@@ -50,7 +50,7 @@ inline int report_in_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/,
   return MPI_SUCCESS;
 }
 
-// Rank 0's environment decides, since a launcher may pass it on to some ranks only.
+// Rank 0's environment decides, since a launcher may pass the environment on to some ranks only.
 inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source_location where) {
   require_intracommunicator(comm, "profile_job", where);
   if (std::exchange(job().has_started, true)) return;

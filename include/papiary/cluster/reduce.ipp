@@ -14,7 +14,7 @@ PAPIARY_DETAIL_INLINE Report reduce(const Report& local, MPI_Comm comm,
   const detail::OwnMpiCalls own_calls;
   MPI_Comm own = MPI_COMM_NULL;
   {
-    // The duplicate inherits this, and keeps it.
+    // The duplicate inherits this error handler, and keeps it.
     const auto guard = collectively(comm, [&] { return MpiErrorsReturn{comm, where}; }, where);
     collectively(
         comm, [&] { check_mpi(MPI_Comm_dup(comm, &own), "reduce: MPI_Comm_dup", where); }, where);

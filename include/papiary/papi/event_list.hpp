@@ -11,8 +11,9 @@
 
 namespace papiary {
 
-/// Splits at commas, semicolons and line ends, trims each name and drops empty entries. It looks
-/// nothing up. Throws `PapiError` for a name with a NUL byte or of more than 1023 bytes.
+/// Splits at commas, semicolons and line ends, trims each name and drops empty entries. A name, or
+/// the whole list, may be in quotes. It looks nothing up. Throws `PapiError` for a name with a NUL
+/// byte or of more than 1023 bytes.
 std::vector<std::string> parse_event_list(Name list);
 
 }  // namespace papiary

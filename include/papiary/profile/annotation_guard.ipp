@@ -8,6 +8,7 @@
 #include "papiary/detail/keep_loaded.hpp"
 #include "papiary/profile/detail/recording/marking.hpp"
 #include "papiary/profile/detail/recording/module_markers.hpp"
+#include "papiary/profile/report.hpp"  // Earlier releases brought it in.
 
 namespace papiary {
 namespace detail {
@@ -28,11 +29,11 @@ inline Collectors& collectors(const Lock& /*held*/) {
   return process_wide<Collectors>("collectors", this_papi);
 }
 
-// One profiler's place among them.
+// One profiler's place among the collectors.
 class Collector {
  public:
   explicit Collector(std::shared_ptr<ProfilerState> profiler) {
-    // Not under the lock, which a library's constructor may want while it holds the loader's.
+    // Before the lock: a library's constructor may want the lock while it holds the loader's lock.
     keep_loaded(reinterpret_cast<const void*>(enter_marked));
     const Lock lock;
     all_ = &collectors(lock);

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "papiary/profile/detail/summary/matching.hpp"
+#include "papiary/profile/detail/report/matching.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary {
@@ -21,7 +21,7 @@ const Matching& matching_of(const Comparison& comparison) noexcept;
 }
 
 /// One metric of one region, in two reports. A value is the one that the table shows, and is empty
-/// if it is missing, also for some threads or ranks only.
+/// if it is missing, also for some threads or ranks only. `<<` prints a change in words.
 struct MetricChange {
   std::vector<std::string> path{};  ///< The region's.
   std::string metric{};             ///< The metric's name.
@@ -49,7 +49,8 @@ class Comparison {
 
   /// The regions in which the metric grew by more than `threshold`, as in 0.05 for 5%. It ignores a
   /// region that now has less than `least_share` of the metric's sum over all regions; for calls
-  /// and averages, of the time.
+  /// and averages, of the time. The metric may also be "longest_visit" or another name of
+  /// `Report::find`.
   ///
   /// So that a gate never passes for lack of numbers, it throws `PapiError` if no region has the
   /// metric in both reports, and if one that is large enough has it in only one.
@@ -73,6 +74,16 @@ class Comparison {
 void write_table(std::ostream& stream, const Comparison& comparison,
                  std::source_location where = std::source_location::current());
 
+namespace detail {
+
+std::string in_words(const MetricChange& change);
+
+template <>
+inline std::string text_of(const MetricChange& value) {
+  return in_words(value);
+}
+
+}  // namespace detail
 }  // namespace papiary
 
 #ifndef PAPIARY_COMPILED

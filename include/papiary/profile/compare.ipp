@@ -7,15 +7,17 @@
 #include <string_view>
 
 #include "papiary/profile/detail/output/comparison_view.hpp"
-#include "papiary/profile/detail/summary/shares.hpp"
+#include "papiary/profile/detail/report/shares.hpp"
 
 namespace papiary {
 namespace detail {
 
 // Values that were measured in different ways cannot be compared.
 inline bool is_same_metric(const Metric& a, const Metric& b) noexcept {
+  // Release 0.2 gave the kernel's clocks the domain of their set, which has no effect on them.
+  const bool same_domain = a.domain == b.domain || is_kernel_clock(a.name);
   return a.name == b.name && a.units == b.units && a.scope == b.scope && a.instant == b.instant &&
-         a.domain == b.domain && a.overhead_subtracted == b.overhead_subtracted;
+         same_domain && a.overhead_subtracted == b.overhead_subtracted;
 }
 
 inline void match_metrics(Matching& both) {
@@ -30,8 +32,8 @@ inline void match_metrics(Matching& both) {
 inline void match_regions(Matching& both) {
   both.kept_before.resize(both.before.regions().size());
   both.kept_after.resize(both.after.regions().size());
-  // Names that were not UTF-8 can be equal once stored. Each is taken once, so they pair in
-  // order.
+  // Names that were not UTF-8 can be equal once stored. Each region is matched once, so such
+  // regions pair up in order.
   const auto name_of = [&](std::size_t id) -> std::optional<std::string_view> {
     if (both.kept_before[id - 1]) return std::nullopt;
     return both.before.regions()[id - 1].name;
@@ -52,7 +54,7 @@ inline void match_regions(Matching& both) {
   }
 }
 
-// Makes `path`, which was that of the region before, the path of this one.
+// Turns the path of the previous row into the path of `region`.
 inline void step_to(std::vector<std::string>& path, const RegionResult& region) {
   path.resize(region.depth);
   path.push_back(region.name);
@@ -60,13 +62,18 @@ inline void step_to(std::vector<std::string>& path, const RegionResult& region) 
 
 inline MetricChange change_of(const Matching& both, const std::vector<std::string>& path, Match row,
                               Match metric) {
-  return {path, both.after.metrics()[metric.after].name,
-          comparable_value(both.before, row.before, metric.before),
-          comparable_value(both.after, row.after, metric.after)};
+  const ReportData& after = data_of(both.after);
+  const ExtraColumn* const extra = extra_at(after, metric.after);
+  return {path, extra != nullptr ? std::string{extra->name} : after.metrics[metric.after].name,
+          comparable_of(data_of(both.before), row.before, metric.before),
+          comparable_of(after, row.after, metric.after)};
 }
 
-inline Match matched_metric(const Matching& both, const Site& site, std::string_view name) {
-  const auto later = metric_position(site, both.after.metrics(), name);
+inline Match matched_column(const Matching& both, const Site& site, std::string_view name) {
+  const auto later = column_named(site, data_of(both.after), name);
+  if (const std::size_t metrics = both.after.metrics().size(); later && *later >= metrics) {
+    return {column_of_extra(data_of(both.before), *later - metrics), *later};
+  }
   for (const Match& metric : both.metrics) {
     if (metric.after == later) return metric;
   }
@@ -95,6 +102,17 @@ inline std::vector<std::vector<std::string>> unmatched(const Report& report,
 }
 
 }  // namespace detail
+
+PAPIARY_DETAIL_INLINE std::string detail::in_words(const MetricChange& change) {
+  std::string path;
+  for (const std::string& name : change.path) add_to_list(path, "/", printable(name));
+  const std::string subject = concat({printable(change.metric), " of ", path});
+  const std::optional<double> growth = change.relative();
+  if (!growth) return subject + " cannot be compared";
+  if (*growth == 0) return subject + " is the same";
+  if (change.before == 0) return subject + " is new";
+  return concat({subject, *growth > 0 ? " grew by " : " fell by ", percent(std::abs(*growth))});
+}
 
 PAPIARY_DETAIL_INLINE Comparison::Comparison(const Report& before, const Report& after)
     : both_{before, after} {
@@ -134,11 +152,12 @@ PAPIARY_DETAIL_INLINE std::vector<MetricChange> Comparison::regressions(Name met
     site.fail(PapiErrc::invalid_argument,
               {"the threshold must be 0 or more, and the least share from 0 to 1"});
   }
-  const detail::Match column = detail::matched_metric(both_, site, metric.text());
+  const detail::Match column = detail::matched_column(both_, site, metric.text());
   const detail::ReportData& data = detail::data_of(both_.after);
-  const bool adds_up = column.after != detail::calls_metric && !data.metrics[column.after].instant;
-  const detail::Charges times{data, detail::time_metric};
-  const detail::Charges amounts{data, column.after};
+  const bool adds_up = column.after != detail::calls_metric && column.after < data.metrics.size() &&
+                       !data.metrics[column.after].instant;
+  const detail::Weights times{data, detail::time_metric};
+  const detail::Weights amounts{data, adds_up ? column.after : detail::time_metric};
 
   std::vector<MetricChange> grown;
   std::vector<std::string> path;
@@ -148,12 +167,12 @@ PAPIARY_DETAIL_INLINE std::vector<MetricChange> Comparison::regressions(Name met
     const MetricChange one = detail::change_of(both_, path, row, column);
     const std::optional<double> growth = one.relative();
     compared = compared || growth;
-    const detail::Charges& sizes = adds_up && one.after ? amounts : times;
+    const detail::Weights& sizes = adds_up && one.after ? amounts : times;
     if (sizes.of[row.after] < least_share * sizes.sum) continue;
     if (one.before.has_value() != one.after.has_value()) {
-      site.fail(PapiErrc::no_event,
-                {"the region \"", path.back(), "\" lacks ", one.metric, " in the ",
-                 one.before ? "later" : "earlier", " report; see that report's problems"});
+      site.fail(PapiErrc::no_event, {"the region \"", detail::printable(path.back()), "\" lacks ",
+                                     one.metric, " in the ", one.before ? "later" : "earlier",
+                                     " report; see that report's problems"});
     }
     if (growth.value_or(0) > threshold) grown.push_back(one);
   }

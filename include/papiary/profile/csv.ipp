@@ -12,12 +12,13 @@
 
 #include "papiary/profile/detail/output/output.hpp"
 #include "papiary/profile/detail/output/utf8.hpp"
+#include "papiary/profile/detail/report/shares.hpp"
 
 namespace papiary {
 namespace detail::csv {
 
-// An apostrophe keeps a spreadsheet from running text as a formula. Text that starts with one gets
-// another, so that a reader can always take the first away.
+// An apostrophe keeps a spreadsheet from running text as a formula. Text that starts with an
+// apostrophe gets a second one, so that a reader can always take the first away.
 inline std::string text(std::string_view raw) {
   const bool formula = trimmed(raw).find_first_of("=+-@") == 0;
   std::string quoted = formula || raw.find_first_of("'\t\r\n") == 0 ? "\"'" : "\"";
@@ -54,75 +55,111 @@ inline std::string statistic_cells(const std::optional<Statistic>& s) {
                 number(s->imbalance()), number(s->max_at), number(s->contributors)});
 }
 
-// The kinds of record that not every report has.
-inline void write_extras(Output& out, const Report& report, std::string_view version,
-                         std::string_view job) {
-  const ReportData& data = data_of(report);
-  std::string path;
-  const auto write = [&](std::string_view record, std::string_view name,
-                         const std::optional<Statistic>& statistic) {
-    out.write({version, ",", record, ",", path, ",", text(name), statistic_cells(statistic), job,
-               ",,,,,,,,,,,\r\n"});
-  };
-  const auto write_texts = [&](std::string_view record, const Texts& texts) {
-    for (const auto& [name, value] : texts) {
-      out.write({version, ",", record, ",,", text(name), ",,,,,,,", job, ",,,,,,,,,", text(value),
-                 ",,\r\n"});
+// One row of the file. A member holds the text of its cells; that of several starts each with a
+// comma.
+struct Record {
+  std::string_view kind;
+  std::string_view path{};
+  std::string_view metric{};
+  std::string_view statistic = ",,,,,,,";
+  std::string_view open{};
+  std::string_view traits = ",,,,,,,";
+  std::string_view message = ",,,";
+  std::string_view self{};
+  std::string_view share{};
+};
+
+class Writer {
+ public:
+  Writer(Output& out, const Report& report) : out_{out}, report_{report} {}
+
+  void write_values() const {
+    std::vector<std::string> names;
+    std::vector<std::string> traits;
+    for (const Metric& metric : data_.metrics) {
+      names.push_back(text(metric.name));
+      traits.push_back(metric_cells(metric));
     }
-  };
-  write_texts("fact", data.facts);
-  write_texts("label", data.labels);
-  if (report.run_time()) write("run", "run_time", report.run_time());
-  if (report.mpi_share()) write("run", "mpi_share", report.mpi_share());
-  PathWalk walk{"/"};
-  for (std::size_t row = 0; row < data.regions.size(); ++row) {
-    path = text(walk.step(data.regions[row], path_part(data.regions[row].name)));
-    if (!data.longest_visits.empty()) write("visit", "longest_visit", data.longest_visits[row]);
-    if (data.spreads.empty()) continue;
-    write("threads", "thread_time", data.spreads[row].time);
-    write("threads", "thread_imbalance", data.spreads[row].imbalance);
+    const Shares shares{data_};
+    for_each_path([&](std::size_t row, std::string_view path) {
+      for (std::size_t i = 0; i < names.size(); ++i) {
+        write({.kind = is_derived(data_, i) ? "derived" : "value",
+               .path = path,
+               .metric = names[i],
+               .statistic = statistic_cells(statistic_of(data_, row, i)),
+               .open = boolean(data_.regions[row].open),
+               .traits = traits[i],
+               .self = number(self_of(data_, row, i)),
+               .share = i == time_metric ? number(shares.of_row(data_, row)) : ""});
+      }
+    });
   }
-}
+
+  void write_run() const {
+    for (const auto& [name, value] : data_.facts) write_text("fact", text(name), value);
+    for (const auto& [name, value] : data_.labels) write_text("label", text(name), value);
+    if (data_.run_time) write({"run", "", text("run_time"), statistic_cells(data_.run_time)});
+    if (const auto share = report_.mpi_share())
+      write({"run", "", text("mpi_share"), statistic_cells(share)});
+  }
+
+  void write_extras() const {
+    for_each_path([&](std::size_t row, std::string_view path) {
+      for (std::size_t extra = 0; extra < extra_count; ++extra) {
+        if (data_.extras[extra].empty()) continue;
+        write({extra_columns[extra].csv_record, path, text(extra_columns[extra].name),
+               statistic_cells(data_.extras[extra][row])});
+      }
+    });
+  }
+
+  void write_messages() const {
+    for (const auto& [message, first, count] : data_.problems) {
+      write({.kind = "problem", .message = cells({text(message), number(first), number(count)})});
+    }
+    for (const std::string& note : data_.notes) write_text("note", "", note);
+  }
+
+ private:
+  void write(const Record& record) const {
+    out_.write({version_, ",", record.kind, ",", record.path, ",", record.metric, record.statistic,
+                job_, ",", record.open, record.traits, record.message, ",", record.self, ",",
+                record.share, "\r\n"});
+  }
+
+  void write_text(std::string_view kind, std::string_view name, std::string_view value) const {
+    write({.kind = kind, .metric = name, .message = cells({text(value), "", ""})});
+  }
+
+  template <class Use>
+  void for_each_path(Use use) const {
+    PathWalk walk{"/"};
+    for (std::size_t row = 0; const RegionResult& region : data_.regions) {
+      use(row++, text(walk.step(region, path_part(region.name))));
+    }
+  }
+
+  Output& out_;
+  const Report& report_;
+  const ReportData& data_ = data_of(report_);
+  std::string version_ = number(report_format_version);
+  std::string job_ = cells({number(data_.participants), text_of(data_.over)});
+};
 
 }  // namespace detail::csv
 
 PAPIARY_DETAIL_INLINE void write_csv(std::ostream& stream, const Report& report,
                                      std::source_location where) {
-  using namespace detail::csv;
   detail::Output out{stream, "write_csv", where};
   out.write(
       {"version,record,path,metric,sum,min,mean,max,imbalance,max_at,contributors,"
        "participants,over,open,units,scope,instant,domain,multiplexed,overhead,"
-       "overhead_subtracted,message,first,count\r\n"});
-  const std::string version = number(detail::report_format_version);
-  const std::string job = cells({number(report.participants()), detail::text_of(report.over())});
-  std::vector<std::string> records;
-  std::vector<std::string> names;
-  std::vector<std::string> traits;
-  for (const Metric& metric : report.metrics()) {
-    const bool derived = detail::is_derived(detail::data_of(report), records.size());
-    records.emplace_back(derived ? ",derived," : ",value,");
-    names.push_back(text(metric.name));
-    traits.push_back(metric_cells(metric));
-  }
-
-  detail::PathWalk walk{"/"};
-  for (const RegionResult& region : report.regions()) {
-    const std::string path = text(walk.step(region, path_part(region.name)));
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      out.write({version, records[i], path, ",", names[i], statistic_cells(region.statistics[i]),
-                 job, ",", detail::boolean(region.open), traits[i], ",,,\r\n"});
-    }
-  }
-  write_extras(out, report, version, job);
-  const auto write_message = [&](std::string_view record, const std::string& last_cells) {
-    out.write({version, ",", record, ",,,,,,,,,", job, ",,,,,,,,", last_cells, "\r\n"});
-  };
-  for (const Problem& problem : report.problems()) {
-    write_message("problem",
-                  cells({text(problem.message), number(problem.first), number(problem.count)}));
-  }
-  for (const std::string& note : report.notes()) write_message("note", cells({text(note), "", ""}));
+       "overhead_subtracted,message,first,count,self,share\r\n"});
+  const detail::csv::Writer writer{out, report};
+  writer.write_values();
+  writer.write_run();
+  writer.write_extras();
+  writer.write_messages();
   out.finish();
 }
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "papiary/profile/detail/summary/ratios.hpp"
+#include "papiary/profile/detail/report/ratios.hpp"
 
 namespace papiary {
 namespace detail {

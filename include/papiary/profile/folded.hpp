@@ -10,9 +10,9 @@
 
 namespace papiary {
 
-/// Writes "outer;inner value" for each region that has a value of its own, summed over threads or
-/// ranks; time is in nanoseconds. Throws `PapiError` if the report has no such metric or it is
-/// instantaneous, and `Error` if the stream fails.
+/// Writes "outer;inner value" for each region that has a value of its own, as `Report::self`
+/// defines it; time is in nanoseconds. Throws `PapiError` if the report has no such metric or the
+/// metric is instantaneous, and `Error` if the stream fails.
 void write_folded(std::ostream& stream, const Report& report, Name metric = "time",
                   std::source_location where = std::source_location::current());
 

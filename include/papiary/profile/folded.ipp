@@ -23,19 +23,11 @@ inline std::string frame(std::string_view name) {
   return encoded;
 }
 
-// Each region's sum, less those of the regions directly inside it.
-inline std::vector<double> own_values(const Report& report, std::size_t metric) {
-  std::vector<double> own;
-  own.reserve(report.regions().size());
-  std::vector<std::size_t> ancestors;
-  for (const RegionResult& region : report.regions()) {
-    const double sum = region.statistics[metric].value_or(Statistic{}).sum;
-    ancestors.resize(region.depth);
-    if (!ancestors.empty() && metric != calls_metric) own[ancestors.back()] -= sum;
-    ancestors.push_back(own.size());
-    own.push_back(sum);
-  }
-  return own;
+// flamegraph.pl would read the "2" of "level 2 100" as a count. A ';' after the name prevents that,
+// and flamegraph.pl drops the empty frame that follows.
+inline bool ends_in_number(std::string_view path) noexcept {
+  const std::size_t last = path.find_last_not_of("0123456789.");
+  return last != path.npos && last + 1 < path.size() && path[last] == ' ';
 }
 
 }  // namespace detail::folded
@@ -49,15 +41,17 @@ PAPIARY_DETAIL_INLINE void write_folded(std::ostream& stream, const Report& repo
   if (chosen.instant) {
     site.fail(PapiErrc::invalid_argument, {chosen.name, " is an average, which does not stack"});
   }
-  const std::vector<double> own = detail::folded::own_values(report, *column);
+
   detail::Output out{stream, "write_folded", where};
   detail::PathWalk walk{";"};
-  for (std::size_t i = 0; i < own.size(); ++i) {
+  for (std::size_t i = 0; i < report.regions().size(); ++i) {
     const RegionResult& region = report.regions()[i];
     const std::string& path = walk.step(region, detail::folded::frame(region.name));
-    const double value = chosen.name == "time" ? std::round(own[i] * 1e9) : own[i];
+    const double own = detail::remainder_of(detail::data_of(report), i, *column);
+    const double value = *column == detail::time_metric ? std::round(own * 1e9) : own;
     if (value > 0 && std::isfinite(value)) {
-      out.write({path, " ", detail::fixed(value, value == std::trunc(value) ? 0 : 9), "\n"});
+      out.write({path, detail::folded::ends_in_number(path) ? "; " : " ",
+                 detail::fixed(value, value == std::trunc(value) ? 0 : 9), "\n"});
     }
   }
   out.finish();

@@ -118,8 +118,8 @@ inline std::size_t count_children(const ReportData& data, std::size_t row) {
   return count;
 }
 
-// In a large tree, a region starts folded if it is small or has many inside. Browsers nest only a
-// few hundred elements, so the deepest do not fold.
+// In a large tree, a region starts folded if it is small or has many children. Browsers nest only a
+// few hundred elements, so the deepest regions do not fold.
 inline void write_tree(Output& out, const ReportData& data, const Shares& shares) {
   constexpr std::size_t deepest_fold = 100;
   constexpr std::size_t many = 100;

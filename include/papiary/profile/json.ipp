@@ -70,14 +70,11 @@ inline void write_statistic(Output& out, const std::optional<Statistic>& statist
 
 // The members of a region that not every report has.
 inline void write_extras(Output& out, const ReportData& data, std::size_t row) {
-  const auto write = [&](std::string_view key, const std::optional<Statistic>& statistic) {
-    out.write({", \"", key, "\": "});
-    write_statistic(out, statistic);
-  };
-  if (!data.longest_visits.empty()) write("longest_visit", data.longest_visits[row]);
-  if (data.spreads.empty()) return;
-  write("thread_time", data.spreads[row].time);
-  write("thread_imbalance", data.spreads[row].imbalance);
+  for (std::size_t extra = 0; extra < extra_count; ++extra) {
+    if (data.extras[extra].empty()) continue;
+    out.write({", \"", extra_columns[extra].name, "\": "});
+    write_statistic(out, data.extras[extra][row]);
+  }
 }
 
 inline void write_run(Output& out, const Report& report) {

@@ -24,9 +24,9 @@ struct Plan;
 
 /// Measures calls, wall time and events in nested regions, on any thread.
 ///
-/// A thread starts its counters at its first region, and they run until it or the profiler ends.
-/// Other profilers and `EventSet`s share them. Events of the process or the node are counted
-/// once, in the regions of the thread that made the profiler.
+/// A thread starts its counters at its first region, and they run until the thread or the
+/// profiler ends. Other profilers and `EventSet`s use the same counters. Events of the process or
+/// the node are counted once, in the regions of the thread that made the profiler.
 class Profiler {
   using Where = std::source_location;
 
@@ -58,11 +58,11 @@ class Profiler {
   /// Takes over the other's regions, open ones included.
   Profiler(Profiler&& other) noexcept;
 
-  /// The same, and ends this one. Its open regions do nothing from then on.
+  /// The same, and ends this profiler, whose open regions do nothing from then on.
   Profiler& operator=(Profiler&& other) noexcept;
 
-  /// Stops its counters on every thread. Those may be in regions, or go on asking for some, as when
-  /// the program exits while they work.
+  /// Stops the counters on every thread. The threads may be in regions, or go on entering regions,
+  /// as when the program exits while they work.
   ~Profiler();
 
   /// Counts the events in PAPI_EVENTS, and throws as the constructor does. If PAPI_MULTIPLEX is set
@@ -71,8 +71,8 @@ class Profiler {
   /// PAPIARY_LABELS, as in "commit=4f2a,size=512", labels its reports.
   static Profiler from_environment(ProfilerOptions options = {}, Where where = Where::current());
 
-  /// A profiler whose regions do nothing, as is one that has been moved from. It touches no counter
-  /// and no clock.
+  /// A profiler whose regions do nothing, like a profiler that has been moved from. It touches no
+  /// counter and no clock.
   static Profiler disabled() noexcept;
 
   /// Enters a region, inside the one that this thread has open. It never throws: a thread that

@@ -43,11 +43,12 @@ PAPIARY_DETAIL_INLINE Profiler Profiler::from_environment(ProfilerOptions option
   if (detail::multiplex_in_environment() && options.multiplex == Multiplex::off) {
     options.multiplex = Multiplex::kernel;
   }
-  detail::EventChoice choice{options, where};
-  choice.label(Name{std::getenv("PAPIARY_LABELS")}.text());
-  if (events.empty()) return start(std::move(choice).of_best_events(), true);
+  const bool named = !events.empty();
   if (events.size() == 1 && detail::same_ignoring_case(events.front(), "none")) events.clear();
-  return start(std::move(choice).of(events), options.skip_unavailable);
+  detail::EventChoice choice{options, where};
+  detail::Plan plan = named ? std::move(choice).of(events) : std::move(choice).of_best_events();
+  detail::add_labels_in_environment(plan);
+  return start(std::move(plan), !named || options.skip_unavailable);
 }
 
 PAPIARY_DETAIL_INLINE Profiler Profiler::disabled() noexcept {
@@ -55,7 +56,8 @@ PAPIARY_DETAIL_INLINE Profiler Profiler::disabled() noexcept {
 }
 
 PAPIARY_DETAIL_INLINE Report Profiler::report() const {
-  return marker_.state ? detail::summarise(*marker_.state) : Report{};
+  const detail::ProfilerState* const state = marker_.state;
+  return state != nullptr ? detail::summarise(*state) : Report{};
 }
 
 PAPIARY_DETAIL_INLINE Report Profiler::report_so_far() const {
@@ -63,14 +65,14 @@ PAPIARY_DETAIL_INLINE Report Profiler::report_so_far() const {
   if (log == nullptr) return report();
   detail::OpenVisits visits;
   log->with_recorder([&](detail::Recorder& recorder) { visits = recorder.so_far(); });
-  return detail::summarise(*marker_.state, log, visits);
+  return detail::summarise(log->profiler(), log, visits);
 }
 
 PAPIARY_DETAIL_INLINE void Profiler::reset() const noexcept {
-  if (marker_.state == nullptr) return;
-  marker_.state.load()->reset(detail::Lock{});
-  if (detail::ThreadLog* const log = detail::find_log(marker_.state))
-    detail::restart_open_visits(*log);
+  detail::ProfilerState* const state = marker_.state;
+  if (state == nullptr) return;
+  state->reset(detail::Lock{});
+  if (detail::ThreadLog* const log = detail::find_log(state)) detail::restart_open_visits(*log);
 }
 
 PAPIARY_DETAIL_INLINE AnnotationGuard Profiler::collect_annotations() const {

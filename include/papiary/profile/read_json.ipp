@@ -27,7 +27,7 @@ inline constexpr std::size_t max_nesting = 32;
 inline constexpr std::size_t max_metrics = 4096;
 inline constexpr std::size_t max_path = 1024;
 
-// Told by the first bytes, so that a large file of another kind is not read.
+// The first bytes tell, so that a large file of another kind is not read.
 inline void require_json(const Site& site, std::string_view start) {
   if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
   start = trimmed(start);
@@ -40,7 +40,8 @@ inline void require_json(const Site& site, std::string_view start) {
                  : "this is not a report in JSON, which starts with '{'"});
 }
 
-// It reads the buffer, so that the end is no failure whichever exceptions the stream has enabled.
+// Reads the stream's buffer, so that the end of the text is no failure whichever exceptions the
+// stream has enabled.
 inline std::string read_all(const Site& site, std::istream& stream) {
   std::string text;
   try {
@@ -60,7 +61,7 @@ inline std::string read_all(const Site& site, std::istream& stream) {
               site.where()};
 }
 
-// Before it is parsed: a value of one byte takes many in memory.
+// Checked before parsing, since a value of one byte takes many bytes in memory.
 inline void require_modest(const Site& site, std::string_view text) {
   std::size_t values = 0;
   std::size_t depth = 0;
@@ -100,7 +101,7 @@ inline nlohmann::json parse(const Site& site, std::string text) {
   site.fail(PapiErrc::invalid_argument, {"the report is cut off: it ends in the middle"});
 }
 
-// A part of the document, which knows its place for error messages. It points to the one around it.
+// A part of the document, which knows its place for error messages. A value points to its parent.
 class Value {
  public:
   Value(const Site& site, const nlohmann::json& json) noexcept : site_{site}, json_{json} {}
@@ -146,7 +147,7 @@ class Value {
     return json_.get<bool>();
   }
 
-  // One that was not finite is stored as null.
+  // A number that was not finite is stored as null.
   [[nodiscard]] double number() const {
     require(json_.is_number() || is_null(), "must be a number");
     return is_null() ? std::numeric_limits<double>::quiet_NaN() : json_.get<double>();
@@ -234,10 +235,7 @@ inline void read_metrics(const Value& list, ReportData& data) {
     metric.overhead_subtracted = value["overhead_subtracted"].flag();
     if (value.has("derived") && value["derived"].flag()) data.derived.push_back(metric.name);
   });
-  list.require(data.metrics.size() >= first_event_metric &&
-                   data.metrics[calls_metric].name == "calls" &&
-                   data.metrics[time_metric].name == "time",
-               "must start with calls and time");
+  list.require(starts_with_calls_and_time(data.metrics), "must start with calls and time");
 }
 
 // The tree of the regions that have been read.
@@ -267,7 +265,7 @@ class Paths {
   }
 
  private:
-  static constexpr int max_twins = 10'000;  // Each is slower to find than the one before.
+  static constexpr int max_twins = 10'000;  // Each equal name makes the next look-up slower.
 
   std::vector<RegionResult>& regions_;
   RegionIndex index_;
@@ -277,8 +275,7 @@ class Paths {
 
 inline void read_regions(const Value& list, ReportData& data) {
   Paths paths{data.regions};
-  bool has_longest_visits = false;
-  bool has_spreads = false;
+
   list.for_each([&](const Value& value) {
     RegionResult& region = paths.add(value["path"]);
     region.open = value["open"].flag();
@@ -286,14 +283,13 @@ inline void read_regions(const Value& list, ReportData& data) {
     statistics.require(statistics.size() == data.metrics.size(), "must have one for each metric");
     statistics.for_each(
         [&](const Value& one) { region.statistics.push_back(read_statistic(one)); });
-    data.longest_visits.push_back(read_statistic(value, "longest_visit"));
-    data.spreads.push_back(
-        {read_statistic(value, "thread_time"), read_statistic(value, "thread_imbalance")});
-    has_longest_visits = has_longest_visits || value.has("longest_visit");
-    has_spreads = has_spreads || value.has("thread_time");
+    for (std::size_t extra = 0; extra < extra_count; ++extra) {
+      const std::string key{extra_columns[extra].name};
+      if (!value.has(key.c_str())) continue;
+      data.extras[extra].resize(list.size());
+      data.extras[extra][data.regions.size() - 1] = read_statistic(value[key.c_str()]);
+    }
   });
-  if (!has_longest_visits) data.longest_visits.clear();
-  if (!has_spreads) data.spreads.clear();
 }
 
 }  // namespace detail::stored
@@ -317,7 +313,8 @@ inline Report read_json(std::istream& stream, std::source_location where) {
   data.participants = top["participants"].whole();
   if (top.has("facts")) data.facts = top["facts"].texts();
   if (top.has("labels")) data.labels = top["labels"].texts();
-  data.run = {read_statistic(top, "run_time"), read_statistic(top, "mpi_share")};
+  data.run_time = read_statistic(top, "run_time");
+  data.mpi_share = read_statistic(top, "mpi_share");
   read_metrics(top["metrics"], data);
   read_regions(top["regions"], data);
   top["problems"].for_each([&](const Value& problem) {

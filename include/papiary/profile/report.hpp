@@ -7,14 +7,15 @@
 #include <initializer_list>
 #include <map>
 #include <optional>
+#include <source_location>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "papiary/papi/error.hpp"
 #include "papiary/papi/name.hpp"
-#include "papiary/profile/detail/summary/region_index.hpp"
-#include "papiary/profile/detail/summary/report_data.hpp"
+#include "papiary/profile/detail/report/region_index.hpp"
+#include "papiary/profile/detail/report/report_data.hpp"
 #include "papiary/profile/report_contents.hpp"
 #include "papiary/profile/statistic.hpp"
 
@@ -42,12 +43,19 @@ class Report {
   Report& operator=(Report&& other) noexcept;  ///< Takes the other's contents.
   ~Report();
 
+  /// A report with the given values, for tests and tools. Throws `PapiError` if the metrics do not
+  /// start with "calls" and "time", or if a region comes twice, lies too deep for the row before
+  /// it, or lacks one statistic for each metric. A statistic needs at least one contributor.
+  [[nodiscard]] static Report from(ReportContents contents,
+                                   std::source_location where = std::source_location::current());
+
   /// The statistic of the region at `path`, for "calls", "time" (in seconds) or an event; empty if
   /// nobody measured it. Throws `PapiError` if the name could be one of several events.
   ///
-  /// Two more are statistics over ranks of what a rank's time hides: "thread_time" is the sum over
-  /// its threads, and "thread_imbalance" their max / mean. "longest_visit" is the time of each
-  /// thread's or rank's longest visit.
+  /// Two more names give statistics over ranks of what a rank's time hides: "thread_time" is the
+  /// sum over its threads, and "thread_imbalance" their max / mean. "longest_visit" is the time of
+  /// each thread's or rank's longest visit. "uncounted_threads" has a value if the region's events
+  /// are partial, because threads that worked under it could not count.
   template <NameRange Path>
   [[nodiscard]] std::optional<Statistic> find(const Path& path, Name metric) const {
     return find_at(row_of(path), metric);
@@ -110,7 +118,7 @@ class Report {
 
   /// The measured run, over ranks: the seconds from when the profiler was made or reset until its
   /// report. Empty for a report that does not say.
-  [[nodiscard]] std::optional<Statistic> run_time() const noexcept { return data_.run.time; }
+  [[nodiscard]] std::optional<Statistic> run_time() const noexcept { return data_.run_time; }
 
   /// The part of a rank's run, from 0 to 1, that it spent in regions whose names begin with "MPI_".
   /// Empty if no rank did.

@@ -4,13 +4,14 @@
 
 #include <algorithm>
 #include <functional>
+#include <tuple>
 #include <utility>
 
 #include "papiary/papi/detail/names/spelling.hpp"
 #include "papiary/papi/event_traits.hpp"
 #include "papiary/papi/settings.hpp"
 #include "papiary/printing.hpp"
-#include "papiary/profile/detail/summary/values.hpp"
+#include "papiary/profile/detail/report/values.hpp"
 
 namespace papiary {
 
@@ -20,6 +21,37 @@ PAPIARY_DETAIL_INLINE Report::Report(Report&& other) noexcept = default;
 PAPIARY_DETAIL_INLINE Report& Report::operator=(const Report& other) = default;
 PAPIARY_DETAIL_INLINE Report& Report::operator=(Report&& other) noexcept = default;
 PAPIARY_DETAIL_INLINE Report::~Report() = default;
+
+PAPIARY_DETAIL_INLINE Report Report::from(ReportContents contents, std::source_location where) {
+  const detail::Site site{"Report::from", where};
+  if (!detail::starts_with_calls_and_time(contents.metrics)) {
+    site.fail(PapiErrc::invalid_argument, {"the metrics must start with calls and time"});
+  }
+  detail::ReportData data;
+  static_cast<ReportContents&>(data) = std::move(contents);
+  Report report = detail::make_report(std::move(data));
+
+  const auto is_valid = [](const std::optional<Statistic>& s) { return !s || s->contributors > 0; };
+  if (!is_valid(report.run_time()))
+    site.fail(PapiErrc::invalid_argument, {"run_time has no contributors"});
+  std::vector<Row> ancestors{Row{}};
+  for (std::size_t row = 0; row < report.regions().size(); ++row) {
+    const RegionResult& region = report.regions()[row];
+    const auto require = [&](bool holds, const char* otherwise) {
+      if (!holds)
+        site.fail(PapiErrc::invalid_argument, {"the region \"", region.name, "\" ", otherwise});
+    };
+    require(region.depth < ancestors.size(), "lies too deep for the row before it");
+    ancestors.resize(region.depth + 1);
+    require(report.row_inside(ancestors.back(), region.name) == row, "comes twice");
+    require(region.statistics.size() == report.metrics().size(),
+            "needs one statistic for each metric");
+    require(std::ranges::all_of(region.statistics, is_valid),
+            "has a statistic with no contributors");
+    ancestors.emplace_back(row);
+  }
+  return report;
+}
 
 PAPIARY_DETAIL_INLINE std::optional<Statistic> Report::mpi_share() const {
   const std::optional<Statistic> share = detail::mpi_share_of(data_);
@@ -31,7 +63,12 @@ PAPIARY_DETAIL_INLINE void Report::set_label(Name name, Name value) {
 }
 
 PAPIARY_DETAIL_INLINE bool Report::operator==(const Report& other) const {
-  return data_ == other.data_;
+  // Two reports of the same visits are equal, however much later the second was taken.
+  const auto compared = [](const detail::ReportData& data) {
+    return std::tie(data.over, data.participants, data.metrics, data.regions, data.extras,
+                    data.problems, data.notes, data.facts, data.labels, data.derived);
+  };
+  return compared(data_) == compared(other.data_);
 }
 
 PAPIARY_DETAIL_INLINE Report::Row Report::row_inside(Row parent, std::string_view name) const {
@@ -42,17 +79,8 @@ PAPIARY_DETAIL_INLINE Report::Row Report::row_inside(Row parent, std::string_vie
 }
 
 PAPIARY_DETAIL_INLINE std::optional<Statistic> Report::find_at(Row row, Name metric) const {
-  const auto column =
-      detail::metric_position({"Report::find", metric.where()}, metrics(), metric.text());
-  if (!row) return std::nullopt;
-  if (column) return regions()[*row].statistics[*column];
-  const auto is = [&](const char* name) {
-    return detail::same_ignoring_case(detail::trimmed(metric.text()), name);
-  };
-  if (is("thread_time")) return detail::spread_of(data_, *row).time;
-  if (is("thread_imbalance")) return detail::spread_of(data_, *row).imbalance;
-  if (is("longest_visit")) return detail::longest_visit_of(data_, *row);
-  return std::nullopt;
+  const auto column = detail::column_named({"Report::find", metric.where()}, data_, metric.text());
+  return row && column ? detail::statistic_of(data_, *row, *column) : std::nullopt;
 }
 
 PAPIARY_DETAIL_INLINE std::optional<double> Report::self_at(Row row, Name metric) const {
@@ -69,7 +97,7 @@ PAPIARY_DETAIL_INLINE Report detail::make_report(ReportData data) {
   report.data_.ends.assign(report.regions().size(), report.regions().size());
   for (std::size_t row = 0; row < report.regions().size(); ++row) {
     const RegionResult& region = report.regions()[row];
-    for (; ancestors.size() > region.depth + 1; ancestors.pop_back()) {
+    for (; ancestors.size() - 1 > region.depth; ancestors.pop_back()) {
       report.data_.ends[ancestors.back() - 1] = row;
     }
     ancestors.push_back(report.index_.add(ancestors.back(), region.name));

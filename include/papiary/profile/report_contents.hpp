@@ -4,6 +4,7 @@
 /// The parts of a `Report`.
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -44,8 +45,8 @@ struct RegionResult {
 /// Something that could not be measured, and why.
 struct Problem {
   std::string message;  ///< What, and why.
-  int first = 0;        ///< The lowest rank, or in a local report thread, that it befell.
-  int count = 0;        ///< How many it befell.
+  int first = 0;        ///< The lowest rank, or in a local report thread, that has the problem.
+  int count = 0;        ///< How many ranks or threads have it.
 
   /// Equal when all members are.
   bool operator==(const Problem&) const = default;
@@ -55,6 +56,22 @@ struct Problem {
 enum class StatisticsOver {
   threads,  ///< The threads of one process, by OpenMP's numbers or as they came.
   ranks,    ///< The ranks of a communicator.
+};
+
+/// What `Report::from` makes a report of. The members are those of `Report`.
+struct ReportContents {
+  StatisticsOver over = StatisticsOver::threads;  ///< What the statistics run over.
+  int participants = 0;                           ///< How many threads or ranks there were.
+
+  /// "calls" and "time" stay first. Append the events.
+  std::vector<Metric> metrics{{.name = "calls"}, {.name = "time", .units = "s"}};
+
+  std::vector<RegionResult> regions{};          ///< Each region, followed by those inside it.
+  std::vector<Problem> problems{};              ///< What could not be measured.
+  std::vector<std::string> notes{};             ///< Choices that were made.
+  std::optional<Statistic> run_time{};          ///< The seconds of the run, over ranks.
+  std::map<std::string, std::string> facts{};   ///< When, where and how the report was made.
+  std::map<std::string, std::string> labels{};  ///< The program's own descriptions of the run.
 };
 
 namespace detail {

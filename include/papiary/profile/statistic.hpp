@@ -9,12 +9,12 @@
 
 namespace papiary {
 
-/// One quantity of one region, over the threads or ranks that measured it. One that did not is no
-/// contributor, and never a zero.
+/// One quantity of one region, over the threads or ranks that measured it. A thread or rank
+/// that did not measure it is no contributor, and never counts as zero.
 struct Statistic {
   double sum = 0;        ///< Over the contributors.
-  double min = 0;        ///< The least that one has.
-  double max = 0;        ///< The most that one has.
+  double min = 0;        ///< The least of the contributors' values.
+  double max = 0;        ///< The largest of them.
   int max_at = 0;        ///< The lowest rank, or in a local report thread, that has `max`.
   int contributors = 0;  ///< How many there are; for an event of the node, reduced, how many nodes.
 

@@ -76,3 +76,4 @@ foreach(header IN LISTS headers)
 endforeach()
 
 papiary_add_command(units/hold_each_body_once COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/units" "${include}")
+papiary_add_command(layers/include_one_way COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/layers" "${include}")

@@ -9,7 +9,7 @@
 
 namespace papiary::detail {
 
-// Frees `comm` after `use`. That is collective, and safe here because all ranks throw or none.
+// Frees `comm` after `use`. Freeing is collective, and safe here because all ranks throw or none.
 template <class Use>
 void use_and_free(MPI_Comm comm, Use use) {
   try {
@@ -35,7 +35,7 @@ inline Report reduce_on(MPI_Comm comm, const Report& local, int (*split)(MPI_Com
     }
     return as_rank(local, reduction.rank_in(comm));
   });
-  // Splitting is slow on many ranks, so it is done only when it matters.
+  // Splitting is slow on many ranks, so only events of the node cause a split.
   const auto of_node = [](const Metric& metric) { return metric.scope == EventScope::node; };
   if (reduction.maximum(std::ranges::any_of(local.metrics(), of_node) ? 1 : 0) != 0) {
     MPI_Comm node = MPI_COMM_NULL;

@@ -1,7 +1,7 @@
 #pragma once
 
 // Moves reports up a binomial tree and back down. A rank holds two reports at most. Each step that
-// can fail runs collectively, so that no rank is left waiting for one that has failed.
+// can fail runs collectively, so that no rank is left waiting for a rank that has failed.
 
 #include <mpi.h>
 
@@ -97,14 +97,15 @@ class Reduction {
   }
 
   // A receive can be taken back, and a send cannot. So no rank sends until all receives are posted,
-  // and none waits until all sends have been matched.
+  // and no rank waits until all sends have been matched.
   [[nodiscard]] std::string exchange(const std::string& out, std::optional<int> to,
                                      std::optional<int> from, MPI_Comm group) const {
     const int out_size = static_cast<int>(out.size());
     const int largest = maximum(out_size);
     std::string in;
     MPI_Request receive = MPI_REQUEST_NULL;
-    std::optional<MpiErrorsReturn> world;  // MPICH 4.0 raises the errors of a wait there.
+    std::optional<MpiErrorsReturn>
+        world;  // MPICH 4.0 raises the errors of a wait on that communicator.
     try {
       together([&] {
         if (!from) return;

@@ -1,7 +1,7 @@
 #pragma once
 
-// The form in which a report travels between ranks of one job, which share a byte order. It is
-// never stored.
+// The form in which a report travels between ranks of one job, which share a byte order.
+// The form is never stored.
 
 #include <cstddef>
 #include <optional>
@@ -24,12 +24,10 @@ void transfer(Archive& archive, Item& item) {
          item.overhead, item.overhead_subtracted);
   } else if constexpr (std::is_same_v<Plain, RegionResult>) {
     each(item.name, item.depth, item.open, item.statistics);
-  } else if constexpr (std::is_same_v<Plain, ThreadSpread>) {
-    each(item.time, item.imbalance);
+
   } else if constexpr (std::is_same_v<Plain, ReportData>) {
-    each(item.over, item.participants, item.metrics, item.regions, item.spreads,
-         item.longest_visits, item.problems, item.notes, item.run.time, item.run.mpi_share,
-         item.facts, item.labels);
+    each(item.over, item.participants, item.metrics, item.regions, item.extras, item.problems,
+         item.notes, item.run_time, item.mpi_share, item.facts, item.labels);
   } else if constexpr (std::is_same_v<Item, const Texts>) {
     archive.length(item);
     for (const auto& [name, value] : item) each(name, value);
@@ -57,7 +55,7 @@ void transfer(Archive& archive, Item& item) {
   }
 }
 
-// It hands each piece to `bytes(data, size)`.
+// Hands each piece to `bytes(data, size)`.
 template <class Sink>
 struct WireWriter {
   Sink bytes;

@@ -12,6 +12,7 @@ namespace papiary::detail {
 
 // An event's own qualifiers override the domain of its set, level by level.
 inline Domain domain_of(std::string_view event, Domain of_set) {
+  if (is_kernel_clock(event)) return Domain::user | Domain::kernel;  // It ticks in any domain.
   Domain domain{};
   const auto take = [&](std::string_view key, Domain level) {
     const std::string_view value = qualifier_of(event, key);
@@ -28,8 +29,7 @@ inline Domain domain_of(std::string_view event, Domain of_set) {
 // Throws for an event that opens in a set of this domain, and then always reads 0.
 inline void require_countable_domain(const Site& site, std::string_view event, Domain of_set) {
   const Domain domain = domain_of(event, of_set);
-  // The kernel's clocks tick in any domain.
-  if (domain_includes(domain, Domain::kernel) || is_kernel_clock(event)) return;
+  if (domain_includes(domain, Domain::kernel)) return;
   if (domain == Domain{}) {
     site.fail(PapiErrc::invalid_domain,
               {event, " is counted in no domain, and would read 0. Drop :u=0, or add :k"});

@@ -14,16 +14,9 @@
 
 #include "papiary/profile/detail/output/remarks.hpp"
 #include "papiary/profile/detail/output/sheet.hpp"
-#include "papiary/profile/detail/summary/matching.hpp"
+#include "papiary/profile/detail/report/matching.hpp"
 
 namespace papiary::detail {
-
-// A count that some threads or ranks lack would pass for a change.
-inline std::optional<double> comparable_value(const Report& report, std::size_t row,
-                                              std::size_t metric) {
-  const ReportData& data = data_of(report);
-  return lacks_some(data, row, metric) ? std::nullopt : shown_value(data, row, metric);
-}
 
 inline std::optional<double> relative_change(std::optional<double> before,
                                              std::optional<double> after) noexcept {
@@ -58,10 +51,10 @@ inline Sheet comparison_view(const Matching& both) {
   }
   for (const Match& metric : both.metrics) {
     const auto earlier = [&](std::size_t line) {
-      return comparable_value(both.before, both.regions[line].before, metric.before);
+      return comparable_of(data_of(both.before), both.regions[line].before, metric.before);
     };
     const auto later = [&](std::size_t line) {
-      return comparable_value(both.after, both.regions[line].after, metric.after);
+      return comparable_of(after, both.regions[line].after, metric.after);
     };
     const auto cell = [&](std::optional<double> value) {
       return is_derived(after, metric.after) ? ratio_cell(value)
@@ -79,7 +72,7 @@ inline Sheet comparison_view(const Matching& both) {
 
 inline std::string side_heading(std::string_view side, const ReportData& data) {
   std::string text = concat({side, ": ", participants(data, data.participants)});
-  if (data.run.time) text += " for " + readable(data.run.time->max, "s");
+  if (data.run_time) text += " for " + readable(data.run_time->max, "s");
   add_to_list(text, ", ", origin(data));
   return text;
 }
@@ -93,7 +86,7 @@ inline void write_unmatched(Output& out, std::string_view what, const ReportData
     const std::string& path = walk.step(data.regions[row], printable(data.regions[row].name));
     if (kept[row]) continue;
     out.write({std::exchange(before, ""), what, ": ", path, " (",
-               cell_of(shown_value(data, row, time_metric), "s"), ")\n"});
+               cell_of(shown_of(data, row, time_metric), "s"), ")\n"});
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The regions as boxes, each as wide as its share and under the one around it.
+// The regions as boxes, each as wide as its share and under its parent's box.
 
 #include <algorithm>
 #include <cstddef>
@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "papiary/profile/detail/output/markup.hpp"
-#include "papiary/profile/detail/summary/shares.hpp"
+#include "papiary/profile/detail/report/shares.hpp"
 
 namespace papiary::detail::html {
 
@@ -16,7 +16,7 @@ class FlameGraph {
  public:
   FlameGraph(const ReportData& data, const Shares& shares) : data_{data}, shares_{shares} {
     const double end = add_level(0, data.regions.size(), 0);
-    if (shares.outside) add_box(backdrop_name, "", 0, end, shares.share(*shares.outside));
+    if (shares.outside) add_box(outside_name, "", 0, end, shares.share(*shares.outside));
   }
 
   void write(Output& out) const {
@@ -30,7 +30,7 @@ class FlameGraph {
   static constexpr double narrowest = 0.002;
   static constexpr double narrowest_with_text = 0.025;
 
-  // Siblings that are too narrow to see share a box. Returns where the level ends.
+  // Siblings that are too narrow to see are joined in one box. Returns where the level ends.
   double add_level(std::size_t first, std::size_t end, double left) {
     if (first == end) return left;
     const std::size_t depth = data_.regions[first].depth;
@@ -53,7 +53,7 @@ class FlameGraph {
 
   // Grey for what is no region of the program's, blue for MPI, and else a warm hue for each name.
   static std::string colour_of(std::string_view name, bool region) {
-    if (!region || name == backdrop_name) return "#dfe3e8";
+    if (!region || name == outside_name) return "#dfe3e8";
     if (is_mpi_call(name)) return "#a9cdf0";
     unsigned hash = 0;
     for (const char c : name) hash = hash * 31 + static_cast<unsigned char>(c);

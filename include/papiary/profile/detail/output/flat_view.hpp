@@ -11,36 +11,35 @@
 
 #include "papiary/profile/detail/output/remarks.hpp"
 #include "papiary/profile/detail/output/sheet.hpp"
-#include "papiary/profile/detail/summary/ratios.hpp"
+#include "papiary/profile/detail/report/ratios.hpp"
 
 namespace papiary::detail {
 
 // All regions of one name.
-struct Namesakes {
+struct SameName {
   std::string_view name;
-  double charge = 0;
+  double weight = 0;
   bool open = false;
   std::optional<double> longest{};
-  std::vector<std::optional<double>> self{};  // By metric; none until one of them has a visit.
+  std::vector<std::optional<double>> self{};  // By metric; empty until a region has a visit.
 
   void add(const ReportData& data, const Shares& shares, std::size_t row) {
     open = open || data.regions[row].open;
     if (!data.regions[row].statistics[time_metric]) return;
-    charge += shares.own[row];
-    if (const std::optional<Statistic> visit = longest_visit_of(data, row)) {
-      longest = std::max(longest.value_or(0), visit->max);
-    }
+    weight += shares.own[row];
+    longest =
+        std::max(longest, shown_of(data, row, column_of_extra(data, extra_named("longest_visit"))));
     self.resize(data.metrics.size(), 0.0);
     for (std::size_t i = 0; i < self.size(); ++i) {
       const std::optional<double> term = self_of(data, row, i);
       std::optional<double>& sum = self[i];
-      sum = sum && term && !lacks_some(data, row, i) ? std::optional{*sum + *term} : std::nullopt;
+      sum = sum && term && !is_partial(data, row, i) ? std::optional{*sum + *term} : std::nullopt;
     }
   }
 };
 
-inline std::vector<Namesakes> joined_by_name(const ReportData& data, const Shares& shares) {
-  std::vector<Namesakes> joined;
+inline std::vector<SameName> joined_by_name(const ReportData& data, const Shares& shares) {
+  std::vector<SameName> joined;
   joined.reserve(data.regions.size() + 1);
   RegionIndex index;
   index.reserve(data.regions.size());
@@ -56,30 +55,30 @@ inline std::vector<Namesakes> joined_by_name(const ReportData& data, const Share
   }
   if (shares.outside) {
     joined.push_back(
-        {.name = backdrop_name, .charge = *shares.outside, .self = {{}, shares.outside}});
+        {.name = outside_name, .weight = *shares.outside, .self = {{}, shares.outside}});
   }
-  for (Namesakes& each : joined) each.self.resize(data.metrics.size());
+  for (SameName& each : joined) each.self.resize(data.metrics.size());
   return joined;
 }
 
 inline Sheet flat_view(const ReportData& data, const Shares& shares, std::size_t top) {
-  const std::vector<Namesakes> joined = joined_by_name(data, shares);
-  std::vector<double> charges(joined.size());
-  for (std::size_t i = 0; i < joined.size(); ++i) charges[i] = joined[i].charge;
-  const std::vector<std::size_t> order = ranked(charges, top);
-  const auto at = [&](std::size_t line) -> const Namesakes& { return joined[order[line]]; };
+  const std::vector<SameName> joined = joined_by_name(data, shares);
+  std::vector<double> weights(joined.size());
+  for (std::size_t i = 0; i < joined.size(); ++i) weights[i] = joined[i].weight;
+  const std::vector<std::size_t> order = ranked(weights, top);
+  const auto at = [&](std::size_t line) -> const SameName& { return joined[order[line]]; };
 
   Sheet sheet;
   sheet.lines.reserve(order.size());
   sheet.left_out = joined.size() - order.size();
   for (const std::size_t i : order) {
     sheet.lines.push_back({printable(joined[i].name), 0, joined[i].open ? "still open" : "",
-                           shares.share(charges[i])});
+                           shares.share(weights[i])});
   }
   sheet.add({"calls", "total"},
             [&](std::size_t line) { return cell_of(at(line).self[calls_metric], ""); });
   sheet.add({"share", "self"}, [&](std::size_t line) -> std::string {
-    const bool known = at(line).charge > 0 || at(line).self[time_metric];
+    const bool known = at(line).weight > 0 || at(line).self[time_metric];
     return known ? percent(sheet.lines[line].share) : missing_cell;
   });
   const int ranks = is_reduced(data) ? std::max(data.participants, 1) : 1;
@@ -87,7 +86,7 @@ inline Sheet flat_view(const ReportData& data, const Shares& shares, std::size_t
     const std::optional<double>& time = at(line).self[time_metric];
     return time ? readable(*time / ranks, "s") : missing_cell;
   });
-  if (!data.longest_visits.empty()) {
+  if (!data.extras[extra_named("longest_visit")].empty()) {
     sheet.add({"", "longest"}, [&](std::size_t line) { return cell_of(at(line).longest, "s"); });
   }
   for (std::size_t i = first_event_metric; i < data.metrics.size(); ++i) {
@@ -96,7 +95,7 @@ inline Sheet flat_view(const ReportData& data, const Shares& shares, std::size_t
               [&](std::size_t line) { return cell_of(at(line).self[i], data.metrics[i].units); });
   }
   for (const BoundRatio& ratio : ratios_of(data)) {
-    if (ratio.below == time_metric) continue;  // A rate needs the slowest one's self time.
+    if (ratio.below == time_metric) continue;  // A rate needs the slowest thread's self time.
     sheet.add({std::string{ratio.definition->name}, std::string{ratio.definition->units}},
               [&](std::size_t line) {
                 return ratio_cell(ratio.value([&](std::size_t i) { return at(line).self[i]; }));

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the parts of the page share: its text and its style.
+// What all parts of the page use: escaped text, and the style sheet.
 
 #include <string>
 #include <string_view>

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the writers share. They make their own text, so a stream's locale and flags change nothing.
+// What all writers use. They format their own text, so a stream's locale and flags change nothing.
 
 #include <charconv>
 #include <cmath>
@@ -14,7 +14,7 @@
 
 #include "papiary/detail/exact.hpp"
 #include "papiary/error.hpp"
-#include "papiary/profile/detail/summary/values.hpp"
+#include "papiary/profile/detail/report/values.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary::detail {

@@ -41,11 +41,24 @@ inline std::string readable_ratio(double value) {
 
 inline std::string percent(double share) { return fixed(100 * share, 1) + '%'; }
 
-// A name on one line, with nothing in it that a terminal would obey.
+// C0 and C1 controls, line separators, and the marks that change the direction of text.
+inline constexpr CharacterRange control_characters[] = {
+    {0, 0x1f}, {0x7f, 0x9f}, {0x61c, 0x61c}, {0x200e, 0x200f}, {0x2028, 0x202e}, {0x2066, 0x2069}};
+
+// A name on one line, with nothing that a terminal or a browser would obey.
 inline std::string printable(std::string_view name) {
+  const std::string valid = valid_utf8(name);
   std::string text;
-  for (const char c : valid_utf8(name))
-    text += is_control(c) ? "\\x" + hex_byte(c) : std::string{c};
+  for (std::string_view rest = valid; !rest.empty();) {
+    const char* const start = rest.data();
+    const char32_t character = take_character(rest);
+    if (is_among(control_characters, character)) {
+      text += character < 0x80 ? "\\x" : "\\u" + hex_byte(static_cast<char>(character >> 8U));
+      text += hex_byte(static_cast<char>(character));
+    } else {
+      text.append(start, rest.data());
+    }
+  }
   return text.empty() ? "\"\"" : text;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The words around a view's numbers: what they leave out, and how they were measured.
+// The words around a view's numbers: what the numbers leave out, and how they were measured.
 
 #include <algorithm>
 #include <cstddef>
@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "papiary/profile/detail/output/readable.hpp"
-#include "papiary/profile/detail/summary/shares.hpp"
+#include "papiary/profile/detail/report/shares.hpp"
 
 namespace papiary::detail {
 
@@ -26,7 +26,7 @@ inline std::string participants(const ReportData& data, int count) {
   return concat({decimal(count), is_reduced(data) ? " rank" : " thread", count == 1 ? "" : "s"});
 }
 
-// A metric's title: its name without prefixes or, if that is long or not its alone, its number.
+// A metric's title: its name without prefixes, or its number if that name is long or ambiguous.
 inline std::string title_of(const ReportData& data, std::size_t metric) {
   constexpr std::size_t widest = 21;
   const auto short_name = [](const Metric& other) { return without_prefixes(other.name); };
@@ -43,14 +43,16 @@ inline std::string heading(const ReportData& data) {
   std::string domains;
   std::vector<Domain> seen;
   for (const Metric& metric : data.metrics) {
-    if (!metric.domain || std::ranges::count(seen, *metric.domain) > 0) continue;
+    if (!metric.domain || is_kernel_clock(metric.name) ||
+        std::ranges::count(seen, *metric.domain) > 0)
+      continue;
     domains += (seen.empty() ? ", counting domain " : " and ") + to_string(*metric.domain);
     seen.push_back(*metric.domain);
   }
   return "Profile of " + participants(data, data.participants) + domains;
 }
 
-// The facts that tell one run from another, and the labels; empty if it has none.
+// The facts that tell one run from another, and the labels; empty if the report has none.
 inline std::string origin(const ReportData& data) {
   std::string text;
   for (const char* const name : {"program", "host", "date"}) {
@@ -65,11 +67,11 @@ inline std::string origin(const ReportData& data) {
 
 // What the shares are of.
 inline std::string run_remark(const ReportData& data, const Shares& shares) {
-  if (!data.run.time) return shares.whole > 0 ? "Shares are of the time in regions" : "";
-  std::string took = "The run took " + readable(data.run.time->max, "s");
-  if (!(shares.whole > data.run.time->sum * 1.001)) return took;
+  if (!data.run_time) return shares.whole > 0 ? "Shares are of the time in regions" : "";
+  std::string took = "The run took " + readable(data.run_time->max, "s");
+  if (!(shares.whole > data.run_time->sum * 1.001)) return took;
   return concat({took, ". Regions ran side by side on threads, so shares are of their sum, ",
-                 readable(shares.whole / data.run.time->contributors, "s")});
+                 readable(shares.whole / data.run_time->contributors, "s")});
 }
 
 inline std::string mpi_remark(const Report& report) {
@@ -90,16 +92,24 @@ inline std::string gaps(const ReportData& data, std::size_t row) {
   // It is normal for a thread to stay out of a region, and worth a word for a rank.
   const int visitors = contributors_of(data, row, time_metric);
   if (is_reduced(data) && visitors < data.participants) say("", visitors, data.participants);
+  bool partial = false;
   for (std::size_t i = first_event_metric; i < data.metrics.size(); ++i) {
-    // Where nobody has it, its cell says so.
-    if (!data.regions[row].statistics[i] || !lacks_some(data, row, i)) continue;
+    // The cell of an event that nobody counted says so already.
+    if (!data.regions[row].statistics[i] || !is_partial(data, row, i)) continue;
+    partial = true;
+    if (!lacks_contributors(data, row, i)) continue;
     say(title_of(data, i) + ": ", contributors_of(data, row, i),
         is_reduced(data) ? data.participants : visitors);
+  }
+  if (const int threads = uncounted_threads(data, row); partial && threads > 0) {
+    add_to_list(text, "; ",
+                concat({"partial: ", decimal(threads), threads == 1 ? " thread" : " threads",
+                        " inside could not count"}));
   }
   return text;
 }
 
-// What an event's title does not say; empty if it says all.
+// What an event's title does not say; empty if the title says all.
 inline std::string legend(const ReportData& data, std::size_t position) {
   const Metric& metric = data.metrics[position];
   const std::string title = title_of(data, position);
@@ -110,7 +120,9 @@ inline std::string legend(const ReportData& data, std::size_t position) {
   };
   const bool numbered = title != printable(without_prefixes(metric.name));
   say(numbered, printable(metric.name));
-  say(numbered && metric.domain, "domain " + to_string(metric.domain.value_or(Domain{})));
+  const bool clock = is_kernel_clock(metric.name);
+  say(numbered && metric.domain && !clock, "domain " + to_string(metric.domain.value_or(Domain{})));
+  say(clock, "includes the time in the kernel");
   say(counted && !metric.units.empty() && metric.units != "ns" && metric.units != "s",
       "in " + printable(metric.units));
   say(metric.scope == EventScope::process, "belongs to the process, and counts once for each");

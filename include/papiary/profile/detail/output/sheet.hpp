@@ -32,7 +32,7 @@ struct Sheet {
     double share = 0;
   };
 
-  // One without a title stands under that of the column before it.
+  // A column without a title stands under the title of the column before.
   struct Column {
     std::string title;
     std::string subtitle;
@@ -87,7 +87,7 @@ class Grid {
   static constexpr std::string_view gap = "  ";
 
  private:
-  // Rules show which columns it spans.
+  // Underscores show which columns the title spans.
   static std::string centred(std::string_view title, std::size_t width) {
     const std::size_t spare = width - std::min(width, width_of(title));
     std::string before(spare / 2, spare < 4 ? ' ' : '_');
@@ -125,8 +125,8 @@ inline std::size_t width_of_names(const Sheet& sheet) {
   return width;
 }
 
-// A name is never cut or wrapped. Long ones follow the numbers, which then stay aligned and in
-// view.
+// A name is never cut or wrapped. Long names follow the numbers, which then stay aligned and in
+// sight.
 inline void write_sheet(Output& out, const Sheet& sheet) {
   constexpr std::size_t widest_in_front = 40;
   const std::size_t names = width_of_names(sheet);

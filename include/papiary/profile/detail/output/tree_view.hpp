@@ -10,14 +10,14 @@
 
 #include "papiary/profile/detail/output/remarks.hpp"
 #include "papiary/profile/detail/output/sheet.hpp"
-#include "papiary/profile/detail/summary/ratios.hpp"
+#include "papiary/profile/detail/report/ratios.hpp"
 
 namespace papiary::detail {
 
 class TreeView {
  public:
-  // With a `top` other than 0, only so many regions with the largest shares. Those around one have
-  // no less, so they are among them.
+  // With a `top` other than 0, only so many regions with the largest shares. A parent's share is at
+  // least its child's, so the ancestors of those regions stay.
   TreeView(const ReportData& data, const Shares& shares, std::size_t top)
       : data_{data}, shares_{shares} {
     std::vector<bool> shown(data.regions.size(), top == 0);
@@ -36,7 +36,7 @@ class TreeView {
     }
     sheet_.left_out = shown.size() - rows_.size();
     if (!shares.outside) return;
-    sheet_.lines.push_back({std::string{backdrop_name}, 0, "", shares.share(*shares.outside)});
+    sheet_.lines.push_back({std::string{outside_name}, 0, "", shares.share(*shares.outside)});
   }
 
   Sheet sheet() && {
@@ -45,7 +45,10 @@ class TreeView {
     if (data_.participants > 1) {
       add({"imbalance", "max/mean", true}, [&](std::size_t row) { return imbalance_cell(row); });
     }
-    if (has_teams()) add_threads();
+    if (has_teams()) {
+      add_extras(ExtraPlace::if_threads);
+      if (is_reduced(data_)) add_extras(ExtraPlace::if_threads_of_ranks);
+    }
     for (std::size_t i = first_event_metric; i < data_.metrics.size(); ++i) add_total(i);
     for (const BoundRatio& ratio : ratios_of(data_)) {
       if (has_metric(data_, ratio.definition->name)) continue;
@@ -79,33 +82,40 @@ class TreeView {
   void add_times() {
     const double outside = shares_.outside.value_or(0);
     const std::string outside_time =
-        readable(data_.run.time ? outside / data_.run.time->contributors : 0, "s");
+        readable(data_.run_time ? outside / data_.run_time->contributors : 0, "s");
     add(
         {"share", ""},
         [&](std::size_t row) -> std::string {
-          const bool known = shares_.of[row] > 0 || data_.regions[row].statistics[time_metric];
-          return known ? percent(shares_.share(shares_.of[row])) : missing_cell;
+          const std::optional<double> share = shares_.of_row(data_, row);
+          return share ? percent(*share) : missing_cell;
         },
         percent(shares_.share(outside)));
     add(
         {"time", is_reduced(data_) ? "mean" : "max"},
-        [&](std::size_t row) { return cell_of(shown_value(data_, row, time_metric), "s"); },
+        [&](std::size_t row) { return cell_of(shown_of(data_, row, time_metric), "s"); },
         outside_time);
     if (nested_) {
       add(
           {"", "self"},
           [&](std::size_t row) {
-            std::optional<double> self = self_of(data_, row, time_metric);
-            if (self && is_reduced(data_)) *self /= contributors_of(data_, row, time_metric);
-            return cell_of(self, "s");
+            return cell_of(as_shown(data_, row, time_metric, self_of(data_, row, time_metric)),
+                           "s");
           },
           outside_time);
     }
-    if (data_.longest_visits.empty()) return;
-    add({"", "longest"}, [&](std::size_t row) -> std::string {
-      const std::optional<Statistic>& longest = data_.longest_visits[row];
-      return longest ? readable(longest->max, "s") : missing_cell;
-    });
+    add_extras(ExtraPlace::after_time);
+  }
+
+  void add_extras(ExtraPlace place) {
+    for (std::size_t extra = 0; extra < extra_count; ++extra) {
+      const ExtraColumn& column = extra_columns[extra];
+      const bool absent = column.source == ExtraSource::recorded && data_.extras[extra].empty();
+      if (column.place != place || absent) continue;
+      add({std::string{column.title}, std::string{column.subtitle}}, [&](std::size_t row) {
+        const std::optional<double> value = shown_of(data_, row, column_of_extra(data_, extra));
+        return column.units.empty() ? ratio_cell(value) : cell_of(value, column.units);
+      });
+    }
   }
 
   [[nodiscard]] std::string imbalance_cell(std::size_t row) const {
@@ -119,25 +129,12 @@ class TreeView {
   // Whether the time of some region is that of several threads of one process.
   [[nodiscard]] bool has_teams() const {
     for (const std::size_t row : rows_) {
-      const std::optional<Statistic> all = spread_of(data_, row).time;
+      const std::optional<Statistic> all =
+          statistic_of(data_, row, column_of_extra(data_, extra_named("thread_time")));
       const std::optional<double> time = total_of(data_, row, time_metric);
       if (all && time && all->sum > *time * 1.000001) return true;
     }
     return false;
-  }
-
-  // What the slowest thread's time hides: that of all a process's threads, and their worst
-  // imbalance.
-  void add_threads() {
-    add({"all threads", "time"}, [&](std::size_t row) -> std::string {
-      const std::optional<Statistic> time = spread_of(data_, row).time;
-      return time ? readable(time->mean(), "s") : missing_cell;
-    });
-    if (!is_reduced(data_)) return;
-    add({"", "imb."}, [&](std::size_t row) -> std::string {
-      const std::optional<Statistic> imbalance = spread_of(data_, row).imbalance;
-      return imbalance ? fixed(imbalance->max, 2) : missing_cell;
-    });
   }
 
   const ReportData& data_;

@@ -28,7 +28,7 @@ inline std::size_t character_size(std::string_view text) noexcept {
   return valid ? size : 0;
 }
 
-// Each byte that is no part of a character becomes U+FFFD. One would make parsers reject a file.
+// Each byte that is no part of a character becomes U+FFFD. Parsers reject a file with such a byte.
 inline std::string valid_utf8(std::string_view text) {
   std::string valid;
   while (!text.empty()) {

@@ -35,25 +35,33 @@ inline bool starts_character(char byte) noexcept {
   return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80;
 }
 
-inline std::size_t width_of(char32_t character) noexcept {
-  const auto in = [&](std::span<const CharacterRange> ranges) {
-    for (const CharacterRange& range : ranges) {
-      if (character <= range.last) return character >= range.first;
-    }
-    return false;
-  };
-  return in(zero_width_characters) ? 0 : in(wide_characters) ? 2 : 1;
+inline bool is_among(std::span<const CharacterRange> ranges, char32_t character) noexcept {
+  for (const CharacterRange& range : ranges) {
+    if (character <= range.last) return character >= range.first;
+  }
+  return false;
+}
+
+// Takes the first character off valid UTF-8 text.
+inline char32_t take_character(std::string_view& text) noexcept {
+  const auto first = static_cast<unsigned char>(text.front());
+  char32_t character = first & (first < 0x80   ? 0x7fU
+                                : first < 0xe0 ? 0x1fU
+                                : first < 0xf0 ? 0x0fU
+                                               : 0x07U);
+  for (text.remove_prefix(1); !text.empty() && !starts_character(text.front());
+       text.remove_prefix(1)) {
+    character = character << 6U | (static_cast<unsigned char>(text.front()) & 0x3fU);
+  }
+  return character;
 }
 
 inline std::size_t width_of(std::string_view text) noexcept {
   std::size_t width = 0;
-  for (std::size_t at = 0; at < text.size();) {
-    const auto first = static_cast<unsigned char>(text[at++]);
-    char32_t character = first & (first < 0xe0 ? 0x1fU : first < 0xf0 ? 0x0fU : 0x07U);
-    for (; at < text.size() && !starts_character(text[at]); ++at) {
-      character = character << 6U | (static_cast<unsigned char>(text[at]) & 0x3fU);
-    }
-    width += first < 0x80 ? 1 : width_of(character);
+  while (!text.empty()) {
+    const char32_t character = take_character(text);
+    if (!is_among(zero_width_characters, character))
+      width += is_among(wide_characters, character) ? 2U : 1U;
   }
   return width;
 }

@@ -11,7 +11,7 @@
 
 namespace papiary::detail {
 
-// It leaves three nodes: an empty region, then one around another.
+// Makes three nodes: an empty region, then one around another.
 [[gnu::noinline]] inline void visit_calibration_regions(const Marker& profiler) noexcept {
   {
     const Region empty = RegionAccess::enter(&profiler, "empty");
@@ -27,7 +27,7 @@ inline double median_step(std::vector<double> totals) {
   return std::max(0.0, totals[totals.size() / 2]);
 }
 
-// Call it while only the thread's own events count: the others can be slow to read.
+// Call this while only the thread's own events count: other events can be slow to read.
 inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
   constexpr int rounds = 21;
   Plan& plan = profiler.plan;
@@ -43,7 +43,7 @@ inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
   };
   for (int round = 0; round < rounds; ++round) {
     visit_calibration_regions(marker_of(&profiler));
-    if (log.out_of_memory()) throw std::bad_alloc{};
+    if (log.out_of_memory) throw std::bad_alloc{};
     const Node& first = *log.root().next;
     record(first, empty);
     record(*first.next, outer);
@@ -54,7 +54,8 @@ inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
   });
 
   for (std::size_t i = 0; i < slots; ++i) {
-    if (!plan.has_overhead(i) || (plan.slots[i].group & tally.groups) == 0 || plan.slots[i].blind)
+    if (!plan.has_overhead(i) || (plan.slots[i].group & tally.groups) == 0 ||
+        plan.slots[i].always_zero)
       continue;
     const double inside = median_step(empty[i]);
     plan.metrics[i].overhead = i == time_metric ? inside / 1e9 : inside;

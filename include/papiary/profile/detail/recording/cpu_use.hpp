@@ -12,8 +12,8 @@ namespace papiary::detail {
 // The CPU time that a log's threads have used since the profiler was made or reset.
 class CpuUse {
  public:
-  // The calling thread takes the log. What it has used so far counts too, but at most the
-  // profiler's age: the rest must have come before.
+  // The calling thread takes the log. The thread's CPU time so far counts too, up to the profiler's
+  // age: the rest must have been used before the profiler was made.
   void begin(long long profiler_age) noexcept {
     occupied_ = pthread_getcpuclockid(pthread_self(), &clock_) == 0;
     if (occupied_) zero_ = std::max(0LL, nanoseconds_of(clock_) - profiler_age);

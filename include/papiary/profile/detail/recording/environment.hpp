@@ -1,54 +1,62 @@
 #pragma once
 
-// PAPI_EVENTS and PAPI_MULTIPLEX, as job scripts have them.
+// PAPI_EVENTS, PAPI_MULTIPLEX and PAPIARY_LABELS, as job scripts have them.
 
-#include <algorithm>
 #include <cstdlib>
 #include <source_location>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "papiary/detail/list.hpp"
 #include "papiary/profile/detail/recording/event_choice.hpp"
 
 namespace papiary::detail {
 
-// The entries of a variable. Quotes that a launcher has passed on separate them, as commas do.
-inline std::vector<std::string> entries_of(const char* variable) {
-  std::string list{Name{std::getenv(variable)}.text()};
-  std::ranges::replace_if(list, [](char c) { return c == '"' || c == '\''; }, ',');
-  std::vector<std::string> entries;
-  for (std::string_view rest = list; !rest.empty();) {
-    const std::string_view entry = trimmed(take_until(rest, ",;\r\n"));
-    if (!entry.empty()) entries.emplace_back(entry);
-  }
-  return entries;
-}
-
-// Blanks separate names too, unless they are part of one, as a program's own events may have it.
+// Blanks separate names too, unless the text with its blanks names an event, as a program's own
+// may.
 inline std::vector<std::string> events_in_environment(std::source_location where) {
   const Site site{"Profiler::from_environment", where};
   std::vector<std::string> names;
-  for (const std::string& entry : entries_of("PAPI_EVENTS")) {
-    const std::string tidy = tidied(entry);
-    const bool whole =
-        tidy.find_first_of(" \t") != std::string::npos && is_event(site, split_instant(tidy).first);
-    for (std::string_view rest = tidy; !rest.empty();) {
-      const std::string_view name = take_until(rest, whole ? "" : " \t");
-      if (name.empty()) continue;
-      require_plain_name(site, name);
-      names.emplace_back(name);
+  for (const ListEntry& entry :
+       split_list(Name{std::getenv("PAPI_EVENTS")}.text(), joined_by_blanks)) {
+    const std::string tidy = tidied(entry.text);
+    const std::vector<ListEntry> words = split_list(tidy);
+    for (const ListEntry& word : words) require_plain_name(site, word.text);
+    if (words.size() > 1 && is_event(site, split_instant(tidy).first)) {
+      names.push_back(tidy);
+    } else {
+      for (const ListEntry& word : words) names.push_back(word.text);
     }
   }
   return names;
 }
 
 inline bool multiplex_in_environment() {
-  const std::vector<std::string> entries = entries_of("PAPI_MULTIPLEX");
+  const std::vector<ListEntry> entries = split_list(Name{std::getenv("PAPI_MULTIPLEX")}.text());
   const auto says = [&](std::string_view word) {
-    return same_ignoring_case(entries.front(), word);
+    return same_ignoring_case(entries.front().text, word);
   };
   return !entries.empty() && !says("0") && !says("off") && !says("no") && !says("false");
+}
+
+// A slip in a label is not worth losing a job, so it is a problem and no error.
+inline void add_labels_in_environment(Plan& plan) {
+  // A value without quotes runs to the next `name=`, so the value may be a list itself.
+  const auto continues_value = [](const ListEntry& label, const ListEntry& word) {
+    return label.text.find('=') != std::string::npos && word.text.find('=') == std::string::npos;
+  };
+  for (const ListEntry& label :
+       split_list(Name{std::getenv("PAPIARY_LABELS")}.text(), continues_value)) {
+    std::string_view value = label.text;
+    const std::string_view name = trimmed(take_prefix(value, "="));
+    if (name.empty()) {
+      plan.problems.push_back(
+          concat({"PAPIARY_LABELS is a list of name=value, and \"", label.text, "\" is left out"}));
+    } else {
+      plan.labels[std::string{name}] = label.quoted ? value : trimmed(value);
+    }
+  }
 }
 
 }  // namespace papiary::detail

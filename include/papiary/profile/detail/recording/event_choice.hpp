@@ -1,6 +1,6 @@
 #pragma once
 
-// From a profiler's event names to its plan, by opening the events on the thread that makes it.
+// From a profiler's event names to its plan, by opening the events on the calling thread.
 
 #include <algorithm>
 #include <initializer_list>
@@ -17,7 +17,6 @@
 #include "papiary/papi/set_options.hpp"
 #include "papiary/profile/detail/recording/event_groups.hpp"
 #include "papiary/profile/detail/recording/facts.hpp"
-#include "papiary/profile/detail/recording/labels.hpp"
 #include "papiary/profile/detail/recording/meter.hpp"
 #include "papiary/profile/profiler_options.hpp"
 
@@ -56,8 +55,6 @@ class EventChoice {
     plan_.subtracts = options.subtract_overhead;
   }
 
-  void label(std::string_view list) { read_labels(list, plan_.labels, plan_.problems); }
-
   // Groups come last, and take the counters that are left.
   Plan of(std::span<const std::string> names) && {
     std::vector<std::string> groups;
@@ -82,7 +79,7 @@ class EventChoice {
 
   // Instructions and cycles, or else software events, or else time alone.
   Plan of_best_events() && {
-    options_.multiplex = Multiplex::off;  // They fit.
+    options_.multiplex = Multiplex::off;  // Two events always fit.
     std::string chosen;
     std::string failure;
     const auto add_each = [&](std::initializer_list<const char*> names) {
@@ -133,7 +130,7 @@ class EventChoice {
     draft.instant.push_back(instant);
   }
 
-  // All of them or none.
+  // Adds all the events or none.
   void add_all(const std::vector<std::string>& names) {
     std::vector<std::size_t> sizes(drafts_.size() + names.size());
     for (std::size_t i = 0; i < drafts_.size(); ++i) sizes[i] = drafts_[i].instant.size();
@@ -163,7 +160,7 @@ class EventChoice {
     }
   }
 
-  // Counts that take turns are estimates, so they do only once the counters are full.
+  // Counts that take turns are estimates, so events take turns only once the counters are full.
   void open(const Call& call, Draft& draft, Event event) const {
     try {
       draft.view->add(call, event);
@@ -232,7 +229,7 @@ class EventChoice {
     try {
       require_countable_domain(site_, metric.name, of_set);
     } catch (const PapiError& error) {
-      plan_.slots.back().blind = true;
+      plan_.slots.back().always_zero = true;
       plan_.problems.emplace_back(reason_of(error));
     }
   }

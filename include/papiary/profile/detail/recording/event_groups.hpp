@@ -16,7 +16,7 @@
 #include "papiary/papi/detail/runtime/components.hpp"
 #include "papiary/papi/probe.hpp"
 #include "papiary/profile/detail/recording/facts.hpp"
-#include "papiary/profile/detail/summary/ratio_table.hpp"
+#include "papiary/profile/detail/report/ratio_table.hpp"
 
 namespace papiary::detail {
 
@@ -24,7 +24,7 @@ inline bool is_in_group(const Ratio& ratio, std::string_view group) noexcept {
   return !ratio.group.empty() && same_ignoring_case(ratio.group, trimmed(group));
 }
 
-// An event of the same name comes first.
+// An event that has a group's name wins over the group.
 inline bool is_event_group(const Site& site, std::string_view name) {
   for (const Ratio& ratio : ratio_table) {
     if (is_in_group(ratio, name)) return !is_event(site, name);
@@ -54,7 +54,7 @@ inline bool is_other_than_a_package(std::string_view event) {
               .starts_with("package");
 }
 
-// Throws if there are none.
+// Throws if no event matches.
 inline std::vector<std::string> events_matching(const Call& call, std::string_view pattern) {
   const bool uncore = pattern.ends_with(":cpu=#");
   // An uncore event is listed without its qualifiers.
@@ -77,7 +77,8 @@ inline std::vector<std::string> events_matching(const Call& call, std::string_vi
   return events;
 }
 
-// Of several names, the first that opens. If none does the first, so that adding it says why.
+// Of several names, the first that opens. If none opens, the first, so that adding it gives the
+// cause.
 inline std::vector<std::string> events_for(const Site& site, std::string_view names) {
   if (names == "time") return {};
   if (has_wildcard(names)) return events_matching(Call{site}, names);
@@ -88,8 +89,8 @@ inline std::vector<std::string> events_for(const Site& site, std::string_view na
   return {std::string{take_until(names, " ")}};
 }
 
-// Opens the events of the first row of that name that it can. If there is none it throws the last
-// row's error, since that has the most general events.
+// Opens the events of the first row of the ratio that works. If no row works, throws the last
+// row's error, since that row has the most general events.
 template <class AddAll>
 void choose_ratio(const Site& site, const Ratio* row, AddAll add_all) {
   for (;; ++row) {

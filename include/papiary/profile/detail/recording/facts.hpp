@@ -13,12 +13,12 @@
 #include <string>
 #include <string_view>
 
-#include "papiary/profile/detail/summary/values.hpp"
-#include "papiary/profile/report.hpp"
+#include "papiary/papi/detail/names/spelling.hpp"
+#include "papiary/profile/detail/report/report_data.hpp"
 
 namespace papiary::detail {
 
-// Empty if it cannot be read.
+// Empty if the file cannot be read.
 inline std::string start_of_file(const std::string& path) {
   char text[1024];
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -46,7 +46,7 @@ inline std::string date_in_utc() {
   return {text, std::strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts))};
 }
 
-// It does not start PAPI. The report adds the numbers of ranks and threads.
+// This does not start PAPI. The report adds the numbers of ranks and threads.
 inline Texts facts_of_this_run() {
   Texts facts;
   const auto add = [&](const char* name, const std::string& value) {

@@ -1,8 +1,9 @@
 #pragma once
 
-// How a thread finds its log in each profiler, and gives it up when it ends.
+// How a thread finds its log in each profiler, and gives the log up when the thread ends.
 
 #include <memory>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,7 +18,7 @@ struct Membership {
 };
 
 struct Memberships {
-  // The profiler that was used last. While it is in `all`, no other can have its address.
+  // The profiler that was used last. `all` keeps its state alive, so no other gets that address.
   const ProfilerState* last = nullptr;
   ThreadLog* last_log = nullptr;
   std::vector<Membership>* all = nullptr;
@@ -32,8 +33,8 @@ inline constexpr Memberships no_memberships;
 PAPIARY_DETAIL_CACHE inline constinit thread_local const Memberships* known_memberships =
     &no_memberships;
 
-// Gives up the logs for which `ends(membership)`. A forked child keeps its parent's for good, since
-// regions that were open at the fork point into them.
+// Gives up the logs for which `ends(membership)`. A forked child keeps its parent's logs for good,
+// since regions that were open at the fork point into those logs.
 template <class Predicate>
 void leave_profilers(Predicate ends) noexcept {
   if (memberships().all == nullptr) return;
@@ -65,7 +66,7 @@ inline ThreadLog* find_log(const ProfilerState* profiler) noexcept {
 }
 
 // Gives this thread a log, with no counters yet.
-inline ThreadLog& join(const Lock& held, ProfilerState& profiler, Seat seat) {
+inline ThreadLog& join(const Lock& held, ProfilerState& profiler, OmpNumber number) {
   leave_closed_profilers();
   if (memberships().all == nullptr) {
     // In a forked child the last log is the parent's.
@@ -75,12 +76,13 @@ inline ThreadLog& join(const Lock& held, ProfilerState& profiler, Seat seat) {
     memberships().all = new std::vector<Membership>;
   }
   memberships().all->reserve(memberships().all->size() + 1);
-  ThreadLog& log = profiler.join(held, seat);
+  ThreadLog& log = profiler.join(held, number);
   memberships().all->push_back({profiler.shared_from_this(), &log});
   return log;
 }
 
-// Null if the profiler has ended, or there is no memory for a log.
+// Finds or makes this thread's log. Null if the profiler has ended, or there is no memory for a
+// log.
 [[gnu::noinline]] inline ThreadLog* switch_log(const StateSource& source) noexcept {
   ProfilerState* profiler = source;
   if (profiler == nullptr) return nullptr;
@@ -90,9 +92,9 @@ inline ThreadLog& join(const Lock& held, ProfilerState& profiler, Seat seat) {
     profiler = source;
     if (profiler == nullptr || profiler->open == nullptr) return nullptr;
     try {
-      log = &join(lock, *profiler, profiler->openmp.seat_of_this_thread());
+      log = &join(lock, *profiler, profiler->openmp.number_of_this_thread());
       const Groups groups =
-          log == profiler->logs.front().get() ? ~Groups{} : profiler->plan.per_thread;
+          log == profiler->guarded(lock).logs.front().get() ? ~Groups{} : profiler->plan.per_thread;
       log->with_recorder(
           [&](Recorder& own) { own.meter.start(groups, Meter::OnRefusal::carries_on); });
     } catch (const std::bad_alloc&) {
@@ -105,7 +107,8 @@ inline ThreadLog& join(const Lock& held, ProfilerState& profiler, Seat seat) {
   return memberships().last_log = log;
 }
 
-// The same, quickly. The state is not touched unless this thread keeps it alive.
+// As `switch_log`, with a fast way for the profiler that was used last.
+// The state is not touched unless this thread is one of its owners.
 [[gnu::always_inline]] inline ThreadLog* log_in(const StateSource& source) noexcept {
   const Memberships& mine = *known_memberships;
   ThreadLog* const log = mine.last_log;
@@ -113,6 +116,12 @@ inline ThreadLog& join(const Lock& held, ProfilerState& profiler, Seat seat) {
   if (same && log != nullptr) [[likely]]
     return log;
   return switch_log(source);
+}
+
+inline Visit* enter_under(const StateSource& source, const Node* parent,
+                          std::string_view name) noexcept {
+  ThreadLog* const log = log_in(source);
+  return log != nullptr ? log->enter(parent, name) : nullptr;
 }
 
 }  // namespace papiary::detail

@@ -52,18 +52,20 @@ class Meter {
   [[nodiscard]] Groups counting() const noexcept { return counting_; }
   [[nodiscard]] bool lacks_some() const noexcept { return counting_ != wanted_; }
 
-  // Whether `read_plainly` gives all that it wants.
+  // Whether `read_plainly` reads every event that this thread should count.
   [[nodiscard]] bool is_plain() const noexcept {
     return !plan_.subtracts && !lacks_some() && counting_ == (clock_group | plain_group_);
   }
 
-  // Why groups could not be counted. Guarded by the lock.
-  [[nodiscard]] const std::set<std::string>& problems() const noexcept { return problems_; }
+  // Why groups could not be counted.
+  [[nodiscard]] const std::set<std::string>& problems(const Lock& /*held*/) const noexcept {
+    return problems_;
+  }
 
   // The groups that have missed a part of the thread's work, so that their totals are too low.
   [[nodiscard]] Groups incomplete() const noexcept { return incomplete_; }
 
-  // Starts the groups on this thread. One that is refused is tried again by `retry`.
+  // Starts the groups on this thread. A group that is refused is tried again by `retry`.
   void start(Groups groups, OnRefusal on_refusal) {
     for (std::size_t i = 0; i < views_.size(); ++i) {
       if ((plan_.groups[i].bit & groups & ~counting_) == 0) continue;
@@ -77,7 +79,7 @@ class Meter {
     }
   }
 
-  // A try costs as much as hundreds of regions, so after the first few they are spaced out.
+  // A try costs as much as hundreds of regions, so tries after the first few are spaced out.
   void retry() noexcept {
     constexpr long long at_once = 16;
     constexpr long long interval = 50'000'000;
@@ -87,11 +89,11 @@ class Meter {
     next_try_ += interval;
     try {
       start(wanted_, OnRefusal::carries_on);
-    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is tried again.
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the start is tried again.
     }
   }
 
-  // Any thread may call it, while none reads.
+  // Any thread may call this, while no thread reads.
   void stop() noexcept {
     for (std::unique_ptr<View>& view : views_) view.reset();
     wanted_ = counting_ = clock_group;
@@ -100,7 +102,7 @@ class Meter {
     next_try_ = 0;
   }
 
-  // The events, without the clock. If it fails, call `read` to learn why.
+  // Reads the events, and not the clock. After a failure, call `read` to learn why.
   [[gnu::always_inline]] bool read_plainly(long long* reading) const noexcept {
     if (plain_view_ == nullptr) return true;
     if (may_be_cancelled()) [[unlikely]]
@@ -139,7 +141,7 @@ class Meter {
     return failed;
   }
 
-  // Makes later readings go on from `from`, where they would go on from `to` plus `more`.
+  // Hides from later readings what was counted between `from` and `to`, and `more` besides.
   void skip(const long long* from, long long* to, const long long* more = nullptr) noexcept {
     for (std::size_t i = 0; i < skipped_.size(); ++i) {
       if (!plan_.has_overhead(i) || (plan_.slots[i].group & counting_) == 0) continue;

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "papiary/profile/detail/recording/name_key.hpp"
@@ -18,7 +19,7 @@
 
 namespace papiary::detail {
 
-// Why visits were left out; bits.
+// What has gone wrong with a node's visits; bits.
 enum Fault : unsigned {
   no_fault = 0,
   out_of_order = 1,
@@ -28,9 +29,12 @@ enum Fault : unsigned {
   uncounted = 16,
   across_reset = 32,
   never_ended = 64,
-  maybe_misnamed = 128,  // An end of another name came while it was the innermost.
-  counted_unended = 256,
-  team_changed = 512,
+  counted_unended = 128,
+  team_changed = 256,
+  // Signs that the open visit of `begin_region` has lost its end. They go when the visit does.
+  maybe_misnamed = 512,  // An end of another name came while the visit was the innermost.
+  begun_again = 1024,    // The same name was begun inside, and no such recursion has ever ended.
+  end_in_doubt = maybe_misnamed | begun_again,
 };
 
 // A copy of a node's totals, or the values of one visit.
@@ -42,7 +46,7 @@ struct Tally {
   double longest = 0;  // The nanoseconds of the longest visit.
 };
 
-// What one visit adds to a total, in the form in which that is kept.
+// What one visit adds to a total, in the form in which the total is kept.
 inline long long added(long long total, const Slot& slot, long long entry,
                        long long exit) noexcept {
   if (!slot.real()) return total + exit - entry;
@@ -55,7 +59,7 @@ inline double value_of(long long total, const Slot& slot) noexcept {
   return slot.real() ? std::bit_cast<double>(total) : static_cast<double>(total);
 }
 
-// One thread writes them, and any other may copy them meanwhile.
+// The sums of a node's visits. One thread writes them, and any other may copy them meanwhile.
 class Totals {
  public:
   Totals(std::size_t slots, Groups groups)
@@ -126,12 +130,12 @@ struct Node {
   Node(std::string_view text, std::size_t slots, Groups groups)
       : key{key_of(text)}, totals{slots, groups}, name{text} {}
 
-  // A region is known by both. `parent` gives its path, and may be another thread's. `enclosing` is
-  // what this thread had open, and so what its counts are contained in.
+  // `parent` gives the region's path, and may be another thread's node. `enclosing` is what this
+  // thread had open, whose counts contain this node's. The two and the name identify a node.
   const Node* parent = nullptr;
   const Node* enclosing = nullptr;
   NameKey key;
-  Node* successor = this;  // What was entered next at its depth, the last time.
+  Node* successor = this;  // The node that was entered next at this depth, the last time.
 
   Totals totals;
   std::atomic<std::uint64_t> entered{0};
@@ -143,15 +147,20 @@ struct Node {
   std::size_t position = 0;  // In its tree's list, which `next` runs through in order of creation.
   std::atomic<const Node*> next{nullptr};
 
-  // In this order, a visit that ends meanwhile is not taken for an open one.
+  // Whether the node has been entered only in visits of `enclosing` that `end_region` has not
+  // ended. If such an end is missing, the program did not mean the node to be inside.
+  std::atomic<bool> unconfirmed{true};
+  std::atomic<const Node*> team_leader{nullptr};  // For a team's member, the first thread's node.
+
+  // Read in this order, a visit that ends meanwhile is not taken for an open one.
   [[nodiscard]] long long open_visits() const noexcept {
     const std::uint64_t all = entered;
     return static_cast<long long>(all - totals.visits() - left_out);
   }
 
-  // Only its thread calls these.
+  // Only the node's own thread calls these.
 
-  void count_entry() noexcept {
+  [[gnu::always_inline]] void count_entry() noexcept {
     entered.store(entered.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   }
 
@@ -164,6 +173,37 @@ struct Node {
     left_out += totals.visits();
     totals.clear(groups);
   }
+
+  void add_child(Node& child) noexcept {
+    child.next_unconfirmed_ = std::exchange(first_unconfirmed_, &child);
+  }
+
+  // `end_region` has ended a visit, so what was entered in that visit does belong inside.
+  void confirm_children() noexcept {
+    faults &= ~end_in_doubt;
+    for (Node** link = &first_unconfirmed_; *link != nullptr;) {
+      Node& child = **link;
+      if (child.entered == child.entered_without_end_) {
+        link = &child.next_unconfirmed_;
+      } else {
+        child.unconfirmed = false;
+        *link = child.next_unconfirmed_;
+      }
+    }
+  }
+
+  // A visit's end will never come, so what was entered in that visit confirms nothing.
+  void lose_end() noexcept {
+    faults &= ~end_in_doubt;
+    for (Node* child = first_unconfirmed_; child != nullptr; child = child->next_unconfirmed_) {
+      child->entered_without_end_ = child->entered;
+    }
+  }
+
+ private:
+  Node* first_unconfirmed_ = nullptr;  // The list of this node's unconfirmed children.
+  Node* next_unconfirmed_ = nullptr;
+  std::uint64_t entered_without_end_ = 0;
 };
 
 }  // namespace papiary::detail

@@ -24,35 +24,31 @@ class NodeTree {
 
   [[nodiscard]] Node& root() const noexcept { return *root_; }
 
-  // Null if it would lie too deep. `groups` is what a new node expects to be counted. Programs
-  // loop, so it is most likely the node that came after `previous` the last time.
-  [[gnu::always_inline]] Node* node(const Node& parent, Node& enclosing, std::string_view name,
-                                    Groups groups, Node& previous) {
-    if (is(*previous.successor, parent, enclosing, name)) [[likely]]
-      return previous.successor;
-    for (std::size_t at = hash(&parent, &enclosing, name);; ++at) {
-      Node* const known = table_[at & mask_];
-      if (known == nullptr) return create(parent, enclosing, name, groups);
-      if (is(*known, parent, enclosing, name)) return previous.successor = known;
-    }
-  }
-
-  void forget_visits(Groups groups) noexcept {
-    for (Node& node : nodes_) {
-      node.forget_visits(groups);
-      node.faults = 0;
-    }
-  }
-
- private:
   [[gnu::always_inline]] static bool is(const Node& node, const Node& parent, const Node& enclosing,
                                         std::string_view name) noexcept {
     return node.parent == &parent && node.enclosing == &enclosing && node.key == key_of(name) &&
            same_middle(node.name, name);
   }
 
+  // Null if the node would lie too deep. `groups` is what a new node expects to be counted.
+  Node* find_or_create(const Node& parent, Node& enclosing, std::string_view name, Groups groups) {
+    for (std::size_t at = hash(&parent, &enclosing, name);; ++at) {
+      Node* const known = table_[at & mask_];
+      if (known == nullptr) return create(parent, enclosing, name, groups);
+      if (is(*known, parent, enclosing, name)) return known;
+    }
+  }
+
+  void forget_visits(Groups groups) noexcept {
+    for (Node& node : nodes_) {
+      node.forget_visits(groups);
+      node.faults &= end_in_doubt;
+    }
+  }
+
+ private:
   // Open addressing, so that a region costs the same among any number of others. The place is the
-  // top bits of a product, which are the only ones that every byte has a say in.
+  // top bits of a product, since only those depend on every byte.
   [[gnu::always_inline]] std::size_t hash(const Node* parent, const Node* enclosing,
                                           std::string_view name) const noexcept {
     const NameKey key = key_of(name);
@@ -82,6 +78,7 @@ class NodeTree {
     node.depth = depth;
     node.position = last.position + 1;
     place(node);
+    enclosing.add_child(node);
     last.next.store(&node, std::memory_order_release);
     return &node;
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// What a profiler measures. It is fixed once the profiler has been made.
+// What a profiler measures. The plan is fixed once the profiler has been made.
 
 #include <cstddef>
 #include <memory>
@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "papiary/papi/detail/sets/view.hpp"
-#include "papiary/profile/report.hpp"
+#include "papiary/profile/detail/report/report_data.hpp"
 
 namespace papiary::detail {
 
@@ -25,9 +25,9 @@ struct Slot {
   Groups group = clock_group;
   DataType type = DataType::signed_integer;
   bool instant = false;
-  bool blind = false;  // It can only read 0, and is left out of reports.
+  bool always_zero = false;  // Such an event is left out of reports.
 
-  // Totals of these are kept as the bits of a double.
+  // Whether the slot's totals are kept as the bits of a double.
   [[nodiscard]] bool real() const noexcept { return instant || type != DataType::signed_integer; }
 };
 
@@ -42,22 +42,23 @@ struct Group {
 
 struct Plan {
   std::source_location made_at;
-  std::vector<Metric> metrics = basic_metrics();
+  std::vector<Metric> metrics = ReportContents{}.metrics;
   std::vector<Slot> slots{metrics.size()};
   std::vector<Group> groups;
-  // The others would read the same on every thread, so only the profiler's own counts them.
+  // The groups that every thread counts. Any other group would read the same on every thread, so
+  // only the profiler's own thread counts it.
   Groups per_thread = clock_group;
   std::vector<std::string> notes;
   std::vector<std::string> problems;
   Texts facts;
   Texts labels;
 
-  // What measuring adds to each slot, if it is to be subtracted: inside a visit, and around it.
+  // What measuring adds to each slot, for `subtract_overhead`: inside a visit, and around it.
   bool subtracts = false;
   std::vector<long long> cost_inside;
   std::vector<long long> cost_around;
 
-  // Whether the cost of measuring shows in the slot. In the others it drowns in the work of others.
+  // Overhead can be measured only for per-thread counts.
   [[nodiscard]] bool has_overhead(std::size_t slot) const noexcept {
     return slot != turns_slot && (slots[slot].group & per_thread) != 0 && !slots[slot].real();
   }

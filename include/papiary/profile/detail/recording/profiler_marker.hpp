@@ -11,8 +11,8 @@ namespace papiary::detail {
 
 class ProfilerState;
 
-// Where a profiler's state is found while it lasts. Whoever finds it there under the lock may use
-// it until the lock is released.
+// Points to a profiler's state until the profiler ends. A thread that reads the pointer under the
+// lock may use the state until it releases the lock.
 using StateSource = std::atomic<ProfilerState*>;
 
 struct ProfilerMarker : Marker {

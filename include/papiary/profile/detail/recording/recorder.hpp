@@ -22,50 +22,51 @@ struct Recorder {
         exit_(of.slots.size()),
         aside_(of.slots.size()) {}
 
-  // The two ways in, for a meter that is plain and for any. The read comes last, so that nothing
-  // else is counted. They give null for a region that lies too deep.
+  // Two ways to enter a region: a fast one, for a meter that `is_plain`, and a general one. Both
+  // read last, so that nothing else is counted. Both give null for a region that lies too deep.
 
   [[gnu::always_inline]] Visit* enter_plainly(const Node* parent, std::string_view name) {
     Visit* const visit = stack.push(tree, parent, name, meter.counting());
     if (visit == nullptr) return nullptr;
-    visit->entry[time_metric] = nanoseconds_of(CLOCK_MONOTONIC);
-    if (!meter.read_plainly(visit->entry.data())) [[unlikely]]
-      visit->spoil(failed_read);
+    visit->entry.values[time_metric] = nanoseconds_of(CLOCK_MONOTONIC);
+    if (!meter.read_plainly(visit->entry.values.data())) [[unlikely]]
+      visit->entry.spoil(failed_read);
     return visit;
   }
 
-  // What finding a region costs depends on its name and on whether it is new. So where the cost of
-  // measuring is to be subtracted, one more reading on each side measures it.
+  // The cost of finding a region depends on its name and on whether the region is new. So to
+  // subtract that cost, one more reading on each side measures it.
   Visit* enter(const Node* parent, std::string_view name) {
     if (plan.subtracts) lose(meter.read_own(aside_.data()));
     Visit* const visit = stack.push(tree, parent, name, meter.counting());
     if (visit == nullptr) return nullptr;
-    begin(*visit);
-    if (plan.subtracts) meter.skip(aside_.data(), visit->entry.data());
+    read_entry(*visit);
+    if (plan.subtracts) meter.skip(aside_.data(), visit->entry.values.data());
     return visit;
   }
 
-  // Takes the visit's first reading, or takes it anew.
-  void begin(Visit& visit) noexcept {
-    visit.groups = meter.counting();
-    Groups failed = meter.read(visit.entry.data(), ~plan.per_thread);
-    failed |= meter.read_own(visit.entry.data());
+  // Takes the visit's first reading, or replaces that reading.
+  void read_entry(Visit& visit) noexcept {
+    visit.entry.groups = meter.counting();
+    Groups failed = meter.read(visit.entry.values.data(), ~plan.per_thread);
+    failed |= meter.read_own(visit.entry.values.data());
     lose(failed);
-    if (failed != 0) visit.spoil(failed_read);
+    if (failed != 0) visit.entry.spoil(failed_read);
   }
 
-  // The two ways out. They give false, and change nothing, if the visit is not the innermost.
+  // Two ways to leave. Both give false, and change nothing, if the visit is not the innermost. The
+  // fast one also gives false if a read failed, or if other groups count than before.
 
-  // It also gives false for whatever else is out of the ordinary.
   [[gnu::always_inline]] bool leave_plainly(Visit& visit) noexcept {
-    const bool read = meter.read_plainly(exit_.data());
+    if (!meter.read_plainly(exit_.data())) [[unlikely]]
+      return false;
     exit_[time_metric] = nanoseconds_of(CLOCK_MONOTONIC);
     Totals& totals = visit.node->totals;
-    if (!read || &visit != &stack.top() || visit.groups != totals.groups()) [[unlikely]] {
+    if (&visit != &stack.top() || visit.entry.groups != totals.groups()) [[unlikely]] {
       return false;
     }
-    totals.add_visit(time_metric, exit_[time_metric] - visit.entry[time_metric],
-                     [entry = visit.entry.data(), exit = exit_.data()](
+    totals.add_visit(time_metric, exit_[time_metric] - visit.entry.values[time_metric],
+                     [entry = visit.entry.values.data(), exit = exit_.data()](
                          std::size_t i, long long total) { return total + exit[i] - entry[i]; });
     stack.pop(visit);
     return true;
@@ -83,41 +84,45 @@ struct Recorder {
   }
 
   // Adds the visit, up to now, to its node. Totals are of visits in which the same groups were
-  // counted, so that they can be compared; those with fewer groups give way.
+  // counted, so that they can be compared; visits with fewer groups are left out.
   void count(Visit& visit) noexcept {
-    const bool for_team = std::exchange(visit.for_team, false);
-    if (read_exit() != 0) visit.spoil(failed_read);
+    const bool for_team =
+        std::exchange(visit.kind, Visit::Kind::scoped) == Visit::Kind::team_member;
+    if (read_exit() != 0) visit.entry.spoil(failed_read);
     Node& node = *visit.node;
-    if (visit.groups == 0) return node.leave_out(visit.fault);
-    if (visit.groups != node.totals.groups()) {
-      const bool fewer = std::popcount(visit.groups) <= std::popcount(node.totals.groups());
+    if (visit.entry.groups == 0) return node.leave_out(visit.entry.fault);
+    if (visit.entry.groups != node.totals.groups()) {
+      const bool fewer = std::popcount(visit.entry.groups) <= std::popcount(node.totals.groups());
       if (!node.totals.empty() && fewer) return node.leave_out(uncounted);
       if (!node.totals.empty()) node.faults |= uncounted;
-      node.forget_visits(visit.groups);
+      node.forget_visits(visit.entry.groups);
     }
     node.totals.add_visit(
-        0, with(visit, time_metric, 0),
-        [&](std::size_t i, long long total) { return with(visit, i, total); }, for_team);
+        0, total_with(visit, time_metric, 0),
+        [&](std::size_t i, long long total) { return total_with(visit, i, total); }, for_team);
   }
 
   // The values of the open visits, as if they ended now.
   std::vector<std::pair<const Node*, Tally>> so_far() {
     read_exit();
     std::vector<std::pair<const Node*, Tally>> visits;
-    // Other threads' counters cannot be read from here, and this thread's alone are no total.
+    // Other threads' counters cannot be read from here, and this thread's counts alone are no
+    // total.
     std::size_t team_depth = 0;
-    for (const auto& visit : stack.open())
-      team_depth = visit->members.empty() ? team_depth : visit->depth;
     for (const auto& visit : stack.open()) {
-      const bool doubtful = visit->begun && (visit->node->faults & maybe_misnamed) != 0;
-      if (doubtful || (visit->groups & meter.counting()) == 0) continue;
-      if (visit->begun) visit->node->faults |= counted_unended;
+      if (!visit->team.members.empty()) team_depth = visit->depth();
+    }
+    for (const auto& visit : stack.open()) {
+      const bool begun = visit->kind == Visit::Kind::begun;
+      const bool end_is_lost = begun && (visit->node->faults & end_in_doubt) != 0;
+      if (end_is_lost || (visit->entry.groups & meter.counting()) == 0) continue;
+      if (begun) visit->node->faults |= counted_unended;
       Tally tally{1,
-                  visit->for_team ? 1.0 : 0.0,
-                  visit->depth <= team_depth ? clock_group : visit->groups,
+                  visit->kind == Visit::Kind::team_member ? 1.0 : 0.0,
+                  visit->depth() <= team_depth ? clock_group : visit->entry.groups,
                   {}};
       for (std::size_t i = 0; i < plan.slots.size(); ++i) {
-        tally.values.push_back(value_of(with(*visit, i, 0), plan.slots[i]));
+        tally.values.push_back(value_of(total_with(*visit, i, 0), plan.slots[i]));
       }
       tally.longest = tally.values[time_metric];
       visits.emplace_back(visit->node, std::move(tally));
@@ -141,13 +146,13 @@ struct Recorder {
   // A group that has failed starts again from another zero, which the open visits do not know.
   void lose(Groups failed) const noexcept {
     if (failed == 0) return;
-    for (const auto& visit : stack.open()) visit->groups &= ~failed;
+    for (const auto& visit : stack.open()) visit->entry.groups &= ~failed;
   }
 
-  [[nodiscard]] long long with(const Visit& visit, std::size_t slot,
-                               long long total) const noexcept {
+  [[nodiscard]] long long total_with(const Visit& visit, std::size_t slot,
+                                     long long total) const noexcept {
     const long long cost = plan.subtracts ? plan.cost_inside[slot] : 0;
-    return added(total, plan.slots[slot], visit.entry[slot] + cost, exit_[slot]);
+    return added(total, plan.slots[slot], visit.entry.values[slot] + cost, exit_[slot]);
   }
 
   std::vector<long long> exit_;

@@ -1,14 +1,10 @@
 #pragma once
 
-// One thread's part of a profiler, and how other threads get at it.
-//
-// Its thread enters and leaves regions without a lock. Any other thread that wants something of the
-// log sets a bit of `attention_`, under the lock, and the thread sees to it at its next region.
-
-#include <sched.h>
+// One thread's part of a profiler. The log lets its thread into the recorder, acts on other
+// threads' requests, and leaves out the visits that end in the wrong order or place.
 
 #include <atomic>
-#include <cstdint>
+#include <cstddef>
 #include <memory>
 #include <set>
 #include <string>
@@ -16,94 +12,83 @@
 #include <utility>
 
 #include "papiary/profile/detail/recording/cpu_use.hpp"
+#include "papiary/profile/detail/recording/openmp.hpp"
 #include "papiary/profile/detail/recording/recorder.hpp"
+#include "papiary/profile/detail/recording/requests.hpp"
 
 namespace papiary::detail {
 
 class ProfilerState;
 
-// A thread's place in the teams of OpenMP, or 0. That of an outermost team's thread is its number.
-using Seat = std::uint64_t;
+// What other threads read and change of a log, under the lock.
+struct ThreadNotes {
+  OmpNumber omp_number = 0;
+  CpuUse cpu{};
+  std::set<std::string> stray_ends{};  // As problems.
+};
+
+// Calls of `begin_region` that lay too deep to get a visit. Their ends must end nothing.
+struct SkippedBegins {
+  std::size_t count = 0;
+  std::size_t depth = 0;  // Of the visit in which they came.
+};
 
 class ThreadLog {
  public:
-  ThreadLog(ProfilerState& owner, const Plan& plan, const Mark& functions, Seat seat)
-      : recorder_{plan, *this, functions}, profiler_{owner}, seat_{seat} {}
+  ThreadLog(ProfilerState& owner, const Plan& plan, const Mark& functions, OmpNumber number)
+      : recorder_{plan, *this, functions}, profiler_{owner}, notes_{number} {}
   ThreadLog(const ThreadLog&) = delete;
   ThreadLog& operator=(const ThreadLog&) = delete;
 
-  [[nodiscard]] ProfilerState& profiler() const noexcept { return profiler_; }
-  [[nodiscard]] bool is_mine() const noexcept {
-    return thread_.load(std::memory_order_relaxed) == known_thread_id;
-  }
+  // For the log's thread.
 
-  // For its thread.
-
-  // Null if the region is not recorded. Without a `parent`, it nests under what is open.
+  // Null if the region is not recorded. Without a `parent`, the region nests under the open one.
   [[gnu::always_inline]] Visit* enter(const Node* parent, std::string_view name) noexcept {
-    const Busy busy{*this};
+    const Requests::Busy busy{requests_};
     try {
-      if (attention_ != 0) [[unlikely]]
-        return enter_with_care(parent, name);
+      if (requests_.any()) [[unlikely]]
+        return enter_slowly(parent, name);
       return recorder_.enter_plainly(parent, name);
     } catch (const std::bad_alloc&) {
-      out_of_memory_ = true;
+      out_of_memory = true;
       return nullptr;
     }
   }
 
-  // Any thread may call it, but only the visit's own ends it in good order.
+  // On any thread but the visit's own, this leaves the visit out.
   [[gnu::noinline]] static void leave(Mark& mark) noexcept {
     auto& visit = static_cast<Visit&>(mark);
-    ThreadLog& log = *visit.log;
-    if (!log.is_mine()) [[unlikely]]
-      return leave_as_stranger(visit);
-    const Busy busy{log};
-    if (log.attention_ != 0 || !log.recorder_.leave_plainly(visit)) [[unlikely]]
-      log.leave_with_care(visit);
+    ThreadLog& log = visit.log;
+    if (log.thread_.load(std::memory_order_relaxed) != known_thread_id) [[unlikely]]
+      return leave_on_other_thread(visit);
+    const Requests::Busy busy{log.requests_};
+    if (log.requests_.any() || !log.recorder_.leave_plainly(visit)) [[unlikely]]
+      log.leave_slowly(visit);
   }
 
-  // The same for a member of a team, whose visit is no call of its own.
+  // The same for a member of a team, whose visit the fast way would count as a call.
   static void leave_for_team(Visit& visit) noexcept {
-    ThreadLog& log = *visit.log;
-    if (log.thread_ != thread_id()) return log.drop(visit, other_thread);
-    const Busy busy{log};
-    log.leave_with_care(visit);
+    ThreadLog& log = visit.log;
+    if (!log.is_mine()) return log.drop(visit, other_thread);
+    const Requests::Busy busy{log.requests_};
+    log.leave_slowly(visit);
   }
 
-  void begin(std::string_view name) noexcept {
-    Visit& top = recorder_.stack.top();
-    // Its end was misnamed, or each turn of a loop would nest under the last.
-    if (top.begun && (top.node->faults & maybe_misnamed) != 0 && top.node->name == name)
-      drop_begun(top);
-    Visit* const visit = enter(nullptr, name);
-    if (visit != nullptr) {
-      visit->begun = true;
-    } else {
-      unrecorded_begins_ = unrecorded_begins() + 1;
-      unrecorded_above_ = recorder_.stack.top().depth;
-    }
+  // Leaves out a visit of `begin_region` whose end will never come.
+  void drop_begun(Visit& visit) noexcept {
+    visit.kind = Visit::Kind::scoped;
+    visit.node->lose_end();
+    drop(visit, never_ended);
   }
 
-  void end(std::string_view name) noexcept {
-    unrecorded_begins_ = unrecorded_begins();
-    if (unrecorded_begins_ > 0) return static_cast<void>(--unrecorded_begins_);
-    Visit* const top = &recorder_.stack.top();
-    for (Visit* visit = top; visit != nullptr; visit = visit->below) {
-      if (!visit->begun || visit->node->name != name) continue;
-      visit->begun = false;
-      visit->node->faults &= ~maybe_misnamed;
-      return leave(*visit);
-    }
-    if (top->begun) top->node->faults |= maybe_misnamed;
-    note_stray_end(name);
-  }
+  [[nodiscard]] Visit& top() const noexcept { return recorder_.stack.top(); }
+  [[nodiscard]] SkippedBegins& skipped_begins() noexcept { return skipped_begins_; }
 
   // Calls `use(recorder)`, unless the profiler has ended.
   template <class Use>
   void with_recorder(Use use) {
-    const Busy busy{*this};
-    if (attend()) use(recorder_);
+    const Requests::Busy busy{requests_};
+    if (serve_requests()) use(recorder_);
     choose_path();
   }
 
@@ -111,192 +96,128 @@ class ThreadLog {
 
   void occupy(const Lock& /*held*/, long long profiler_age) noexcept {
     thread_ = thread_id();
-    cpu_.begin(profiler_age);
+    notes_.cpu.begin(profiler_age);
   }
 
-  // Open visits that are parts of a team's are counted up to here: OpenMP ends threads at will.
+  // OpenMP ends its threads at will, so a team member's open visits are counted up to here.
   void vacate(const Lock& held, const std::shared_ptr<void>& profiler) noexcept {
-    attention_ &= ~challenged;
-    const bool recording = attend();
+    requests_.take(Requests::release_number);
+    const bool recording = serve_requests();
     VisitStack& stack = recorder_.stack;
     for (const auto& visit : stack.open()) {
-      if (visit->begun) drop_begun(*visit);
+      if (visit->kind == Visit::Kind::begun) drop_begun(*visit);
     }
     for (stack.tidy(held, recorder_.tree); !stack.empty(); stack.release_top(held, profiler)) {
-      if (!recording || !stack.top().for_team) continue;
-      recorder_.count(stack.top());
-      stack.top().node = nullptr;
+      if (!recording || top().kind != Visit::Kind::team_member) continue;
+      recorder_.count(top());
+      top().node = nullptr;
     }
     recorder_.meter.stop();
-    cpu_.end();
-    unrecorded_begins_ = 0;
+    notes_.cpu.end();
+    skipped_begins_ = {};
     thread_ = no_thread;
   }
 
   [[nodiscard]] bool is_vacant(const Lock& /*held*/) const noexcept {
     return thread_ == no_thread && process_ == getpid();
   }
-  [[nodiscard]] Seat seat(const Lock& /*held*/) const noexcept { return seat_; }
-  [[nodiscard]] bool has_forgotten(const Lock& /*held*/) const noexcept {
-    return (attention_ & forgetting) != 0;
-  }
-  [[nodiscard]] long long cpu_nanoseconds(const Lock& /*held*/) const noexcept {
-    return cpu_.nanoseconds();
-  }
-  [[nodiscard]] std::set<std::string> problems(const Lock& /*held*/) const {
-    std::set<std::string> all = recorder_.meter.problems();
-    all.insert(stray_ends_.begin(), stray_ends_.end());
-    return all;
+  [[nodiscard]] ThreadNotes& notes(const Lock& /*held*/) noexcept { return notes_; }
+  [[nodiscard]] const std::set<std::string>& counting_problems(const Lock& held) const noexcept {
+    return recorder_.meter.problems(held);
   }
 
-  // Another thread has come to its seat. This one may be about to end; if not, it gives the seat
-  // up.
-  void challenge(const Lock& /*held*/) noexcept { attention_ |= challenged; }
-
-  void forget(const Lock& /*held*/) noexcept {
-    attention_ |= forgetting;
-    out_of_memory_ = false;
-    stray_ends_.clear();
-    cpu_.reset();
+  void request(const Lock& /*held*/, Requests::Bit bit) noexcept { requests_.add(bit); }
+  [[nodiscard]] bool is_asked_to(const Lock& /*held*/, Requests::Bit bit) const noexcept {
+    return requests_.has(bit);
   }
 
   // For any thread.
 
+  [[nodiscard]] bool is_mine() const noexcept { return thread_ == thread_id(); }
+  [[nodiscard]] ProfilerState& profiler() const noexcept { return profiler_; }
   [[nodiscard]] const Node& root() const noexcept { return recorder_.tree.root(); }
   [[nodiscard]] Groups incomplete() const noexcept { return recorder_.meter.incomplete(); }
   [[nodiscard]] pid_t process() const noexcept { return process_; }
-  [[nodiscard]] bool out_of_memory() const noexcept { return out_of_memory_; }
 
-  // Ends the counting for good. It waits for a read that is under way, so not under the lock.
+  // Ends the counting for good. Do not hold the lock: this waits for a read that is under way.
   void close() noexcept {
-    attention_ |= closed;
-    while (busy_ && !is_mine() && process_ == getpid()) sched_yield();
+    requests_.add(Requests::close);
+    if (!is_mine() && process_ == getpid()) requests_.wait_while_busy();
     const Lock lock;
     recorder_.meter.stop();
   }
 
+  std::atomic<bool> out_of_memory{false};
+
  private:
-  enum Attention : unsigned {
-    not_plain = 1,  // Only its own thread changes this one.
-    closed = 2,
-    untidy = 4,
-    forgetting = 8,
-    challenged = 16,
-  };
-
-  // The thread says so before it looks at `attention_`, and `close` does the reverse. Both are
-  // sequentially consistent, so at least one of them sees the other.
-  class Busy {
-   public:
-    explicit Busy(ThreadLog& log) noexcept : flag_{log.busy_} { flag_ = true; }
-    ~Busy() { flag_.store(false, std::memory_order_release); }
-    Busy(const Busy&) = delete;
-    Busy& operator=(const Busy&) = delete;
-
-   private:
-    std::atomic<bool>& flag_;
-  };
-
   // Returns false if the profiler has ended.
-  bool attend() noexcept {
-    constexpr unsigned requests = untidy | forgetting | challenged;
-    if ((attention_ & closed) != 0) return false;
-    if ((attention_ & requests) == 0) return true;
+  bool serve_requests() noexcept {
+    constexpr unsigned served = Requests::tidy | Requests::forget | Requests::release_number;
+    if (requests_.has(Requests::close)) return false;
+    if (!requests_.has(served)) return true;
     const Lock lock;
-    const unsigned asked = attention_.fetch_and(~requests);
-    if ((asked & untidy) != 0) recorder_.stack.tidy(lock, recorder_.tree);
-    if ((asked & challenged) != 0) seat_ = 0;
-    if ((asked & forgetting) != 0) {
+    const unsigned asked = requests_.take(served);
+    if ((asked & Requests::tidy) != 0) recorder_.stack.tidy(lock, recorder_.tree);
+    if ((asked & Requests::release_number) != 0) notes_.omp_number = 0;
+    if ((asked & Requests::forget) != 0) {
       recorder_.tree.forget_visits(recorder_.meter.counting());
-      for (const auto& visit : recorder_.stack.open()) visit->spoil(across_reset);
+      for (const auto& visit : recorder_.stack.open()) visit->entry.spoil(across_reset);
     }
     return true;
   }
 
   void choose_path() noexcept {
-    const bool plain = (attention_ & closed) == 0 && recorder_.meter.is_plain();
-    if (plain == ((attention_ & not_plain) != 0)) attention_ ^= not_plain;
+    // A closing thread may be stopping the meter.
+    const bool slow = requests_.has(Requests::close) || !recorder_.meter.is_plain();
+    if (slow == requests_.has(Requests::slow_path)) return;
+    if (slow) return requests_.add(Requests::slow_path);
+    requests_.take(Requests::slow_path);
   }
 
-  [[gnu::noinline]] Visit* enter_with_care(const Node* parent, std::string_view name) {
-    if (!attend()) return nullptr;
+  [[gnu::noinline]] Visit* enter_slowly(const Node* parent, std::string_view name) {
+    if (!serve_requests()) return nullptr;
     if (recorder_.meter.lacks_some()) recorder_.meter.retry();
     Visit* const visit = recorder_.enter(parent, name);
     choose_path();
     return visit;
   }
 
-  // A plugin's copy of these headers may just not know this thread's id yet.
-  [[gnu::noinline]] static void leave_as_stranger(Visit& visit) noexcept {
-    if (visit.log->thread_ == thread_id()) return leave(visit);
-    visit.log->drop(visit, other_thread);
+  // The thread may be the right one after all: each module's `known_thread_id` starts at 0.
+  [[gnu::noinline]] static void leave_on_other_thread(Visit& visit) noexcept {
+    if (visit.log.is_mine()) return leave(visit);
+    visit.log.drop(visit, other_thread);
   }
 
-  [[gnu::noinline]] void leave_with_care(Visit& visit) noexcept {
-    // Begun regions inside it have lost their ends, which must not cost this one its visit.
-    Visit* inner = &recorder_.stack.top();
-    while (inner->begun) inner = inner->below;
-    for (Visit* lost = visit.above; inner == &visit && lost != nullptr && lost->begun;
-         lost = lost->above) {
+  [[gnu::noinline]] void leave_slowly(Visit& visit) noexcept {
+    // If only begun regions are open inside `visit`, they have lost their ends, and `visit` is
+    // good.
+    Visit* inner = &top();
+    while (inner->kind == Visit::Kind::begun) inner = inner->below();
+    for (Visit* lost = &top(); inner == &visit && lost != inner; lost = lost->below())
       drop_begun(*lost);
-    }
-    if (!attend() || !recorder_.leave(visit)) drop(visit, out_of_order);
+    if (!serve_requests() || !recorder_.leave(visit)) drop(visit, out_of_order);
     choose_path();
   }
 
-  // They are forgotten once the visit that they were made in has ended.
-  [[nodiscard]] std::size_t unrecorded_begins() const noexcept {
-    return recorder_.stack.top().depth == unrecorded_above_ ? unrecorded_begins_ : 0;
-  }
-
-  void drop_begun(Visit& visit) noexcept {
-    visit.begun = false;
-    drop(visit, never_ended);
-  }
-
-  void note_stray_end(std::string_view name) noexcept {
-    constexpr std::size_t more_than_a_report_lists = 101;
-    try {
-      const Lock lock;
-      if (stray_ends_.size() < more_than_a_report_lists) {
-        stray_ends_.insert(
-            concat({"end_region(\"", name, "\") came with no such region begun, and was ignored"}));
-      }
-    } catch (const std::bad_alloc&) {
-      out_of_memory_ = true;
-    }
-  }
-
   [[gnu::noinline]] void drop(Visit& visit, Fault fault) noexcept {
-    // These two are destroyed after the lock is released, and may take the visit and this log
-    // along.
-    std::shared_ptr<void> profiler;
-    std::unique_ptr<Visit> released;
+    LateEnd owned;  // Destroyed after the lock is released. It may own the visit and this log.
     const Lock lock;
+    LateEnd& end = visit.late_end(lock);
     if (visit.node != nullptr) {
-      visit.context->faults |= visit.self ? other_thread : fault;
+      visit.context().faults |= end.self ? other_thread : fault;
       ++visit.node->left_out;
     }
-    visit.ended = true;
-    attention_ |= untidy;
-    profiler = std::move(visit.profiler);
-    released = std::move(visit.self);
+    requests_.add(Requests::tidy);
+    owned = std::exchange(end, {true, nullptr, nullptr});
   }
 
   std::atomic<pid_t> thread_{no_thread};
-  std::atomic<unsigned> attention_{not_plain};
-  std::atomic<bool> busy_{false};
-  std::atomic<bool> out_of_memory_{false};
+  Requests requests_;
   Recorder recorder_;
   ProfilerState& profiler_;
   const pid_t process_ = getpid();
-  Seat seat_;
-  std::set<std::string> stray_ends_;
-  // Begins that got no visit, as they lay too deep, and the depth at which they came. Their ends
-  // must end nothing.
-  std::size_t unrecorded_begins_ = 0;
-  std::size_t unrecorded_above_ = 0;
-  CpuUse cpu_;
+  ThreadNotes notes_;
+  SkippedBegins skipped_begins_;
 };
 
 }  // namespace papiary::detail

@@ -18,9 +18,9 @@
 #include <string_view>
 #include <vector>
 
+#include "papiary/detail/list.hpp"
 #include "papiary/profile/csv.hpp"
 #include "papiary/profile/detail/output/readable.hpp"
-#include "papiary/profile/detail/recording/environment.hpp"
 #include "papiary/profile/folded.hpp"
 #include "papiary/profile/html.hpp"
 #include "papiary/profile/json.hpp"
@@ -37,7 +37,7 @@ using Writer = void (*)(std::ostream&, const Report&);
 
 inline void write_text(std::ostream& out, const Report& report) { write_table(out, report); }
 
-// By the end of a file's name; null if that is unknown.
+// By the ending of a file's name; null for an unknown ending.
 inline Writer writer_for(std::string_view file) {
   const auto ends_in = [&](std::string_view end) {
     return file.size() >= end.size() &&
@@ -55,10 +55,10 @@ inline Writer writer_for(std::string_view file) {
   return nullptr;
 }
 
-// A file is replaced only by a complete one: it is written beside its place, and then renamed.
+// A file is replaced only by a complete report, which is written beside the file and then renamed.
 class ReportFile {
  public:
-  // It stays where it is when the program changes its folder, and a link stays a link.
+  // The path stays the same when the program changes its folder, and a link stays a link.
   explicit ReportFile(const std::string& name) : write_{writer_for(name)} {
     const std::unique_ptr<char, void (*)(void*)> known{realpath(name.c_str(), nullptr), std::free};
     const std::unique_ptr<char, void (*)(void*)> here{realpath(".", nullptr), std::free};
@@ -67,7 +67,7 @@ class ReportFile {
                                              : concat({here.get(), "/", name});
   }
 
-  // These two tell the user why they fail.
+  // `check` and `write` tell the user why they fail.
 
   [[nodiscard]] bool check() const {
     struct stat status{};
@@ -105,35 +105,29 @@ class ReportFile {
   Writer write_;
 };
 
-// The entries of PAPIARY_REPORT. A blank separates them too, but not inside a file's name.
-inline std::vector<std::string> report_entries() {
-  std::vector<std::string> entries;
-  for (const std::string& entry : entries_of("PAPIARY_REPORT")) {
-    for (std::string_view rest = entry; !rest.empty();) {
-      std::size_t end = 0;
-      const auto is = [&](std::string_view word) {
-        return same_ignoring_case(rest.substr(0, end), word);
-      };
-      do {
-        end = std::min(rest.find_first_of(" \t", end + 1), rest.size());
-      } while (end < rest.size() && !is("stdout") && !is("stderr") && !is("off") &&
-               !writer_for(rest.substr(0, end)));
-      entries.emplace_back(rest.substr(0, end));
-      rest = trimmed(rest.substr(end));
-    }
-  }
-  return entries;
+inline bool is_keyword(std::string_view word) noexcept {
+  return same_ignoring_case(word, "stdout") || same_ignoring_case(word, "stderr") ||
+         same_ignoring_case(word, "off");
+}
+
+// For `split_list`. Text that is no destination may be the start of a file's name: "my run.txt" is
+// one file, and "n=4,t=2.json" may be.
+inline bool continues_file_name(const ListEntry& entry, const ListEntry& word) {
+  if (is_keyword(entry.text) || writer_for(entry.text) != nullptr) return false;
+  return word.follows_blanks_only() ||
+         (word.gap.size() == 1 && word.gap == trimmed(word.gap) && !is_keyword(word.text));
 }
 
 class Destinations {
  public:
-  // Reads PAPIARY_REPORT, and says at once what is wrong with it.
+  // Reads PAPIARY_REPORT, and prints at once what is wrong with the list.
   static Destinations from_environment() {
     Destinations found;
-    const std::vector<std::string> entries = report_entries();
-    found.off_ = entries.size() == 1 && same_ignoring_case(entries.front(), "off");
-    for (const std::string& entry : entries) {
-      if (!found.off_) found.add(entry);
+    const std::vector<ListEntry> entries =
+        split_list(Name{std::getenv("PAPIARY_REPORT")}.text(), continues_file_name);
+    found.off_ = entries.size() == 1 && same_ignoring_case(entries.front().text, "off");
+    for (const ListEntry& entry : entries) {
+      if (!found.off_) found.add(entry.text, entry.quoted);
     }
     found.stderr_ = found.stderr_ || (!found.stdout_ && found.files_.empty());
     return found;
@@ -141,7 +135,7 @@ class Destinations {
 
   [[nodiscard]] bool off() const noexcept { return off_; }
 
-  // What a file has failed to take goes to stderr, so that the run's results are not lost.
+  // If a file cannot be written, the table goes to stderr, so that the run's results are not lost.
   void write(const Report& report) const {
     bool filed = true;
     for (const ReportFile& file : files_) filed = file.write(report) && filed;
@@ -158,7 +152,7 @@ class Destinations {
   }
 
  private:
-  void add(const std::string& entry) {
+  void add(const std::string& entry, bool quoted) {
     if (same_ignoring_case(entry, "stdout")) {
       stdout_ = true;
     } else if (same_ignoring_case(entry, "stderr")) {
@@ -169,6 +163,11 @@ class Destinations {
       tell_user({"PAPIARY_REPORT has \"", printable(entry),
                  "\", which is ignored. It takes off, stdout, stderr, and files that end in .txt, "
                  ".json, .csv, .folded or .html"});
+    } else if (!quoted && entry.find_first_of(",;") != entry.npos) {
+      tell_user({"PAPIARY_REPORT has \"", printable(entry),
+                 "\", which could be one file or a list, so no file is written for it. For one "
+                 "file, put it in quotes of its own in a list, as in \"stdout,'",
+                 printable(entry), "'\""});
     } else if (const ReportFile file{entry}; file.check()) {
       files_.push_back(file);
     }

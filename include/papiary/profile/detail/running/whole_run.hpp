@@ -18,7 +18,7 @@
 
 namespace papiary::detail {
 
-// Calls `step`. Whatever that throws becomes a message.
+// Calls `step`. Whatever `step` throws becomes a message.
 template <class Step>
 bool survive(std::string_view what, Step step) noexcept {
   try {
@@ -34,7 +34,7 @@ bool survive(std::string_view what, Step step) noexcept {
 // Never destroyed, so that the destructors of statics and other threads may go on marking regions.
 class WholeRun {
  public:
-  // Only a run that `speaks` says which events it cannot count, so that a job says it once.
+  // Only a run that `speaks` prints which events cannot be counted, so that a job prints that once.
   WholeRun(Destinations destinations, const ProfilerOptions& options, bool speaks,
            std::source_location where)
       : destinations_{std::move(destinations)}, profiler_{make_profiler(options, speaks, where)} {}
@@ -66,15 +66,18 @@ class WholeRun {
   Destinations destinations_;
   Profiler profiler_;
   AnnotationGuard collecting_ = profiler_.collect_annotations();
-  Region backdrop_ = profiler_.region(backdrop_name);
+  Region outside_ = profiler_.region(outside_name);
 };
 
-// Guarded by the lock. In a forked child it may be the parent's.
-inline WholeRun*& whole_run() noexcept { return process_wide<WholeRun*>("whole run", this_papi); }
+// In a forked child, this may be the parent's run.
+inline WholeRun*& whole_run(const Lock& /*held*/) noexcept {
+  return process_wide<WholeRun*>("whole run", this_papi);
+}
 
 inline WholeRun* own_whole_run() noexcept {
   const Lock lock;
-  return whole_run() != nullptr && !whole_run()->is_inherited() ? whole_run() : nullptr;
+  WholeRun* const run = whole_run(lock);
+  return run != nullptr && !run->is_inherited() ? run : nullptr;
 }
 
 inline void report_at_exit() noexcept {
@@ -89,12 +92,12 @@ inline void report_at_exit() noexcept {
   });
 }
 
-inline WholeRun& start_whole_run(const Lock& /*held*/, Destinations destinations,
+inline WholeRun& start_whole_run(const Lock& held, Destinations destinations,
                                  const ProfilerOptions& options, bool speaks,
                                  std::source_location where) {
-  whole_run() = new WholeRun{std::move(destinations), options, speaks, where};
+  whole_run(held) = new WholeRun{std::move(destinations), options, speaks, where};
   std::atexit(report_at_exit);
-  return *whole_run();
+  return *whole_run(held);
 }
 
 }  // namespace papiary::detail

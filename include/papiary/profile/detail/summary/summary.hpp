@@ -16,8 +16,8 @@
 
 namespace papiary::detail {
 
-// What a report needs of a profiler's state that only the lock keeps still.
-struct Census {
+// A copy of those parts of a profiler's state that the lock guards.
+struct Snapshot {
   struct Log {
     const ThreadLog* log;
     bool forgotten;
@@ -30,48 +30,52 @@ struct Census {
   double seconds = 0;                       // Since the profiler was made or reset.
 };
 
-// A thread of an outermost OpenMP team has its number there. The rest are numbered as they came.
-inline Census census_of(const ProfilerState& profiler) {
+// A thread of an outermost OpenMP team keeps OpenMP's number. The rest are numbered as they came.
+inline Snapshot snapshot_of(const ProfilerState& profiler) {
   const Lock lock;
-  Census census;
-  census.seconds = static_cast<double>(nanoseconds_of(CLOCK_MONOTONIC) - profiler.began) / 1e9;
-  std::map<Seat, int> numbers;
-  for (const auto& log : profiler.logs) {
-    const Seat seat = log->seat(lock);
-    if (seat != 0 && seat < first_nested_seat)
-      census.threads[numbers[seat] = static_cast<int>(seat)];
+  const ProfilerState::Guarded& state = profiler.guarded(lock);
+  Snapshot snapshot;
+  snapshot.seconds = static_cast<double>(nanoseconds_of(CLOCK_MONOTONIC) - state.began) / 1e9;
+  std::map<OmpNumber, int> numbers;
+  for (const auto& log : state.logs) {
+    const OmpNumber omp = log->notes(lock).omp_number;
+    if (omp != 0 && omp < first_nested_number)
+      snapshot.threads[numbers[omp] = static_cast<int>(omp)];
   }
   int next = 0;
-  for (const auto& log : profiler.logs) {
-    const Seat seat = log->seat(lock);
-    while (census.threads.contains(next)) ++next;
-    const int number = seat == 0 ? next : numbers.try_emplace(seat, next).first->second;
-    census.threads[number].push_back({log.get(), log->has_forgotten(lock),
-                                      static_cast<double>(log->cpu_nanoseconds(lock)),
-                                      log->problems(lock)});
+  for (const auto& log : state.logs) {
+    const ThreadNotes& notes = log->notes(lock);
+    while (snapshot.threads.contains(next)) ++next;
+    const int number =
+        notes.omp_number == 0 ? next : numbers.try_emplace(notes.omp_number, next).first->second;
+    std::set<std::string> problems = log->counting_problems(lock);
+    problems.insert(notes.stray_ends.begin(), notes.stray_ends.end());
+    snapshot.threads[number].push_back({log.get(), log->is_asked_to(lock, Requests::forget),
+                                        static_cast<double>(notes.cpu.nanoseconds()),
+                                        std::move(problems)});
   }
-  if (profiler.logs.front()->process() == getpid()) {
-    census.cpu =
-        static_cast<double>(nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID) - profiler.cpu_at_beginning);
+  if (state.logs.front()->process() == getpid()) {
+    snapshot.cpu =
+        static_cast<double>(nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID) - state.cpu_at_beginning);
   }
-  return census;
+  return snapshot;
 }
 
-// `strangers` is the CPU time of threads that entered no region. `between` is that of the other
-// workers outside their regions, which may well have been spent waiting for work.
-inline void note_uncounted_work(ReportBuilder& builder, double whole, double strangers,
+// `unseen` is the CPU time of threads that entered no region. `between` is the CPU time of the
+// other workers outside their regions, which may well have been spent waiting for work.
+inline void note_uncounted_work(ReportBuilder& builder, double whole, double unseen,
                                 double between) {
   const double noticeable = std::max(whole / 10, 1e6);
   if (whole == 0 || builder.size() == 1) return;
   constexpr std::string_view remedy =
       "Use team_region around a parallel loop, or parent.region on each thread";
-  if (strangers > noticeable) {
+  if (unseen > noticeable) {
     builder.add(
         Problem{concat({"threads outside every region used over a tenth of the process's CPU "
                         "time, and no region counts their work. ",
                         remedy}),
                 0, 1});
-  } else if (strangers + between > noticeable) {
+  } else if (unseen + between > noticeable) {
     builder.add_note(
         concat({"Workers used over a tenth of the process's CPU time outside every "
                 "region. If they were not just waiting, no region counts that work. ",
@@ -104,25 +108,25 @@ inline void drop_poor_estimates(ReportBuilder& builder, const Plan& plan,
 inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nullptr,
                         const OpenVisits& so_far = {}) {
   const Plan& plan = profiler.plan;
-  const Census census = census_of(profiler);
+  const Snapshot snapshot = snapshot_of(profiler);
   ReportBuilder builder{StatisticsOver::threads};
   builder.set_metrics(plan.metrics);
-  builder.add_participants(census.threads.rbegin()->first + 1);
-  builder.add_run({single(census.seconds, 0), {}}, plan.facts, plan.labels);
+  builder.add_participants(snapshot.threads.rbegin()->first + 1);
+  builder.add_run(single(snapshot.seconds, 0), plan.facts, plan.labels);
   for (const std::string& note : plan.notes) builder.add_note(note);
   for (const std::string& problem : plan.problems) builder.add(Problem{problem, 0, 1});
 
   std::vector<double> turns;
   std::vector<std::size_t> without_events;
-  double strangers = census.cpu;
+  double unseen = snapshot.cpu;
   double between = 0;
-  for (const auto& [number, logs] : census.threads) {
+  for (const auto& [number, logs] : snapshot.threads) {
     ThreadSummary thread{builder, plan, number};
-    for (const Census::Log& entry : logs) {
+    for (const Snapshot::Log& entry : logs) {
       for (const std::string& problem : entry.problems) thread.note(problem);
       const std::optional<double> in_regions =
           entry.forgotten ? 0 : thread.add(*entry.log, entry.log == own ? so_far : OpenVisits{});
-      strangers -= entry.cpu;
+      unseen -= entry.cpu;
       if (number != 0 && in_regions) between += std::max(0.0, entry.cpu - *in_regions);
     }
     thread.finish(turns);
@@ -138,7 +142,7 @@ inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nu
     builder.drop(region, first_event_metric, plan.metrics.size() - first_event_metric);
   }
   drop_poor_estimates(builder, plan, turns);
-  note_uncounted_work(builder, census.cpu, strangers, between);
+  note_uncounted_work(builder, snapshot.cpu, unseen, between);
   const std::string unreached = profiler.gets_marked_regions ? unreached_modules() : "";
   if (!unreached.empty()) builder.add(Problem{unreached, 0, 1});
   if (profiler.out_of_memory) builder.add(Problem{"there was no memory to record a thread", 0, 1});

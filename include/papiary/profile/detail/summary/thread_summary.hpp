@@ -1,6 +1,6 @@
 #pragma once
 
-// Adds one thread of a profiler to a report. It may have had several logs.
+// Adds one thread of a profiler to a report. The thread may have had several logs.
 
 #include <algorithm>
 #include <cstddef>
@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "papiary/profile/detail/recording/thread_log.hpp"
-#include "papiary/profile/detail/summary/report_builder.hpp"
+#include "papiary/profile/detail/report/report_builder.hpp"
 
 namespace papiary::detail {
 
@@ -26,7 +26,7 @@ class ThreadSummary {
       : builder_{builder}, plan_{plan}, number_{number}, width_{plan.slots.size()} {}
 
   // `so_far` are open visits that count as if they had ended. Returns the nanoseconds that the
-  // thread has spent in regions, or nothing if it is still in one.
+  // thread has spent in regions, or nothing if the thread is still in one.
   std::optional<double> add(const ThreadLog& log, const OpenVisits& so_far) {
     incomplete_ |= log.incomplete();
     nodes_.clear();
@@ -39,20 +39,23 @@ class ThreadSummary {
     Tally tally;
     for (Entry& entry : std::span{nodes_}.subspan(1)) {
       const Node& node = *entry.node;
-      entry.open = node.open_visits() > entry.counted_open;
+      const bool open = node.open_visits() > entry.counted_open;
+      entry.end_is_lost = open && (node.faults & end_in_doubt) != 0;
+      entry.open = open && !entry.end_is_lost;
       node.totals.copy_to(tally, plan_, log.process());
       if (entry.open || entry.counted_open > 0)
         region_of(node);  // Keeps the order of first visits.
-      if (tally.visits > 0) add_visits(node, tally);
-      if (entry.open) nodes_[node.enclosing->position].open_inside = true;
-      if (node.enclosing->depth == 0) in_regions += tally.values[time_metric];
+      if (tally.visits > 0 || (node.faults & failed_read) != 0) add_visits(node, tally);
+      const Node& enclosing = meant_enclosing(node);
+      if (entry.open) nodes_[enclosing.position].open_inside = true;
+      if (enclosing.depth == 0) in_regions += tally.values[time_metric];
     }
     for (const auto& [node, visit] : so_far) {
       add_visits(*node, visit);
       if (visit.groups == clock_group) without_events_.push_back(region_of(*node));
     }
     for (const Entry& entry : nodes_) note_faults(entry);
-    if (log.out_of_memory()) note("there was no memory to record some regions");
+    if (log.out_of_memory) note("there was no memory to record some regions");
     return nodes_.front().open_inside ? std::nullopt : std::optional{in_regions};
   }
 
@@ -74,13 +77,15 @@ class ThreadSummary {
       const std::span<const double> values = std::span{values_}.subspan(i * width_, width_);
       turns[row.region] += values[turns_slot];
       if (row.calls > 0) builder_.add(row.region, calls_metric, single(row.calls, number_));
+      if (row.partial)
+        builder_.add_extra(row.region, extra_named("uncounted_threads"), single(1, number_));
       for (std::size_t metric = time_metric; metric < width_; ++metric) {
         if (const std::optional<double> value = value_for(row, metric, values[metric])) {
           builder_.add(row.region, metric, single(*value, number_));
           if (metric != time_metric) continue;
-          // The total has lost the tasks of other regions that ran inside, and a visit has not.
-          builder_.add_longest_visit(row.region,
-                                     single(std::min(row.longest / 1e9, *value), number_));
+          // Other regions' tasks that ran inside leave the total, but not the longest visit.
+          builder_.add_extra(row.region, extra_named("longest_visit"),
+                             single(std::min(row.longest / 1e9, *value), number_));
         }
       }
     }
@@ -93,18 +98,21 @@ class ThreadSummary {
     long long counted_open = 0;
     bool open = false;
     bool open_inside = false;
+    bool end_is_lost = false;  // A visit is open, and its end seems to be missing.
   };
 
-  // The thread's share in one region, whether or not it entered that itself.
+  // What the thread has done in one region, even if it only entered regions inside that one.
   struct Row {
     std::size_t region;
     double visits = 0;
     double calls = 0;
     double longest = 0;
-    Groups groups = ~Groups{};
+    Groups in_all_visits = ~Groups{};  // What was counted in every visit to the region itself.
+    Groups gained = 0;                 // What was counted in some visit under the region.
+    bool partial = false;              // Whether some visit under the region was not counted.
   };
 
-  // A node gets a region only if something is to be said of it, or of one inside it.
+  // A node gets a region only if something is to be said of the node, or of a node inside.
   std::size_t region_of(const Node& node) {
     if (node.depth == 0) return ReportBuilder::root;
     const bool own = node.position < nodes_.size() && nodes_[node.position].node == &node;
@@ -113,14 +121,26 @@ class ThreadSummary {
     return known;
   }
 
-  // Two kinds of node are no part of a path, so what was entered in them is listed beside them: the
-  // backdrop, which thus keeps only what no region has, and a region whose end never came.
+  // Regions that were entered after a missing end are listed beside the region that lacks its end.
+  // That also folds the repeats of such a region, in a loop, into one row.
+  static const Node& beyond_lost_ends(const Node& node, const Node* Node::* link,
+                                      bool unconfirmed) noexcept {
+    const Node* around = node.*link;
+    while (unconfirmed && (around->faults & (never_ended | end_in_doubt)) != 0)
+      around = around->*link;
+    return *around;
+  }
+
+  static const Node& meant_enclosing(const Node& node) noexcept {
+    return beyond_lost_ends(node, &Node::enclosing, node.unconfirmed);
+  }
+
   std::size_t parent_of(const Node& node) {
-    const Node& parent = *node.parent;
-    const bool lost =
-        (parent.faults & (never_ended | maybe_misnamed)) != 0 && parent.totals.empty();
-    return lost || (parent.depth == 1 && parent.name == backdrop_name) ? parent_of(parent)
-                                                                       : region_of(parent);
+    const Node* const leader = node.team_leader;
+    const Node& parent =
+        beyond_lost_ends(node, &Node::parent, (leader != nullptr ? *leader : node).unconfirmed);
+    return parent.depth == 1 && parent.name == outside_name ? ReportBuilder::root
+                                                            : region_of(parent);
   }
 
   Row& add_to(std::size_t region, const Tally& tally, double sign, bool own) {
@@ -132,25 +152,32 @@ class ThreadSummary {
     }
     const std::size_t row = row_of_[region] - 1;
     for (std::size_t i = 0; i < width_; ++i) {
-      if (own || !plan_.slots[i].instant) values_[row * width_ + i] += sign * tally.values[i];
+      const Slot& slot = plan_.slots[i];
+      if ((slot.group & tally.groups) != 0 && (own || !slot.instant))
+        values_[row * width_ + i] += sign * tally.values[i];
     }
-    rows_[row].groups &= tally.groups;
     return rows_[row];
   }
 
-  // A visit's values are contained in those of the regions that its thread had open. They belong in
-  // those of its path, which differs for a worker's region and for a task that ran inside another.
+  // A visit's values are contained in those of the regions that its thread had open, but belong in
+  // the regions of its path. The two differ for a worker's region, and for a task that ran inside
+  // another region.
   void add_visits(const Node& node, const Tally& tally) {
-    Row& row = add_to(region_of(node), tally, 1, true);
-    row.visits += tally.visits;
-    row.longest = std::max(row.longest, tally.longest);
-    row.calls += tally.visits - tally.team_visits;
+    const bool some_uncounted = (node.faults & (uncounted | failed_read)) != 0 ||
+                                (plan_.per_thread & (~tally.groups | incomplete_)) != 0;
+    Row& own = add_to(region_of(node), tally, 1, true);
+    own.visits += tally.visits;
+    own.longest = std::max(own.longest, tally.longest);
+    own.calls += tally.visits - tally.team_visits;
+    own.in_all_visits &= tally.groups;
     std::size_t to = parent_of(node);
-    std::size_t from = region_of(*node.enclosing);
+    std::size_t from = region_of(meant_enclosing(node));
     while (to != from) {
       const bool gains = builder_.length(to) >= builder_.length(from);
       std::size_t& region = gains ? to : from;
-      add_to(region, tally, gains ? 1 : -1, false);
+      Row& row = add_to(region, tally, gains ? 1 : -1, false);
+      if (gains && tally.visits > 0) row.gained |= tally.groups;
+      row.partial = row.partial || (gains && some_uncounted);
       region = builder_.parent(region);
     }
   }
@@ -158,13 +185,14 @@ class ThreadSummary {
   [[nodiscard]] std::optional<double> value_for(const Row& row, std::size_t metric,
                                                 double total) const {
     const Slot& slot = plan_.slots[metric];
-    if (slot.blind || (row.groups & ~incomplete_ & slot.group) == 0) return std::nullopt;
+    const Groups counted = row.visits > 0 ? row.in_all_visits : row.gained;
+    if (slot.always_zero || (counted & ~incomplete_ & slot.group) == 0) return std::nullopt;
     // A worker adds its own events to a region that it did not enter, but not its time, nor the
     // events of the process or the node: those are the same for all threads.
     const bool own_event = metric != time_metric && plan_.has_overhead(metric);
     if (row.visits == 0 && (!own_event || total < 0)) return std::nullopt;
     if (slot.instant) return total / row.visits;
-    // What is subtracted from these is an estimate.
+    // The overhead that was subtracted is an estimate, and may exceed the value.
     if (plan_.has_overhead(metric)) total = std::max(total, 0.0);
     return metric == time_metric ? total / 1e9 : total;
   }
@@ -178,8 +206,8 @@ class ThreadSummary {
     if (entry.open) builder_.mark_open(region_of(*entry.node));
     say(entry.open && !entry.open_inside, "was still open; that visit is left out");
     say((faults & out_of_order) != 0, "ended before one inside it; such visits are left out");
-    say((faults & never_ended) != 0,
-        "was begun, and not ended before what was around it; such visits are left out");
+    say((faults & never_ended) != 0 || entry.end_is_lost,
+        "was begun, and not ended; such visits are left out");
     say((faults & counted_unended) != 0 && entry.counted_open > 0,
         "was begun and not ended; it counts up to the report");
     say((faults & team_changed) != 0,

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "papiary/profile/detail/summary/values.hpp"
+#include "papiary/profile/detail/report/values.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary::detail {
@@ -76,9 +76,10 @@ class ReportBuilder {
     merge(statistics[column], statistic);
   }
 
-  void add_longest_visit(std::size_t id, const Statistic& time) {
-    merge(rows_[id].longest_visit, time);
-    has_longest_visits_ = true;
+  void add_extra(std::size_t id, std::size_t extra, const Statistic& statistic) {
+    extras_[extra].reserve(rows_.capacity());
+    extras_[extra].resize(rows_.size());
+    merge(extras_[extra][id], statistic);
   }
 
   [[nodiscard]] bool has(std::size_t id, std::size_t column) const noexcept {
@@ -101,10 +102,9 @@ class ReportBuilder {
 
   void add_participants(int count) noexcept { data_.participants += count; }
 
-  // Where two differ in a fact or a label, the earlier one's stays; of "threads", the larger.
-  void add_run(const Run& run, const Texts& facts, const Texts& labels) {
-    if (run.time) merge(data_.run.time, *run.time);
-    if (run.mpi_share) merge(data_.run.mpi_share, *run.mpi_share);
+  // Of two facts or labels with one name, the earlier stays; of two facts "threads", the larger.
+  void add_run(const std::optional<Statistic>& time, const Texts& facts, const Texts& labels) {
+    if (time) merge(data_.run_time, *time);
     for (const auto& [name, value] : facts) {
       std::string& known = data_.facts[name];
       const bool more = name == "threads" && std::atoi(value.c_str()) > std::atoi(known.c_str());
@@ -113,7 +113,7 @@ class ReportBuilder {
     data_.labels.insert(labels.begin(), labels.end());
   }
 
-  // The list is bounded, so that ranks with a message each do not grow it.
+  // The list is bounded, so that the report stays small when each rank has a message of its own.
   void add(Problem problem) {
     const auto position = [&] {
       return std::ranges::find(data_.problems, problem.message, &Problem::message);
@@ -135,45 +135,46 @@ class ReportBuilder {
     }
   }
 
-  // `convert(metric, statistic)` gives what is added for each statistic of `other`. If that is the
-  // report of one process, `rank` is whose.
-  template <class Convert>
-  void add_regions(const Report& other, Convert convert, int rank = 0) {
-    merge_time(other.metrics()[time_metric]);
+  // Adds all of a report over other ranks.
+  void add(const ReportData& other) {
+    add_participants(other.participants);
+    add_run(other.run_time, other.facts, other.labels);
+    if (other.mpi_share) merge(data_.mpi_share, *other.mpi_share);
+    merge_time(other.metrics[time_metric]);
     std::vector<std::size_t> columns{calls_metric, time_metric};
-    for (const Metric& event : std::span{other.metrics()}.subspan(first_event_metric)) {
+    for (const Metric& event : std::span{other.metrics}.subspan(first_event_metric)) {
       columns.push_back(metric(event));
     }
-    reserve(other.regions().size());
+    reserve(other.regions.size());
     std::vector<std::size_t> ancestors{root};
-    for (std::size_t at = 0; const RegionResult& row : other.regions()) {
-      ancestors.resize(row.depth + 1);
-      const std::size_t id = region(ancestors.back(), row.name);
-      ancestors.push_back(id);
-      if (row.open) mark_open(id);
-      if (const std::optional<Statistic> longest = longest_visit_of(data_of(other), at)) {
-        add_longest_visit(id, convert(other.metrics()[time_metric], *longest));
-      }
-      add_spread(id, spread_of(data_of(other), at++), rank);
+    for (std::size_t row = 0; row < other.regions.size(); ++row) {
+      const RegionResult& from = other.regions[row];
+      ancestors.resize(from.depth + 1);
+      const std::size_t id = ancestors.emplace_back(region(ancestors.back(), from.name));
+      if (from.open) mark_open(id);
       for (std::size_t i = 0; i < columns.size(); ++i) {
-        if (const auto& from = row.statistics[i]) {
-          add(id, columns[i], convert(other.metrics()[i], *from));
-        }
+        if (const auto& statistic = from.statistics[i]) add(id, columns[i], *statistic);
+      }
+      for (std::size_t extra = 0; extra < extra_count; ++extra) {
+        const auto statistic = statistic_of(other, row, column_of_extra(other, extra));
+        if (statistic) add_extra(id, extra, *statistic);
       }
     }
-    for (const std::string& note : other.notes()) add_note(note);
+    for (const std::string& note : other.notes) add_note(note);
+    for (const Problem& problem : other.problems) add(problem);
   }
 
   Report finish() && {
     data_.regions.reserve(rows_.size() - 1);
-    data_.spreads.reserve(spreads_.size());
-    if (has_longest_visits_) data_.longest_visits.reserve(rows_.size() - 1);
-    if (!spreads_.empty()) spreads_.resize(rows_.size());
     for (std::size_t id = rows_[root].first_child; id != root; id = after(id)) {
       rows_[id].result.statistics.resize(data_.metrics.size());
       data_.regions.push_back(std::move(rows_[id].result));
-      if (!spreads_.empty()) data_.spreads.push_back(spreads_[id]);
-      if (has_longest_visits_) data_.longest_visits.push_back(rows_[id].longest_visit);
+      for (std::size_t extra = 0; extra < extra_count; ++extra) {
+        if (extras_[extra].empty()) continue;
+        data_.extras[extra].reserve(rows_.size() - 1);
+        data_.extras[extra].push_back(id < extras_[extra].size() ? extras_[extra][id]
+                                                                 : std::nullopt);
+      }
     }
     if (!data_.facts.empty()) {
       const bool ranks = data_.over == StatisticsOver::ranks;
@@ -196,7 +197,6 @@ class ReportBuilder {
 
   struct Row {
     RegionResult result;
-    std::optional<Statistic> longest_visit{};
     std::size_t first_child = root;
     std::size_t last_child = root;
     std::size_t next_sibling = root;
@@ -212,16 +212,6 @@ class ReportBuilder {
     time.overhead_subtracted = time.overhead_subtracted || other.overhead_subtracted;
   }
 
-  void add_spread(std::size_t id, ThreadSpread spread, int rank) {
-    if (!spread.time || !spread.imbalance) return;
-    spreads_.reserve(rows_.capacity());
-    spreads_.resize(rows_.size());
-    spread.time->max_at += rank;
-    spread.imbalance->max_at += rank;
-    merge(spreads_[id].time, *spread.time);
-    merge(spreads_[id].imbalance, *spread.imbalance);
-  }
-
   // The next region, depth first.
   [[nodiscard]] std::size_t after(std::size_t id) const noexcept {
     if (rows_[id].first_child != root) return rows_[id].first_child;
@@ -232,8 +222,7 @@ class ReportBuilder {
   ReportData data_;
   std::vector<Row> rows_{Row{}};
   RegionIndex index_;
-  std::vector<ThreadSpread> spreads_;  // By region, once reports have been added.
-  bool has_longest_visits_ = false;
+  Statistics extras_[extra_count];  // By region.
 };
 
 }  // namespace papiary::detail

@@ -21,7 +21,7 @@ struct Matching {
   Report after;
   std::vector<Match> metrics{};
   std::vector<Match> regions{};
-  std::vector<bool> kept_before{};  // By row: whether the other report has it too.
+  std::vector<bool> kept_before{};  // By row: whether the other report has the region too.
   std::vector<bool> kept_after{};
 };
 

@@ -11,26 +11,10 @@
 #include <utility>
 #include <vector>
 
-#include "papiary/profile/detail/summary/ratio_table.hpp"
-#include "papiary/profile/detail/summary/values.hpp"
+#include "papiary/profile/detail/report/ratio_table.hpp"
+#include "papiary/profile/detail/report/values.hpp"
 
 namespace papiary::detail {
-
-// What a formula is given. For time that is the slowest thread's or rank's, so that a rate is that
-// of all together.
-inline std::optional<double> input_of(const ReportData& data, std::size_t row, std::size_t metric) {
-  const std::optional<Statistic>& value = data.regions[row].statistics[metric];
-  if (!value || lacks_some(data, row, metric)) return std::nullopt;
-  if (metric == time_metric) return value->max;
-  if (data.metrics[metric].scope != EventScope::thread && !data.metrics[metric].instant) {
-    // Only the profiler's own thread reads it, so it has to cover the time of the slowest.
-    const std::optional<Statistic>& time = data.regions[row].statistics[time_metric];
-    const std::optional<Statistic> imbalance = spread_of(data, row).imbalance;
-    const bool slowest = !is_reduced(data) && time && time->max_at == value->max_at;
-    if (!slowest && imbalance && imbalance->max > 1.05) return std::nullopt;
-  }
-  return total_of(data, row, metric);
-}
 
 inline std::optional<double> if_finite(double value) noexcept {
   return std::isfinite(value) ? std::optional{value} : std::nullopt;

@@ -10,7 +10,7 @@
 namespace papiary::detail {
 
 // Finds a region by its parent and its name. Regions are numbered from 1, in the order in which
-// they are added. It keeps no names: `name_of(id)` gives them.
+// they are added. The index keeps no names: `name_of(id)` gives them.
 class RegionIndex {
  public:
   static constexpr std::size_t root = 0;
@@ -19,7 +19,7 @@ class RegionIndex {
     return entries_[id - 1].parent;
   }
 
-  // `root` if there is none.
+  // `root` if there is no such region.
   template <class NameOf>
   [[nodiscard]] std::size_t find(std::size_t parent, std::string_view name, NameOf name_of) const {
     if (table_.empty()) return root;

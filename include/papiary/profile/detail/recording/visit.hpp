@@ -1,0 +1,84 @@
+#pragma once
+
+// One entry to a region, until it ends.
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "papiary/detail/marker.hpp"
+#include "papiary/profile/detail/recording/node.hpp"
+
+namespace papiary::detail {
+
+class ThreadLog;
+class Visit;
+
+// The reading at a visit's start.
+struct EntryReading {
+  Groups groups = 0;  // What was read, and has counted since. If nothing, `fault` says why.
+  Fault fault = no_fault;
+  std::vector<long long> values;
+
+  void spoil(Fault why) noexcept {
+    groups = 0;
+    fault = why;
+  }
+};
+
+// The other threads of a team region.
+struct TeamVisits {
+  struct Member {
+    pid_t thread = no_thread;
+    Visit* visit = nullptr;
+  };
+
+  Team openmp{};
+  std::vector<Member> members;  // Empty unless the visit is a team's.
+};
+
+// How a visit ends when its thread does not take it off the top of the stack.
+struct LateEnd {
+  bool ended = false;  // The visit has ended in the middle of the stack, and waits to be taken off.
+  // A visit that outlives its thread owns itself, and keeps the profiler's state alive.
+  std::unique_ptr<Visit> self;
+  std::shared_ptr<void> profiler;
+};
+
+// What a `Region` points to.
+class Visit : public Mark {
+ public:
+  enum class Kind {
+    scoped,       // A `Region` ends it.
+    begun,        // `end_region` ends it.
+    team_member,  // This thread's part of another thread's team region.
+  };
+
+  Visit(const Mark& functions, ThreadLog& owner) noexcept : Mark{functions}, log{owner} {}
+
+  // The place in the stack. The bottom, of depth 0, stands for no region.
+  [[nodiscard]] Visit* below() const noexcept { return below_; }
+  [[nodiscard]] std::size_t depth() const noexcept { return depth_; }
+
+  // What later regions nest under: `node`, unless a visit around this one has ended first.
+  [[nodiscard]] Node& context() const noexcept { return *context_; }
+
+  [[nodiscard]] LateEnd& late_end(const Lock& /*held*/) noexcept { return late_end_; }
+
+  ThreadLog& log;
+  Node* node = nullptr;  // Where the visit's values go.
+  Kind kind = Kind::scoped;
+  EntryReading entry;
+  TeamVisits team;
+
+ private:
+  friend class VisitStack;
+
+  Node* context_ = nullptr;
+  Visit* below_ = nullptr;
+  Visit* above_ = nullptr;
+  std::size_t depth_ = 0;
+  LateEnd late_end_;
+};
+
+}  // namespace papiary::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+// The statistics of a region that are not among a report's metrics. `Report::find`, the builder,
+// `reduce`, the writers, `read_json` and `Comparison::regressions` all work from this table.
+
+#include <cstddef>
+#include <string_view>
+
+#include "papiary/profile/statistic.hpp"
+
+namespace papiary::detail {
+
+enum class ExtraSource {
+  recorded,      // Each thread has a value of its own.
+  thread_times,  // A process has one value, made from the statistic of its threads' times.
+};
+
+// One number of a statistic.
+enum class Pick { sum, mean, max, imbalance };
+
+// Where the table and the page show the column.
+enum class ExtraPlace { after_time, if_threads, if_threads_of_ranks, in_remark };
+
+struct ExtraColumn {
+  std::string_view name;
+  std::string_view units;
+  std::string_view csv_record;
+  ExtraSource source;
+  Pick of_process;  // A process's value, from the statistic over its threads.
+  Pick shown;       // The value that people see and gates compare.
+  ExtraPlace place;
+  std::string_view title;
+  std::string_view subtitle;
+};
+
+// clang-format off
+inline constexpr ExtraColumn extra_columns[] = {
+    {"longest_visit", "s", "visit", ExtraSource::recorded,
+     Pick::max, Pick::max, ExtraPlace::after_time, "", "longest"},
+    {"thread_time", "s", "threads", ExtraSource::thread_times,
+     Pick::sum, Pick::mean, ExtraPlace::if_threads, "all threads", "time"},
+    {"thread_imbalance", "", "threads", ExtraSource::thread_times,
+     Pick::imbalance, Pick::max, ExtraPlace::if_threads_of_ranks, "", "imb."},
+    {"uncounted_threads", "", "threads", ExtraSource::recorded,
+     Pick::sum, Pick::sum, ExtraPlace::in_remark, "", ""},
+};
+// clang-format on
+
+inline constexpr std::size_t extra_count = std::size(extra_columns);
+
+// A name that is not in the table does not compile.
+consteval std::size_t extra_named(std::string_view name) {
+  std::size_t extra = 0;
+  while (extra_columns[extra].name != name) ++extra;
+  return extra;
+}
+
+}  // namespace papiary::detail

@@ -1,0 +1,215 @@
+#pragma once
+
+// The one definition of each figure of a report. The writers, `compare`, `derive`, `reduce` and
+// `Report` itself ask these functions, and shares.hpp adds their results up.
+//
+// A row is a region's position. A column is a metric's position or, after the metrics, that of one
+// of `extra_columns`.
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "papiary/papi/detail/names/spelling.hpp"
+#include "papiary/profile/detail/report/report_data.hpp"
+
+namespace papiary::detail {
+
+inline bool is_reduced(const ReportData& data) noexcept {
+  return data.over == StatisticsOver::ranks;
+}
+
+inline bool is_derived(const ReportData& data, std::size_t metric) {
+  return std::ranges::count(data.derived, data.metrics[metric].name) > 0;
+}
+
+inline bool starts_with_calls_and_time(const std::vector<Metric>& metrics) noexcept {
+  return metrics.size() >= first_event_metric && metrics[calls_metric].name == "calls" &&
+         metrics[time_metric].name == "time";
+}
+
+// The metric that `name` stands for. Throws if the name is ambiguous.
+inline std::optional<std::size_t> metric_position(const Site& site,
+                                                  const std::vector<Metric>& metrics,
+                                                  std::string_view name) {
+  for (std::size_t i = 0; i < metrics.size(); ++i) {
+    if (same_ignoring_case(metrics[i].name, trimmed(name))) return i;
+  }
+  std::optional<std::size_t> position;
+  for (std::size_t i = 0; i < metrics.size(); ++i) {
+    if (!names_event(name, metrics[i].name)) continue;
+    if (position && metrics[*position].name != metrics[i].name) {
+      site.fail(PapiErrc::no_event,
+                {"\"", name, "\" could be ", metrics[*position].name, " or ", metrics[i].name});
+    }
+    if (!position) position = i;
+  }
+  return position;
+}
+
+inline std::size_t column_of_extra(const ReportData& data, std::size_t extra) noexcept {
+  return data.metrics.size() + extra;
+}
+
+// Null for a metric's column.
+inline const ExtraColumn* extra_at(const ReportData& data, std::size_t column) noexcept {
+  return column < data.metrics.size() ? nullptr : &extra_columns[column - data.metrics.size()];
+}
+
+inline std::optional<std::size_t> column_named(const Site& site, const ReportData& data,
+                                               std::string_view name) {
+  if (const auto metric = metric_position(site, data.metrics, name)) return metric;
+  for (std::size_t extra = 0; extra < extra_count; ++extra) {
+    if (same_ignoring_case(extra_columns[extra].name, trimmed(name)))
+      return column_of_extra(data, extra);
+  }
+  return std::nullopt;
+}
+
+inline double pick(const Statistic& statistic, Pick which) noexcept {
+  if (which == Pick::sum) return statistic.sum;
+  if (which == Pick::mean) return statistic.mean();
+  return which == Pick::max ? statistic.max : statistic.imbalance();
+}
+
+inline std::optional<Statistic> statistic_of(const ReportData& data, std::size_t row,
+                                             std::size_t column) {
+  const ExtraColumn* const extra = extra_at(data, column);
+  if (extra == nullptr) return data.regions[row].statistics[column];
+  if (extra->source == ExtraSource::thread_times && !is_reduced(data)) {
+    const std::optional<Statistic>& time = data.regions[row].statistics[time_metric];
+    return time ? std::optional{single(pick(*time, extra->of_process), 0)} : std::nullopt;
+  }
+  const Statistics& stored = data.extras[column - data.metrics.size()];
+  return stored.empty() ? std::nullopt : stored[row];
+}
+
+inline int contributors_of(const ReportData& data, std::size_t row, std::size_t metric) {
+  return data.regions[row].statistics[metric].value_or(Statistic{}).contributors;
+}
+
+// A region's value as one number: the sum over threads or ranks. But a process's time is that of
+// its slowest thread, and an instantaneous value is the mean.
+inline std::optional<double> total_of(const ReportData& data, std::size_t row, std::size_t column) {
+  const std::optional<Statistic> value = statistic_of(data, row, column);
+  if (!value) return std::nullopt;
+  if (const ExtraColumn* const extra = extra_at(data, column)) {
+    // Where the statistic is over ranks, or over the one process, the threads are joined already.
+    const bool over_threads = !is_reduced(data) && extra->source == ExtraSource::recorded;
+    return pick(*value, over_threads ? extra->of_process : extra->shown);
+  }
+  if (column == time_metric && !is_reduced(data)) return value->max;
+  return data.metrics[column].instant ? value->mean() : value->sum;
+}
+
+// How many threads worked under the region without entering it, and could not count.
+inline int uncounted_threads(const ReportData& data, std::size_t row) {
+  const std::size_t column = column_of_extra(data, extra_named("uncounted_threads"));
+  const double threads = total_of(data, row, column).value_or(0);
+  return threads >= 1 ? static_cast<int>(std::min(threads, 1e9)) : 0;
+}
+
+// Whether threads or ranks that entered the region should have counted the event, and did not.
+inline bool lacks_contributors(const ReportData& data, std::size_t row, std::size_t metric) {
+  const int contributors = contributors_of(data, row, metric);
+  if (contributors >= contributors_of(data, row, time_metric)) return false;
+  const Metric& event = data.metrics[metric];
+  if (event.scope == EventScope::thread) return is_reduced(data) || !event.instant;
+  return is_reduced(data) && event.scope == EventScope::process && contributors > 0;
+}
+
+// Whether an event's total leaves out some of the region's work.
+inline bool is_partial(const ReportData& data, std::size_t row, std::size_t column) {
+  if (column < first_event_metric || column >= data.metrics.size() || is_derived(data, column))
+    return false;
+  const Metric& event = data.metrics[column];
+  const bool workers_add_to_it = event.scope == EventScope::thread && !event.instant;
+  return lacks_contributors(data, row, column) ||
+         (workers_add_to_it && uncounted_threads(data, row) > 0);
+}
+
+// The totals of the regions directly inside. For a region without a total, take those inside it.
+inline double total_inside(const ReportData& data, std::size_t row, std::size_t metric) {
+  double sum = 0;
+  for (std::size_t child = row + 1; child < data.ends[row]; child = data.ends[child]) {
+    const std::optional<double> total = total_of(data, child, metric);
+    sum += total ? *total : total_inside(data, child, metric);
+  }
+  return sum;
+}
+
+// What is left of the region's total without the regions inside; 0 if there is no total. Whatever
+// those regions failed to measure stays in the remainder, so remainders add up to the whole.
+inline double remainder_of(const ReportData& data, std::size_t row, std::size_t metric) {
+  const std::optional<double> total = total_of(data, row, metric);
+  if (!total || metric == calls_metric) return total.value_or(0);
+  const double rest = *total - total_inside(data, row, metric);
+  // Children that ran side by side, or estimates, can come to more than their parent.
+  return data.metrics[metric].scope == EventScope::thread ? std::max(rest, 0.0) : rest;
+}
+
+// The self value: the remainder, if nothing that went into it is missing or partial.
+inline std::optional<double> self_of(const ReportData& data, std::size_t row, std::size_t metric) {
+  if (!data.regions[row].statistics[metric] || data.metrics[metric].instant) return std::nullopt;
+  for (std::size_t child = row + 1; metric != calls_metric && child < data.ends[row];
+       child = data.ends[child]) {
+    // The children of an open region have visits that the region's total does not have yet.
+    if (!data.regions[child].statistics[metric] || data.regions[row].open) return std::nullopt;
+    if (is_partial(data, row, metric) || is_partial(data, child, metric)) return std::nullopt;
+  }
+  return remainder_of(data, row, metric);
+}
+
+// A total or a self value as people see it: time over ranks is the mean of the ranks that entered.
+inline std::optional<double> as_shown(const ReportData& data, std::size_t row, std::size_t column,
+                                      std::optional<double> value) {
+  if (!value || column != time_metric || !is_reduced(data)) return value;
+  return *value / contributors_of(data, row, column);
+}
+
+inline std::optional<double> shown_of(const ReportData& data, std::size_t row, std::size_t column) {
+  return as_shown(data, row, column, total_of(data, row, column));
+}
+
+// What `compare` uses. A partial count would pass for a change.
+inline std::optional<double> comparable_of(const ReportData& data, std::size_t row,
+                                           std::size_t column) {
+  return is_partial(data, row, column) ? std::nullopt : shown_of(data, row, column);
+}
+
+// What a ratio or a formula is given. Time is the slowest thread's or rank's, so that a rate is
+// that of all together.
+inline std::optional<double> input_of(const ReportData& data, std::size_t row, std::size_t metric) {
+  const std::optional<Statistic>& value = data.regions[row].statistics[metric];
+  if (!value) return std::nullopt;
+  if (metric == time_metric) return value->max;
+  if (data.metrics[metric].scope != EventScope::thread && !data.metrics[metric].instant) {
+    // Only the profiler's own thread reads such an event, so its visits must cover the slowest's.
+    const std::optional<Statistic>& time = data.regions[row].statistics[time_metric];
+    const auto imbalance =
+        total_of(data, row, column_of_extra(data, extra_named("thread_imbalance")));
+    const bool slowest = !is_reduced(data) && time && time->max_at == value->max_at;
+    if (!slowest && imbalance > 1.05) return std::nullopt;
+  }
+  return comparable_of(data, row, metric);
+}
+
+inline bool is_mpi_call(std::string_view region) noexcept { return region.starts_with("MPI_"); }
+
+// Unlike `Report::mpi_share`, this gives 0 for a run without MPI calls.
+inline std::optional<Statistic> mpi_share_of(const ReportData& data) {
+  if (is_reduced(data)) return data.mpi_share;
+  if (!data.run_time || !(data.run_time->sum > 0)) return std::nullopt;
+  double inside = 0;
+  for (std::size_t row = 0; row < data.regions.size();) {
+    const std::optional<double> time =
+        is_mpi_call(data.regions[row].name) ? total_of(data, row, time_metric) : std::nullopt;
+    inside += time.value_or(0);
+    row = time ? data.ends[row] : row + 1;
+  }
+  return single(std::min(inside / data.run_time->sum, 1.0), 0);
+}
+
+}  // namespace papiary::detail
