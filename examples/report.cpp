@@ -1,10 +1,10 @@
 // Shows, converts and compares stored reports. `compare` exits with 1 on a regression, so that it
 // can gate a CI job.
 
+#include <algorithm>
 #include <charconv>
 #include <filesystem>
 #include <fstream>
-#include <iomanip>
 #include <iostream>
 #include <locale>
 #include <papiary/profile.hpp>
@@ -12,6 +12,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -19,7 +20,8 @@ namespace {
 constexpr const char* usage = R"(Usage: report show REPORT.json [--flat] [--top N]
        report convert REPORT.json OUTPUT.{txt,html,csv,folded,json}
        report compare BEFORE.json AFTER.json [--metric NAME] [--threshold PERCENT]
-compare exits with 1 if the metric (time) grew by more than the threshold (5%) in some region.
+compare exits with 1 if the metric (time) got worse by more than the threshold (5%): in a region,
+on the rank that has most, or through new regions. For IPC and rates, less is worse.
 Any error exits with 2.)";
 
 struct Arguments {
@@ -78,9 +80,13 @@ papiary::Report load(const std::string& path) {
   }
 }
 
+std::string lower_case(std::string text) {
+  for (char& c : text) c = std::tolower(c, std::locale::classic());
+  return text;
+}
+
 void convert(const papiary::Report& report, const std::filesystem::path& path) {
-  std::string kind = path.extension();
-  for (char& c : kind) c = std::tolower(c, std::locale::classic());
+  const std::string kind = lower_case(path.extension());
   std::ofstream file;
   const auto open = [&]() -> std::ostream& {
     file.open(path);
@@ -94,19 +100,120 @@ void convert(const papiary::Report& report, const std::filesystem::path& path) {
   throw std::invalid_argument{path.string() + " must end in .txt, .html, .csv, .folded or .json"};
 }
 
-int gate(const papiary::Comparison& comparison, const std::string& metric, double percent) {
-  papiary::write_table(std::cout, comparison);
-  const auto regressions = comparison.regressions(metric, percent / 100);
-  std::cout << '\n';
-  if (regressions.empty())
-    std::cout << "No region's " << metric << " grew by over " << percent << "%\n";
-  for (const papiary::MetricChange& change : regressions) {
-    std::string path;
-    for (const std::string& name : change.path) path += '/' + name;
-    std::cout << "Regression: " << change.metric << " of " << path.substr(1) << " grew by "
-              << std::fixed << std::setprecision(1) << 100 * change.relative().value_or(0) << "%\n";
+using Path = std::vector<std::string>;
+
+// A gate for one metric. Each rule prints the regressions that it finds.
+class Gate {
+ public:
+  Gate(const papiary::Report& before, const papiary::Report& after, std::string metric,
+       double threshold)
+      : before_{before}, after_{after}, metric_{std::move(metric)}, threshold_{threshold} {}
+
+  bool passes(const papiary::Comparison& comparison) {
+    // This throws if a report lacks the metric, so that the gate cannot pass for lack of numbers.
+    const auto grown = comparison.regressions(metric_, threshold_);
+    if (more_is_better()) {
+      check_for_falls();
+    } else {
+      for (const papiary::MetricChange& change : grown) fail() << change << '\n';
+    }
+    if (adds_up()) {
+      check_ranks(comparison);
+      check_new_regions(comparison);
+    }
+    return passes_;
   }
-  return regressions.empty() ? 0 : 1;
+
+  [[nodiscard]] bool more_is_better() const {
+    return std::ranges::any_of(after_.metrics(), [&](const papiary::Metric& metric) {
+      return lower_case(metric.name) == lower_case(metric_) &&
+             (metric.name == "IPC" || metric.units.ends_with("/s"));
+    });
+  }
+
+ private:
+  std::ostream& fail() {
+    passes_ = false;
+    return std::cout << "Regression: ";
+  }
+
+  // Only sums have self values.
+  [[nodiscard]] bool adds_up() const {
+    Path path;
+    for (const papiary::RegionResult& region : after_.regions()) {
+      path.resize(region.depth);
+      path.push_back(region.name);
+      if (after_.self(path, metric_)) return true;
+    }
+    return false;
+  }
+
+  // Over the regions at the top, the sum of one member of their statistics.
+  [[nodiscard]] double whole(const papiary::Report& report,
+                             double papiary::Statistic::* member) const {
+    double sum = 0;
+    for (const papiary::RegionResult& region : report.regions()) {
+      if (region.depth == 0)
+        sum += report.find(region.name, metric_).value_or(papiary::Statistic{}).*member;
+    }
+    return sum;
+  }
+
+  // A fall is a growth from the later report to the earlier one.
+  void check_for_falls() {
+    if (threshold_ >= 1) return;
+    for (auto change :
+         papiary::compare(after_, before_).regressions(metric_, threshold_ / (1 - threshold_))) {
+      std::swap(change.before, change.after);
+      fail() << change << '\n';
+    }
+  }
+
+  // The mean over ranks can stay the same while one rank holds up the job.
+  void check_ranks(const papiary::Comparison& comparison) {
+    constexpr auto ranks = papiary::StatisticsOver::ranks;
+    if (before_.over() != ranks || after_.over() != ranks) return;
+    const double least = whole(after_, &papiary::Statistic::max) / 100;
+    for (const papiary::MetricChange& region : comparison.changes()) {
+      if (region.metric != "calls") continue;  // Each region once.
+      const auto was = before_.find(region.path, metric_);
+      const auto is = after_.find(region.path, metric_);
+      if (!was || !is || is->max < least || is->max == is->min) continue;
+      const papiary::MetricChange most{region.path, metric_, was->max, is->max};
+      if (most.relative() > threshold_)
+        fail() << most << " on rank " << is->max_at << ", which has most\n";
+    }
+  }
+
+  // A new region at the top has no region around it that would grow. Work that has only moved
+  // there, or got a new name, leaves the whole as it was.
+  void check_new_regions(const papiary::Comparison& comparison) {
+    const auto sum = &papiary::Statistic::sum;
+    if (!(whole(after_, sum) > whole(before_, sum) * (1 + threshold_))) return;
+    for (const Path& path : comparison.added()) {
+      const auto value = after_.find(path, metric_);
+      if (path.size() == 1 && value && value->sum > 0)
+        fail() << papiary::MetricChange{path, metric_, 0, value->sum} << '\n';
+    }
+  }
+
+  const papiary::Report& before_;
+  const papiary::Report& after_;
+  std::string metric_;
+  double threshold_;
+  bool passes_ = true;
+};
+
+int compare(const papiary::Report& before, const papiary::Report& after,
+            const Arguments& arguments) {
+  const papiary::Comparison comparison = papiary::compare(before, after);
+  papiary::write_table(std::cout, comparison);
+  std::cout << '\n';
+  Gate gate{before, after, arguments.metric, arguments.percent / 100};
+  if (!gate.passes(comparison)) return 1;
+  std::cout << "No region's " << arguments.metric << (gate.more_is_better() ? " fell" : " grew")
+            << " by over " << arguments.percent << "%\n";
+  return 0;
 }
 
 int run(const Arguments& arguments) {
@@ -118,7 +225,7 @@ int run(const Arguments& arguments) {
   } else if (words.size() == 3 && words[0] == "compare") {
     const papiary::Report before = papiary::derive(load(words[1]));
     const papiary::Report after = papiary::derive(load(words[2]));
-    return gate(papiary::compare(before, after), arguments.metric, arguments.percent);
+    return compare(before, after, arguments);
   } else {
     std::cerr << usage << '\n';
     return 2;
