@@ -8,7 +8,7 @@
 
 #include "benchmarks/budget.hpp"
 #include "benchmarks/workloads.hpp"
-#include "papiary/papi/detail/sets/view.hpp"
+#include "papiary/papi/detail/sets/user_set.hpp"
 #include "papiary/papi/measure_repeatedly.hpp"
 #include "support/heap.hpp"
 #include "support/work.hpp"
@@ -117,7 +117,7 @@ void check_direct_counting(double papi_read) {
   detail::Recipe recipe;
   recipe.bypasses_papi = true;
   for (const char* event : events) detail::add_named(site, recipe, event);
-  detail::View set{recipe};
+  detail::UserSet set{recipe};
   std::array<long long, 2> values{};
   set.start(site);
   const auto read = [&](std::size_t) {

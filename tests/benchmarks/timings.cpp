@@ -81,7 +81,7 @@ void regions(benchmark::State& state, std::size_t siblings) {
   const auto read_profilers_set = [&, handle = PAPI_NULL]() mutable {
     if (handle == PAPI_NULL) {
       for (std::size_t i = 0; i < siblings; ++i) visit();
-      handle = detail::this_thread().owners->holder(detail::cpu_component)->handle()->id();
+      handle = detail::this_thread().sets->holder(detail::cpu_component)->handle()->id();
     }
     papi_read(handle)();
   };
@@ -92,7 +92,7 @@ void regions(benchmark::State& state, std::size_t siblings) {
 void marked_region(benchmark::State& state) {
   const Profiler profiler{events};
   const AnnotationGuard collecting = profiler.collect_annotations();
-  const int handle = detail::this_thread().owners->holder(detail::cpu_component)->handle()->id();
+  const int handle = detail::this_thread().sets->holder(detail::cpu_component)->handle()->id();
   compare(state, 100, papi_read(handle), [] { const Region marked = region("marked"); });
 }
 

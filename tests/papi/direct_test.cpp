@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "papi/helpers.hpp"
-#include "papiary/papi/detail/sets/view.hpp"
+#include "papiary/papi/detail/sets/user_set.hpp"
 
 BOOST_AUTO_TEST_SUITE(direct, *papiary::test::needs_perf_event())
 
@@ -77,7 +77,7 @@ BOOST_AUTO_TEST_CASE(an_inheriting_set_counts_beside_those_of_papiary_and_of_the
   detail::Recipe recipe;
   recipe.inherit = recipe.bypasses_papi = true;
   detail::add_named(site, recipe, faults);
-  detail::View whole{recipe};
+  detail::UserSet whole{recipe};
   whole.start(site);
   on_another_thread(touching(4000));
   BOOST_TEST(about(EventSet{faults}.measure(touching(2000))[0], 2000));

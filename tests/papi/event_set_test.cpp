@@ -184,6 +184,15 @@ BOOST_AUTO_TEST_CASE(a_stop_into_a_buffer_allocates_nothing_alone_or_shared) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(counts_are_made_from_given_values) {
+  const std::vector events{Event{"PAPI_TOT_INS"}, Event{faults}};
+  const Counts given{events, {300, 7}};
+  BOOST_TEST(printed(given) == "PAPI_TOT_INS: 300\nperf::PAGE-FAULTS: 7");
+  BOOST_TEST((given - Counts{events, {100, 2}} == Counts{events, {200, 5}}));
+  BOOST_TEST(refuses(PapiErrc::invalid_argument, "1 values for 2 events",
+                     [&] { return Counts{events, {1}}; }));
+}
+
 BOOST_AUTO_TEST_CASE(the_c_interface_sees_a_set_by_its_native_handle, *needs_papi()) {
   EventSet bound{Component::cpu()};
   BOOST_TEST(PAPI_get_eventset_component(bound.native_handle()) == 0);

@@ -54,6 +54,10 @@ class Counts {
   /// No events: a start for `EventSet::accumulate`.
   Counts() = default;
 
+  /// Counts with given values, as for a test: the inverse of `events()` and `raw()`. Throws
+  /// `PapiError` unless there is one value for each event.
+  Counts(std::vector<Event> events, std::vector<long long> raw, Where where = Where::current());
+
   /// By position. Throws `PapiError` if it is out of range, or the count is no `long long`.
   long long operator[](std::size_t position) const { return as<long long>(position, {}); }
 
@@ -126,8 +130,6 @@ class Counts {
 
  private:
   friend class EventSet;
-
-  Counts(const std::vector<Event>& events, const std::vector<long long>& values);
 
   [[nodiscard]] std::size_t position_of(Name name) const;
   [[nodiscard]] long long raw_at(std::size_t position, Where where) const;

@@ -6,10 +6,13 @@
 
 namespace papiary {
 
-// NOLINTNEXTLINE(modernize-pass-by-value): both are always copied, and this is less to compile.
-PAPIARY_DETAIL_INLINE Counts::Counts(const std::vector<Event>& events,
-                                     const std::vector<long long>& values)
-    : events_{events}, values_{values} {}
+PAPIARY_DETAIL_INLINE Counts::Counts(std::vector<Event> events, std::vector<long long> raw,
+                                     Where where)
+    : events_{std::move(events)}, values_{std::move(raw)} {
+  if (events_.size() == values_.size()) return;
+  detail::Site{"Counts", where}.fail(PapiErrc::invalid_argument,
+                                     {values_.size(), " values for ", events_.size(), " events"});
+}
 
 PAPIARY_DETAIL_INLINE Counts Counts::less(const Counts& earlier) const {
   const detail::Site site{"Counts", {}};

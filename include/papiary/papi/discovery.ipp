@@ -84,7 +84,7 @@ inline std::vector<QualifierInfo> list_kernel_qualifiers(const EventRecord& reco
   return found;
 }
 
-// Unlike look_up, it also finds an event of libpfm4 that needs a qualifier.
+// Unlike look_up, this also finds an event of libpfm4 that needs a qualifier.
 inline int code_of_listed(const Call& call, std::string_view typed) {
   require_plain_name(call, trimmed(typed));
   const std::string tidy = tidied(typed);

@@ -28,7 +28,7 @@ namespace papiary {
 class Overflow;
 
 namespace detail {
-class View;
+class UserSet;
 }
 
 /// Events of one component that are counted together.
@@ -188,8 +188,8 @@ class EventSet {
   [[nodiscard]] const detail::Recipe& recipe() const;
 
   // An empty set has none. The second form makes one, for a set that is made at `where`.
-  [[nodiscard]] detail::View* view() const noexcept;
-  detail::View& view(Where where);
+  [[nodiscard]] detail::UserSet* user_set() const noexcept;
+  detail::UserSet& user_set(Where where);
 
   // Nothing follows PAPI_start and as little as possible precedes PAPI_stop: both are counted.
   [[gnu::always_inline]] void start_as(const char* call, Where where) {
@@ -221,7 +221,7 @@ class EventSet {
   [[noreturn, gnu::cold]] void fail_to_start(int status, const char* call, Where where);
   [[noreturn, gnu::cold]] void fail_to_read(int status, Where where) const;
 
-  detail::QuickPath* counters_ = nullptr;  // The base of the `View` that this set owns.
+  detail::QuickPath* counters_ = nullptr;  // The base of the `UserSet` that this set owns.
 };
 
 }  // namespace papiary

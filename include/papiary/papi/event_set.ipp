@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "papiary/papi/detail/sets/view.hpp"
+#include "papiary/papi/detail/sets/user_set.hpp"
 
 namespace papiary {
 
@@ -15,7 +15,7 @@ PAPIARY_DETAIL_INLINE EventSet::EventSet(std::initializer_list<Name> names, Wher
 
 PAPIARY_DETAIL_INLINE EventSet::EventSet(Component component, Where where) : EventSet{} {
   const detail::Call call{"EventSet", where};
-  view(where).bind(call, component.index(), "a set");
+  user_set(where).bind(call, component.index(), "a set");
 }
 
 PAPIARY_DETAIL_INLINE EventSet& EventSet::operator=(EventSet&& other) noexcept {
@@ -24,139 +24,139 @@ PAPIARY_DETAIL_INLINE EventSet& EventSet::operator=(EventSet&& other) noexcept {
   return *this;
 }
 
-PAPIARY_DETAIL_INLINE EventSet::~EventSet() { delete view(); }
+PAPIARY_DETAIL_INLINE EventSet::~EventSet() { delete user_set(); }
 
 PAPIARY_DETAIL_INLINE void EventSet::add(Name name) {
   const detail::Call call{"EventSet::add", name.where()};
-  view(name.where()).add(call, detail::event_of(detail::look_up(call, name.text())));
+  user_set(name.where()).add(call, detail::event_of(detail::look_up(call, name.text())));
 }
 
 PAPIARY_DETAIL_INLINE void EventSet::remove(Name name) {
   const detail::Call call{"EventSet::remove", name.where()};
-  detail::Recipe recipe = view(name.where()).draft(call);
+  detail::Recipe recipe = user_set(name.where()).draft(call);
   const std::size_t position = detail::position_of(call, recipe.events, name.text());
   for (const auto& trigger : recipe.triggers) {
     if (trigger->event != recipe.events[position]) continue;
     call.fail(PapiErrc::conflict, {name.text(), " has an Overflow or a Sampler. End that first"});
   }
   recipe.events.erase(recipe.events.begin() + static_cast<std::ptrdiff_t>(position));
-  view()->change(call, std::move(recipe));
+  user_set()->change(call, std::move(recipe));
 }
 
 PAPIARY_DETAIL_INLINE Counts EventSet::read(Where where) const {
-  if (!view()) fail_to_read(PAPI_ENOTRUN, where);
-  return {view()->events(), view()->checked_read({"EventSet::read", where})};
+  if (!user_set()) fail_to_read(PAPI_ENOTRUN, where);
+  return {user_set()->events(), user_set()->checked_read({"EventSet::read", where})};
 }
 
 PAPIARY_DETAIL_INLINE void EventSet::reset(Where where) {
-  if (view() && view()->was_started()) view()->reset({"EventSet::reset", where});
+  if (user_set() && user_set()->was_started()) user_set()->reset({"EventSet::reset", where});
 }
 
 PAPIARY_DETAIL_INLINE void EventSet::accumulate(Counts& totals, Where where) {
   const detail::Site site{"EventSet::accumulate", where};
-  view(where).require_running(site);
-  if (totals.size() == 0) totals = {view()->events(), std::vector<long long>(size())};
-  if (totals.events_ != view()->events()) {
+  user_set(where).require_running(site);
+  if (totals.size() == 0) totals = {user_set()->events(), std::vector<long long>(size())};
+  if (totals.events_ != user_set()->events()) {
     site.fail(PapiErrc::invalid_argument, {"the totals are those of other events"});
   }
   accumulate(totals.values_, where);
 }
 
 PAPIARY_DETAIL_INLINE void EventSet::accumulate(std::span<long long> totals, Where where) {
-  view(where).accumulate({"EventSet::accumulate", where}, totals);
+  user_set(where).accumulate({"EventSet::accumulate", where}, totals);
 }
 
 PAPIARY_DETAIL_INLINE void EventSet::write(std::span<const long long> values, Where where) {
-  view(where).write({"EventSet::write", where}, values);
+  user_set(where).write({"EventSet::write", where}, values);
 }
 
 PAPIARY_DETAIL_INLINE std::span<const Event> EventSet::events() const& noexcept {
-  return view() ? std::span<const Event>{view()->events()} : std::span<const Event>{};
+  return user_set() ? std::span<const Event>{user_set()->events()} : std::span<const Event>{};
 }
 
 PAPIARY_DETAIL_INLINE bool EventSet::running() const noexcept {
-  return view() && view()->running();
+  return user_set() && user_set()->running();
 }
 
 PAPIARY_DETAIL_INLINE int EventSet::native_handle() const {
-  return view() ? view()->native_handle() : PAPI_NULL;
+  return user_set() ? user_set()->native_handle() : PAPI_NULL;
 }
 
 PAPIARY_DETAIL_INLINE void EventSet::open(const std::vector<std::string>& names, Where where) {
   const detail::Call call{"EventSet", where};
   detail::Recipe recipe{where};
   for (const std::string& name : names) detail::add_named(call, recipe, name);
-  view(where).change(call, std::move(recipe));
+  user_set(where).change(call, std::move(recipe));
 }
 
 PAPIARY_DETAIL_INLINE void EventSet::set_option(
     detail::FunctionRef<const detail::Site&, detail::Recipe&> change, Where where) {
-  view(where).set({"EventSet::set", where}, change);
+  user_set(where).set({"EventSet::set", where}, change);
 }
 
 PAPIARY_DETAIL_INLINE void EventSet::abandon() noexcept {
-  if (view() != nullptr) view()->abandon();
+  if (user_set() != nullptr) user_set()->abandon();
 }
 
 PAPIARY_DETAIL_INLINE const detail::Recipe& EventSet::recipe() const {
   static const auto& empty = *new detail::Recipe;  // Never destroyed: sets may live in statics.
-  return view() != nullptr ? view()->recipe() : empty;
+  return user_set() != nullptr ? user_set()->recipe() : empty;
 }
 
-PAPIARY_DETAIL_INLINE detail::View* EventSet::view() const noexcept {
-  return static_cast<detail::View*>(counters_);
+PAPIARY_DETAIL_INLINE detail::UserSet* EventSet::user_set() const noexcept {
+  return static_cast<detail::UserSet*>(counters_);
 }
 
-PAPIARY_DETAIL_INLINE detail::View& EventSet::view(Where where) {
-  if (counters_ == nullptr) counters_ = new detail::View{"EventSet", where};
-  return *view();
+PAPIARY_DETAIL_INLINE detail::UserSet& EventSet::user_set(Where where) {
+  if (counters_ == nullptr) counters_ = new detail::UserSet{"EventSet", where};
+  return *user_set();
 }
 
 [[gnu::noinline]] PAPIARY_DETAIL_INLINE int EventSet::prepare_start(const char* call, Where where) {
-  return view(where).prepare_start({call, where});
+  return user_set(where).prepare_start({call, where});
 }
 
 [[gnu::noinline]] PAPIARY_DETAIL_INLINE Counts EventSet::stop_slowly(const char* call,
                                                                      Where where) {
-  const std::vector<long long>& values = view(where).stop({call, where});
-  return {view()->events(), values};
+  const std::vector<long long>& values = user_set(where).stop({call, where});
+  return {user_set()->events(), values};
 }
 
 [[gnu::noinline]] PAPIARY_DETAIL_INLINE Counts EventSet::finish_stop(int status, const char* call,
                                                                      Where where) {
-  return {view()->events(), view()->finish_quick_stop({call, where}, status)};
+  return {user_set()->events(), user_set()->finish_quick_stop({call, where}, status)};
 }
 
 PAPIARY_DETAIL_INLINE void EventSet::stop_slowly(std::span<long long> values, Where where) {
   const detail::Site site{"EventSet::stop", where};
-  if (running() && values.size() < size()) view()->fail(site, PAPI_EBUF);
-  for (std::size_t i = 0; const long long value : view(where).stop(site)) values[i++] = value;
+  if (running() && values.size() < size()) user_set()->fail(site, PAPI_EBUF);
+  for (std::size_t i = 0; const long long value : user_set(where).stop(site)) values[i++] = value;
 }
 
 PAPIARY_DETAIL_INLINE void EventSet::finish_stop(int status, std::span<long long> values,
                                                  Where where) {
   const std::vector<long long>& counts =
-      view()->finish_quick_stop({"EventSet::stop", where}, status);
+      user_set()->finish_quick_stop({"EventSet::stop", where}, status);
   for (std::size_t i = 0; i < counts.size(); ++i) values[i] = counts[i];
 }
 
 [[gnu::noinline]] PAPIARY_DETAIL_INLINE int EventSet::read_slowly(const detail::QuickPath& counters,
                                                                   std::span<long long> values,
                                                                   pid_t thread) {
-  return detail::Share::read_slowly(counters, values, thread);
+  return detail::SetReader::read_slowly(counters, values, thread);
 }
 
 PAPIARY_DETAIL_INLINE std::error_code EventSet::cause_of(int status) const noexcept {
-  return {view() != nullptr ? view()->cause_of(status) : status, detail::papi_category()};
+  return {user_set() != nullptr ? user_set()->cause_of(status) : status, detail::papi_category()};
 }
 
 PAPIARY_DETAIL_INLINE void EventSet::fail_to_start(int status, const char* call, Where where) {
-  view()->undo_start({call, where}, status);
+  user_set()->undo_start({call, where}, status);
 }
 
 PAPIARY_DETAIL_INLINE void EventSet::fail_to_read(int status, Where where) const {
   const detail::Site site{"EventSet::read", where};
-  if (view() != nullptr) view()->fail(site, status, "PAPI_read");
+  if (user_set() != nullptr) user_set()->fail(site, status, "PAPI_read");
   detail::fail_in_run(site, detail::Recipe{}, status, "", "");
 }
 

@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "papiary/papi/detail/sets/thread_owners.hpp"
+#include "papiary/papi/detail/sets/thread_sets.hpp"
 
 namespace papiary {
 
@@ -28,10 +28,10 @@ PAPIARY_DETAIL_INLINE void library::shutdown(std::source_location where) {
   if (!detail::papi_has_ended() && PAPI_is_initialized() != PAPI_NOT_INITED) {
     // In a forked child this drops the parent's sets first, which PAPI would otherwise stop.
     const detail::Call call{site};
-    const std::string holder = detail::ThreadOwners::find(
+    const std::string holder = detail::ThreadSets::find(
         call, [](pid_t thread, const detail::Recipe&) { return thread != detail::thread_id(); });
     if (!holder.empty()) call.fail(PapiErrc::is_running, {holder, " is running on another thread"});
-    detail::ThreadOwners::of_this_thread(call).evict_all(call, detail::Share::State::lost);
+    detail::ThreadSets::of_this_thread(call).evict_all(call, detail::SetReader::State::lost);
     // PAPI would leave the descriptors of other threads open.
     for (detail::Handle* const handle : detail::open_handles()) {
       if (handle != nullptr) handle->close(call);

@@ -94,7 +94,7 @@ PAPIARY_DETAIL_INLINE PreloadInfo read_preload(const Site& site, const Library& 
   return {names.lib_preload_env, names.lib_preload_sep, names.lib_dir_env, names.lib_dir_sep};
 }
 
-// It starts nothing, so that it also works with a library that papi.h does not match.
+// Does not start PAPI, and so also works with a library that papi.h does not match.
 PAPIARY_DETAIL_INLINE Version read_version(const Site& /*site*/, const Library& /*library*/) {
   const int packed = library_version();
   return {PAPI_VERSION_MAJOR(packed), PAPI_VERSION_MINOR(packed), PAPI_VERSION_REVISION(packed)};

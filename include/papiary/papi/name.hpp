@@ -23,7 +23,7 @@ class Name {
                  std::source_location where = std::source_location::current()) noexcept
       : text_{text != nullptr ? text : ""}, where_{where} {}
 
-  /// From a view.
+  /// From a string view.
   constexpr Name(std::string_view text,
                  std::source_location where = std::source_location::current()) noexcept
       : text_{text}, where_{where} {}

@@ -13,7 +13,7 @@
 #include <span>
 #include <string>
 
-#include "papiary/papi/detail/sets/view.hpp"
+#include "papiary/papi/detail/sets/user_set.hpp"
 
 namespace papiary {
 namespace detail {
@@ -41,7 +41,8 @@ class Subscription final : public Trigger {
     call.check(status, "PAPI_overflow");
   }
 
-  // Afterwards the handler has been destroyed. The set keeps this object until it is built again.
+  // Afterwards the handler has been destroyed. The set keeps the subscription until its next
+  // rebuild.
   void cancel() noexcept {
     cancelled = true;
     while (calls_in_flight_ != 0) sched_yield();
@@ -122,13 +123,13 @@ PAPIARY_DETAIL_INLINE Overflow::Overflow(std::unique_ptr<detail::OverflowHandler
                                          EventSet& set, Name event, long long threshold,
                                          OverflowMode mode) {
   const detail::Call call{"Overflow", event.where()};
-  detail::View& view = set.view(event.where());
-  detail::Recipe recipe = view.draft(call);
+  detail::UserSet& user = set.user_set(event.where());
+  detail::Recipe recipe = user.draft(call);
   const Event checked = detail::overflow_event(call, recipe, event, threshold, mode);
   const auto subscription = std::make_shared<detail::Subscription>(
       checked, static_cast<int>(threshold), mode, std::move(handler));
   recipe.triggers.push_back(subscription);
-  view.change(call, std::move(recipe));
+  user.change(call, std::move(recipe));
   subscription_ = {subscription.get(), Cancel{subscription}};
 }
 

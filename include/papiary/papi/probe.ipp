@@ -3,7 +3,7 @@
 #include "papiary/papi/probe.hpp"
 
 #include "papiary/papi/detail/names/domains.hpp"
-#include "papiary/papi/detail/sets/thread_owners.hpp"
+#include "papiary/papi/detail/sets/thread_sets.hpp"
 
 namespace papiary {
 

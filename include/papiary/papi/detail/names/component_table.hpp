@@ -16,10 +16,10 @@ namespace papiary::detail {
 
 // How a component's sums are to be read.
 enum class Reading {
-  exact,     // PAPI_start zeroes them, and PAPI_read is right as it is.
-  relative,  // They count from a point that PAPI_start chooses, so it is followed by a read.
-  absolute,  // They count on from one run to the next.
-  wrapping,  // As `relative`, but they must be read at least once each time that a counter wraps.
+  exact,     // PAPI_start zeroes the sums, and PAPI_read is right as it is.
+  relative,  // The sums count from a point that PAPI_start chooses, so a read follows the start.
+  absolute,  // The sums count on from one run to the next.
+  wrapping,  // As `relative`, and needs at least one read for each wrap of a counter.
   once,      // The first read ends the run.
 };
 

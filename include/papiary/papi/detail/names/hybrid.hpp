@@ -10,7 +10,7 @@
 
 namespace papiary::detail {
 
-// It follows an event's name, or "It".
+// The end of a sentence whose subject is an event.
 inline constexpr std::string_view one_kind_of_core =
     " counts on one kind of this hybrid CPU's cores only, and misses the work on the others. Bind "
     "the threads to that kind; presets and names without a PMU take the performance cores";
@@ -27,7 +27,7 @@ inline bool is_hybrid_cpu() noexcept {
   return kinds > 1;
 }
 
-// Whether the kernel counts it without a PMU.
+// Whether the kernel counts the event without a PMU.
 inline bool is_software_event(std::string_view name) noexcept {
   if (take_prefix(name, "::") != "perf") return false;
   name = take_until(name, ":");
@@ -35,7 +35,7 @@ inline bool is_software_event(std::string_view name) noexcept {
          name.ends_with("FAULTS") || name.ends_with("SWITCHES") || name.ends_with("MIGRATIONS");
 }
 
-// For an event of the CPU.
+// `name` is that of an event of the CPU component.
 inline bool counts_on_one_kind_of_core(std::string_view name) noexcept {
   return !is_software_event(name) && is_hybrid_cpu();
 }

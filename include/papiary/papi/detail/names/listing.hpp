@@ -76,8 +76,8 @@ inline SavedListing& saved_listing(const Lock& /*held*/, std::string_view key) {
   return all.emplace_front(SavedListing{std::string{key}, {}});
 }
 
-// The listed names, a line each. They are kept under `key`, because PAPI leaks what it lists twice;
-// a listing that can change is made again.
+// The listed names, a line each. The names are kept under `key`, because PAPI leaks what it lists
+// twice; a listing that can change is made again.
 inline std::string_view listed_names(const Call& call, std::string_view key, Listing listing,
                                      bool changes = false) {
   SavedListing& saved = saved_listing(call, key);

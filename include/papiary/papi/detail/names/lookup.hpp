@@ -105,7 +105,7 @@ inline std::string spell_event(const Call& call, std::string_view typed) {
   return name;
 }
 
-// For telling how a list is meant. It looks for no similar name.
+// Whether the text names an event. No suggestion is looked for, so a no is quick.
 inline bool is_event(const Site& site, std::string_view typed) {
   try {
     require_plain_name(site, trimmed(typed));
@@ -122,8 +122,9 @@ inline std::optional<NamedKernelEvent> unknown_to_papi(const EventRecord& record
   return find_kernel_event(record.name);
 }
 
-// PAPI's code for the event. It cannot be kept: a forked child numbers its events anew, and listing
-// libpfm4's events gives each alias, such as PAGE-FAULTS, another code and voids the old one.
+// PAPI's code for the event. The code must not be kept: a forked child numbers its events anew, and
+// listing libpfm4's events gives each alias, such as PAGE-FAULTS, another code and voids the old
+// one.
 inline int code_of(const Call& call, const EventRecord& record) {
   if (unknown_to_papi(record)) fail_unknown_cpu(call, "PAPI's code for " + record.name);
   if (record.name.starts_with("PAPI_")) restore_default_qualifiers(call, record.name);

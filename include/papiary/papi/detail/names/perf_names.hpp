@@ -45,7 +45,7 @@ inline std::string spell_perf_event(const Call& call, int index, std::string_vie
     if (!name.starts_with("perf")) return name;
     if (generic.empty()) generic.swap(name);
   }
-  // PAPI's list of PMUs ends at 40 or 80, which a server's uncore exceeds. It finds the rest only
+  // PAPI's list of PMUs ends at 40 or 80, which a server's uncore exceeds. PAPI finds the rest only
   // by their component's prefix.
   if (!generic.empty() || pmu.empty() ||
       component_at(index).pmu_names[PAPI_PMU_MAX - 1] == nullptr) {

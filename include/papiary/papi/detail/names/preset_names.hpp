@@ -13,7 +13,8 @@
 
 namespace papiary::detail {
 
-// As in ":stat=sum:device=0". PAPI overwrites them at each look-up, so the first answer is kept.
+// The preset's default qualifiers, as in ":stat=sum:device=0". PAPI overwrites the defaults at each
+// look-up, so the first answer is kept.
 inline std::string_view default_qualifiers([[maybe_unused]] const Call& call,
                                            [[maybe_unused]] const std::string& preset) {
 #ifdef PAPI_MAX_COMP_QUALS

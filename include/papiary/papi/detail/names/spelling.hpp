@@ -94,14 +94,14 @@ inline std::string tidied(std::string_view name) {
   return result;
 }
 
-// Whether it is several of perf's privilege levels in one, as the "uk" of "cycles:uk".
+// Whether the qualifier is several of perf's privilege levels in one, as the "uk" of "cycles:uk".
 inline bool is_joined_levels(std::string_view qualifier) noexcept {
   return (qualifier.size() == 2 || qualifier.size() == 3) &&
          qualifier.find_first_not_of("ukhUKH") == std::string_view::npos;
 }
 
-// As two names are compared: a flag that is on may be written `:k` or `:k=1`, levels may be joined,
-// and libpfm4 takes a '.' for a ':'.
+// The form in which two names are compared: a flag that is on may be written `:k` or `:k=1`, levels
+// may be joined, and libpfm4 takes a '.' for a ':'.
 inline std::string comparable(std::string_view name) {
   const std::string tidy = upper_case(tidied(name));
   std::string result;

@@ -12,7 +12,7 @@ struct OptionLoan;
 // Notes the value of the option with PAPI's `constant`, and calls `write` to change it.
 OptionLoan* begin_option_loan(const Site& site, int component, int constant, FunctionRef<> write);
 
-// It takes null too.
+// Restores the option. A null loan is ignored.
 void end_option_loan(OptionLoan* loan) noexcept;
 
 }  // namespace papiary::detail

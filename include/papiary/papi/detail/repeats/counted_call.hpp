@@ -20,7 +20,7 @@ class Readings {
   ~Readings() = default;
 };
 
-// It is never inlined, so that the same instructions surround any work.
+// Never inlined, so that the same instructions surround any work.
 template <class Work>
 [[gnu::noinline]] void count_call(Readings& readings, Work& work) {
   readings.before();

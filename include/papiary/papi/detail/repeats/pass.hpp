@@ -66,8 +66,8 @@ class Pass final : private Readings {
     return {calls.front(), median, calls.back()};
   }
 
-  // The least call has also had the least overhead, so it loses no more than that. Noise in the
-  // overhead must not make a count negative.
+  // Subtracts the minimum overhead from the minimum, and the median overhead from the rest. Noise
+  // in the overhead must not make a count negative.
   static CallCounts net(const CallCounts& gross, const CallCounts& cost) noexcept {
     const auto less = [](double count, double overhead) {
       return overhead > 0 ? std::max(0.0, count - overhead) : count;

@@ -28,7 +28,7 @@ inline bool papi_has_ended() noexcept {
              "that used it before. Shut it down after its last use, or not at all"});
 }
 
-// It starts nothing. 6.0 is the last release that refuses to answer before it has started.
+// Does not start PAPI. A PAPI that refuses to answer before its start is release 6.0.
 inline int library_version() noexcept {
   const int version = PAPI_get_opt(PAPI_LIB_VERSION, nullptr);
   return version > 0 ? version : PAPI_VERSION_NUMBER(6, 0, 0, 0);
@@ -108,7 +108,8 @@ inline void start_papi(const Site& site) {
     site.check(PAPI_library_init(PAPI_VER_CURRENT), "PAPI_library_init");
   }
   state.restarted_by = state.last_asked.exchange(getpid());
-  // This fails if the application has used several threads already; the lock covers for it.
+  // PAPI_thread_init fails if the application has used several threads already. papiary's own lock
+  // then takes the place of PAPI's.
   PAPI_thread_init(papi_thread_id);
   keep_loaded(reinterpret_cast<const void*>(papi_thread_id));
   reserve_handles();
@@ -127,7 +128,7 @@ inline void require_fresh_thread(const Site& site) {
              "one, which has used it before. Count on a new thread, or do not restart PAPI"});
 }
 
-// While one exists, PAPI is running, knows this thread, and is used by no other Call.
+// While a Call exists, PAPI is running, knows this thread, and is used by no other Call.
 class Call : public Site, public Lock {
  public:
   explicit Call(const Site& site) : Site{site} {
@@ -136,11 +137,11 @@ class Call : public Site, public Lock {
     if (state.started_in != getpid() || *state.mark != state.life) start_papi(site);
     if (this_thread().life != state.life) require_fresh_thread(site);
     this_thread().life = state.life;
-    // Name look-ups crash on a thread that PAPI has not seen. It is never unregistered: that
-    // would free the sets that the application made on it.
+    // Name look-ups crash on a thread that PAPI has not seen. Threads stay registered:
+    // unregistering would free the sets that the application made on it.
     check(PAPI_register_thread(), "PAPI_register_thread");
     if (this_thread().serial == 0) this_thread().serial = next_serial(*this);
-    this_thread().warm_handle = 0;
+    this_thread().open_handle = 0;
   }
 
   Call(const char* name, std::source_location where) : Call{Site{name, where}} {}

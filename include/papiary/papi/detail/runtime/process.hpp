@@ -20,7 +20,7 @@ inline constexpr int max_handles = 4096;
 // The `Scope` of all state that is about PAPI. A library may hide a static PAPI of its own.
 inline const void* this_papi() noexcept { return PAPI_get_component_info(0); }
 
-class ThreadOwners;
+class ThreadSets;
 
 struct Process {
   pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -43,8 +43,8 @@ struct ThisThread {
   int life = 0;              // The life of PAPI in which this thread has used it.
   // The serial of the handle that PAPI has used last on this thread, or 0. PAPI_start opens any
   // other handle's events again, which needs the lock.
-  std::uint64_t warm_handle = 0;
-  ThreadOwners* owners = nullptr;
+  std::uint64_t open_handle = 0;
+  ThreadSets* sets = nullptr;
 };
 
 inline Process& process() noexcept { return process_wide<Process>("process", this_papi); }

@@ -12,8 +12,8 @@
 
 namespace papiary::detail {
 
-// While it lives, a thread of its own calls `tick(subject)` ten times a second. It is made of
-// pthreads, since <thread> and <condition_variable> are slow to compile.
+// While a Ticker lives, a thread calls `tick(subject)` ten times a second. The thread is a bare
+// pthread, since <thread> and <condition_variable> are slow to compile.
 class Ticker {
  public:
   Ticker(const Site& site, void (*tick)(void*), void* subject) : tick_{tick}, subject_{subject} {

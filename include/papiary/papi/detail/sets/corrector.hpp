@@ -65,7 +65,7 @@ class Corrector {
     return readable_ ? correct(needs_papi_ ? PAPI_read : nullptr, values) : PAPI_ENOSUPP;
   }
 
-  // It calls PAPI_stop whatever else fails.
+  // PAPI_stop is called whatever else fails.
   int stop(long long* values) noexcept {
     ticker_.reset();
     return correct(PAPI_stop, values);
@@ -98,7 +98,7 @@ class Corrector {
   bool readable_;
   bool needs_papi_ = false;
   bool fell_ = false;  // Somebody has cleared a counter, so no later difference can be trusted.
-  std::atomic<bool> started_{false};  // Until then PAPI_read gives the values of the last run.
+  std::atomic<bool> started_{false};  // Before the first read, the ticker must not read.
   std::vector<Watched> events_;
   std::vector<long long> spare_;
   std::mutex mutex_;                // Between the ticker and the set's thread.

@@ -22,7 +22,7 @@
 
 namespace papiary::detail {
 
-// Its functions return PAPI's statuses. They use `syscall`, which unlike `read` and `close` is no
+// The functions return PAPI's statuses, and use `syscall`, which unlike `read` and `close` is no
 // point of cancellation. Nothing is ever reset: a value is the difference of two readings.
 class DirectCounters {
  public:
@@ -58,7 +58,7 @@ class DirectCounters {
     return status == PAPI_ECLOST ? PAPI_ECNFLCT : status;
   }
 
-  // Counts from zero. The last thing that it does is to start the counters.
+  // Counts from zero. Enabling the counters comes last, so that little else is counted.
   int start() noexcept {
     if (witness_) witness_->start();
     if (const int status = take_reading()) return status;

@@ -26,7 +26,7 @@ class DirectSource {
   DirectSource& operator=(const DirectSource&) = delete;
   virtual ~DirectSource() = default;
 
-  // False, with errno set, if it cannot be read.
+  // False, with errno set, if the source cannot be read.
   virtual bool read(long long& value) noexcept = 0;
 };
 

@@ -23,7 +23,7 @@
 
 namespace papiary::detail {
 
-// The open handles, by PAPI's number for them. They change only under the lock.
+// The open handles, by PAPI's number for them. The table changes only under the lock.
 inline std::array<Handle*, max_handles>& open_handles() noexcept {
   return process_wide<std::array<Handle*, max_handles>>("handles", this_papi);
 }
@@ -32,8 +32,8 @@ inline std::array<Handle*, max_handles>& open_handles() noexcept {
 class Handle {
  public:
   enum class State {
-    closed,   // PAPI has no set for it.
-    stopped,  // It may be started.
+    closed,   // PAPI has no set for the handle.
+    stopped,  // Ready to start.
     running,
     stuck,  // PAPI_stop has failed, and PAPI's set still runs.
     spent,  // PAPI's set is stopped, and would not count right again.
@@ -65,13 +65,13 @@ class Handle {
 
   ~Handle() { close(Lock{}); }
 
-  // Its events are in PAPI's order.
+  // The recipe's events are in PAPI's order.
   [[nodiscard]] const Recipe& recipe() const noexcept { return recipe_; }
   [[nodiscard]] const SetNumber& number() const noexcept { return number_; }
   [[nodiscard]] int id() const noexcept { return number_.is_valid() ? number_.get() : PAPI_NULL; }
   [[nodiscard]] State state() const noexcept { return state_; }
 
-  // Whether a bare PAPI_read or PAPI_stop gives its values.
+  // Whether a bare PAPI_read or PAPI_stop gives the right values.
   [[nodiscard]] bool exact() const noexcept { return exact_; }
 
   [[nodiscard]] bool is_direct() const noexcept { return direct_ != nullptr; }
@@ -110,18 +110,19 @@ class Handle {
     state_ = State::stopped;
   }
 
-  // Whether PAPI_start of it needs no lock.
-  [[nodiscard]] bool is_warm() const noexcept {
-    return this_thread().warm_handle == serial_ && is_stopped_here();
+  // Whether PAPI still has the events open for this thread, so that a start needs no lock.
+  [[nodiscard]] bool is_open_here() const noexcept {
+    return this_thread().open_handle == serial_ && is_stopped_here();
   }
 
-  // PAPI_start opens a set again if the thread has touched another since. That reads tables which a
-  // name look-up on another thread may be moving, so a rehearsal does it under the lock.
-  int warm_up(const Call& call) {
-    // A rehearsal could call the user's handler.
+  // PAPI_start opens a set again if the thread has touched another since. Opening reads tables that
+  // a name look-up on another thread may be moving, so a trial start and stop opens the events
+  // here, under the lock.
+  int open_here(const Call& call) {
+    // A trial run could call the user's handler.
     if (recipe_.uses_timer() || !recipe_.triggers.empty()) return PAPI_OK;
-    if (const int status = direct_ ? PAPI_OK : rehearse(call)) return status;
-    if (!recipe_.needs_fresh_handle()) this_thread().warm_handle = serial_;
+    if (const int status = direct_ ? PAPI_OK : try_a_run(call)) return status;
+    if (!recipe_.needs_fresh_handle()) this_thread().open_handle = serial_;
     return PAPI_OK;
   }
 
@@ -146,7 +147,7 @@ class Handle {
 
   int start(const Call& call) {
     if (!starts_from_zero()) corrector_ = std::make_unique<Corrector>(call, number_, recipe_);
-    this_thread().warm_handle = 0;
+    this_thread().open_handle = 0;
     note_start();
     int status = launch();
     if (status != PAPI_OK) note_stop(status);
@@ -177,7 +178,7 @@ class Handle {
     return PAPI_OK;
   }
 
-  // A value for each of its events, which may come in another order. It is read afterwards.
+  // `values` has one for each of `events`, which are the handle's in any order. A read follows.
   void write(const Call& call, const std::vector<Event>& events,
              std::span<const long long> values) {
     // PAPI_write reads a value for each counter of the component, whatever the set holds.
@@ -207,7 +208,7 @@ class Handle {
       PAPI_cleanup_eventset(id());
       int doomed = id();
       PAPI_destroy_eventset(&doomed);
-      this_thread().warm_handle = 0;
+      this_thread().open_handle = 0;
     }
     disown();
   }
@@ -219,7 +220,7 @@ class Handle {
   void create(const Call& call) {
     int id = PAPI_NULL;
     call.check(PAPI_create_eventset(&id), "PAPI_create_eventset");
-    if (id == 0) {  // The application has given it up; see reserve_handles.
+    if (id == 0) {  // The application has freed set 0; see reserve_handles.
       id = PAPI_NULL;
       call.check(PAPI_create_eventset(&id), "PAPI_create_eventset");
     }
@@ -257,14 +258,14 @@ class Handle {
     return known ? direct_->add(*known, event.name()) : PAPI_ENOEVNT;
   }
 
-  int rehearse(const Call& call) {
+  int try_a_run(const Call& call) {
     if (const int status = start(call)) return status;
     if (stop() == PAPI_OK) return PAPI_OK;
     halt(call);
     return PAPI_ECLOST;
   }
 
-  // Forgets PAPI's set, which is not ours to touch any more.
+  // Forgets PAPI's set, which papiary must not touch any more.
   void disown() noexcept {
     direct_.reset();
     corrector_.reset();

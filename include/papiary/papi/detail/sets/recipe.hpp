@@ -36,7 +36,7 @@ struct Trigger {
 struct Settings {
   static constexpr long long none = -1;
 
-  Domain domain{};            // Empty until it is chosen, or copied from the component.
+  Domain domain{};            // Empty until chosen, or copied from the component.
   Granularity granularity{};  // Likewise.
   Multiplex multiplex = Multiplex::off;
   bool inherit = false;
@@ -51,18 +51,19 @@ struct Settings {
 
 struct Recipe : Settings {
   explicit Recipe(std::source_location where = {}, const char* kind = "EventSet") noexcept
-      : owner{kind}, made_at{where} {}
+      : made_by{kind}, made_at{where} {}
 
   int component = any_component;
   std::vector<Event> events;
   std::vector<std::shared_ptr<Trigger>> triggers;
 
-  // For the message that tells others who holds the counters.
-  const char* owner;
+  // The class that made the recipe, and where, for the message that says who holds the counters.
+  const char* made_by;
   std::source_location made_at;
 
   [[nodiscard]] std::string description() const {
-    return concat({"the ", owner, " made at ", made_at.file_name(), ":", decimal(made_at.line())});
+    return concat(
+        {"the ", made_by, " made at ", made_at.file_name(), ":", decimal(made_at.line())});
   }
 
   // The position of the event, or the number of events if it is not among them.

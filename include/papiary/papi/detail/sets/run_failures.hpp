@@ -6,13 +6,13 @@
 
 #include <string>
 
-#include "papiary/papi/detail/sets/thread_owners.hpp"
+#include "papiary/papi/detail/sets/thread_sets.hpp"
 
 namespace papiary::detail {
 
 // Throws if another thread counts the event. `because` ends the message.
 inline void require_no_other_thread(const Call& call, const Event& event, const char* because) {
-  const std::string holder = ThreadOwners::find(call, [&](pid_t thread, const Recipe& other) {
+  const std::string holder = ThreadSets::find(call, [&](pid_t thread, const Recipe& other) {
     return thread != thread_id() && other.has(event);
   });
   if (holder.empty()) return;
@@ -58,7 +58,7 @@ inline void require_startable(const Call& call, const Recipe& recipe) {
   if (is_perf(recipe.component)) require_perf_event_open(call, "starting the set");
   if (status == PAPI_EISRUN) {
     const long long counted = recipe.attach != Recipe::none ? recipe.attach : thread_id();
-    const std::string holder = ThreadOwners::find(call, [&](pid_t thread, const Recipe& other) {
+    const std::string holder = ThreadSets::find(call, [&](pid_t thread, const Recipe& other) {
       return thread == counted && other.component == recipe.component && other.holds_thread();
     });
     const char* const component = component_at(recipe.component).name;

@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include "papiary/detail/clock.hpp"
-#include "papiary/papi/detail/sets/thread_owners.hpp"
+#include "papiary/papi/detail/sets/thread_sets.hpp"
 
 namespace papiary::detail {
 

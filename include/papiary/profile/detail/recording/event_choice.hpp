@@ -103,7 +103,7 @@ class EventChoice {
  private:
   struct Draft {
     int component;
-    std::unique_ptr<View> view;
+    std::unique_ptr<UserSet> set;
     std::vector<bool> instant;
   };
 
@@ -121,7 +121,7 @@ class EventChoice {
     }
     const bool instant = stated.value_or(event.instant());
     Draft& draft = draft_for(call, event);
-    const std::vector<Event>& events = draft.view->events();
+    const std::vector<Event>& events = draft.set->events();
     if (const auto twin = std::ranges::find(events, event); twin != events.end()) {
       if (draft.instant[static_cast<std::size_t>(twin - events.begin())] == instant) return;
       call.fail(PapiErrc::conflict, {event.name(), " is given both as =instant and as =delta"});
@@ -145,9 +145,9 @@ class EventChoice {
   void shorten(Draft& draft, std::size_t size) const {
     if (draft.instant.size() == size) return;
     const Call call{site_};
-    Recipe recipe = draft.view->draft(call);
+    Recipe recipe = draft.set->draft(call);
     while (recipe.events.size() > size) recipe.events.pop_back();
-    draft.view->change(call, std::move(recipe));
+    draft.set->change(call, std::move(recipe));
     draft.instant.resize(size);
   }
 
@@ -163,14 +163,14 @@ class EventChoice {
   // Counts that take turns are estimates, so events take turns only once the counters are full.
   void open(const Call& call, Draft& draft, Event event) const {
     try {
-      draft.view->add(call, event);
+      draft.set->add(call, event);
     } catch (const PapiError& error) {
       if (error.code() != PapiErrc::too_many_events || draft.component != cpu_component ||
-          draft.view->get(call, opt::multiplex) == options_.multiplex) {
+          draft.set->get(call, opt::multiplex) == options_.multiplex) {
         throw;
       }
-      draft.view->set(call, opt::multiplex, options_.multiplex);
-      draft.view->add(call, event);
+      draft.set->set(call, opt::multiplex, options_.multiplex);
+      draft.set->add(call, event);
     }
   }
 
@@ -178,21 +178,21 @@ class EventChoice {
     const int component = record_of(event).component;
     const auto known = std::ranges::find(drafts_, component, &Draft::component);
     if (known != drafts_.end()) return *known;
-    auto view = std::make_unique<View>("Profiler", site_.where());
-    view->bind(call, component, event.name());
+    auto set = std::make_unique<UserSet>("Profiler", site_.where());
+    set->bind(call, component, event.name());
     if (component == cpu_component && options_.domain)
-      view->set(call, opt::domain, *options_.domain);
-    return drafts_.emplace_back(Draft{component, std::move(view), {}});
+      set->set(call, opt::domain, *options_.domain);
+    return drafts_.emplace_back(Draft{component, std::move(set), {}});
   }
 
   Plan finish() {
     for (const Draft& draft : drafts_) {
-      const std::vector<Event>& events = draft.view->events();
+      const std::vector<Event>& events = draft.set->events();
       if (draft.component == cpu_component) remark_on_cpu(!events.empty());
       if (events.empty()) continue;
       const Group& group = plan_.groups.emplace_back(
-          Group{draft.view->twin(), clock_group << (plan_.groups.size() + 1), plan_.slots.size(),
-                draft.view->get(site_, opt::multiplex) != Multiplex::off});
+          Group{draft.set->twin(), clock_group << (plan_.groups.size() + 1), plan_.slots.size(),
+                draft.set->get(site_, opt::multiplex) != Multiplex::off});
       if (events.front().scope() == EventScope::thread) plan_.per_thread |= group.bit;
       for (std::size_t i = 0; i < events.size(); ++i) {
         plan_.slots.push_back({group.bit, events[i].data_type(), draft.instant[i]});
@@ -201,8 +201,7 @@ class EventChoice {
                                  .scope = events[i].scope(),
                                  .instant = draft.instant[i],
                                  .multiplexed = group.multiplexed});
-        if (draft.component == cpu_component)
-          check_last_metric(draft.view->get(site_, opt::domain));
+        if (draft.component == cpu_component) check_last_metric(draft.set->get(site_, opt::domain));
       }
     }
     drafts_.clear();

@@ -47,7 +47,7 @@ class Meter {
   enum class OnRefusal { throws, carries_on };
 
   explicit Meter(const Plan& plan)
-      : plan_{plan}, views_(plan.groups.size()), skipped_(plan.slots.size()) {}
+      : plan_{plan}, sets_(plan.groups.size()), skipped_(plan.slots.size()) {}
 
   [[nodiscard]] Groups counting() const noexcept { return counting_; }
   [[nodiscard]] bool lacks_some() const noexcept { return counting_ != wanted_; }
@@ -67,7 +67,7 @@ class Meter {
 
   // Starts the groups on this thread. A group that is refused is tried again by `retry`.
   void start(Groups groups, OnRefusal on_refusal) {
-    for (std::size_t i = 0; i < views_.size(); ++i) {
+    for (std::size_t i = 0; i < sets_.size(); ++i) {
       if ((plan_.groups[i].bit & groups & ~counting_) == 0) continue;
       wanted_ |= plan_.groups[i].bit;
       try {
@@ -95,31 +95,31 @@ class Meter {
 
   // Any thread may call this, while no thread reads.
   void stop() noexcept {
-    for (std::unique_ptr<View>& view : views_) view.reset();
+    for (std::unique_ptr<UserSet>& set : sets_) set.reset();
     wanted_ = counting_ = clock_group;
-    plain_view_ = nullptr;
+    plain_set_ = nullptr;
     plain_group_ = 0;
     next_try_ = 0;
   }
 
   // Reads the events, and not the clock. After a failure, call `read` to learn why.
   [[gnu::always_inline]] bool read_plainly(long long* reading) const noexcept {
-    if (plain_view_ == nullptr) return true;
+    if (plain_set_ == nullptr) return true;
     if (may_be_cancelled()) [[unlikely]]
       return read_uncancelled(reading);
-    return plain_view_->read_here(reading + first_event_metric) == PAPI_OK;
+    return plain_set_->read_here(reading + first_event_metric) == PAPI_OK;
   }
 
   // Returns the groups that failed, which count no more until they are started again.
   Groups read(long long* reading, Groups groups) noexcept {
     const NoCancellation whole;
     Groups failed = 0;
-    for (std::size_t i = 0; i < views_.size(); ++i) {
+    for (std::size_t i = 0; i < sets_.size(); ++i) {
       const Group& group = plan_.groups[i];
       if ((group.bit & groups & counting_) == 0) continue;
       if (group.multiplexed) reading[turns_slot] = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
-      const std::span values{reading + group.first_slot, views_[i]->events().size()};
-      const int status = views_[i]->read_piecewise(values);
+      const std::span values{reading + group.first_slot, sets_[i]->events().size()};
+      const int status = sets_[i]->read_piecewise(values);
       if (status == work_was_missed) {
         // The visits keep their calls and time, and the report leaves the group's values out.
         if ((incomplete_.fetch_or(group.bit) & group.bit) == 0) explain(i, status);
@@ -153,23 +153,23 @@ class Meter {
  private:
   [[gnu::noinline]] bool read_uncancelled(long long* reading) const noexcept {
     const NoCancellation whole;
-    return plain_view_->read_here(reading + first_event_metric) == PAPI_OK;
+    return plain_set_->read_here(reading + first_event_metric) == PAPI_OK;
   }
 
   void start_group(std::size_t i) {
     const Group& group = plan_.groups[i];
     const Lock lock;
-    if (!views_[i]) views_[i] = group.model->twin();
-    views_[i]->start({"Profiler", plan_.made_at});
+    if (!sets_[i]) sets_[i] = group.model->twin();
+    sets_[i]->start({"Profiler", plan_.made_at});
     counting_ |= group.bit;
 
-    const std::size_t size = views_[i]->events().size();
+    const std::size_t size = sets_[i]->events().size();
     bool plain = i == 0 && !group.multiplexed && !group.may_miss_work;
     for (const Slot& slot : std::span{plan_.slots}.subspan(group.first_slot, size)) {
       plain = plain && !slot.real();
     }
     if (!plain) return;
-    plain_view_ = views_[i].get();
+    plain_set_ = sets_[i].get();
     plain_group_ = group.bit;
   }
 
@@ -177,12 +177,12 @@ class Meter {
     if (PAPI_is_initialized() == PAPI_NOT_INITED) return;  // Nothing could be started again.
     counting_ &= ~plan_.groups[i].bit;
     explain(i, status);
-    views_[i]->abandon();
+    sets_[i]->abandon();
   }
 
   void explain(std::size_t i, int status) noexcept try {
     try {
-      views_[i]->fail({"Profiler", plan_.made_at}, status, "PAPI_read");
+      sets_[i]->fail({"Profiler", plan_.made_at}, status, "PAPI_read");
     } catch (const PapiError& error) {
       note(i, error);
     }
@@ -194,13 +194,13 @@ class Meter {
     problems_.insert(cannot_count(joined_names(plan_.groups[i].model->events()), error));
   }
 
-  const View* plain_view_ = nullptr;
+  const UserSet* plain_set_ = nullptr;
   Groups plain_group_ = 0;
   Groups wanted_ = clock_group;
   Groups counting_ = clock_group;
   std::atomic<Groups> incomplete_{0};
   const Plan& plan_;
-  std::vector<std::unique_ptr<View>> views_;
+  std::vector<std::unique_ptr<UserSet>> sets_;
   std::vector<long long> skipped_;
   std::set<std::string> problems_;
   long long next_try_ = 0;

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "papiary/papi/detail/sets/view.hpp"
+#include "papiary/papi/detail/sets/user_set.hpp"
 #include "papiary/profile/detail/report/report_data.hpp"
 
 namespace papiary::detail {
@@ -33,7 +33,7 @@ struct Slot {
 
 // The events of one component.
 struct Group {
-  std::unique_ptr<View> model;  // Never started: each thread runs a twin.
+  std::unique_ptr<UserSet> model;  // Never started: each thread runs a twin.
   Groups bit = 0;
   std::size_t first_slot = 0;
   bool multiplexed = false;

@@ -1,6 +1,7 @@
 #pragma once
 
-// One user's part of a running handle: which of its values are mine, and what they were at my zero.
+// Reads one user's counts from a running handle. The reader knows which of the handle's values are
+// the user's, and its zero: what those values were at the user's start or last reset.
 
 #include <papi.h>
 
@@ -21,33 +22,33 @@ namespace papiary::detail {
 // A status of papiary's own: the reading is whole, but the PMU has missed a part of the work.
 inline constexpr int work_was_missed = -1000;
 
-// Its `Owner` drives it. It is read without a lock, by the thread that it runs on.
-class Share : public QuickPath {
+// A `RunningSet` begins and ends the reader. The thread that is counted reads without a lock.
+class SetReader : public QuickPath {
  public:
   enum class State {
     stopped,
     running,
-    orphaned,  // Its thread ended while it ran.
-    lost,      // Its handle failed while it ran.
+    orphaned,  // The thread ended during the run.
+    lost,      // The handle failed during the run.
   };
 
-  explicit Share(Recipe recipe) noexcept : recipe_{std::move(recipe)} {}
-  Share(const Share&) = delete;
-  Share& operator=(const Share&) = delete;
+  explicit SetReader(Recipe recipe) noexcept : recipe_{std::move(recipe)} {}
+  SetReader(const SetReader&) = delete;
+  SetReader& operator=(const SetReader&) = delete;
 
   [[nodiscard]] const Recipe& recipe() const noexcept { return recipe_; }
   [[nodiscard]] State state() const noexcept { return state_; }
 
-  // The handle of its recipe alone, which runs when it is the first user. It may have none.
+  // The handle of this user's recipe alone, which runs when this user is the first. May be null.
   [[nodiscard]] const std::shared_ptr<Handle>& own_handle() const noexcept { return own_; }
 
-  // Only while it is stopped.
+  // The reader must be stopped.
   void set_recipe(Recipe recipe, std::shared_ptr<Handle> own) noexcept {
     recipe_ = std::move(recipe);
     own_ = std::move(own);
   }
 
-  // PAPI_OK if this thread may use it as a running one.
+  // PAPI_OK if this thread may read, because the reader runs on this thread.
   [[nodiscard]] int status() const noexcept {
     const State now = state_;
     if (now == State::stopped) return PAPI_ENOTRUN;
@@ -56,20 +57,20 @@ class Share : public QuickPath {
     return here ? PAPI_OK : static_cast<int>(PapiErrc::wrong_thread);
   }
 
-  // Returns PAPI's status. It allocates nothing, and for the CPU's events takes no lock.
+  // Returns PAPI's status. A read allocates nothing, and for the CPU's events takes no lock.
   [[gnu::noinline]] int read(std::span<long long> values) const {
     return read_or(values, read_slowly);
   }
 
-  // The rest of a read, for values that are not simply PAPI's. `path` is the base of a `Share`.
+  // The rest of a read, for values that are not simply PAPI's. `path` is the base of a `SetReader`.
   static int read_slowly(const QuickPath& path, std::span<long long> values, pid_t thread) {
-    const auto& self = static_cast<const Share&>(path);
+    const auto& self = static_cast<const SetReader&>(path);
     const bool exact = self.exact_reader_.load(std::memory_order_relaxed) == thread;
     return exact && self.size_ <= values.size() ? self.read_shifted(values.data())
                                                 : self.read_whole(values);
   }
 
-  // As `read`, for a caller that is on its thread and has room.
+  // As `read`, for a caller that is on the reader's thread and has room for the values.
   [[gnu::always_inline]] int read_here(long long* values) const {
     if (plain_reader_.load(std::memory_order_relaxed) != no_thread) [[likely]]
       return PAPI_read(id_.get(), values);
@@ -100,15 +101,15 @@ class Share : public QuickPath {
     state_ = next;
   }
 
-  // A user that is alone stops the handle itself. Another thread sets this if it ends the last of
-  // the other users.
+  // A user that is alone stops the handle itself. Another thread calls this when that thread ends
+  // the last of the other users.
   void set_alone(bool alone) noexcept {
     alone_on_.store(alone ? thread_ : no_thread, std::memory_order_relaxed);
     const bool quick = alone && exact_reader_.load(std::memory_order_relaxed) != no_thread;
     quick_stopper_.store(quick ? thread_ : no_thread, std::memory_order_relaxed);
   }
 
-  // From now on it reads as `values`, or as zeros, plus what it counts after the last reading.
+  // Later reads give `values`, or zeros, plus what is counted after the handle's last reading.
   void take_zero(const long long* values = nullptr) noexcept {
     for (std::size_t i = 0; i < slots_.size(); ++i) {
       const EventRecord& event = record_of(recipe_.events[i]);
@@ -121,7 +122,7 @@ class Share : public QuickPath {
     choose_path();
   }
 
-  // Keeps what it has counted, up to the last reading of a handle that is about to start anew.
+  // Keeps the user's counts, up to the last reading of a handle that is about to start anew.
   void fold() noexcept { shift_zero(-1); }
 
   // Counts on from the first reading of that handle, or of the one that has taken its place.
@@ -136,7 +137,7 @@ class Share : public QuickPath {
     return alone_on_.load(std::memory_order_relaxed) == thread_id();
   }
 
-  // Unlike the short cuts, it leaves the reading with the handle, for `take_zero`.
+  // Unlike the short cuts, this read leaves the reading with the handle, for `take_zero`.
   [[gnu::noinline]] int read_with_every_check(std::span<long long> values) const noexcept {
     if (const int refusal = status()) return refusal;
     if (values.size() < size_) return PAPI_EBUF;
@@ -145,19 +146,19 @@ class Share : public QuickPath {
     return PAPI_OK;
   }
 
-  // The same, and it fails too if the values leave some of the work out.
+  // As `read_with_every_check`, but fails too if the values leave some of the work out.
   [[gnu::noinline]] int read_whole(std::span<long long> values) const noexcept {
     const int status = read_with_every_check(values);
     return status != PAPI_OK ? status : shortfall();
   }
 
-  // PAPI_OK, or what the handle's last reading leaves out since my zero.
+  // PAPI_OK, or what the handle's last reading leaves out since the user's zero.
   [[nodiscard]] int shortfall() const noexcept {
     if (handle_->missed() != missed_at_zero_) return work_was_missed;
     return handle_->lacks_turn() ? static_cast<int>(PapiErrc::run_too_short) : PAPI_OK;
   }
 
-  // My values at the handle's last reading.
+  // The user's values at the handle's last reading.
   void convert(long long* values) const noexcept {
     if (handle_->starts_from_zero()) return shift(values);
     for (std::size_t i = 0; i < slots_.size(); ++i) {
@@ -215,7 +216,8 @@ class Share : public QuickPath {
     exact_reader_.store(exact ? thread_ : no_thread, std::memory_order_relaxed);
   }
 
-  // As the words of `QuickPath`. For the first, PAPI's values only have to be picked and shifted.
+  // Like the words of `QuickPath`, each holds one thread. `exact_reader_` may use PAPI's values
+  // once they are picked and shifted.
   std::atomic<pid_t> exact_reader_{no_thread};
   std::atomic<pid_t> alone_on_{no_thread};
 

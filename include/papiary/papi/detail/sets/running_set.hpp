@@ -1,7 +1,7 @@
 #pragma once
 
-// PAPI runs one set for each thread and component. An Owner runs that set, with the events of all
-// who share it.
+// PAPI runs one set for each thread and component. A RunningSet is that set, with the events of
+// all its users.
 
 #include <papi.h>
 
@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "papiary/papi/detail/sets/share.hpp"
+#include "papiary/papi/detail/sets/set_reader.hpp"
 
 namespace papiary::detail {
 
@@ -23,29 +23,30 @@ namespace papiary::detail {
                                    ". End the one before the other starts"});
 }
 
-// Its thread uses it under the lock or under the mutex of `ThreadOwners`; other threads need both.
-class Owner {
+// The thread that runs the set needs the lock or the mutex of `ThreadSets`. Other threads need
+// both.
+class RunningSet {
  public:
-  // Null while it is idle. It may have a handle and no users: see `leave`.
+  // Null while nothing runs. A handle may run on without users: see `leave`.
   [[nodiscard]] const Handle* handle() const noexcept { return handle_.get(); }
-  [[nodiscard]] const std::vector<Share*>& users() const noexcept { return users_; }
+  [[nodiscard]] const std::vector<SetReader*>& users() const noexcept { return users_; }
 
   [[nodiscard]] std::string description() const {
     std::string text = users_.empty() ? handle_->recipe().description() : "";
-    for (const Share* const user : users_) {
+    for (const SetReader* const user : users_) {
       text += concat({text.empty() ? "" : " and ", user->recipe().description()});
     }
     return text;
   }
 
   // Takes the first user, whose own handle has just started or is about to.
-  void open(Share& user) {
+  void open(SetReader& user) {
     add(user, *user.own_handle());
     handle_ = user.own_handle();
   }
 
   // The quick way in, for a user whose events are being counted already: one read.
-  bool try_join(Share& user) {
+  bool try_join(SetReader& user) {
     if (users_.empty() || !handle_->starts_from_zero() || obstacle(user.recipe()) != nullptr ||
         !has_events_of(user.recipe()) || handle_->read() != PAPI_OK) {
       return false;
@@ -54,8 +55,9 @@ class Owner {
     return true;
   }
 
-  // If it throws, the others count on. It returns false if it found the handle broken.
-  bool join(const Call& call, Share& user) {
+  // Adds a user, and returns false if the handle turns out to be broken. After an exception the
+  // other users count on.
+  bool join(const Call& call, SetReader& user) {
     if (users_.empty()) {
       call.fail(PapiErrc::is_running, {"PAPI has failed to stop ", description(),
                                        ", which still holds the thread's counters"});
@@ -71,13 +73,13 @@ class Owner {
       if (error.code() != PapiErrc::too_many_events || users_.empty()) throw;
       fail_crowded(call);
     }
-    if (!users_.empty() && handle_->read() != PAPI_OK) evict(call, Share::State::lost);
+    if (!users_.empty() && handle_->read() != PAPI_OK) evict(call, SetReader::State::lost);
     if (!users_.empty()) add(user, *handle_);
     return !users_.empty();
   }
 
   // The quick way out, where the handle has to run on or has been stopped.
-  bool try_leave(Share& user) noexcept {
+  bool try_leave(SetReader& user) noexcept {
     if (users_.size() == 1) {
       if (handle_ != user.own_handle() || handle_->state() != Handle::State::stopped) return false;
       handle_.reset();
@@ -86,17 +88,17 @@ class Owner {
     return true;
   }
 
-  // A handle that takes signals can be stopped only by its own thread, so another leaves it
-  // running.
-  void leave(const Lock& held, Share& user, bool from_own_thread) noexcept {
+  // A handle that takes signals can be stopped only by its own thread, so any other thread
+  // leaves the handle running.
+  void leave(const Lock& held, SetReader& user, bool from_own_thread) noexcept {
     remove(user);
     const bool signals = handle_->recipe().uses_timer() || !handle_->recipe().triggers.empty();
-    if (users_.empty() && (from_own_thread || !signals)) evict(held, Share::State::stopped);
+    if (users_.empty() && (from_own_thread || !signals)) evict(held, SetReader::State::stopped);
   }
 
-  // Ends every user's run, and the handle's. One that PAPI will not stop is kept for another try.
-  void evict(const Lock& held, Share::State next) noexcept {
-    for (Share* const user : users_) user->end(next);
+  // Ends every user's run, and the handle's. A handle that PAPI will not stop is kept for a retry.
+  void evict(const Lock& held, SetReader::State next) noexcept {
+    for (SetReader* const user : users_) user->end(next);
     users_.clear();
     if (!handle_) return;
     handle_->halt(held);
@@ -111,7 +113,7 @@ class Owner {
   }
 
   // Starts a handle with the events of the users and of `newcomer`, and of nobody else.
-  void regroup(const Call& call, const Share* newcomer) {
+  void regroup(const Call& call, const SetReader* newcomer) {
     const Recipe wanted = wanted_by_all(newcomer);
     std::shared_ptr<Handle> next = pause_loses_nothing() ? nullptr : handle_for(call, wanted);
     paused(call, [&] {
@@ -123,7 +125,7 @@ class Owner {
 
   // Gives the one user's events these values.
   void write(const Call& call, std::span<const long long> values) {
-    Share& user = *users_.front();
+    SetReader& user = *users_.front();
     if (users_.size() > 1) {
       fail_held(call, component_at(user.recipe().component).name, description(), "a write");
     }
@@ -158,20 +160,20 @@ class Owner {
     return all;
   }
 
-  // A pause misses none of the thread's own work, since the thread is in here meanwhile. It does
-  // miss that of a process or a node, so there it is kept short.
+  // A pause misses none of the thread's own work, since the thread is in here meanwhile. A pause
+  // does miss the work of a process or a node, so for those events it is kept short.
   [[nodiscard]] bool pause_loses_nothing() const noexcept {
     return traits_of(handle_->recipe().component).scope == EventScope::thread;
   }
 
-  [[nodiscard]] Recipe wanted_by_all(const Share* newcomer) const {
+  [[nodiscard]] Recipe wanted_by_all(const SetReader* newcomer) const {
     Recipe all = users_.front()->recipe();
-    const auto include = [&](const Share& user) {
+    const auto include = [&](const SetReader& user) {
       for (const Event& event : user.recipe().events) {
         if (!all.has(event)) all.events.push_back(event);
       }
     };
-    for (const Share* const user : users_) include(*user);
+    for (const SetReader* const user : users_) include(*user);
     if (newcomer != nullptr) include(*newcomer);
     return all;
   }
@@ -187,8 +189,8 @@ class Owner {
   // count on from where they were, or are told that their counts are lost.
   template <class Work>
   void paused(const Call& call, Work work) {
-    if (handle_->stop() != PAPI_OK) return evict(call, Share::State::lost);
-    for (Share* const user : users_) user->fold();
+    if (handle_->stop() != PAPI_OK) return evict(call, SetReader::State::lost);
+    for (SetReader* const user : users_) user->fold();
     try {
       work();
     } catch (...) {
@@ -202,9 +204,9 @@ class Owner {
     try {
       if (handle_->state() != Handle::State::running)
         call.check(handle_->start(call), "PAPI_start");
-      for (Share* const user : users_) user->unfold(*handle_);
+      for (SetReader* const user : users_) user->unfold(*handle_);
     } catch (const std::exception&) {
-      evict(call, Share::State::lost);
+      evict(call, SetReader::State::lost);
     }
   }
 
@@ -214,21 +216,21 @@ class Owner {
                ", running on this thread. Count fewer, or the same ones"});
   }
 
-  void add(Share& user, Handle& handle) {
+  void add(SetReader& user, Handle& handle) {
     users_.reserve(users_.size() + 1);
     user.begin(handle);
     users_.push_back(&user);
     users_.front()->set_alone(users_.size() == 1);
   }
 
-  void remove(Share& user) noexcept {
+  void remove(SetReader& user) noexcept {
     std::erase(users_, &user);
-    user.end(Share::State::stopped);
+    user.end(SetReader::State::stopped);
     if (users_.size() == 1) users_.front()->set_alone(true);
   }
 
   std::shared_ptr<Handle> handle_;
-  std::vector<Share*> users_;
+  std::vector<SetReader*> users_;
 };
 
 }  // namespace papiary::detail

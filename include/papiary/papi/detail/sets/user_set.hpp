@@ -1,6 +1,7 @@
 #pragma once
 
-// One user of a thread's counters: an EventSet, or a profiler's events of one component.
+// A set as its user sees it: an EventSet, or a profiler's events of one component. Several of these
+// may count through one of PAPI's sets.
 
 #include <papi.h>
 
@@ -20,21 +21,23 @@
 
 namespace papiary::detail {
 
-class View : public Share {
+class UserSet : public SetReader {
  public:
-  // `owner` and `where` are how others are told of it.
-  View(const char* owner, std::source_location where) : Share{Recipe{where, owner}} {}
+  // Error messages name this set by `made_by` and `where`.
+  UserSet(const char* made_by, std::source_location where) : SetReader{Recipe{where, made_by}} {}
 
-  // It is opened when it starts.
-  explicit View(Recipe recipe) : Share{std::move(recipe)} {}
+  // The events are opened at the first start.
+  explicit UserSet(Recipe recipe) : SetReader{std::move(recipe)} {}
 
-  ~View() {
+  ~UserSet() {
     abandon();
-    if (owners_ && owners_.get() == this_thread().owners) give_up_counters();
+    if (sets_ && sets_.get() == this_thread().sets) give_up_counters();
   }
 
-  // Another view of the same events, for another thread.
-  [[nodiscard]] std::unique_ptr<View> twin() const { return std::make_unique<View>(recipe()); }
+  // Another set of the same events, for another thread.
+  [[nodiscard]] std::unique_ptr<UserSet> twin() const {
+    return std::make_unique<UserSet>(recipe());
+  }
 
   [[nodiscard]] const std::vector<Event>& events() const noexcept { return recipe().events; }
   [[nodiscard]] int native_handle() const {
@@ -47,14 +50,14 @@ class View : public Share {
     return own_handle() ? own_handle()->id() : PAPI_NULL;
   }
 
-  // Whether it was started, even if its run has been cut short since.
+  // Whether the set was started, even if the run has been cut short since.
   [[nodiscard]] bool was_started() const noexcept { return state() != State::stopped; }
 
   [[nodiscard]] bool running() const noexcept {
-    return state() == State::running && !owners_->is_inherited() && id_.is_valid();
+    return state() == State::running && !sets_->is_inherited() && id_.is_valid();
   }
 
-  // Changes. Each is all-or-nothing, and needs a view that is not running.
+  // Changes. Each is all-or-nothing, and needs a set that is not running.
 
   // A copy of the recipe, to be changed and given to `change`.
   [[nodiscard]] Recipe draft(const Call& call) {
@@ -84,7 +87,7 @@ class View : public Share {
     Recipe longer = draft(call);
     add_event(call, longer, event);
     const std::shared_ptr<Handle> own = own_handle();
-    const bool crowded = this_thread().owners && this_thread().owners->holder(longer.component);
+    const bool crowded = this_thread().sets && this_thread().sets->holder(longer.component);
     if (crowded || !own || !own->is_stopped_here() || !own->recipe().triggers.empty()) {
       return change(call, std::move(longer));
     }
@@ -139,7 +142,7 @@ class View : public Share {
     fail_to_start(call, recipe(), status);
   }
 
-  // It is stopped afterwards even if it throws, unless it runs on another thread.
+  // The set is stopped afterwards even if this throws, unless the set runs on another thread.
   const std::vector<long long>& stop(const Site& site) {
     if (state() == State::lost) return finish(site, PAPI_ECLOST);
     require_running(site);
@@ -151,18 +154,18 @@ class View : public Share {
     return finish(site, handle().note_stop(status));
   }
 
-  // Ends a run whose counts nobody wants. Any thread may.
+  // Ends a run whose counts nobody wants. Any thread may call this.
   void abandon() noexcept {
     if (state() == State::stopped) return;
-    if (owners_->is_inherited()) return end(State::stopped);
+    if (sets_->is_inherited()) return end(State::stopped);
     const bool here = status() == PAPI_OK;
     if (here) {
-      const auto guarded = owners_->guard();
-      if (owner_->try_leave(*this)) return;
+      const auto guarded = sets_->guard();
+      if (running_->try_leave(*this)) return;
     }
     const Lock lock;
-    const auto guarded = owners_->guard();
-    if (state() == State::running) owner_->leave(lock, *this, here);
+    const auto guarded = sets_->guard();
+    if (state() == State::running) running_->leave(lock, *this, here);
     end(State::stopped);
   }
 
@@ -171,9 +174,10 @@ class View : public Share {
     return values_;
   }
 
-  // As `read`, for one who does nothing but subtract readings. A count that the kernel multiplexes
-  // is scaled by a ratio that PAPI rounds to 1%, so a difference would be off by 1% of all that
-  // came before. Here each piece is scaled on its own, and may be too short for every event's turn.
+  // As `read`, for a caller that does nothing but subtract readings. A count that the kernel
+  // multiplexes is scaled by a ratio that PAPI rounds to 1%, so a difference would be off by 1% of
+  // all that came before. Here each piece is scaled on its own, and may be too short for every
+  // event's turn.
   int read_piecewise(std::span<long long> values) {
     const int status = read(values);
     if (recipe().multiplex != Multiplex::kernel) return status;
@@ -210,7 +214,7 @@ class View : public Share {
     }
     for (const Event& event : events())
       require_no_other_thread(call, event, "would change there too");
-    owner_->write(call, values);
+    running_->write(call, values);
   }
 
   void require_running(const Site& site) const {
@@ -220,50 +224,50 @@ class View : public Share {
   [[noreturn, gnu::cold]] void fail(const Site& site, int status, const char* function = "") const {
     if (status == work_was_missed) fail_work_was_missed(site, recipe());
     fail_in_run(site, recipe(), cause_of(status), function,
-                state() == State::orphaned           ? "on a thread that has ended"
-                : owners_ && owners_->is_inherited() ? "before this process was forked"
-                                                     : "on another thread");
+                state() == State::orphaned       ? "on a thread that has ended"
+                : sets_ && sets_->is_inherited() ? "before this process was forked"
+                                                 : "on another thread");
   }
 
  private:
   // Returns whether the caller still has to launch the handle.
   [[gnu::noinline]] bool claim_counters(const Site& site) {
-    if (state() == State::stopped && this_thread().owners != nullptr && !events().empty()) {
-      move_to(*this_thread().owners);
-      const auto guarded = owners_->guard();
-      owner_ = owners_->holder(recipe().component);
-      if (owner_ != nullptr && owner_->try_join(*this)) return false;
-      if (owner_ == nullptr && own_handle() && own_handle()->is_warm()) return lead();
+    if (state() == State::stopped && this_thread().sets != nullptr && !events().empty()) {
+      move_to(*this_thread().sets);
+      const auto guarded = sets_->guard();
+      running_ = sets_->holder(recipe().component);
+      if (running_ != nullptr && running_->try_join(*this)) return false;
+      if (running_ == nullptr && own_handle() && own_handle()->is_open_here()) return lead();
     }
     return claim_counters(Call{site});
   }
 
   bool claim_counters(const Call& call) {
     set_recipe(draft(call), own_handle());
-    move_to(ThreadOwners::of_this_thread(call));
-    owners_->tidy(call);
+    move_to(ThreadSets::of_this_thread(call));
+    sets_->tidy(call);
     require_startable(call, recipe());
-    owner_ = recipe().holds_thread() ? owners_->holder(recipe().component) : nullptr;
-    if (owner_ != nullptr && owner_->join(call, *this)) return false;
+    running_ = recipe().holds_thread() ? sets_->holder(recipe().component) : nullptr;
+    if (running_ != nullptr && running_->join(call, *this)) return false;
 
     if (!own_handle() || !own_handle()->can_start(call)) change(call, recipe());
     Handle& own = *own_handle();
-    const int status = own.starts_from_zero() ? own.warm_up(call) : own.start(call);
+    const int status = own.starts_from_zero() ? own.open_here(call) : own.start(call);
     if (status != PAPI_OK) fail_to_start(call, recipe(), status);
     if (recipe().multiplex != Multiplex::off) started_at_ = turn_clock(recipe());
     return lead();
   }
 
-  void move_to(ThreadOwners& owners) {
-    if (owners_.get() != &owners) owners_ = owners.shared_from_this();
+  void move_to(ThreadSets& sets) {
+    if (sets_.get() != &sets) sets_ = sets.shared_from_this();
     values_.assign(events().size(), 0);
   }
 
   bool lead() {
-    owner_ = &owners_->idle_owner();
+    running_ = &sets_->idle_set();
     const bool waits = own_handle()->starts_from_zero();
     if (waits) own_handle()->note_start();
-    owner_->open(*this);
+    running_->open(*this);
     return waits;
   }
 
@@ -283,7 +287,7 @@ class View : public Share {
   void start_over(const Site& site) {
     const bool multiplexed = recipe().multiplex != Multiplex::off;
     if (multiplexed || recipe().has(Kind::unstated) || recipe().has(Kind::whole_run)) {
-      owner_->regroup(Call{site}, nullptr);
+      running_->regroup(Call{site}, nullptr);
       require_running(site);
     }
     if (multiplexed) started_at_ = turn_clock(recipe());
@@ -295,18 +299,18 @@ class View : public Share {
     require_every_turn(site, recipe(), values_.data(), turn_clock(recipe()) - started_at_);
   }
 
-  // While it lived its events stayed open, so that the next run would be quick.
+  // Closes this set's events in the running handle, where they stayed open for a quick next run.
   void give_up_counters() noexcept {
     try {
       const Lock lock;
-      Owner* const holder = owners_->holder(recipe().component);
-      if (holder != nullptr) holder->trim(Call{recipe().owner, recipe().made_at});
+      RunningSet* const holder = sets_->holder(recipe().component);
+      if (holder != nullptr) holder->trim(Call{recipe().made_by, recipe().made_at});
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the others count on.
     }
   }
 
-  std::shared_ptr<ThreadOwners> owners_;  // Of the thread that it runs on, or last ran on.
-  Owner* owner_ = nullptr;
+  std::shared_ptr<ThreadSets> sets_;  // Of the thread that the set runs on, or last ran on.
+  RunningSet* running_ = nullptr;
   std::vector<long long> values_;
   long long started_at_ = 0;  // By the turn clock.
 };
