@@ -17,7 +17,7 @@ inline constexpr int life_step = 1 << 16;
 class SetNumber {
  public:
   SetNumber() = default;
-  SetNumber(int id, const int& mark) noexcept : mark_{&mark}, marked_id_{id + mark} {}
+  SetNumber(int id, const int& mark) noexcept : marked_id_{id + mark}, mark_{&mark} {}
 
   // In any other life the result is negative or far too large, and PAPI refuses it.
   [[nodiscard]] int get() const noexcept { return marked_id_ - *mark_; }
@@ -27,8 +27,8 @@ class SetNumber {
  private:
   static constexpr int no_mark = 0;
 
-  const int* mark_ = &no_mark;
   int marked_id_ = PAPI_NULL;
+  const int* mark_ = &no_mark;
 };
 
 }  // namespace papiary::detail

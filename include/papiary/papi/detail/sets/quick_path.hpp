@@ -42,9 +42,9 @@ class QuickPath {
   [[gnu::always_inline]] int stop_quickly() const { return PAPI_stop(id_.get(), now_); }
 
  protected:
-  SetNumber id_;
   std::atomic<pid_t> plain_reader_{no_thread};
   unsigned size_ = 0;
+  SetNumber id_;
   std::atomic<pid_t> quick_stopper_{no_thread};  // The only user of an exact handle.
   long long* now_ = nullptr;                     // The handle's last reading.
 };

@@ -138,7 +138,7 @@ class SetReader : public QuickPath {
   }
 
   // Unlike the short cuts, this read leaves the reading with the handle, for `take_zero`.
-  [[gnu::noinline]] int read_with_every_check(std::span<long long> values) const noexcept {
+  [[gnu::always_inline]] int read_with_every_check(std::span<long long> values) const noexcept {
     if (const int refusal = status()) return refusal;
     if (values.size() < size_) return PAPI_EBUF;
     if (const int failure = handle_->read()) return failure;
