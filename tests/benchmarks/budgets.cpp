@@ -18,14 +18,6 @@ namespace {
 using namespace papiary;
 using namespace papiary::test;
 
-// The compiled library is position-independent, which makes each of a region's three uses of
-// thread-local state three instructions longer.
-#ifdef PAPIARY_COMPILED
-constexpr double region_limit = 349;
-#else
-constexpr double region_limit = 340;
-#endif
-
 constexpr std::array events{"PAPI_TOT_INS", "PAPI_TOT_CYC"};
 constexpr int rounds = 10'000;
 long long locks = 0;
@@ -153,8 +145,7 @@ double system_calls_of_a_region() {
 void check_regions(double one_read) {
   const Profiler profiler{events};
   const auto empty = [&](std::size_t) { const Region region = profiler.region("empty"); };
-  check_missed_budget("A region, instructions beyond two reads", instructions(empty) - 2 * one_read,
-                      340, region_limit);
+  check_budget("A region, instructions beyond two reads", instructions(empty) - 2 * one_read, 340);
   check_budget("  allocations and locks", allocations_and_locks(empty), 0);
   const Report report = profiler.report();
   const double counted =
@@ -184,8 +175,7 @@ void check_annotations(double one_read) {
   check_budget("A marked region with no profiler, instructions", instructions(marked), 6);
   const Profiler profiler{events};
   const AnnotationGuard collecting = profiler.collect_annotations();
-  check_missed_budget("  with one, beyond two reads", instructions(marked) - 2 * one_read, 340,
-                      region_limit);
+  check_budget("  with one, beyond two reads", instructions(marked) - 2 * one_read, 340);
 }
 
 void check_disabled() {
