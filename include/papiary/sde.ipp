@@ -11,8 +11,7 @@
 
 #include "papiary/papi/detail/names/lookup.hpp"
 
-namespace papiary {
-namespace detail {
+namespace papiary::detail {
 
 inline std::string sde_name_part(const Site& site, Name part) {
   const std::string_view text = trimmed(part.text());
@@ -100,6 +99,4 @@ class SdeRegistration {
   std::unique_ptr<EventRecord, Retire> owner_;
 };
 
-}  // namespace detail
-
-}  // namespace papiary
+}  // namespace papiary::detail

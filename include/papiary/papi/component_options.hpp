@@ -10,9 +10,7 @@
 #include "papiary/papi/component_info.hpp"
 #include "papiary/papi/detail/options/component_functions.hpp"
 
-namespace papiary {
-
-namespace opt {
+namespace papiary::opt {
 
 /// The domain that a set takes when it gets its first event (PAPI_DEFDOM).
 inline constexpr OptionTag<OptionScope::component, Domain, OptionAccess::read_write> default_domain{
@@ -41,8 +39,7 @@ inline constexpr OptionTag<OptionScope::component, ComponentInfo, OptionAccess::
 inline constexpr OptionTag<OptionScope::component, std::vector<AddressMap>, OptionAccess::read>
     shared_libraries{detail::read_shared_libraries};
 
-}  // namespace opt
-}  // namespace papiary
+}  // namespace papiary::opt
 
 #ifndef PAPIARY_COMPILED
 #include "papiary/papi/component_options.ipp"

@@ -7,8 +7,7 @@
 #include "papiary/papi/detail/names/lookup.hpp"
 #include "papiary/papi/detail/runtime/address_maps.hpp"
 
-namespace papiary {
-namespace detail {
+namespace papiary::detail {
 
 inline ComponentInfo to_component_info(const PAPI_component_info_t& from) {
   ComponentInfo info;
@@ -124,6 +123,4 @@ PAPIARY_DETAIL_INLINE int read_multiplex_counters(const Site& site, const Compon
   return component_number<int, PAPI_MAX_MPX_CTRS>(site, component);
 }
 
-}  // namespace detail
-
-}  // namespace papiary
+}  // namespace papiary::detail

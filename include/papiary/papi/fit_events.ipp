@@ -2,8 +2,7 @@
 
 #include "papiary/papi/fit_events.hpp"
 
-namespace papiary {
-namespace detail {
+namespace papiary::detail {
 
 PAPIARY_DETAIL_INLINE EventFit fit_names(const std::vector<std::string>& names,
                                          std::source_location where) {
@@ -37,6 +36,4 @@ PAPIARY_DETAIL_INLINE EventFit fit_names(const std::vector<std::string>& names,
   return fit;
 }
 
-}  // namespace detail
-
-}  // namespace papiary
+}  // namespace papiary::detail

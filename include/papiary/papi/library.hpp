@@ -9,10 +9,8 @@
 #include "papiary/papi/name.hpp"
 #include "papiary/papi/option.hpp"
 
-namespace papiary {
-
 /// What belongs to PAPI as a whole.
-namespace library {
+namespace papiary::library {
 
 /// Reads an option. Throws `PapiError` if PAPI cannot be started.
 template <class T, OptionAccess Access>
@@ -38,8 +36,7 @@ void disable_component(Name name);
 /// it. Throws `PapiError`, and changes nothing, while a set is running on another thread.
 void shutdown(std::source_location where = std::source_location::current());
 
-}  // namespace library
-}  // namespace papiary
+}  // namespace papiary::library
 
 #ifndef PAPIARY_COMPILED
 #include "papiary/papi/library.ipp"

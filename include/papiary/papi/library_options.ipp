@@ -7,8 +7,7 @@
 #include "papiary/papi/detail/runtime/address_maps.hpp"
 #include "papiary/papi/detail/runtime/signals.hpp"
 
-namespace papiary {
-namespace detail {
+namespace papiary::detail {
 
 inline HardwareInfo to_hardware_info(const PAPI_hw_info_t& from) {
   HardwareInfo info{.vendor = from.vendor_string,
@@ -137,6 +136,4 @@ PAPIARY_DETAIL_INLINE void write_interval(const Site& site, const Library& libra
   write_itimer(call, library, {ItimerClock{papi_timer(call).itimer_num}, interval});
 }
 
-}  // namespace detail
-
-}  // namespace papiary
+}  // namespace papiary::detail

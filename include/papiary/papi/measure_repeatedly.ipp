@@ -4,8 +4,7 @@
 
 #include "papiary/papi/detail/repeats/repetition.hpp"
 
-namespace papiary {
-namespace detail {
+namespace papiary::detail {
 
 PAPIARY_DETAIL_INLINE RepeatedCounts repeat(const std::vector<std::string>& names, CountedCall call,
                                             int repeats, std::source_location where) {
@@ -14,6 +13,4 @@ PAPIARY_DETAIL_INLINE RepeatedCounts repeat(const std::vector<std::string>& name
   return repetition.run(call);
 }
 
-}  // namespace detail
-
-}  // namespace papiary
+}  // namespace papiary::detail

@@ -11,9 +11,7 @@
 #include "papiary/papi/option.hpp"
 #include "papiary/papi/settings.hpp"
 
-namespace papiary {
-
-namespace opt {
+namespace papiary::opt {
 
 /// The privilege levels that are counted (PAPI_DOMAIN).
 inline constexpr OptionTag<OptionScope::event_set, Domain, OptionAccess::read_write> domain{
@@ -51,8 +49,7 @@ inline constexpr OptionTag<OptionScope::event_set, AddressRange, OptionAccess::w
 inline constexpr OptionTag<OptionScope::event_set, AddressRange, OptionAccess::write>
     instruction_range{nullptr, detail::write_instruction_range};
 
-}  // namespace opt
-}  // namespace papiary
+}  // namespace papiary::opt
 
 #ifndef PAPIARY_COMPILED
 #include "papiary/papi/set_options.ipp"

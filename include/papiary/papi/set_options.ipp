@@ -6,8 +6,7 @@
 
 #include "papiary/papi/detail/sets/recipe.hpp"
 
-namespace papiary {
-namespace detail {
+namespace papiary::detail {
 
 // A set with no component yet would most likely get the CPU's.
 inline int likely_component(const Recipe& recipe) noexcept {
@@ -93,6 +92,4 @@ PAPIARY_DETAIL_INLINE void write_instruction_range(const Site& /*site*/, Recipe&
   recipe.instruction_range = range;
 }
 
-}  // namespace detail
-
-}  // namespace papiary
+}  // namespace papiary::detail

@@ -201,12 +201,11 @@ inline bool has_valid_qualifiers(std::string_view name) {
       std::string_view& chosen = key == "ACCESS" || key == "MISS" ? result : operation;
       if (!chosen.empty() && chosen != key) return false;
       chosen = key;
-    } else if (key == "cpu" ? whole_number(value, 10).value_or(INT32_MAX) >= INT32_MAX
-                            : value.size() != 1 || value.find_first_of("01yYtTnNfF") != 0) {
-      return false;
-    } else if (qualifier_of(name, concat({":", key, "="})) != value) {
-      return false;
+      continue;
     }
+    const bool valid = key == "cpu" ? whole_number(value, 10).value_or(INT32_MAX) < INT32_MAX
+                                    : value.size() == 1 && value.find_first_of("01yYtTnNfF") == 0;
+    if (!valid || qualifier_of(name, concat({":", key, "="})) != value) return false;
   }
   return true;
 }
