@@ -89,8 +89,8 @@ void for_each_module(Use use) {
 // Calls `use(module, word)` for each of papiary's notes of that type in the process.
 template <class Use>
 void for_each_note(std::uint32_t type, Use use) {
-  for_each_module([&](const Module& module) {
-    module.for_each_word(type, [&](void*& word) { use(module, word); });
+  for_each_module([&](const Module& each) {
+    each.for_each_word(type, [&](void*& word) { use(each, word); });
     return false;
   });
 }
