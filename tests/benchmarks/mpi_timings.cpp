@@ -1,9 +1,12 @@
-// The times of collectively and reduce. Every rank takes the same number of turns.
+// The times of collectively, reduce and a message under a profiler. Every rank takes the same
+// number of turns.
 
+#include <cstdlib>
 #include <iostream>
 
 #include "benchmarks/compare.hpp"
 #include "benchmarks/workloads.hpp"
+#include "papiary/cluster/mpi_regions.hpp"
 #include "papiary/papiary.hpp"
 
 namespace {
@@ -18,6 +21,24 @@ void collective_success(benchmark::State& state) {
     MPI_Allreduce(&mine, &all, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
   };
   compare(state, 100, allreduce, [] { collectively(MPI_COMM_WORLD, [] {}); });
+}
+
+// 8 bytes there and back, under a profiler that has these PAPI_EVENTS.
+void ping_pong(benchmark::State& state, const char* events) {
+  setenv("PAPI_EVENTS", events, 1);
+  const Profiler profiler = Profiler::from_environment();
+  const AnnotationGuard collecting = profiler.collect_annotations();
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  const auto with = [rank](auto* send, auto* receive) {
+    return [=] {
+      double message = 0;
+      if (rank == 0) send(&message, 1, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD);
+      receive(&message, 1, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      if (rank == 1) send(&message, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
+    };
+  };
+  compare(state, 100, with(PMPI_Send, PMPI_Recv), with(MPI_Send, MPI_Recv));
 }
 
 void reduction(benchmark::State& state) {
@@ -38,6 +59,10 @@ int main(int argc, char** argv) {
   }
   benchmark::Initialize(&argc, argv);
   add_comparison("collectively : MPI_Allreduce", 5000, collective_success);
+  for (const char* const events : {"NONE", "", "perf::TASK-CLOCK,perf::PAGE-FAULTS"}) {
+    add_comparison(std::string{"ping-pong : PMPI, with PAPI_EVENTS="} + events, 2000,
+                   [=](benchmark::State& state) { ping_pong(state, events); });
+  }
   add_comparison("reduce of 10,000 : 1000", 50, reduction);
   benchmark::RunSpecifiedBenchmarks();
   MPI_Finalize();

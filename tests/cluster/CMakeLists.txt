@@ -1,8 +1,26 @@
 # No program here counts instructions.
 add_compile_options(-O0)
 
-papiary_add_mpi_tests(cluster_tests SOURCES merge_test.cpp papi_error_test.cpp reduce_test.cpp
-  LIBRARIES papiary::compiled papiary_test_heap)
+add_library(mpi_wrappers OBJECT mpi_wrappers.cpp)
+target_link_libraries(mpi_wrappers PUBLIC papiary::compiled)
+set_target_properties(mpi_wrappers PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+papiary_add_mpi_tests(cluster_tests
+  SOURCES merge_test.cpp mpi_bytes_test.cpp mpi_time_test.cpp papi_error_test.cpp reduce_test.cpp
+  LIBRARIES mpi_wrappers papiary_test_heap)
+
+papiary_add_mpi_run(cluster_tests SUITE mpi_bytes RANKS 3)
+papiary_add_mpi_run(cluster_tests SUITE mpi_events RANKS 2)
+papiary_add_mpi_run(cluster_tests SUITE mpi_waits RANKS 2)
+if(CMAKE_CXX_FLAGS_DEBUG MATCHES sanitize)
+  papiary_add_skip(mpi_polling "a sanitizer lengthens the gaps between polls")
+else()
+  papiary_add_mpi_run(cluster_tests SUITE mpi_polling RANKS 2)
+  # A poll that yields the CPU takes so long that the gaps between polls do not show.
+  papiary_add_mpi_command(mpi_polling_without_yielding RANKS 2
+    COMMAND cluster_tests --run_test=mpi_polling -- 2)
+  set_property(TEST mpi_polling_without_yielding PROPERTY ENVIRONMENT OMPI_MCA_mpi_yield_when_idle=0)
+endif()
 
 papiary_add_mpi_run(cluster_tests SUITE papi_error_across_ranks RANKS 1 3)
 papiary_add_mpi_run(cluster_tests SUITE reduce_counted RANKS 3)
@@ -19,19 +37,43 @@ target_link_libraries(marked_plugin PRIVATE papiary::annotate)
 target_compile_options(marked_plugin PRIVATE -fno-exceptions)
 set_target_properties(marked_plugin PROPERTIES CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden)
 
-add_executable(whole_run whole_run.cpp)
-target_include_directories(whole_run PRIVATE ..)
-target_link_libraries(whole_run PRIVATE papiary::compiled)
-add_dependencies(whole_run marked_plugin)
+add_library(other_tool MODULE other_tool.cpp)
+target_link_libraries(other_tool PRIVATE MPI::MPI_CXX)
+target_compile_options(other_tool PRIVATE -fno-sanitize=all)
+
+add_library(wrappers_library SHARED $<TARGET_OBJECTS:mpi_wrappers>)
+target_link_libraries(wrappers_library PUBLIC MPI::MPI_CXX)
+
+add_library(whole_run_main OBJECT whole_run.cpp)
+target_include_directories(whole_run_main PRIVATE ..)
+target_link_libraries(whole_run_main PUBLIC papiary::compiled)
+
+# whole_run has the wrappers twice, and whole_run_with_library in its library alone.
+add_executable(whole_run)
+target_link_options(whole_run PRIVATE LINKER:--no-as-needed)
+target_link_libraries(whole_run PRIVATE whole_run_main mpi_wrappers wrappers_library)
+add_executable(whole_run_with_library)
+target_link_libraries(whole_run_with_library PRIVATE wrappers_library whole_run_main)
+add_dependencies(whole_run marked_plugin other_tool whole_run_with_library)
+
 find_program(PYTHON3 python3)
 foreach(cases IN ITEMS Program Job)
   if(PYTHON3)
     papiary_add_command(whole_run/${cases} COMMAND "${PYTHON3}" "${CMAKE_CURRENT_SOURCE_DIR}/whole_run.py"
-      $<TARGET_FILE:whole_run> $<TARGET_FILE:marked_plugin> "${MPIEXEC_EXECUTABLE}" ${cases})
+      $<TARGET_FILE:whole_run> $<TARGET_FILE:marked_plugin> $<TARGET_FILE:other_tool>
+      "${MPIEXEC_EXECUTABLE}" ${cases})
   else()
     papiary_add_skip(whole_run/${cases} "no python3")
   endif()
 endforeach()
+
+if(PYTHON3)
+  papiary_compile_command(compile mpi_wrappers)
+  papiary_add_command(mpi_table COMMAND "${PYTHON3}" "${CMAKE_CURRENT_SOURCE_DIR}/mpi_table.py"
+    "${CMAKE_NM}" $<TARGET_FILE:wrappers_library> ${compile})
+else()
+  papiary_add_skip(mpi_table "no python3")
+endif()
 
 # MPICH's ranks spin while they wait, so 64 of them on a few cores would take many minutes.
 include(CheckCXXSymbolExists)

@@ -118,12 +118,13 @@ Report report_of_a_run(int rank) {
   }
   if (rank == 0) add("MPI_Bcast", 0, 1);
   data.run_time = detail::single(8, 0);
+  data.mpi_share = detail::single((rank == size_of() - 1 ? 0.25 : 0) + (rank == 0 ? 0.125 : 0), 0);
   data.facts = {{"host", "node" + std::to_string(rank)}, {"threads", rank == 1 ? "16" : "4"}};
   data.labels = {{rank == size_of() - 1 ? "last" : "other", "yes"}};
   return detail::make_report(std::move(data));
 }
 
-BOOST_AUTO_TEST_CASE(the_share_in_mpi_counts_nested_calls_once_and_a_rank_without_any_as_zero) {
+BOOST_AUTO_TEST_CASE(the_share_in_mpi_counts_a_rank_without_any_as_zero) {
   const Report all = reduce(report_of_a_run(rank_in()), MPI_COMM_WORLD);
   const double least = size_of() == 1 ? 0.375 : size_of() == 2 ? 0.125 : 0;
   const Statistic share{0.375, least, size_of() == 1 ? 0.375 : 0.25, size_of() - 1, size_of()};

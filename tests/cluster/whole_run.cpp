@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "papiary/cluster/mpi_regions.hpp"
 #include "papiary/papiary.hpp"
 #include "support/work.hpp"
 

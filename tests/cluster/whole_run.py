@@ -1,4 +1,4 @@
-"""Usage: whole_run.py WHOLE_RUN PLUGIN MPIEXEC CASES
+"""Usage: whole_run.py WHOLE_RUN PLUGIN OTHER_TOOL MPIEXEC CASES
 Runs the scenarios of whole_run.cpp as a job script would, and reads what they report."""
 
 import json
@@ -9,7 +9,7 @@ import sys
 import tempfile
 import unittest
 
-PROGRAM, PLUGIN, MPIEXEC, CASES = sys.argv[1:]
+PROGRAM, PLUGIN, OTHER_TOOL, MPIEXEC, CASES = sys.argv[1:]
 LAUNCH = pathlib.Path(__file__).parent.parent / "support" / "launch"
 FAULTS = "perf::PAGE-FAULTS"
 OUTSIDE = "(outside regions)"
@@ -21,10 +21,10 @@ class Case(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = pathlib.Path(scratch.name)
 
-    def run_scenario(self, scenario, report, events="page-faults", status=0):
+    def run_scenario(self, scenario, report, events="page-faults", status=0, rank=(PROGRAM,)):
         environment = {**os.environ, "PAPI_EVENTS": events, "PAPIARY_REPORT": report}
         if scenario != "job_before_init" and scenario.startswith("job"):
-            command = [LAUNCH, MPIEXEC, "2", PROGRAM, scenario, PLUGIN]
+            command = [LAUNCH, MPIEXEC, "2", *rank, scenario, PLUGIN]
         else:
             command = [PROGRAM, scenario, PLUGIN]
         done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True,
@@ -117,12 +117,29 @@ class Job(Case):
         self.assertEqual(self.run_scenario("job", "stdout,r.json").stdout.count("Profile of 2 ranks"), 1)
         regions, report = self.read()
         self.assertEqual(list(regions),
-                         [OUTSIDE, "main", "main/work", "main/MPI_Allreduce", "main/MPI_Sendrecv"])
+                         [OUTSIDE, "MPI_Comm_free", "main", "main/work", "main/MPI_Allreduce",
+                          "main/MPI_Sendrecv", "main/papiary::collectively"])
         self.assertEqual(regions["main/MPI_Allreduce"]["calls"]["sum"], 8)
         self.assertGreaterEqual(regions["main"]["time"]["min"], 0.2)
         self.assertGreater(regions["main/MPI_Allreduce"]["time"]["min"], 0.03)
         self.assertGreater(report["mpi_share"]["min"], 0.1)
         self.assert_faults(regions["main/work"], 2000)
+
+    def test_papiary_and_a_preloaded_tool_both_see_every_call(self):
+        done = self.run_scenario("job", "r.json", rank=["env", f"LD_PRELOAD={OTHER_TOOL}", PROGRAM])
+        self.assertEqual(done.stdout.count("the other tool has seen 4 allreduces"), 2)
+        regions, report = self.read()
+        self.assertEqual(regions["main/MPI_Allreduce"]["calls"]["sum"], 8)
+        self.assertIn("mpi_share", report)
+
+    def test_a_tool_that_comes_before_the_wrappers_leaves_the_time_in_mpi_missing(self):
+        program = PROGRAM + "_with_library"
+        self.run_scenario("job", "r.json", rank=[program])
+        self.assertIn("mpi_share", self.read()[1])
+        self.run_scenario("job", "r.json", rank=["env", f"LD_PRELOAD={OTHER_TOOL}", program])
+        _, report = self.read()
+        self.assertNotIn("mpi_share", report)
+        self.assertRegex(str(report["problems"]), "time in MPI is missing.*MPI_Sendrecv go to .*other_tool")
 
     def test_a_rank_with_another_environment_hangs_nobody(self):
         self.run_scenario("job_with_other_environment", "r.json")

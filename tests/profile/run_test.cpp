@@ -47,7 +47,7 @@ BOOST_AUTO_TEST_CASE(one_spike_in_100_steps_is_the_longest_visit) {
 BOOST_AUTO_TEST_CASE(the_run_lasts_from_the_profilers_making_or_reset_until_the_report) {
   const Profiler profiler;
   sleep_times(20);
-  visit(profiler, "MPI_Wait", 10);
+  visit(profiler.region("MPI_Wait"), "MPI_Test", 10);  // A nested call counts once.
   const Report report = profiler.report();
   const double run = report.run_time().value_or(Statistic{}).max;
   const double inside = found(report, {"MPI_Wait"}, "time").max;

@@ -1,9 +1,9 @@
 #pragma once
 
 /// @file
-/// Included in one file of a program, it makes MPI's blocking point-to-point, wait and collective
-/// calls regions of the process's profiler, named after the calls. It takes the place of those C
-/// functions through PMPI, so it does not see Fortran's, and excludes other PMPI tools.
+/// Included in one file of a program, it makes each MPI call that communicates or can wait a region
+/// of the process's profiler, named after the call, with the bytes that the call sends. It takes
+/// the place of MPI's C functions, and passes each call on to another PMPI tool or to MPI.
 
 #include <mpi.h>
 
@@ -11,7 +11,9 @@
 #include <tuple>
 
 #include "papiary/annotate.hpp"
-#include "papiary/mpi/detail/own_calls.hpp"
+#include "papiary/cluster/detail/mpi_calls.hpp"
+#include "papiary/cluster/detail/mpi_outcomes.hpp"
+#include "papiary/cluster/detail/wrapped_call.hpp"
 
 /// @cond
 namespace papiary::detail {
@@ -19,10 +21,6 @@ namespace papiary::detail {
 // The types come from mpi.h, so that they are right for every MPI.
 template <class... Parameter>
 std::tuple<Parameter...> parameters_of(int (*)(Parameter...));
-
-inline Region mpi_region(RegionName call) noexcept {
-  return RegionAccess::enter(own_mpi_calls() == 0 ? process_marker() : nullptr, call.text);
-}
 
 }  // namespace papiary::detail
 
@@ -35,62 +33,91 @@ inline Region mpi_region(RegionName call) noexcept {
 #define PAPIARY_LIST_7(each, call) PAPIARY_LIST_6(each, call), each(call, 6)
 #define PAPIARY_LIST_8(each, call) PAPIARY_LIST_7(each, call), each(call, 7)
 #define PAPIARY_LIST_9(each, call) PAPIARY_LIST_8(each, call), each(call, 8)
-#define PAPIARY_LIST_12(each, call) \
-  PAPIARY_LIST_9(each, call), each(call, 9), each(call, 10), each(call, 11)
-#define PAPIARY_ARGUMENT(call, i) argument_##i
+#define PAPIARY_LIST_10(each, call) PAPIARY_LIST_9(each, call), each(call, 9)
+#define PAPIARY_LIST_11(each, call) PAPIARY_LIST_10(each, call), each(call, 10)
+#define PAPIARY_LIST_12(each, call) PAPIARY_LIST_11(each, call), each(call, 11)
+#define PAPIARY_LIST_13(each, call) PAPIARY_LIST_12(each, call), each(call, 12)
+#define PAPIARY_ARGUMENT(call, i) a##i
 #define PAPIARY_PARAMETER(call, i) \
-  std::tuple_element_t<i, decltype(papiary::detail::parameters_of(call))> argument_##i
+  std::tuple_element_t<i, decltype(papiary::detail::parameters_of(call))> a##i
 
-// Weak, so that a second file which includes this header does no harm.
-#define PAPIARY_REGION(call, parameters)                                  \
-  extern "C" [[gnu::weak, gnu::visibility("default")]] int call(          \
-      PAPIARY_LIST_##parameters(PAPIARY_PARAMETER, P##call)) {            \
-    const papiary::Region region = papiary::detail::mpi_region(#call);    \
-    return P##call(PAPIARY_LIST_##parameters(PAPIARY_ARGUMENT, P##call)); \
+// Weak, so that a second file which includes this header does no harm. The section tells papiary's
+// wrappers from another tool's.
+#define PAPIARY_WRAPPER \
+  extern "C" [[gnu::weak, gnu::visibility("default"), gnu::section("papiary_mpi_wrappers")]]
+
+#define PAPIARY_NEXT(call)              \
+  reinterpret_cast<decltype(&P##call)>( \
+      papiary::detail::next_definition(next, #call, reinterpret_cast<void*>(P##call)))
+
+#define PAPIARY_WRAP(role, call, parameters, rule)                                          \
+  PAPIARY_WRAPPER int call(PAPIARY_LIST_##parameters(PAPIARY_PARAMETER, P##call)) {         \
+    namespace rules = papiary::detail::mpi_rules;                                           \
+    using papiary::detail::MpiRole;                                                         \
+    static constinit std::atomic<void*> next{nullptr};                                      \
+    const auto pass_on = PAPIARY_NEXT(call);                                                \
+    papiary::detail::WrappedCall wrapped{{#call, sizeof #call - 1}, MpiRole::role};         \
+    const int rc = pass_on(PAPIARY_LIST_##parameters(PAPIARY_ARGUMENT, P##call));           \
+    if (rc == MPI_SUCCESS && (wrapped.is_recorded() || MpiRole::role == MpiRole::prepares)) \
+      wrapped.outcome = rules::rule;                                                        \
+    return rc;                                                                              \
   }
 
+#define PAPIARY_SYMBOL(role, call, ...) {#call, reinterpret_cast<const void*>(call)},
+
+#if MPI_VERSION >= 4
+#define PAPIARY_WRAP_BOTH(role, call, ...) \
+  PAPIARY_WRAP(role, call, __VA_ARGS__) PAPIARY_WRAP(role, call##_c, __VA_ARGS__)
+#define PAPIARY_SYMBOLS(role, call, ...) \
+  PAPIARY_SYMBOL(role, call, ) PAPIARY_SYMBOL(role, call##_c, )
+#else
+#define PAPIARY_WRAP_BOTH PAPIARY_WRAP
+#define PAPIARY_SYMBOLS PAPIARY_SYMBOL
+#endif
+
+#define PAPIARY_ALL_CALLS(call, large)  \
+  PAPIARY_DETAIL_MPI_CALLS(call, large) \
+  PAPIARY_DETAIL_MPI_FILE_CALLS(call, large) PAPIARY_DETAIL_MPI_4_CALLS(call, large)
+
 // NOLINTBEGIN(misc-definitions-in-headers,readability-inconsistent-declaration-parameter-name)
-PAPIARY_REGION(MPI_Send, 6)
-PAPIARY_REGION(MPI_Bsend, 6)
-PAPIARY_REGION(MPI_Rsend, 6)
-PAPIARY_REGION(MPI_Ssend, 6)
-PAPIARY_REGION(MPI_Recv, 7)
-PAPIARY_REGION(MPI_Mrecv, 5)
-PAPIARY_REGION(MPI_Sendrecv, 12)
-PAPIARY_REGION(MPI_Sendrecv_replace, 9)
-PAPIARY_REGION(MPI_Probe, 4)
-PAPIARY_REGION(MPI_Mprobe, 5)
+PAPIARY_ALL_CALLS(PAPIARY_WRAP, PAPIARY_WRAP_BOTH)
 
-PAPIARY_REGION(MPI_Wait, 2)
-PAPIARY_REGION(MPI_Waitall, 3)
-PAPIARY_REGION(MPI_Waitany, 4)
-PAPIARY_REGION(MPI_Waitsome, 5)
-
-PAPIARY_REGION(MPI_Barrier, 1)
-PAPIARY_REGION(MPI_Bcast, 5)
-PAPIARY_REGION(MPI_Gather, 8)
-PAPIARY_REGION(MPI_Gatherv, 9)
-PAPIARY_REGION(MPI_Scatter, 8)
-PAPIARY_REGION(MPI_Scatterv, 9)
-PAPIARY_REGION(MPI_Allgather, 7)
-PAPIARY_REGION(MPI_Allgatherv, 8)
-PAPIARY_REGION(MPI_Alltoall, 7)
-PAPIARY_REGION(MPI_Alltoallv, 9)
-PAPIARY_REGION(MPI_Alltoallw, 9)
-PAPIARY_REGION(MPI_Reduce, 7)
-PAPIARY_REGION(MPI_Allreduce, 6)
-PAPIARY_REGION(MPI_Reduce_scatter, 6)
-PAPIARY_REGION(MPI_Reduce_scatter_block, 6)
-PAPIARY_REGION(MPI_Scan, 6)
-PAPIARY_REGION(MPI_Exscan, 6)
-PAPIARY_REGION(MPI_Neighbor_allgather, 7)
-PAPIARY_REGION(MPI_Neighbor_allgatherv, 8)
-PAPIARY_REGION(MPI_Neighbor_alltoall, 7)
-PAPIARY_REGION(MPI_Neighbor_alltoallv, 9)
-PAPIARY_REGION(MPI_Neighbor_alltoallw, 9)
+// No region. MPI gives the request's handle to later requests, which send other bytes.
+PAPIARY_WRAPPER int MPI_Request_free(MPI_Request* request) {
+  static constinit std::atomic<void*> next{nullptr};
+  if (request != nullptr) papiary::detail::mpi_rules::forget(*request);
+  return PAPIARY_NEXT(MPI_Request_free)(request);
+}
 // NOLINTEND(misc-definitions-in-headers,readability-inconsistent-declaration-parameter-name)
 
-#undef PAPIARY_REGION
+namespace papiary::detail {
+
+// The linker gives the two ends of a section these names.
+[[gnu::visibility("hidden")]] extern const char wrappers_begin[] __asm__(
+    "__start_papiary_mpi_wrappers");
+[[gnu::visibility("hidden")]] extern const char wrappers_end[] __asm__(
+    "__stop_papiary_mpi_wrappers");
+
+// Lets a report find out whether another tool takes the calls before they get here.
+[[gnu::visibility("hidden")]] inline bool announce_wrappers() noexcept {
+  static const MpiWrappers::Symbol symbols[] = {PAPIARY_ALL_CALLS(PAPIARY_SYMBOL, PAPIARY_SYMBOLS)};
+  static MpiWrappers wrappers{symbols, reinterpret_cast<std::uintptr_t>(wrappers_begin),
+                              reinterpret_cast<std::uintptr_t>(wrappers_end)};
+  return announce(wrappers);
+}
+
+[[gnu::visibility("hidden"), gnu::used]] inline const bool wrappers_are_announced =
+    announce_wrappers();
+
+}  // namespace papiary::detail
+
+#undef PAPIARY_ALL_CALLS
+#undef PAPIARY_SYMBOL
+#undef PAPIARY_SYMBOLS
+#undef PAPIARY_WRAP
+#undef PAPIARY_WRAP_BOTH
+#undef PAPIARY_NEXT
+#undef PAPIARY_WRAPPER
 #undef PAPIARY_PARAMETER
 #undef PAPIARY_ARGUMENT
 #undef PAPIARY_LIST_1
@@ -102,5 +129,8 @@ PAPIARY_REGION(MPI_Neighbor_alltoallw, 9)
 #undef PAPIARY_LIST_7
 #undef PAPIARY_LIST_8
 #undef PAPIARY_LIST_9
+#undef PAPIARY_LIST_10
+#undef PAPIARY_LIST_11
 #undef PAPIARY_LIST_12
+#undef PAPIARY_LIST_13
 /// @endcond

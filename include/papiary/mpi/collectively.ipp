@@ -17,12 +17,14 @@ PAPIARY_DETAIL_INLINE Step::Step(MPI_Comm comm, std::span<const ListedType> list
   require_intracommunicator(comm, "collectively", where);
 }
 
-PAPIARY_DETAIL_INLINE void Step::succeed() const { Agreement{comm_, listed_, where_}.succeed(); }
+PAPIARY_DETAIL_INLINE void Step::succeed() const {
+  Agreement{collectively_row, comm_, listed_, where_}.succeed();
+}
 
 PAPIARY_DETAIL_INLINE void Step::fail() const {
   const std::exception_ptr thrown = caught_exception();
   [[maybe_unused]] const auto watch = watch_for_hang(thrown);
-  Agreement{comm_, listed_, where_}.fail(thrown);
+  Agreement{collectively_row, comm_, listed_, where_}.fail(thrown);
 }
 
 }  // namespace papiary::detail

@@ -11,7 +11,7 @@ PAPIARY_DETAIL_INLINE void DeferredFailure::agree(MPI_Comm comm,
                                                   std::span<const detail::ListedType> listed,
                                                   std::source_location where) {
   detail::require_intracommunicator(comm, "DeferredFailure::check", where);
-  const detail::Agreement agreement{comm, listed, where};
+  const detail::Agreement agreement{detail::deferred_check_row, comm, listed, where};
   const Kept kept = take();
   if (kept.exception) agreement.fail(kept.exception);
   agreement.succeed();

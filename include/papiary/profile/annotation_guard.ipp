@@ -8,6 +8,7 @@
 #include "papiary/detail/keep_loaded.hpp"
 #include "papiary/profile/detail/recording/marking.hpp"
 #include "papiary/profile/detail/recording/module_markers.hpp"
+#include "papiary/profile/detail/recording/mpi_visits.hpp"
 #include "papiary/profile/report.hpp"  // Earlier releases brought it in.
 
 namespace papiary {
@@ -16,11 +17,14 @@ namespace detail {
 // Never destroyed: a thread may have read the marker's address just before the last guard ended.
 struct Collectors {
   ProfilerMarker marker = marker_of(nullptr);
+  const MpiMarker for_mpi{&marker, enter_mpi_call};
   std::list<std::shared_ptr<ProfilerState>> newest_first;
 
   void publish(const Lock& /*held*/) noexcept {
     marker.state = newest_first.empty() ? nullptr : newest_first.front().get();
-    if (ProfilerState* const newest = marker.state) newest->gets_marked_regions = true;
+    if (ProfilerState* const newest = marker.state)
+      newest->gets_marked_regions = newest->got_marked_regions = true;
+    mpi_profiling().marker = &for_mpi;
     publish_marker(marker.state != nullptr ? &marker : nullptr);
   }
 };

@@ -169,6 +169,9 @@ PAPIARY_DETAIL_INLINE std::vector<MetricChange> Comparison::regressions(Name met
     compared = compared || growth;
     const detail::Weights& sizes = adds_up && one.after ? amounts : times;
     if (sizes.of[row.after] < least_share * sizes.sum) continue;
+    if (detail::is_only_timed(data, row.after, column.after) ||
+        detail::is_only_timed(detail::data_of(both_.before), row.before, column.before))
+      continue;
     if (one.before.has_value() != one.after.has_value()) {
       site.fail(PapiErrc::no_event, {"the region \"", detail::printable(path.back()), "\" lacks ",
                                      one.metric, " in the ", one.before ? "later" : "earlier",

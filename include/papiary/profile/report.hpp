@@ -55,7 +55,8 @@ class Report {
   /// Two more names give statistics over ranks of what a rank's time hides: "thread_time" is the
   /// sum over its threads, and "thread_imbalance" their max / mean. "longest_visit" is the time of
   /// each thread's or rank's longest visit. "uncounted_threads" has a value if the region's events
-  /// are partial, because threads that worked under it could not count.
+  /// are partial, because threads that worked under it could not count. MPI calls that send have
+  /// "bytes_sent" and their mean, "bytes_per_call".
   template <NameRange Path>
   [[nodiscard]] std::optional<Statistic> find(const Path& path, Name metric) const {
     return find_at(row_of(path), metric);
@@ -120,8 +121,9 @@ class Report {
   /// report. Empty for a report that does not say.
   [[nodiscard]] std::optional<Statistic> run_time() const noexcept { return data_.run_time; }
 
-  /// The part of a rank's run, from 0 to 1, that it spent in regions whose names begin with "MPI_".
-  /// Empty if no rank did.
+  /// The part of a rank's run, from 0 to 1, that the thread which made the profiler spent in MPI:
+  /// in regions whose names begin with "MPI_", and waiting in `collectively` or
+  /// `DeferredFailure::check`. Empty if no rank did, or if another tool took the calls.
   [[nodiscard]] std::optional<Statistic> mpi_share() const;
 
   /// When, where and how it was made: "date", "host", "cpu", "cache_line", "program", "ranks",

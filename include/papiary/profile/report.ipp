@@ -54,7 +54,7 @@ PAPIARY_DETAIL_INLINE Report Report::from(ReportContents contents, std::source_l
 }
 
 PAPIARY_DETAIL_INLINE std::optional<Statistic> Report::mpi_share() const {
-  const std::optional<Statistic> share = detail::mpi_share_of(data_);
+  const std::optional<Statistic>& share = data_.mpi_share;
   return share && share->max > 0 ? share : std::nullopt;
 }
 

@@ -66,10 +66,11 @@ struct ReportContents {
   /// "calls" and "time" stay first. Append the events.
   std::vector<Metric> metrics{{.name = "calls"}, {.name = "time", .units = "s"}};
 
-  std::vector<RegionResult> regions{};          ///< Each region, followed by those inside it.
-  std::vector<Problem> problems{};              ///< What could not be measured.
-  std::vector<std::string> notes{};             ///< Choices that were made.
-  std::optional<Statistic> run_time{};          ///< The seconds of the run, over ranks.
+  std::vector<RegionResult> regions{};   ///< Each region, followed by those inside it.
+  std::vector<Problem> problems{};       ///< What could not be measured.
+  std::vector<std::string> notes{};      ///< Choices that were made.
+  std::optional<Statistic> run_time{};   ///< The seconds of the run, over ranks.
+  std::optional<Statistic> mpi_share{};  ///< The part of the run that was spent in MPI, over ranks.
   std::map<std::string, std::string> facts{};   ///< When, where and how the report was made.
   std::map<std::string, std::string> labels{};  ///< The program's own descriptions of the run.
 };

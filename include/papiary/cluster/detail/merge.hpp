@@ -26,7 +26,7 @@ inline Report as_rank(const Report& local, int rank) {
   data.over = StatisticsOver::ranks;
   data.participants = 1;
   if (threads.run_time) data.run_time = of_rank(threads.run_time->sum);
-  if (const auto share = mpi_share_of(threads)) data.mpi_share = of_rank(share->sum);
+  if (threads.mpi_share) data.mpi_share = of_rank(threads.mpi_share->sum);
   for (Problem& problem : data.problems) problem = {problem.message, rank, 1};
   for (Statistics& column : data.extras) column.resize(data.regions.size());
   for (std::size_t row = 0; row < data.regions.size(); ++row) {

@@ -40,7 +40,6 @@ inline void require_intracommunicator(MPI_Comm comm, std::string_view call,
 }
 
 inline int allreduce(int mine, MPI_Op op, MPI_Comm comm, std::source_location where) {
-  const OwnMpiCalls own_calls;
   int all = 0;
   check_mpi(MPI_Allreduce(&mine, &all, 1, MPI_INT, op, comm), "collectively: MPI_Allreduce", where);
   return all;
@@ -55,7 +54,6 @@ inline std::string broadcast(std::string_view mine, int root, MPI_Comm comm,
     // Above 4 KiB, Intel MPI 2021.13 can hang if another thread is in MPI_Allreduce.
     std::array<char, 2048> bytes;
   } piece{};
-  const OwnMpiCalls own_calls;
   std::string received;
   bool whole = true;
   do {
@@ -76,8 +74,10 @@ inline std::string broadcast(std::string_view mine, int root, MPI_Comm comm,
 /// The end of one step, at which the ranks of a communicator learn whether any rank has failed.
 class Agreement {
  public:
-  Agreement(MPI_Comm comm, std::span<const ListedType> listed, std::source_location where) noexcept
-      : comm_{comm}, listed_{listed}, where_{where} {}
+  /// A profile shows the wait for the other ranks in a row named `row`.
+  Agreement(std::string_view row, MPI_Comm comm, std::span<const ListedType> listed,
+            std::source_location where) noexcept
+      : own_calls_{row}, comm_{comm}, listed_{listed}, where_{where} {}
 
   /// For a rank that threw nothing. Returns if no rank threw.
   void succeed() const {
@@ -129,6 +129,7 @@ class Agreement {
     }
   }
 
+  OwnMpiCalls own_calls_;
   MPI_Comm comm_;
   std::span<const ListedType> listed_;
   std::source_location where_;

@@ -16,7 +16,6 @@
 
 #include "papiary/mpi/check.hpp"
 #include "papiary/mpi/detail/error_table.hpp"
-#include "papiary/mpi/detail/own_calls.hpp"
 
 namespace papiary::detail {
 
@@ -40,7 +39,6 @@ namespace papiary::detail {
 
 /// Waits for every rank of `comm`, and returns how many of them have failed.
 inline int count_failures(bool this_rank_failed, MPI_Comm comm, std::source_location where) {
-  const OwnMpiCalls own_calls;
   const int failed_here = this_rank_failed ? 1 : 0;
   MPI_Comm private_comm = error_table().private_comms().find(comm);
   if (private_comm == MPI_COMM_NULL) {

@@ -21,6 +21,7 @@ struct SameName {
   double weight = 0;
   bool open = false;
   std::optional<double> longest{};
+  std::optional<double> bytes{};
   std::vector<std::optional<double>> self{};  // By metric; empty until a region has a visit.
 
   void add(const ReportData& data, const Shares& shares, std::size_t row) {
@@ -29,6 +30,8 @@ struct SameName {
     weight += shares.own[row];
     longest =
         std::max(longest, shown_of(data, row, column_of_extra(data, extra_named("longest_visit"))));
+    if (const auto sent = total_of(data, row, column_of_extra(data, extra_named("bytes_sent"))))
+      bytes = bytes.value_or(0) + *sent;
     self.resize(data.metrics.size(), 0.0);
     for (std::size_t i = 0; i < self.size(); ++i) {
       const std::optional<double> term = self_of(data, row, i);
@@ -100,6 +103,13 @@ inline Sheet flat_view(const ReportData& data, const Shares& shares, std::size_t
               [&](std::size_t line) {
                 return ratio_cell(ratio.value([&](std::size_t i) { return at(line).self[i]; }));
               });
+  }
+  if (!data.extras[extra_named("bytes_sent")].empty()) {
+    sheet.add({"bytes sent", "total"},
+              [&](std::size_t line) { return cell_of(at(line).bytes, "B"); });
+    sheet.add({"", "mean"}, [&](std::size_t line) {
+      return cell_of(per_call(at(line).bytes, at(line).self[calls_metric]), "B");
+    });
   }
   return sheet;
 }

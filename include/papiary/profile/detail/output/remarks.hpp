@@ -147,6 +147,17 @@ inline std::string overhead_remark(const ReportData& data) {
   return concat({"An empty region reads ", costs, subtracted ? " (subtracted)" : " (included)"});
 }
 
+inline std::string only_timed_remark(const ReportData& data) {
+  for (std::size_t i = first_event_metric; i < data.metrics.size(); ++i) {
+    for (std::size_t row = 0; row < data.regions.size() && !is_derived(data, i); ++row) {
+      if (is_only_timed(data, row, i))
+        return "MPI calls without events were only timed; their events are in the parent's self "
+               "value";
+    }
+  }
+  return {};
+}
+
 inline std::string left_out_remark(std::size_t regions) {
   if (regions == 0) return {};
   return concat({std::to_string(regions),
@@ -158,6 +169,7 @@ inline std::vector<std::string> note_remarks(const ReportData& data) {
   for (std::size_t i = first_event_metric; i < data.metrics.size(); ++i) {
     lines.push_back(legend(data, i));
   }
+  lines.push_back(only_timed_remark(data));
   lines.push_back(overhead_remark(data));
   for (const std::string& note : data.notes) lines.push_back(printable(note));
   std::erase(lines, "");

@@ -55,6 +55,7 @@ class TreeView {
       add({std::string{ratio.definition->name}, std::string{ratio.definition->units}},
           [&](std::size_t row) { return ratio_cell(ratio.value(data_, row)); });
     }
+    add_extras(ExtraPlace::last);
     return std::move(sheet_);
   }
 
@@ -109,7 +110,7 @@ class TreeView {
   void add_extras(ExtraPlace place) {
     for (std::size_t extra = 0; extra < extra_count; ++extra) {
       const ExtraColumn& column = extra_columns[extra];
-      const bool absent = column.source == ExtraSource::recorded && data_.extras[extra].empty();
+      const bool absent = column.source != ExtraSource::thread_times && data_.extras[extra].empty();
       if (column.place != place || absent) continue;
       add({std::string{column.title}, std::string{column.subtitle}}, [&](std::size_t row) {
         const std::optional<double> value = shown_of(data_, row, column_of_extra(data_, extra));

@@ -80,6 +80,7 @@ class EventChoice {
   // Instructions and cycles, or else software events, or else time alone.
   Plan of_best_events() && {
     options_.multiplex = Multiplex::off;  // Two events always fit.
+    plan_.only_times_mpi_calls = true;
     std::string chosen;
     std::string failure;
     const auto add_each = [&](std::initializer_list<const char*> names) {

@@ -141,6 +141,11 @@ class Meter {
     return failed;
   }
 
+  // The clock alone, as `read_own` gives it.
+  [[nodiscard]] long long time() const noexcept {
+    return nanoseconds_of(CLOCK_MONOTONIC) - skipped_[time_metric];
+  }
+
   // Hides from later readings what was counted between `from` and `to`, and `more` besides.
   void skip(const long long* from, long long* to, const long long* more = nullptr) noexcept {
     for (std::size_t i = 0; i < skipped_.size(); ++i) {

@@ -10,10 +10,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "papiary/detail/mpi_marker.hpp"
 #include "papiary/profile/detail/recording/name_key.hpp"
 #include "papiary/profile/detail/recording/plan.hpp"
 
@@ -43,7 +45,8 @@ struct Tally {
   double team_visits = 0;  // Those of `visits` that were part of another thread's.
   Groups groups = 0;       // What was counted in all of them.
   std::vector<double> values;
-  double longest = 0;  // The nanoseconds of the longest visit.
+  double longest = 0;             // The nanoseconds of the longest visit.
+  std::optional<double> bytes{};  // What the visits have sent, if they are MPI calls that send.
 };
 
 // What one visit adds to a total, in the form in which the total is kept.
@@ -86,11 +89,23 @@ class Totals {
     version_.store(version + 2, release);
   }
 
+  // Lengthens the last visit.
+  void extend(long long nanoseconds) noexcept {
+    std::atomic<long long>& time = values_[time_metric];
+    if (!empty()) time.store(time.load(relaxed) + nanoseconds, release);
+  }
+
+  void add_bytes(long long bytes) noexcept {
+    const long long before = bytes_.load(relaxed);
+    bytes_.store(before == no_bytes ? bytes : before + bytes, release);
+  }
+
   void clear(Groups groups) noexcept {
     version_.store(1, relaxed);
     for (std::size_t i = 0; i < slots_; ++i) values_[i].store(0, release);
     team_visits_.store(0, release);
     longest_.store(0, release);
+    bytes_.store(no_bytes, release);
     groups_.store(groups, release);
     version_.store(0, release);
   }
@@ -103,6 +118,8 @@ class Totals {
       tally.visits = static_cast<double>(version >> 1U);
       tally.team_visits = static_cast<double>(team_visits_.load(acquire));
       tally.longest = static_cast<double>(longest_.load(acquire));
+      const long long bytes = bytes_.load(acquire);
+      tally.bytes = bytes != no_bytes ? std::optional{static_cast<double>(bytes)} : std::nullopt;
       tally.groups = groups_.load(acquire);
       for (std::size_t i = 0; i < slots_; ++i) {
         tally.values[i] = value_of(values_[i].load(acquire), plan.slots[i]);
@@ -124,6 +141,7 @@ class Totals {
   std::atomic<long long> longest_{0};
   std::size_t slots_;
   std::unique_ptr<std::atomic<long long>[]> values_;
+  std::atomic<long long> bytes_{no_bytes};
 };
 
 struct Node {

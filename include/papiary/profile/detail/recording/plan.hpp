@@ -21,6 +21,9 @@ inline constexpr Groups clock_group = 1;
 // which multiplexed events have taken turns.
 inline constexpr std::size_t turns_slot = calls_metric;
 
+// In nanoseconds. A longer gap between two polls is taken for the program's own work.
+inline constexpr long long longest_polling_gap = 1000;
+
 struct Slot {
   Groups group = clock_group;
   DataType type = DataType::signed_integer;
@@ -48,6 +51,7 @@ struct Plan {
   // The groups that every thread counts. Any other group would read the same on every thread, so
   // only the profiler's own thread counts it.
   Groups per_thread = clock_group;
+  bool only_times_mpi_calls = false;  // Nobody has named the events, so messages are not slowed.
   std::vector<std::string> notes;
   std::vector<std::string> problems;
   Texts facts;

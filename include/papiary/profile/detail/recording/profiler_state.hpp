@@ -57,7 +57,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
     out_of_memory = false;
     for (const auto& log : guarded_.logs) {
       log->request(held, Requests::forget);
-      log->out_of_memory = false;
+      log->out_of_memory = log->has_polled = false;
       log->notes(held).stray_ends.clear();
       log->notes(held).cpu.reset();
     }
@@ -80,6 +80,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   std::atomic<ProfilerState*> open{this};
   std::atomic<bool> out_of_memory{false};
   std::atomic<bool> gets_marked_regions{false};
+  std::atomic<bool> got_marked_regions{false};  // At any time so far.
 
  private:
   Guarded guarded_;

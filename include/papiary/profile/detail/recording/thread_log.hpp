@@ -148,6 +148,7 @@ class ThreadLog {
   }
 
   std::atomic<bool> out_of_memory{false};
+  std::atomic<bool> has_polled{false};
 
  private:
   // Returns false if the profiler has ended.

@@ -70,6 +70,7 @@ class Visit : public Mark {
   Kind kind = Kind::scoped;
   EntryReading entry;
   TeamVisits team;
+  long long idle_since = 0;  // When a poll that found nothing has left this place on the stack.
 
  private:
   friend class VisitStack;

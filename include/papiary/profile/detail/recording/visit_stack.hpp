@@ -35,6 +35,12 @@ class VisitStack {
     return std::span{visits_}.subspan(1, top_->depth_);
   }
 
+  // The place above the top, if a poll that found nothing has been there.
+  [[nodiscard]] Visit* last_idle_poll() const noexcept {
+    Visit* const last = top_->above_;
+    return last != nullptr && last->idle_since != 0 ? last : nullptr;
+  }
+
   // Null if the visit would lie too deep. Without a `parent` the visit nests under the top.
   [[gnu::always_inline]] Visit* push(NodeTree& tree, const Node* parent, std::string_view name,
                                      Groups groups) {

@@ -13,13 +13,14 @@ namespace papiary::detail {
 enum class ExtraSource {
   recorded,      // Each thread has a value of its own.
   thread_times,  // A process has one value, made from the statistic of its threads' times.
+  per_call,      // One value for all: "bytes_sent" divided by the calls.
 };
 
 // One number of a statistic.
 enum class Pick { sum, mean, max, imbalance };
 
 // Where the table and the page show the column.
-enum class ExtraPlace { after_time, if_threads, if_threads_of_ranks, in_remark };
+enum class ExtraPlace { after_time, if_threads, if_threads_of_ranks, last, in_remark };
 
 struct ExtraColumn {
   std::string_view name;
@@ -37,6 +38,10 @@ struct ExtraColumn {
 inline constexpr ExtraColumn extra_columns[] = {
     {"longest_visit", "s", "visit", ExtraSource::recorded,
      Pick::max, Pick::max, ExtraPlace::after_time, "", "longest"},
+    {"bytes_sent", "B", "mpi", ExtraSource::recorded,
+     Pick::sum, Pick::sum, ExtraPlace::last, "bytes sent", "total"},
+    {"bytes_per_call", "B", "mpi", ExtraSource::per_call,
+     Pick::mean, Pick::mean, ExtraPlace::last, "", "mean"},
     {"thread_time", "s", "threads", ExtraSource::thread_times,
      Pick::sum, Pick::mean, ExtraPlace::if_threads, "all threads", "time"},
     {"thread_imbalance", "", "threads", ExtraSource::thread_times,

@@ -59,6 +59,10 @@ class ReportBuilder {
   [[nodiscard]] std::size_t size() const noexcept { return rows_.size(); }
   [[nodiscard]] std::size_t parent(std::size_t id) const noexcept { return index_.parent(id); }
 
+  [[nodiscard]] const RegionResult& result(std::size_t id) const noexcept {
+    return rows_[id].result;
+  }
+
   // How many names the region's path has.
   [[nodiscard]] std::size_t length(std::size_t id) const noexcept {
     return id == root ? 0 : rows_[id].result.depth + 1;
@@ -100,6 +104,8 @@ class ReportBuilder {
 
   void mark_open(std::size_t id) noexcept { rows_[id].result.open = true; }
 
+  void add_mpi_share(const Statistic& share) noexcept { merge(data_.mpi_share, share); }
+
   void add_participants(int count) noexcept { data_.participants += count; }
 
   // Of two facts or labels with one name, the earlier stays; of two facts "threads", the larger.
@@ -139,7 +145,7 @@ class ReportBuilder {
   void add(const ReportData& other) {
     add_participants(other.participants);
     add_run(other.run_time, other.facts, other.labels);
-    if (other.mpi_share) merge(data_.mpi_share, *other.mpi_share);
+    if (other.mpi_share) add_mpi_share(*other.mpi_share);
     merge_time(other.metrics[time_metric]);
     std::vector<std::size_t> columns{calls_metric, time_metric};
     for (const Metric& event : std::span{other.metrics}.subspan(first_event_metric)) {
@@ -176,6 +182,7 @@ class ReportBuilder {
                                                                  : std::nullopt);
       }
     }
+    divide_bytes_by_calls();
     if (!data_.facts.empty()) {
       const bool ranks = data_.over == StatisticsOver::ranks;
       data_.facts["ranks"] = decimal(ranks ? data_.participants : 1);
@@ -210,6 +217,17 @@ class ReportBuilder {
     }
     time.overhead = std::max(time.overhead, other.overhead);
     time.overhead_subtracted = time.overhead_subtracted || other.overhead_subtracted;
+  }
+
+  // A mean of the threads' or ranks' means would weigh their calls unequally.
+  void divide_bytes_by_calls() {
+    Statistics& means = data_.extras[extra_named("bytes_per_call")];
+    means.assign(data_.extras[extra_named("bytes_sent")].size(), std::nullopt);
+    for (std::size_t row = 0; row < means.size(); ++row) {
+      const auto bytes = total_of(data_, row, column_of_extra(data_, extra_named("bytes_sent")));
+      if (const auto mean = per_call(bytes, total_of(data_, row, calls_metric)))
+        means[row] = single(*mean, 0);
+    }
   }
 
   // The next region, depth first.

@@ -44,9 +44,8 @@ using Statistics = std::vector<std::optional<Statistic>>;
 struct ReportData : ReportContents {
   // For each of `extra_columns`: a statistic for each region, or none at all.
   std::vector<Statistics> extras = std::vector<Statistics>(extra_count);
-  std::optional<Statistic> mpi_share;  // Only a reduced report stores this.
-  std::vector<std::string> derived;    // The names of the metrics that `derive` has added.
-  std::vector<std::size_t> ends;       // The row after each region's last. `make_report` fills it.
+  std::vector<std::string> derived;  // The names of the metrics that `derive` has added.
+  std::vector<std::size_t> ends;     // The row after each region's last. `make_report` fills it.
 };
 
 }  // namespace papiary::detail

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "papiary/detail/mpi_marker.hpp"
 #include "papiary/papi/detail/names/spelling.hpp"
 #include "papiary/profile/detail/report/report_data.hpp"
 
@@ -111,6 +112,18 @@ inline int uncounted_threads(const ReportData& data, std::size_t row) {
   return threads >= 1 ? static_cast<int>(std::min(threads, 1e9)) : 0;
 }
 
+inline bool is_mpi_call(std::string_view region) noexcept {
+  return region.starts_with("MPI_") || region == collectively_row || region == deferred_check_row;
+}
+
+// Whether the row is an MPI call in which the event was not read. The event's count is then no
+// loss, but a part of the self value of the region around the call.
+inline bool is_only_timed(const ReportData& data, std::size_t row, std::size_t column) {
+  const RegionResult& region = data.regions[row];
+  return column < data.metrics.size() && !region.statistics[column] &&
+         region.statistics[time_metric] && is_mpi_call(region.name);
+}
+
 // Whether threads or ranks that entered the region should have counted the event, and did not.
 inline bool lacks_contributors(const ReportData& data, std::size_t row, std::size_t metric) {
   const int contributors = contributors_of(data, row, metric);
@@ -124,6 +137,7 @@ inline bool lacks_contributors(const ReportData& data, std::size_t row, std::siz
 inline bool is_partial(const ReportData& data, std::size_t row, std::size_t column) {
   if (column < first_event_metric || column >= data.metrics.size() || is_derived(data, column))
     return false;
+  if (is_only_timed(data, row, column)) return false;
   const Metric& event = data.metrics[column];
   const bool workers_add_to_it = event.scope == EventScope::thread && !event.instant;
   return lacks_contributors(data, row, column) ||
@@ -156,8 +170,10 @@ inline std::optional<double> self_of(const ReportData& data, std::size_t row, st
   for (std::size_t child = row + 1; metric != calls_metric && child < data.ends[row];
        child = data.ends[child]) {
     // The children of an open region have visits that the region's total does not have yet.
-    if (!data.regions[child].statistics[metric] || data.regions[row].open) return std::nullopt;
-    if (is_partial(data, row, metric) || is_partial(data, child, metric)) return std::nullopt;
+    if (data.regions[row].open || is_partial(data, row, metric)) return std::nullopt;
+    if (is_only_timed(data, child, metric)) continue;
+    if (!data.regions[child].statistics[metric] || is_partial(data, child, metric))
+      return std::nullopt;
   }
   return remainder_of(data, row, metric);
 }
@@ -196,20 +212,8 @@ inline std::optional<double> input_of(const ReportData& data, std::size_t row, s
   return comparable_of(data, row, metric);
 }
 
-inline bool is_mpi_call(std::string_view region) noexcept { return region.starts_with("MPI_"); }
-
-// Unlike `Report::mpi_share`, this gives 0 for a run without MPI calls.
-inline std::optional<Statistic> mpi_share_of(const ReportData& data) {
-  if (is_reduced(data)) return data.mpi_share;
-  if (!data.run_time || !(data.run_time->sum > 0)) return std::nullopt;
-  double inside = 0;
-  for (std::size_t row = 0; row < data.regions.size();) {
-    const std::optional<double> time =
-        is_mpi_call(data.regions[row].name) ? total_of(data, row, time_metric) : std::nullopt;
-    inside += time.value_or(0);
-    row = time ? data.ends[row] : row + 1;
-  }
-  return single(std::min(inside / data.run_time->sum, 1.0), 0);
+inline std::optional<double> per_call(std::optional<double> total, std::optional<double> calls) {
+  return total && calls > 0 ? std::optional{*total / *calls} : std::nullopt;
 }
 
 }  // namespace papiary::detail

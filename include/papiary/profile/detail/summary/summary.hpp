@@ -12,6 +12,7 @@
 
 #include "papiary/profile/detail/recording/module_markers.hpp"
 #include "papiary/profile/detail/recording/profiler_state.hpp"
+#include "papiary/profile/detail/summary/mpi_time.hpp"
 #include "papiary/profile/detail/summary/thread_summary.hpp"
 
 namespace papiary::detail {
@@ -116,6 +117,9 @@ inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nu
   for (const std::string& note : plan.notes) builder.add_note(note);
   for (const std::string& problem : plan.problems) builder.add(Problem{problem, 0, 1});
 
+  const std::string unseen_calls = profiler.got_marked_regions ? unseen_mpi_calls() : "";
+  if (!unseen_calls.empty()) builder.add(Problem{unseen_calls, 0, 1});
+
   std::vector<double> turns;
   std::vector<std::size_t> without_events;
   double unseen = snapshot.cpu;
@@ -130,6 +134,7 @@ inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nu
       if (number != 0 && in_regions) between += std::max(0.0, entry.cpu - *in_regions);
     }
     thread.finish(turns);
+    if (number == 0 && unseen_calls.empty()) add_mpi_share(builder, snapshot.seconds);
     without_events.insert(without_events.end(), thread.without_events().begin(),
                           thread.without_events().end());
   }

@@ -56,6 +56,11 @@ class ThreadSummary {
     }
     for (const Entry& entry : nodes_) note_faults(entry);
     if (log.out_of_memory) note("there was no memory to record some regions");
+    if (log.has_polled) {
+      builder_.add_note(
+          concat({"A gap of under ", decimal(longest_polling_gap / 1000),
+                  " us after a test or probe that found nothing counts as that call's time"}));
+    }
     return nodes_.front().open_inside ? std::nullopt : std::optional{in_regions};
   }
 
@@ -77,6 +82,8 @@ class ThreadSummary {
       const std::span<const double> values = std::span{values_}.subspan(i * width_, width_);
       turns[row.region] += values[turns_slot];
       if (row.calls > 0) builder_.add(row.region, calls_metric, single(row.calls, number_));
+      if (row.bytes)
+        builder_.add_extra(row.region, extra_named("bytes_sent"), single(*row.bytes, number_));
       if (row.partial)
         builder_.add_extra(row.region, extra_named("uncounted_threads"), single(1, number_));
       for (std::size_t metric = time_metric; metric < width_; ++metric) {
@@ -107,6 +114,7 @@ class ThreadSummary {
     double visits = 0;
     double calls = 0;
     double longest = 0;
+    std::optional<double> bytes{};
     Groups in_all_visits = ~Groups{};  // What was counted in every visit to the region itself.
     Groups gained = 0;                 // What was counted in some visit under the region.
     bool partial = false;              // Whether some visit under the region was not counted.
@@ -168,6 +176,7 @@ class ThreadSummary {
     Row& own = add_to(region_of(node), tally, 1, true);
     own.visits += tally.visits;
     own.longest = std::max(own.longest, tally.longest);
+    if (tally.bytes) own.bytes = own.bytes.value_or(0) + *tally.bytes;
     own.calls += tally.visits - tally.team_visits;
     own.in_all_visits &= tally.groups;
     std::size_t to = parent_of(node);

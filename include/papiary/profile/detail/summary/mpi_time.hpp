@@ -1,0 +1,52 @@
+#pragma once
+
+// The share of a run that the profiler's own thread has spent in MPI.
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "papiary/detail/mpi_marker.hpp"
+#include "papiary/profile/detail/report/report_builder.hpp"
+
+namespace papiary::detail {
+
+// A problem if calls that papiary should record go to another definition first; otherwise empty.
+inline std::string unseen_mpi_calls() {
+  const MpiWrappers* const all = mpi_profiling().wrappers;
+  if (all == nullptr) return {};
+  for (const auto& [name, bound_to] : all->symbols) {
+    const auto address = reinterpret_cast<std::uintptr_t>(bound_to);
+    const MpiWrappers* own = all;
+    while (own != nullptr && (address < own->code_begin || address >= own->code_end))
+      own = own->next;
+    if (own != nullptr) continue;
+    Dl_info other{};
+    return concat({"the time in MPI is missing, because calls such as ", name, " go to ",
+                   dladdr(bound_to, &other) != 0 ? other.dli_fname : "another tool",
+                   " and not to papiary. Include mpi_regions.hpp in the executable and not in a "
+                   "library, and load other PMPI tools as shared libraries"});
+  }
+  return {};
+}
+
+// Call this while the builder has the values of the profiler's own thread alone.
+inline void add_mpi_share(ReportBuilder& builder, double run) {
+  const auto is_call = [&](std::size_t id) {
+    return is_mpi_call(builder.result(id).name) && builder.has(id, time_metric);
+  };
+  double inside = 0;
+  for (std::size_t id = 1; id < builder.size(); ++id) {
+    if (!is_call(id)) continue;
+    std::size_t around = builder.parent(id);
+    while (around != ReportBuilder::root && !is_call(around)) around = builder.parent(around);
+    if (around == ReportBuilder::root)
+      inside += builder.result(id).statistics[time_metric].value_or(Statistic{}).sum;
+  }
+  if (run > 0) builder.add_mpi_share(single(std::min(inside / run, 1.0), 0));
+}
+
+}  // namespace papiary::detail
