@@ -3,5 +3,6 @@
 #include "papiary/annotate.hpp"
 
 extern "C" [[gnu::visibility("default")]] void plugin_work() {
+  papiary::set_label("plugin", "loaded");
   const auto here = papiary::region();
 }

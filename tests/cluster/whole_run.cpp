@@ -42,6 +42,23 @@ void program(std::string_view scenario, const char* plugin) {
   }
 }
 
+// A warm-up, inside and outside regions, that is larger than all that follows.
+void warm_up_and_reset(bool as_job) {
+  if (as_job) MPI_Init(nullptr, nullptr);
+  as_job ? papiary::profile_job(MPI_COMM_WORLD) : papiary::profile_program();
+  papiary::set_label("mesh", "fine");
+  touch_pages(5000);
+  auto open = papiary::region("open");
+  work(5000);
+  sleep_times(100);
+  papiary::reset_profile();
+  work(1000);
+  open.end();
+  touch_pages(2000);
+  sleep_times(20);
+  if (as_job) MPI_Finalize();
+}
+
 // The ranks take turns at being slow, so their totals are alike.
 void job(std::string_view scenario) {
   MPI_Init(nullptr, nullptr);
@@ -81,6 +98,8 @@ int main(int /*argc*/, char** argv) {
   const std::string_view scenario = argv[1];
   if (scenario == "job_before_init") {
     papiary::profile_job(MPI_COMM_WORLD);
+  } else if (scenario.ends_with("reset")) {
+    warm_up_and_reset(scenario.starts_with("job"));
   } else if (scenario.starts_with("job")) {
     job(scenario);
   } else {

@@ -47,14 +47,30 @@ class Case(unittest.TestCase):
             self.skipTest("PAPI has disabled perf_event")
         self.assertTrue(expected <= region[FAULTS]["sum"] < expected * 1.3, region[FAULTS])
 
+    def assert_starts_at_the_reset(self, scenario, ranks):
+        self.run_scenario(scenario, "r.json")
+        regions, report = self.read()
+        self.assertEqual((report["labels"]["mesh"], report["problems"]), ("fine", []))
+        self.assertEqual(regions["open/work"]["calls"]["sum"], ranks)
+        self.assertGreaterEqual(regions[OUTSIDE]["time"]["min"], 0.02)
+        # A run that had the warm-up would be over 0.1 s longer than its rows.
+        rows = regions[OUTSIDE]["time"]["sum"] + regions["open"]["time"]["sum"]
+        self.assertAlmostEqual(report["run_time"]["sum"], rows, delta=0.09 * ranks)
+        self.assert_faults(regions["open"], 1000 * ranks)
+        self.assert_faults(regions[OUTSIDE], 2000 * ranks)
+
 
 class Program(Case):
+    def test_a_reset_leaves_the_warm_up_out(self):
+        self.assert_starts_at_the_reset("reset", 1)
+
     def test_the_whole_run_is_reported_once_with_a_plugins_regions(self):
         done = self.run_scenario("plain", "stdout, r.json")
         self.assertEqual(done.stdout.count("Profile of"), 1)
         self.assertNotIn("Profile of", done.stderr)
-        regions, _ = self.read()
+        regions, report = self.read()
         self.assertEqual(list(regions), [OUTSIDE, "work", "plugin_work"])
+        self.assertEqual(report["labels"], {"plugin": "loaded"})
         self.assertGreaterEqual(regions[OUTSIDE]["time"]["sum"], 0.02)
         self.assert_faults(regions["work"], 1000)
         self.assert_faults(regions[OUTSIDE], 3000)
@@ -146,6 +162,9 @@ class Job(Case):
         regions, report = self.read()
         self.assertEqual(regions["main/work"]["calls"]["contributors"], 2)
         self.assertIn(1, [p["first"] for p in report["problems"] if "NO_SUCH_EVENT" in p["message"]])
+
+    def test_a_reset_leaves_the_warm_up_out(self):
+        self.assert_starts_at_the_reset("job_reset", 2)
 
     def test_off_writes_nothing(self):
         done = self.run_scenario("job", "off")

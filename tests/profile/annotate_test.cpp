@@ -246,4 +246,49 @@ BOOST_AUTO_TEST_CASE(begins_that_lie_too_deep_and_never_end_take_no_later_end) {
   BOOST_TEST(calls_of(report) == "outer:1 next:5 ");
 }
 
+BOOST_AUTO_TEST_CASE(a_reset_forgets_the_visits_and_keeps_the_labels) {
+  reset_profile();
+  set_label("before", "any profiler");
+  const Report report = collected([] {
+    set_label("mesh", "coarse");
+    set_label(std::string{"mesh"}, std::string{"fine"});
+    mark("warm-up");
+    begin_region("open");
+    mark("step");
+    reset_profile();
+    mark("step");
+    end_region("open");
+  });
+  BOOST_TEST(calls_of(report) == "open:1 open/step:1 ");
+  BOOST_TEST((report.labels() == std::map<std::string, std::string>{{"mesh", "fine"}}));
+  BOOST_TEST(problems_of(report) == "");
+}
+
+BOOST_AUTO_TEST_CASE(a_reset_and_a_label_do_nothing_once_the_profiler_has_ended) {
+  std::optional<Profiler> profiler{std::in_place};
+  const AnnotationGuard collecting = profiler->collect_annotations();
+  const Region open = region("open");
+  profiler.reset();
+  BOOST_CHECK_NO_THROW((reset_profile(), set_label("mesh", "fine")));
+}
+
+BOOST_AUTO_TEST_CASE(under_a_profiler_of_release_0_2_a_reset_only_leaves_a_row) {
+  static std::string entered;
+  // That release's table has three functions, and then a pointer to the profiler's state.
+  for (const void* state : {static_cast<void*>(&entered), static_cast<void*>(nullptr)}) {
+    detail::Marker old{};
+    old.enter = [](const detail::Marker&, const char* name, std::size_t size) noexcept {
+      entered.assign(name, size);
+      return static_cast<detail::Mark*>(nullptr);
+    };
+    old.revision = reinterpret_cast<std::uintptr_t>(state);
+    entered.clear();
+    detail::papiary_marker_1 = &old;
+    set_label("mesh", "fine");
+    reset_profile();
+    detail::papiary_marker_1 = nullptr;
+    BOOST_TEST(says(entered, "reset_profile needs"));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()

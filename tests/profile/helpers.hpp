@@ -23,6 +23,12 @@ inline std::string problems_of(const Report& report) {
   return text;
 }
 
+inline std::string notes_of(const Report& report) {
+  std::string text;
+  for (const std::string& note : report.notes()) text += note + '\n';
+  return text;
+}
+
 inline std::string table_of(const Report& report) {
   std::ostringstream text;
   write_table(text, report);

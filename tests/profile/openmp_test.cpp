@@ -2,6 +2,8 @@
 
 #include <omp.h>
 
+#include <filesystem>
+
 #include "papiary/omp.hpp"
 #include "profile/helpers.hpp"
 
@@ -121,6 +123,143 @@ BOOST_AUTO_TEST_CASE(a_team_that_shrinks_and_grows_in_a_visit_is_counted_whole_o
   // Clang's run time keeps its threads, and GCC's makes new ones.
   BOOST_TEST((found(report, {"sweep"}, faults).sum >= 4000 ||
               says(problems_of(report), "joined its team")));
+}
+
+// Serial work that is long enough to keep the lost threads under a tenth of the CPU time.
+Verdict is_whole_or_listed(void (*loops)(), double pages) {
+  const Profiler profiler{faults};
+  {
+    const Region sweep = team_region(profiler, "sweep");
+    loops();
+    spin_milliseconds(300);
+  }
+  const Report report = profiler.report();
+  if (found(report, {"sweep"}, faults).sum >= pages) return true;
+  return says(problems_of(report), "\"sweep\" lacks the work");
+}
+
+// OpenMP reads its variables when the program starts. Returns true in a process that has this one.
+// Otherwise it runs the case in such a process.
+bool runs_with(const char* variable, const char* value) {
+  if (Name{std::getenv(variable)}.text() == value) return true;
+  const std::string program = std::filesystem::read_symlink("/proc/self/exe");
+  const std::string filter =
+      "--run_test=" + boost::unit_test::framework::current_test_case().full_name();
+  in_child([&] {
+    setenv(variable, value, 1);
+    execl(program.c_str(), program.c_str(), filter.c_str(), nullptr);
+    std::abort();
+  });
+  return false;
+}
+
+void touch_in_nested_teams() {
+#pragma omp parallel num_threads(2)
+#pragma omp parallel num_threads(2)
+  touch_pages(1000);
+}
+
+BOOST_AUTO_TEST_CASE(nested_teams_in_a_team_region_are_counted_whole_or_listed) {
+  omp_set_num_threads(2);
+  omp_set_max_active_levels(2);
+  BOOST_TEST(is_whole_or_listed(touch_in_nested_teams, 4000));
+}
+
+BOOST_AUTO_TEST_CASE(threads_that_come_and_go_in_a_visit_are_counted_whole_or_listed) {
+  omp_set_num_threads(4);
+  const auto loops = [] {
+#pragma omp parallel num_threads(2)
+    touch_pages(1);
+    touch_on_each_thread(1000);
+#pragma omp parallel num_threads(2)
+    touch_pages(1);
+  };
+  BOOST_TEST(is_whole_or_listed(loops, 4000));
+}
+
+BOOST_AUTO_TEST_CASE(a_loop_with_another_binding_is_counted_whole_or_listed) {
+  if (!runs_with("OMP_PROC_BIND", "spread")) return;
+  omp_set_num_threads(2);
+  const auto loop = [] {
+#pragma omp parallel proc_bind(master)
+    touch_pages(1000);
+  };
+  BOOST_TEST(is_whole_or_listed(loop, 2000));
+}
+
+BOOST_AUTO_TEST_CASE(a_loop_with_more_threads_than_the_team_is_counted_whole_or_listed) {
+  for (const int team : {1, 2}) {
+    in_child([&] {
+      omp_set_num_threads(team);
+      const auto loop = [] {
+#pragma omp parallel num_threads(3)
+        touch_pages(1000);
+      };
+      BOOST_TEST(is_whole_or_listed(loop, 3000));
+    });
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_steady_team_has_no_problem_beside_a_thread_with_other_work) {
+  omp_set_num_threads(3);
+  const Profiler profiler;
+  const std::jthread other{[&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) visit(profiler, "other", 10);
+  }};
+  for (int step = 0; step < 100; ++step) {
+    const Region sweep = team_region(profiler, "sweep");
+    touch_on_each_thread(10);
+  }
+  BOOST_TEST(!says(problems_of(profiler.report()), "sweep"));
+}
+
+BOOST_AUTO_TEST_CASE(a_new_worker_under_a_team_region_is_counted_and_no_problem) {
+  omp_set_num_threads(2);
+  const Profiler profiler{faults};
+  {
+    const Region sweep = team_region(profiler, "sweep");
+    on_another_thread([&] { visit(sweep, "worker", 1000); });
+  }
+  BOOST_TEST(found(profiler.report(), {"sweep"}, faults).sum >= 1000);
+  BOOST_TEST(!says(problems_of(profiler.report()), "sweep"));
+}
+
+Report with_work_on_thread_1() {
+  omp_set_num_threads(2);
+  const Profiler profiler;
+  {
+    const Region sweep = team_region(profiler, "sweep");
+#pragma omp parallel
+    if (omp_get_thread_num() == 1) spin_milliseconds(200);
+  }
+  return profiler.report();
+}
+
+BOOST_AUTO_TEST_CASE(a_team_regions_imbalance_is_that_of_its_threads_cpu_times) {
+  if (!runs_with("OMP_WAIT_POLICY", "passive")) return;
+  const Report report = with_work_on_thread_1();
+  BOOST_TEST(within(found(report, {"sweep"}, "thread_imbalance").max, 1.7, 2));
+  BOOST_TEST(within(found(report, {"sweep"}, "team_cpu_time").sum, 0.2, 0.3));
+  BOOST_TEST(found(report, {"sweep"}, "thread_time").sum >= 0.4);
+  BOOST_TEST(says(table_of(report), " thread 1"));
+  std::ostringstream page;
+  write_html(page, report);
+  BOOST_TEST(says(page.str(), "sweep (CPU time)"));
+  BOOST_TEST(!says(notes_of(report), "OMP_WAIT_POLICY"));
+}
+
+BOOST_AUTO_TEST_CASE(where_idle_threads_spin_the_report_names_the_wait_policy) {
+  if (!runs_with("OMP_WAIT_POLICY", "active")) return;
+  BOOST_TEST(says(notes_of(with_work_on_thread_1()), "needs OMP_WAIT_POLICY=passive"));
+}
+
+BOOST_AUTO_TEST_CASE(the_parallel_sections_of_short_team_regions_count_as_measuring) {
+  omp_set_num_threads(2);
+  const Profiler profiler;
+  const long long end = detail::nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID) + 100'000'000;
+  while (detail::nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID) < end)
+    team_region(profiler, "short").end();
+  BOOST_TEST(says(notes_of(profiler.report()), "over 5% of the run, above all in \"short\""));
 }
 
 BOOST_AUTO_TEST_CASE(an_open_team_region_is_reset_whole_and_has_only_time_so_far) {

@@ -40,6 +40,52 @@ BOOST_AUTO_TEST_CASE(none_means_time_alone) {
   BOOST_TEST(PAPI_is_initialized() == PAPI_NOT_INITED);
 }
 
+BOOST_AUTO_TEST_CASE(a_job_script_switches_the_subtraction_of_overhead_on) {
+  const auto with_switch = [](const char* value) {
+    setenv("PAPIARY_SUBTRACT_OVERHEAD", value, 1);
+    return with_events("NONE");
+  };
+  for (const char* on : {"1", " On\r\n", "'YES'", "true"}) {
+    BOOST_TEST(with_switch(on).metrics().at(1).overhead_subtracted);
+  }
+  for (const char* off : {"", " ", "0", " OFF ", "No", "false"}) {
+    const Report report = with_switch(off);
+    BOOST_TEST((!report.metrics().at(1).overhead_subtracted && report.problems().empty()));
+  }
+  for (const char* bad : {"maybe", "1,0"}) {
+    const Report report = with_switch(bad);
+    BOOST_TEST(!report.metrics().at(1).overhead_subtracted);
+    BOOST_TEST(says(problems_of(report), "PAPIARY_SUBTRACT_OVERHEAD is 1, on"));
+    BOOST_TEST(says(problems_of(report), bad));
+  }
+  unsetenv("PAPIARY_SUBTRACT_OVERHEAD");
+}
+
+BOOST_AUTO_TEST_CASE(measuring_that_takes_over_5_percent_of_the_run_is_named_with_the_remedy) {
+  for (const bool subtract : {false, true}) {
+    const Profiler profiler{ProfilerOptions{.subtract_overhead = subtract}};
+    // The run is nothing but measuring, unless other processes take the CPU: so take the best try.
+    std::string notes;
+    for (int run = 0; run < 5 && !says(notes, "over 5%"); ++run) {
+      profiler.reset();
+      {
+        const Region solve = profiler.region("solve");
+        for (int step = 0; step < 100'000; ++step) visit(solve, "tiny");
+      }
+      notes = notes_of(profiler.report());
+    }
+    BOOST_TEST(says(notes, "over 5% of the run, above all in \"solve/tiny\". Mark fewer"));
+    BOOST_TEST(static_cast<bool>(says(notes, "PAPIARY_SUBTRACT_OVERHEAD=1")) == !subtract);
+
+    profiler.reset();
+    for (int step = 0; step < 10; ++step) {
+      const Region long_visit = profiler.region("long");
+      sleep_times(5);
+    }
+    BOOST_TEST(!says(notes_of(profiler.report()), "over 5%"));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_list_that_is_joined_by_colons_is_told_the_separator, *needs_perf_event()) {
   for (const char* list : {"TIME:PAPI_TOT_CYC:PAPI_TOT_INS", "PAPI_TOT_CYC:PAPI_TOT_INS",
                            "perf::TASK-CLOCK:perf::PAGE-FAULTS"}) {

@@ -69,6 +69,7 @@ class Profiler {
   /// to anything but 0, they may be multiplexed. `NONE` means time alone. With no events there, it
   /// takes the best that open here, down to time alone, and `Report::notes` says which.
   /// PAPIARY_LABELS, as in "commit=4f2a,size=512", labels its reports.
+  /// PAPIARY_SUBTRACT_OVERHEAD=1 switches `subtract_overhead` on.
   static Profiler from_environment(ProfilerOptions options = {}, Where where = Where::current());
 
   /// A profiler whose regions do nothing, like a profiler that has been moved from. It touches no

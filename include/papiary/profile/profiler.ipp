@@ -43,10 +43,13 @@ PAPIARY_DETAIL_INLINE Profiler Profiler::from_environment(ProfilerOptions option
   if (detail::multiplex_in_environment() && options.multiplex == Multiplex::off) {
     options.multiplex = Multiplex::kernel;
   }
+  const detail::Switch subtract = detail::switch_in_environment("PAPIARY_SUBTRACT_OVERHEAD");
+  options.subtract_overhead = options.subtract_overhead || subtract.on;
   const bool named = !events.empty();
   if (events.size() == 1 && detail::same_ignoring_case(events.front(), "none")) events.clear();
   detail::EventChoice choice{options, where};
   detail::Plan plan = named ? std::move(choice).of(events) : std::move(choice).of_best_events();
+  if (!subtract.problem.empty()) plan.problems.push_back(subtract.problem);
   detail::add_labels_in_environment(plan);
   return start(std::move(plan), !named || options.skip_unavailable);
 }
@@ -69,10 +72,7 @@ PAPIARY_DETAIL_INLINE Report Profiler::report_so_far() const {
 }
 
 PAPIARY_DETAIL_INLINE void Profiler::reset() const noexcept {
-  detail::ProfilerState* const state = marker_.state;
-  if (state == nullptr) return;
-  state->reset(detail::Lock{});
-  if (detail::ThreadLog* const log = detail::find_log(state)) detail::restart_open_visits(*log);
+  if (marker_.state != nullptr) detail::reset_marked(marker_);
 }
 
 PAPIARY_DETAIL_INLINE AnnotationGuard Profiler::collect_annotations() const {

@@ -55,8 +55,9 @@ class Report {
   /// Two more names give statistics over ranks of what a rank's time hides: "thread_time" is the
   /// sum over its threads, and "thread_imbalance" their max / mean. "longest_visit" is the time of
   /// each thread's or rank's longest visit. "uncounted_threads" has a value if the region's events
-  /// are partial, because threads that worked under it could not count. MPI calls that send have
-  /// "bytes_sent" and their mean, "bytes_per_call".
+  /// are partial, because threads that worked under it could not count. "team_cpu_time" is each
+  /// thread's or rank's CPU time in a team region, whose "thread_imbalance" is of those times.
+  /// MPI calls that send have "bytes_sent" and their mean, "bytes_per_call".
   template <NameRange Path>
   [[nodiscard]] std::optional<Statistic> find(const Path& path, Name metric) const {
     return find_at(row_of(path), metric);

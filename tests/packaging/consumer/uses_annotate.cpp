@@ -7,5 +7,7 @@
 int main() {
   const auto whole = papiary::region();
   const auto team = papiary::team_region("team");
+  papiary::reset_profile();
+  papiary::set_label("mesh", "fine");
   std::puts("These regions have no profiler");
 }

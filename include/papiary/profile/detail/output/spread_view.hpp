@@ -17,7 +17,7 @@ struct SpreadView {
     const ReportData& data = data_of(report);
     std::vector<double> ranges(data.regions.size(), -1);
     for (std::size_t row = 0; row < ranges.size(); ++row) {
-      const std::optional<Statistic>& time = data.regions[row].statistics[time_metric];
+      const std::optional<Statistic> time = load_of(data, row);
       if (time && time->contributors > 1 && time->max >= time->min)
         ranges[row] = time->max - time->min;
     }
@@ -27,8 +27,9 @@ struct SpreadView {
       for (std::size_t id = row + 1; (id = index_of(report).parent(id)) != RegionIndex::root;) {
         path.insert(0, printable(data.regions[id - 1].name) + " / ");
       }
+      if (!is_reduced(data) && team_cpu_of(data, row)) path += " (CPU time)";
       sheet.lines.push_back({path, 0, gaps(data, row)});
-      times.push_back(data.regions[row].statistics[time_metric].value_or(Statistic{}));
+      times.push_back(load_of(data, row).value_or(Statistic{}));
     }
     sheet.add({"time", "least"}, [&](std::size_t line) { return readable(times[line].min, "s"); });
     sheet.add({"", "mean"}, [&](std::size_t line) { return readable(times[line].mean(), "s"); });

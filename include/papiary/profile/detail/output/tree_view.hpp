@@ -120,7 +120,7 @@ class TreeView {
   }
 
   [[nodiscard]] std::string imbalance_cell(std::size_t row) const {
-    const std::optional<Statistic>& time = data_.regions[row].statistics[time_metric];
+    const std::optional<Statistic> time = load_of(data_, row);
     if (!time || time->contributors < 2) return missing_cell;
     std::string ratio = fixed(time->imbalance(), 2);
     if (time->imbalance() < 1.05) return ratio;

@@ -36,13 +36,19 @@ inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
   plan.cost_around.assign(slots, 0);
   std::vector<std::vector<double>> empty(slots);
   std::vector<std::vector<double>> outer(slots);
+  std::vector<double> spent_by_round;
+  double spent = 0;
   Tally tally;
   const auto record = [&](const Node& node, std::vector<std::vector<double>>& series) {
     node.totals.copy_to(tally, plan, log.process());
     for (std::size_t i = 0; i < slots; ++i) series[i].push_back(tally.values[i]);
   };
   for (int round = 0; round < rounds; ++round) {
-    visit_calibration_regions(marker_of(&profiler));
+    const ProfilerMarker marker = marker_of(&profiler);
+    const long long start = nanoseconds_of(CLOCK_MONOTONIC);
+    visit_calibration_regions(marker);
+    spent += static_cast<double>(nanoseconds_of(CLOCK_MONOTONIC) - start);
+    spent_by_round.push_back(spent);
     if (log.out_of_memory) throw std::bad_alloc{};
     const Node& first = *log.root().next;
     record(first, empty);
@@ -53,6 +59,8 @@ inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
     own.stack.restart(own.tree.root());
   });
 
+  constexpr double visits_in_a_round = 3;
+  plan.visit_nanoseconds = median_step(spent_by_round) / visits_in_a_round;
   for (std::size_t i = 0; i < slots; ++i) {
     if (!plan.has_overhead(i) || (plan.slots[i].group & tally.groups) == 0 ||
         plan.slots[i].always_zero)

@@ -1,6 +1,6 @@
 #pragma once
 
-// PAPI_EVENTS, PAPI_MULTIPLEX and PAPIARY_LABELS, as job scripts have them.
+// The variables that `Profiler::from_environment` reads, as job scripts have them.
 
 #include <cstdlib>
 #include <source_location>
@@ -38,6 +38,23 @@ inline bool multiplex_in_environment() {
     return same_ignoring_case(entries.front().text, word);
   };
   return !entries.empty() && !says("0") && !says("off") && !says("no") && !says("false");
+}
+
+struct Switch {
+  bool on = false;
+  std::string problem{};  // Empty unless the value means neither on nor off.
+};
+
+inline Switch switch_in_environment(const char* variable) {
+  const std::string_view value = Name{std::getenv(variable)}.text();
+  const std::vector<ListEntry> entries = split_list(value);
+  const auto says = [&](std::string_view word) {
+    return entries.size() == 1 && same_ignoring_case(trimmed(entries.front().text), word);
+  };
+  if (says("1") || says("on") || says("yes") || says("true")) return {.on = true};
+  if (entries.empty() || says("0") || says("off") || says("no") || says("false")) return {};
+  return {.problem = concat({variable, " is 1, on, yes or true, or else 0, off, no or false. \"",
+                             trimmed(value), "\" is ignored"})};
 }
 
 // A slip in a label is not worth losing a job, so it is a problem and no error.

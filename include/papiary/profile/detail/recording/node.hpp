@@ -37,6 +37,7 @@ enum Fault : unsigned {
   maybe_misnamed = 512,  // An end of another name came while the visit was the innermost.
   begun_again = 1024,    // The same name was begun inside, and no such recursion has ever ended.
   end_in_doubt = maybe_misnamed | begun_again,
+  outsiders_ran = 2048,  // Threads outside the team ran during a visit, maybe for other work.
 };
 
 // A copy of a node's totals, or the values of one visit.
@@ -169,6 +170,9 @@ struct Node {
   // ended. If such an end is missing, the program did not mean the node to be inside.
   std::atomic<bool> unconfirmed{true};
   std::atomic<const Node*> team_leader{nullptr};  // For a team's member, the first thread's node.
+  // Nanoseconds: the thread's CPU time in team visits, and its time in starting and ending those.
+  std::atomic<long long> team_cpu{0};
+  std::atomic<long long> team_upkeep{0};
 
   // Read in this order, a visit that ends meanwhile is not taken for an open one.
   [[nodiscard]] long long open_visits() const noexcept {
@@ -190,6 +194,7 @@ struct Node {
   void forget_visits(Groups groups) noexcept {
     left_out += totals.visits();
     totals.clear(groups);
+    team_cpu = team_upkeep = 0;
   }
 
   void add_child(Node& child) noexcept {

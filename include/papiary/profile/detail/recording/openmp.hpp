@@ -1,12 +1,13 @@
 #pragma once
 
-// A thread's number in OpenMP's teams, which reports use too.
+// What the program's OpenMP run time says of its threads, such as their numbers, which reports use.
 
 #include <dlfcn.h>
 
 #include <cstdint>
+#include <cstdlib>
 
-#include "papiary/detail/prelude.hpp"
+#include "papiary/detail/text.hpp"
 
 namespace papiary::detail {
 
@@ -28,6 +29,11 @@ class OpenMp {
     return team + static_cast<OmpNumber>(number);
   }
 
+  // Whether a parallel section inside another gets a team.
+  [[nodiscard]] bool nests() const noexcept {
+    return most_levels_ != nullptr && most_levels_() > 1;
+  }
+
  private:
   template <class Function>
   static Function* find(const char* name) noexcept {
@@ -37,7 +43,22 @@ class OpenMp {
   int (*thread_number_)() = find<int()>("omp_get_thread_num");
   int (*level_)() = find<int()>("omp_get_level");
   int (*ancestor_)(int) = find<int(int)>("omp_get_ancestor_thread_num");
+  int (*most_levels_)() = find<int()>("omp_get_max_active_levels");
 };
+
+// GCC's and Clang's run times both let an idle thread spin for a while, unless they are told not
+// to.
+inline bool idle_threads_spin() noexcept {
+  const auto value_of = [](const char* variable) {
+    const char* const value = std::getenv(variable);
+    return trimmed(value != nullptr ? value : "");
+  };
+  const auto overrides = [&](const char* variable) {
+    return !value_of(variable).empty() && value_of(variable) != "0";
+  };
+  return !same_ignoring_case(value_of("OMP_WAIT_POLICY"), "passive") ||
+         overrides("GOMP_SPINCOUNT") || overrides("KMP_BLOCKTIME");
+}
 
 inline constexpr OmpNumber first_nested_number = OmpNumber{1} << 16U;
 

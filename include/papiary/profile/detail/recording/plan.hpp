@@ -61,6 +61,7 @@ struct Plan {
   bool subtracts = false;
   std::vector<long long> cost_inside;
   std::vector<long long> cost_around;
+  double visit_nanoseconds = 0;  // What a visit adds to the run, whatever is subtracted.
 
   // Overhead can be measured only for per-thread counts.
   [[nodiscard]] bool has_overhead(std::size_t slot) const noexcept {

@@ -3,7 +3,10 @@
 // What a profiler's threads share: its plan, and a log for each thread.
 
 #include <atomic>
+#include <cstddef>
 #include <memory>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -21,6 +24,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
 
   struct Guarded {
     std::vector<std::unique_ptr<ThreadLog>> logs;  // The first is that of the profiler's thread.
+    Texts labels;
     long long began = nanoseconds_of(CLOCK_MONOTONIC);
     long long cpu_at_beginning = nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID);
   };
@@ -48,12 +52,13 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
       found = logs.emplace_back(std::make_unique<ThreadLog>(*this, plan, visit_functions, number))
                   .get();
     }
+    ++arrivals;
     found->occupy(held, nanoseconds_of(CLOCK_MONOTONIC) - guarded_.began);
     return *found;
   }
 
   void reset(const Lock& held) noexcept {
-    guarded_ = {std::move(guarded_.logs)};
+    guarded_ = {std::move(guarded_.logs), std::move(guarded_.labels)};
     out_of_memory = false;
     for (const auto& log : guarded_.logs) {
       log->request(held, Requests::forget);
@@ -61,6 +66,10 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
       log->notes(held).stray_ends.clear();
       log->notes(held).cpu.reset();
     }
+  }
+
+  void set_label(const Lock& /*held*/, std::string_view name, std::string_view value) {
+    guarded_.labels.insert_or_assign(std::string{name}, std::string{value});
   }
 
   // No thread joins once `open` is null, so the logs can be walked without the lock.
@@ -81,9 +90,10 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   std::atomic<bool> out_of_memory{false};
   std::atomic<bool> gets_marked_regions{false};
   std::atomic<bool> got_marked_regions{false};  // At any time so far.
+  std::atomic<std::size_t> arrivals{0};  // How many threads have taken a log.
 
  private:
-  Guarded guarded_;
+  Guarded guarded_{{}, plan.labels};
 };
 
 }  // namespace papiary::detail

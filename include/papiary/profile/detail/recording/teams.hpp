@@ -3,6 +3,7 @@
 // A team region: an ordinary visit on the team's first thread, and a member's visit on each other.
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "papiary/profile/detail/recording/memberships.hpp"
+#include "papiary/profile/detail/recording/outsiders.hpp"
 
 namespace papiary::detail {
 
@@ -31,6 +33,58 @@ void on_members(TeamVisits& team, Step step) noexcept {
       [](void* call, std::size_t) { (*static_cast<decltype(find_own)*>(call))(); }, &find_own);
 }
 
+// Notes the state of all threads, against which the end of the visit is judged.
+inline void watch_threads(Visit& first) noexcept {
+  TeamVisits& team = first.team;
+  team.first_thread = thread_id();
+  team.arrivals = first.log.profiler().arrivals;
+  try {
+    first.log.last_clocks.update();
+    team.clocks = first.log.last_clocks;
+  } catch (const std::bad_alloc&) {
+    team.clocks = {};
+    first.log.out_of_memory = true;
+  }
+  team.began = nanoseconds_of(CLOCK_MONOTONIC);
+}
+
+// Empty if there is no memory.
+inline ThreadClocks clocks_now(const TeamVisits& team, ProfilerState& profiler) noexcept try {
+  ThreadClocks now = team.clocks;
+  now.update();
+  return now;
+} catch (const std::bad_alloc&) {
+  profiler.out_of_memory = true;
+  return {};
+}
+
+// Ends a visit through `leave`. Returns its node, or null if the visit was left out.
+inline Node* counted_in(Visit& visit, auto leave) noexcept {
+  Node* const node = visit.node;
+  const auto visits = node->totals.visits();
+  leave(visit);
+  return node->totals.visits() > visits ? node : nullptr;
+}
+
+// Returns false if OpenMP has replaced a member. Whatever the new thread did is lost, however
+// short.
+inline bool leave_on_members(TeamVisits& team, bool reachable) noexcept {
+  std::atomic<std::size_t> found{0};
+  const auto leave_own = [&](TeamVisits::Member* own) {
+    if (own == nullptr) return;
+    ++found;
+    if (own->visit == nullptr) return;
+    own->counted_in = counted_in(*std::exchange(own->visit, nullptr), ThreadLog::leave_for_team);
+  };
+  if (reachable && !team.members.empty()) on_members(team, leave_own);
+  std::size_t members = 0;
+  for (const TeamVisits::Member& member : team.members) {
+    if (member.thread != no_thread) ++members;
+    if (member.visit != nullptr) ThreadLog::leave_for_team(*member.visit);
+  }
+  return found == members;
+}
+
 inline void leave_with_team(Mark& mark) noexcept {
   auto& first = static_cast<Visit&>(mark);
   // The visit may be all that keeps the profiler's state alive.
@@ -40,20 +94,24 @@ inline void leave_with_team(Mark& mark) noexcept {
   const bool reachable = has_team(first);
   TeamVisits team = std::exchange(first.team, {});
   first.leave = ThreadLog::leave;
-  ThreadLog::leave(first);
+  const bool counted = counted_in(first, ThreadLog::leave) != nullptr;
+  const long long ended = nanoseconds_of(CLOCK_MONOTONIC);
 
-  const auto leave_own = [&](TeamVisits::Member* own) {
-    // Ignore threads that this parallel section has just created.
-    constexpr long long more_than_a_start = 1'000'000;
-    if (own == nullptr && nanoseconds_of(CLOCK_THREAD_CPUTIME_ID) > more_than_a_start)
-      node.faults |= team_changed;
-    if (own != nullptr && own->visit != nullptr)
-      ThreadLog::leave_for_team(*std::exchange(own->visit, nullptr));
+  // Before the members leave: that parallel section may itself start threads.
+  const ThreadClocks now = reachable ? clocks_now(team, *profiler) : ThreadClocks{};
+  const bool intact = leave_on_members(team, reachable);
+  if (!reachable) return;
+  node.faults |= intact ? judge_outsiders(*profiler, team, now, ended - team.began) : team_changed;
+
+  // A thread that slept throughout still gets a value, so that it lowers the team's mean.
+  const auto add_cpu = [&](Node* to, pid_t thread) {
+    if (to != nullptr && now.of(thread)) to->team_cpu += std::max(1LL, team.cpu_of(thread, now));
   };
-  if (reachable) on_members(team, leave_own);
-  for (const TeamVisits::Member& member : team.members) {
-    if (member.visit != nullptr) ThreadLog::leave_for_team(*member.visit);
+  if (counted && !team.members.empty()) {
+    add_cpu(&node, team.first_thread);
+    for (const auto& member : team.members) add_cpu(member.counted_in, member.thread);
   }
+  node.team_upkeep += nanoseconds_of(CLOCK_MONOTONIC) - ended;
 }
 
 // Takes the first readings of this thread's open visits anew, and those of their teams.
@@ -65,20 +123,21 @@ inline void restart_open_visits(ThreadLog& log) noexcept {
   log.with_recorder([&](Recorder& recorder) {
     for (const auto& visit : recorder.stack.open()) {
       if (!visit->team.members.empty() && has_team(*visit)) on_members(visit->team, restart_own);
+      if (visit->team.first_thread != no_thread) watch_threads(*visit);
       recorder.read_entry(*visit);
     }
   });
 }
 
 inline void share_with(Mark& mark, Team team) noexcept {
-  if (team.size <= 1) return;
   auto& visit = static_cast<Visit&>(mark);
   if (!has_team(visit)) {
-    visit.node->faults |= team_changed;
+    if (team.size > 1) visit.node->faults |= team_changed;
     return;
   }
+  const long long start = nanoseconds_of(CLOCK_MONOTONIC);
   try {
-    visit.team.members.resize(team.size);
+    if (team.size > 1) visit.team.members.resize(team.size);
   } catch (const std::bad_alloc&) {
     visit.log.profiler().out_of_memory = true;
     return;
@@ -93,7 +152,9 @@ inline void share_with(Mark& mark, Team team) noexcept {
     own->kind = Visit::Kind::team_member;
     own->node->team_leader = first.node;
   };
-  team.run(team.size, enter_own, &visit);
+  if (team.size > 1) team.run(team.size, enter_own, &visit);
+  watch_threads(visit);
+  visit.node->team_upkeep += visit.team.began - start;
   // Waking the team is no part of the visit.
   visit.log.with_recorder([&](Recorder& recorder) { recorder.read_entry(visit); });
 }

@@ -148,7 +148,7 @@ class ThreadLog {
   }
 
   std::atomic<bool> out_of_memory{false};
-  std::atomic<bool> has_polled{false};
+  ThreadClocks last_clocks;  // For the log's thread. It saves each team region listing the threads.
 
  private:
   // Returns false if the profiler has ended.

@@ -8,6 +8,7 @@
 
 #include "papiary/detail/marker.hpp"
 #include "papiary/profile/detail/recording/node.hpp"
+#include "papiary/profile/detail/recording/thread_clocks.hpp"
 
 namespace papiary::detail {
 
@@ -31,10 +32,23 @@ struct TeamVisits {
   struct Member {
     pid_t thread = no_thread;
     Visit* visit = nullptr;
+    Node* counted_in = nullptr;  // Once the visit has ended, unless it was left out.
   };
 
   Team openmp{};
   std::vector<Member> members;  // Empty unless the visit is a team's.
+
+  // At the start of the visit. A team of one thread has these too, since a loop may ask for more.
+  pid_t first_thread = no_thread;
+  ThreadClocks clocks;
+  std::size_t arrivals = 0;  // The profiler's count.
+  long long began = 0;
+
+  // A thread's CPU time in the visit; 0 if either reading lacks the thread.
+  [[nodiscard]] long long cpu_of(pid_t thread, const ThreadClocks& now) const noexcept {
+    const auto before = clocks.of(thread);
+    return before ? now.of(thread).value_or(*before) - *before : 0;
+  }
 };
 
 // How a visit ends when its thread does not take it off the top of the stack.

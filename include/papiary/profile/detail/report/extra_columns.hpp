@@ -46,6 +46,8 @@ inline constexpr ExtraColumn extra_columns[] = {
      Pick::sum, Pick::mean, ExtraPlace::if_threads, "all threads", "time"},
     {"thread_imbalance", "", "threads", ExtraSource::thread_times,
      Pick::imbalance, Pick::max, ExtraPlace::if_threads_of_ranks, "", "imb."},
+    {"team_cpu_time", "s", "threads", ExtraSource::recorded,
+     Pick::sum, Pick::mean, ExtraPlace::if_threads, "", "CPU"},
     {"uncounted_threads", "", "threads", ExtraSource::recorded,
      Pick::sum, Pick::sum, ExtraPlace::in_remark, "", ""},
 };

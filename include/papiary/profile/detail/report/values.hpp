@@ -75,12 +75,27 @@ inline double pick(const Statistic& statistic, Pick which) noexcept {
   return which == Pick::max ? statistic.max : statistic.imbalance();
 }
 
+// The CPU times of a team region's threads, or over ranks of its teams; empty for another region.
+inline std::optional<Statistic> team_cpu_of(const ReportData& data, std::size_t row) {
+  const Statistics& stored = data.extras[extra_named("team_cpu_time")];
+  return stored.empty() ? std::nullopt : stored[row];
+}
+
+// The times whose max / mean is the imbalance of a report's threads or ranks. A team's threads all
+// stay in a team region until it ends, so only their CPU times can differ.
+inline std::optional<Statistic> load_of(const ReportData& data, std::size_t row) {
+  const std::optional<Statistic> cpu = is_reduced(data) ? std::nullopt : team_cpu_of(data, row);
+  return cpu ? cpu : data.regions[row].statistics[time_metric];
+}
+
 inline std::optional<Statistic> statistic_of(const ReportData& data, std::size_t row,
                                              std::size_t column) {
   const ExtraColumn* const extra = extra_at(data, column);
   if (extra == nullptr) return data.regions[row].statistics[column];
   if (extra->source == ExtraSource::thread_times && !is_reduced(data)) {
-    const std::optional<Statistic>& time = data.regions[row].statistics[time_metric];
+    const std::optional<Statistic> time = extra->of_process == Pick::imbalance
+                                              ? load_of(data, row)
+                                              : data.regions[row].statistics[time_metric];
     return time ? std::optional{single(pick(*time, extra->of_process), 0)} : std::nullopt;
   }
   const Statistics& stored = data.extras[column - data.metrics.size()];
@@ -207,7 +222,8 @@ inline std::optional<double> input_of(const ReportData& data, std::size_t row, s
     const auto imbalance =
         total_of(data, row, column_of_extra(data, extra_named("thread_imbalance")));
     const bool slowest = !is_reduced(data) && time && time->max_at == value->max_at;
-    if (!slowest && imbalance > 1.05) return std::nullopt;
+    // The imbalance of a team region is of CPU time, and its threads' visits are equally long.
+    if (!slowest && imbalance > 1.05 && !team_cpu_of(data, row)) return std::nullopt;
   }
   return comparable_of(data, row, metric);
 }

@@ -29,6 +29,7 @@ struct Snapshot {
   std::map<int, std::vector<Log>> threads;  // By number.
   double cpu = 0;                           // Of the process; 0 in a forked child.
   double seconds = 0;                       // Since the profiler was made or reset.
+  Texts labels;
 };
 
 // A thread of an outermost OpenMP team keeps OpenMP's number. The rest are numbered as they came.
@@ -37,6 +38,7 @@ inline Snapshot snapshot_of(const ProfilerState& profiler) {
   const ProfilerState::Guarded& state = profiler.guarded(lock);
   Snapshot snapshot;
   snapshot.seconds = static_cast<double>(nanoseconds_of(CLOCK_MONOTONIC) - state.began) / 1e9;
+  snapshot.labels = state.labels;
   std::map<OmpNumber, int> numbers;
   for (const auto& log : state.logs) {
     const OmpNumber omp = log->notes(lock).omp_number;
@@ -113,7 +115,7 @@ inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nu
   ReportBuilder builder{StatisticsOver::threads};
   builder.set_metrics(plan.metrics);
   builder.add_participants(snapshot.threads.rbegin()->first + 1);
-  builder.add_run(single(snapshot.seconds, 0), plan.facts, plan.labels);
+  builder.add_run(single(snapshot.seconds, 0), plan.facts, snapshot.labels);
   for (const std::string& note : plan.notes) builder.add_note(note);
   for (const std::string& problem : plan.problems) builder.add(Problem{problem, 0, 1});
 
@@ -124,6 +126,7 @@ inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nu
   std::vector<std::size_t> without_events;
   double unseen = snapshot.cpu;
   double between = 0;
+  MeasuringCosts dearest;  // Threads measure side by side, so the run waits for one of them.
   for (const auto& [number, logs] : snapshot.threads) {
     ThreadSummary thread{builder, plan, number};
     for (const Snapshot::Log& entry : logs) {
@@ -135,6 +138,7 @@ inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nu
     }
     thread.finish(turns);
     if (number == 0 && unseen_calls.empty()) add_mpi_share(builder, snapshot.seconds);
+    if (thread.costs().total > dearest.total) dearest = thread.costs();
     without_events.insert(without_events.end(), thread.without_events().begin(),
                           thread.without_events().end());
   }
@@ -148,6 +152,7 @@ inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nu
   }
   drop_poor_estimates(builder, plan, turns);
   note_uncounted_work(builder, snapshot.cpu, unseen, between);
+  note_costly_measuring(builder, plan, std::move(dearest), snapshot.seconds * 1e9);
   const std::string unreached = profiler.gets_marked_regions ? unreached_modules() : "";
   if (!unreached.empty()) builder.add(Problem{unreached, 0, 1});
   if (profiler.out_of_memory) builder.add(Problem{"there was no memory to record a thread", 0, 1});

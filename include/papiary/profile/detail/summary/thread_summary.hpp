@@ -15,6 +15,7 @@
 
 #include "papiary/profile/detail/recording/thread_log.hpp"
 #include "papiary/profile/detail/report/report_builder.hpp"
+#include "papiary/profile/detail/summary/measuring_cost.hpp"
 
 namespace papiary::detail {
 
@@ -46,6 +47,7 @@ class ThreadSummary {
       if (entry.open || entry.counted_open > 0)
         region_of(node);  // Keeps the order of first visits.
       if (tally.visits > 0 || (node.faults & failed_read) != 0) add_visits(node, tally);
+      if (tally.visits > 0) add_costs(node, tally);
       const Node& enclosing = meant_enclosing(node);
       if (entry.open) nodes_[enclosing.position].open_inside = true;
       if (enclosing.depth == 0) in_regions += tally.values[time_metric];
@@ -69,6 +71,8 @@ class ThreadSummary {
     return without_events_;
   }
 
+  [[nodiscard]] const MeasuringCosts& costs() const noexcept { return costs_; }
+
   // A problem counts threads, so each is said once.
   void note(std::string message) {
     if (said_.insert(message).second) builder_.add(Problem{std::move(message), number_, 1});
@@ -84,6 +88,7 @@ class ThreadSummary {
       if (row.calls > 0) builder_.add(row.region, calls_metric, single(row.calls, number_));
       if (row.bytes)
         builder_.add_extra(row.region, extra_named("bytes_sent"), single(*row.bytes, number_));
+      if (row.team_cpu > 0) add_team_cpu(row);
       if (row.partial)
         builder_.add_extra(row.region, extra_named("uncounted_threads"), single(1, number_));
       for (std::size_t metric = time_metric; metric < width_; ++metric) {
@@ -115,6 +120,7 @@ class ThreadSummary {
     double calls = 0;
     double longest = 0;
     std::optional<double> bytes{};
+    double team_cpu = 0;
     Groups in_all_visits = ~Groups{};  // What was counted in every visit to the region itself.
     Groups gained = 0;                 // What was counted in some visit under the region.
     bool partial = false;              // Whether some visit under the region was not counted.
@@ -191,6 +197,23 @@ class ThreadSummary {
     }
   }
 
+  // After `add_visits`, which makes the node's row.
+  void add_costs(const Node& node, const Tally& tally) {
+    const std::size_t region = region_of(node);
+    rows_[row_of_[region] - 1].team_cpu += static_cast<double>(node.team_cpu);
+    costs_.add(region, measuring_cost(plan_, node, tally));
+  }
+
+  void add_team_cpu(const Row& row) {
+    builder_.add_extra(row.region, extra_named("team_cpu_time"),
+                       single(row.team_cpu / 1e9, number_));
+    builder_.add_note(concat(
+        {"The imbalance of a team region's threads is that of their CPU times",
+         idle_threads_spin() ? ". Idle threads spin, which can hide it: it needs "
+                               "OMP_WAIT_POLICY=passive, with no GOMP_SPINCOUNT or KMP_BLOCKTIME"
+                             : ""}));
+  }
+
   [[nodiscard]] std::optional<double> value_for(const Row& row, std::size_t metric,
                                                 double total) const {
     const Slot& slot = plan_.slots[metric];
@@ -220,8 +243,13 @@ class ThreadSummary {
     say((faults & counted_unended) != 0 && entry.counted_open > 0,
         "was begun and not ended; it counts up to the report");
     say((faults & team_changed) != 0,
-        "lacks the work of threads that joined its team during a visit. Keep the team's size "
-        "inside a team_region");
+        "lacks the work of any threads that started or joined its team during a visit. Keep the "
+        "team's size and binding inside a team_region, and use parent.region in nested teams");
+    if ((faults & (outsiders_ran | team_changed)) == outsiders_ran) {
+      builder_.add_note(
+          concat({"Threads outside the team ran during \"", builder_.path(region_of(*entry.node)),
+                  "\". It counts their work only if they used parent.region"}));
+    }
     say((faults & other_thread) != 0, "ended on another thread; such visits are left out");
     say((faults & failed_read) != 0, "could not read its counters; such visits are left out");
     say((faults & uncounted) != 0,
@@ -239,6 +267,7 @@ class ThreadSummary {
   int number_;
   std::size_t width_;
   Groups incomplete_ = 0;
+  MeasuringCosts costs_;
   std::vector<Entry> nodes_;  // Of the log in hand, by position.
   std::unordered_map<const Node*, std::size_t> foreign_;
   std::vector<std::size_t> row_of_;  // By region, from 1.

@@ -1,0 +1,57 @@
+#pragma once
+
+// How much of the run measuring itself has taken.
+
+#include <algorithm>
+#include <cstddef>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "papiary/profile/detail/recording/node.hpp"
+#include "papiary/profile/detail/report/report_builder.hpp"
+
+namespace papiary::detail {
+
+// An estimate of the nanoseconds that the node's thread has spent on entering and leaving it.
+inline double measuring_cost(const Plan& plan, const Node& node, const Tally& tally) noexcept {
+  return tally.visits * plan.visit_nanoseconds + static_cast<double>(node.team_upkeep);
+}
+
+// The costs of one thread.
+struct MeasuringCosts {
+  double total = 0;
+  std::vector<double> by_region;
+
+  void add(std::size_t region, double nanoseconds) {
+    by_region.resize(std::max(by_region.size(), region + 1));
+    by_region[region] += nanoseconds;
+    total += nanoseconds;
+  }
+};
+
+// The note has no figure, and its regions are sorted by name, so that ranks give the same note.
+inline void note_costly_measuring(ReportBuilder& builder, const Plan& plan, MeasuringCosts costs,
+                                  double run_nanoseconds) {
+  constexpr double noticeable = 1e6;
+  constexpr std::size_t most_named = 3;
+  if (costs.total <= std::max(run_nanoseconds / 20, noticeable)) return;
+  std::set<std::string> paths;
+  while (paths.size() < most_named) {
+    const auto dearest = std::ranges::max_element(costs.by_region);
+    if (!paths.empty() && *dearest < costs.total / 10) break;
+    paths.insert(builder.path(static_cast<std::size_t>(dearest - costs.by_region.begin())));
+    *dearest = 0;
+  }
+  std::string names;
+  for (const std::string& path : paths)
+    names += concat({names.empty() ? "\"" : ", \"", path, "\""});
+  builder.add_note(concat(
+      {"Warning: measuring took over 5% of the run, above all in ", names,
+       ". Mark fewer and longer visits", plan.groups.empty() ? "" : ", or count fewer events",
+       plan.subtracts ? ""
+                      : ". PAPIARY_SUBTRACT_OVERHEAD=1, or the option subtract_overhead, "
+                        "takes the cost of reading out of the regions' values"}));
+}
+
+}  // namespace papiary::detail
