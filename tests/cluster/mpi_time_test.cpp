@@ -112,6 +112,7 @@ BOOST_AUTO_TEST_CASE(a_tight_loop_of_polls_is_one_wait) {
   };
   BOOST_TEST(share(probe, [&] { send(); }) >= 0.85);
   if (rank_in() == 0) BOOST_TEST(says(table_of(last), "A gap of under 1 us"));
+  BOOST_TEST(table_of(last).find("measuring took") == std::string::npos);
 }
 
 BOOST_AUTO_TEST_CASE(work_between_polls_is_not_time_in_mpi) {
@@ -217,6 +218,15 @@ BOOST_AUTO_TEST_CASE(events_that_papiary_chose_stay_in_the_parents_self_value) {
   // As a report of a release that read the events in MPI's calls.
   const Report counted = step_under(Profiler{event});
   BOOST_TEST(compare(counted, report).regressions(event, 1000, 0).empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_warning_says_how_to_make_counted_calls_cheap) {
+  const Profiler profiler{faults};
+  const AnnotationGuard collecting = profiler.collect_annotations();
+  for (int i = 0; i < 20'000; ++i) MPI_Send(nullptr, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+  const std::string warning = profiler.report().notes().back();
+  BOOST_TEST(says(warning, "above all in \"MPI_Send\""));
+  BOOST_TEST(says(warning, "Without PAPI_EVENTS"));
 }
 
 BOOST_AUTO_TEST_CASE(events_that_were_named_are_read_but_never_around_a_poll) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "papiary/annotate.hpp"
-#include "papiary/profile/detail/recording/marking.hpp"
+#include "papiary/profile/detail/recording/mpi_visits.hpp"
 
 namespace papiary::detail {
 
@@ -27,6 +27,15 @@ inline double median_step(std::vector<double> totals) {
   return std::max(0.0, totals[totals.size() / 2]);
 }
 
+// Appends the last of `totals` plus the nanoseconds that `step` takes.
+template <class Step>
+void add_time_of(Step step, std::vector<double>& totals) {
+  const long long start = nanoseconds_of(CLOCK_MONOTONIC);
+  step();
+  const auto took = static_cast<double>(nanoseconds_of(CLOCK_MONOTONIC) - start);
+  totals.push_back(totals.empty() ? took : totals.back() + took);
+}
+
 // Call this while only the thread's own events count: other events can be slow to read.
 inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
   constexpr int rounds = 21;
@@ -36,8 +45,8 @@ inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
   plan.cost_around.assign(slots, 0);
   std::vector<std::vector<double>> empty(slots);
   std::vector<std::vector<double>> outer(slots);
-  std::vector<double> spent_by_round;
-  double spent = 0;
+  std::vector<double> visiting;
+  std::vector<double> timing;
   Tally tally;
   const auto record = [&](const Node& node, std::vector<std::vector<double>>& series) {
     node.totals.copy_to(tally, plan, log.process());
@@ -45,10 +54,8 @@ inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
   };
   for (int round = 0; round < rounds; ++round) {
     const ProfilerMarker marker = marker_of(&profiler);
-    const long long start = nanoseconds_of(CLOCK_MONOTONIC);
-    visit_calibration_regions(marker);
-    spent += static_cast<double>(nanoseconds_of(CLOCK_MONOTONIC) - start);
-    spent_by_round.push_back(spent);
+    add_time_of([&] { visit_calibration_regions(marker); }, visiting);
+    add_time_of([&] { enter_mpi_call(marker, "timed", MpiRole::polls).end({}); }, timing);
     if (log.out_of_memory) throw std::bad_alloc{};
     const Node& first = *log.root().next;
     record(first, empty);
@@ -60,7 +67,8 @@ inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
   });
 
   constexpr double visits_in_a_round = 3;
-  plan.visit_nanoseconds = median_step(spent_by_round) / visits_in_a_round;
+  plan.visit_nanoseconds = median_step(visiting) / visits_in_a_round;
+  plan.timed_call_nanoseconds = median_step(timing);
   for (std::size_t i = 0; i < slots; ++i) {
     if (!plan.has_overhead(i) || (plan.slots[i].group & tally.groups) == 0 ||
         plan.slots[i].always_zero)

@@ -4,7 +4,6 @@
 // may read the clock alone. Its events then stay in the region around it.
 
 #include <algorithm>
-#include <cstdint>
 #include <new>
 #include <string_view>
 #include <utility>
@@ -32,10 +31,7 @@ inline void add_bytes(Totals& totals, MpiOutcome outcome) noexcept {
 inline void leave_counted_call(Mark& mark, MpiOutcome outcome) noexcept {
   auto& visit = static_cast<Visit&>(mark);
   if (!visit.log.is_mine()) return ThreadLog::leave(visit);
-  Totals& totals = visit.node->totals;
-  const std::uint64_t before = totals.visits();
-  ThreadLog::leave(visit);
-  if (totals.visits() > before) add_bytes(totals, outcome);
+  if (Node* const node = counted_in(visit, ThreadLog::leave)) add_bytes(node->totals, outcome);
 }
 
 inline void leave_timed_call(Mark& mark, MpiOutcome outcome) noexcept {
@@ -59,13 +55,14 @@ inline void leave_timed_call(Mark& mark, MpiOutcome outcome) noexcept {
   if (!left) ThreadLog::leave(visit);  // The general way knows what to do with a spoilt visit.
 }
 
-inline Visit* enter_timed_call(Recorder& own, std::string_view name) {
+inline Visit* enter_timed_call(Recorder& own, std::string_view name, MpiRole role) {
   const long long now = own.meter.time();
   if (Visit* const poll = own.stack.last_idle_poll()) close_polling_gap(own.stack, *poll, now);
   Visit* const visit = own.stack.push(own.tree, nullptr, name, clock_group);
   if (visit == nullptr) return nullptr;
   visit->entry.values[time_metric] = now;
   Node& node = *visit->node;
+  node.polls.store(role == MpiRole::polls, std::memory_order_relaxed);
   // A reset has every node expect all groups.
   if (node.totals.groups() != clock_group && node.totals.empty()) node.forget_visits(clock_group);
   return visit;
@@ -81,10 +78,9 @@ inline MpiVisit enter_mpi_call(const Marker& marker, std::string_view name, MpiR
     });
     return {log->enter(nullptr, name), leave_counted_call};
   }
-  if (role == MpiRole::polls) log->has_polled.store(true, std::memory_order_relaxed);
   Visit* visit = nullptr;
   try {
-    log->with_recorder([&](Recorder& own) { visit = enter_timed_call(own, name); });
+    log->with_recorder([&](Recorder& own) { visit = enter_timed_call(own, name, role); });
   } catch (const std::bad_alloc&) {
     log->out_of_memory = true;
   }

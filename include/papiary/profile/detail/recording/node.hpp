@@ -173,6 +173,7 @@ struct Node {
   // Nanoseconds: the thread's CPU time in team visits, and its time in starting and ending those.
   std::atomic<long long> team_cpu{0};
   std::atomic<long long> team_upkeep{0};
+  std::atomic<bool> polls{false};  // Whether the region is an MPI call that tests or probes.
 
   // Read in this order, a visit that ends meanwhile is not taken for an open one.
   [[nodiscard]] long long open_visits() const noexcept {

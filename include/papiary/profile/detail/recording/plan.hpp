@@ -61,7 +61,8 @@ struct Plan {
   bool subtracts = false;
   std::vector<long long> cost_inside;
   std::vector<long long> cost_around;
-  double visit_nanoseconds = 0;  // What a visit adds to the run, whatever is subtracted.
+  double visit_nanoseconds = 0;       // What a visit adds to the run, whatever is subtracted.
+  double timed_call_nanoseconds = 0;  // The same for an MPI call that is only timed.
 
   // Overhead can be measured only for per-thread counts.
   [[nodiscard]] bool has_overhead(std::size_t slot) const noexcept {

@@ -62,7 +62,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
     out_of_memory = false;
     for (const auto& log : guarded_.logs) {
       log->request(held, Requests::forget);
-      log->out_of_memory = log->has_polled = false;
+      log->out_of_memory = false;
       log->notes(held).stray_ends.clear();
       log->notes(held).cpu.reset();
     }
@@ -90,7 +90,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   std::atomic<bool> out_of_memory{false};
   std::atomic<bool> gets_marked_regions{false};
   std::atomic<bool> got_marked_regions{false};  // At any time so far.
-  std::atomic<std::size_t> arrivals{0};  // How many threads have taken a log.
+  std::atomic<std::size_t> arrivals{0};         // How many threads have taken a log.
 
  private:
   Guarded guarded_{{}, plan.labels};

@@ -14,8 +14,12 @@
 namespace papiary::detail {
 
 // An estimate of the nanoseconds that the node's thread has spent on entering and leaving it.
+// Polls are left out: most are made while waiting, and a slower poll makes the wait no longer.
 inline double measuring_cost(const Plan& plan, const Node& node, const Tally& tally) noexcept {
-  return tally.visits * plan.visit_nanoseconds + static_cast<double>(node.team_upkeep);
+  if (node.polls) return 0;
+  const bool only_timed = plan.only_times_mpi_calls && is_mpi_call(node.name);
+  return tally.visits * (only_timed ? plan.timed_call_nanoseconds : plan.visit_nanoseconds) +
+         static_cast<double>(node.team_upkeep);
 }
 
 // The costs of one thread.
@@ -37,10 +41,14 @@ inline void note_costly_measuring(ReportBuilder& builder, const Plan& plan, Meas
   constexpr std::size_t most_named = 3;
   if (costs.total <= std::max(run_nanoseconds / 20, noticeable)) return;
   std::set<std::string> paths;
+  bool counts_in_mpi = false;
   while (paths.size() < most_named) {
     const auto dearest = std::ranges::max_element(costs.by_region);
     if (!paths.empty() && *dearest < costs.total / 10) break;
-    paths.insert(builder.path(static_cast<std::size_t>(dearest - costs.by_region.begin())));
+    const auto region = static_cast<std::size_t>(dearest - costs.by_region.begin());
+    paths.insert(builder.path(region));
+    counts_in_mpi = counts_in_mpi || (is_mpi_call(builder.result(region).name) &&
+                                      builder.has(region, first_event_metric));
     *dearest = 0;
   }
   std::string names;
@@ -49,6 +57,7 @@ inline void note_costly_measuring(ReportBuilder& builder, const Plan& plan, Meas
   builder.add_note(concat(
       {"Warning: measuring took over 5% of the run, above all in ", names,
        ". Mark fewer and longer visits", plan.groups.empty() ? "" : ", or count fewer events",
+       counts_in_mpi ? ". Without PAPI_EVENTS, MPI calls are only timed" : "",
        plan.subtracts ? ""
                       : ". PAPIARY_SUBTRACT_OVERHEAD=1, or the option subtract_overhead, "
                         "takes the cost of reading out of the regions' values"}));

@@ -58,11 +58,6 @@ class ThreadSummary {
     }
     for (const Entry& entry : nodes_) note_faults(entry);
     if (log.out_of_memory) note("there was no memory to record some regions");
-    if (log.has_polled) {
-      builder_.add_note(
-          concat({"A gap of under ", decimal(longest_polling_gap / 1000),
-                  " us after a test or probe that found nothing counts as that call's time"}));
-    }
     return nodes_.front().open_inside ? std::nullopt : std::optional{in_regions};
   }
 
@@ -202,6 +197,10 @@ class ThreadSummary {
     const std::size_t region = region_of(node);
     rows_[row_of_[region] - 1].team_cpu += static_cast<double>(node.team_cpu);
     costs_.add(region, measuring_cost(plan_, node, tally));
+    if (!node.polls) return;
+    builder_.add_note(
+        concat({"A gap of under ", decimal(longest_polling_gap / 1000),
+                " us after a test or probe that found nothing counts as that call's time"}));
   }
 
   void add_team_cpu(const Row& row) {
