@@ -8,6 +8,8 @@
 #include "benchmarks/compare.hpp"
 #include "benchmarks/workloads.hpp"
 #include "papiary/omp.hpp"
+#include "papiary/papi/detail/sets/thread_sets.hpp"
+#include "papiary/papi/event_set.hpp"
 
 namespace {
 

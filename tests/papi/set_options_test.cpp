@@ -208,6 +208,25 @@ BOOST_AUTO_TEST_CASE(on_two_cpus_a_set_counts_only_its_own, *needs_two_cpus()) {
   BOOST_TEST(about(set.measure(on_both)[0], 4000));
 }
 
+BOOST_AUTO_TEST_CASE(on_two_cpus_an_estimate_leaves_out_the_other_cpu, *needs_two_cpus()) {
+  EventSet set{faults};
+  set.set(opt::multiplex, Multiplex::kernel);
+  if (papi_counts() && has_pmu()) {
+    BOOST_TEST(
+        refuses(PapiErrc::bad_combination, "bound to one CPU", [&] { set.set(opt::cpu, 0U); }));
+    return;
+  }
+  set.set(opt::cpu, 0U);
+  const auto mostly_elsewhere = [] {
+    pin_to(0);
+    touch_pages(1000);
+    spin_milliseconds(30);
+    pin_to(1);
+    spin_milliseconds(90);
+  };
+  BOOST_TEST(within(set.measure(mostly_elsewhere)[0], 1000, 1100));
+}
+
 BOOST_AUTO_TEST_CASE(multiplexing_estimates_more_events_than_counters, *needs_pmu()) {
   library::set(opt::multiplex_interval, std::chrono::milliseconds{4});
   constexpr long long length = 600'000'000;

@@ -48,9 +48,13 @@ class DirectCounters {
   // After a failure the object is good only for being destroyed.
   int add(const NamedKernelEvent& event, std::string_view name) {
     if (const int status = open(event, name)) return status;
-    if (event.type == PERF_TYPE_SOFTWARE) return PAPI_OK;
-    has_hardware_ = true;
-    if (multiplexes()) return witness_ || !is_hybrid_cpu() ? PAPI_OK : open_witness();
+    const bool hardware = event.type != PERF_TYPE_SOFTWARE;
+    has_hardware_ = has_hardware_ || hardware;
+    if (multiplexes()) {
+      const bool can_be_elsewhere = is_tied() || (hardware && is_hybrid_cpu());
+      return can_be_elsewhere && !witness_ ? open_witness() : PAPI_OK;
+    }
+    if (!hardware) return PAPI_OK;
     // The kernel accepts a group that could fit. Only a run shows that the watchdog leaves room.
     switch_all(PERF_EVENT_IOC_ENABLE);
     switch_all(PERF_EVENT_IOC_DISABLE);
@@ -115,6 +119,8 @@ class DirectCounters {
 
   [[nodiscard]] bool multiplexes() const noexcept { return settings_.multiplex != Multiplex::off; }
 
+  [[nodiscard]] bool is_tied() const noexcept { return cpu_ != Settings::none; }
+
   // Old kernels cannot read a group that children inherit, and new ones not while a child exits.
   [[nodiscard]] bool reads_as_group() const noexcept {
     return !multiplexes() && !settings_.inherit;
@@ -161,13 +167,14 @@ class DirectCounters {
     return error == EBUSY || error == ENOSPC ? PAPI_ECNFLCT : PAPI_ESYS;
   }
 
-  // A multiplexed event cannot tell waiting for its turn from running on the other kind of core.
-  // So one more event, which never waits, shows the second.
+  // A multiplexed event cannot tell waiting for its turn from running on another CPU than its own,
+  // or on the other kind of core. So one more event, which never waits, shows those.
   int open_witness() {
     Settings pinned = settings_;
     pinned.multiplex = Multiplex::off;
     pinned.cpu = cpu_;
     witness_ = std::make_unique<DirectCounters>(pinned);
+    if (is_tied()) return witness_->add({"", "", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY}, "");
     return witness_->add({"", "", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES}, "");
   }
 
@@ -191,6 +198,16 @@ class DirectCounters {
       }
       counter.now = {grouped ? *count++ : *count, words[1], words[2]};
     }
+    return witness_ ? read_witness() : PAPI_OK;
+  }
+
+  // The kernel takes a tied event for enabled while its thread runs on other CPUs too.
+  int read_witness() noexcept {
+    long long unused = 0;
+    if (const int status = witness_->read(&unused)) return status;
+    for (Counter& counter : counters_) {
+      if (is_tied()) counter.now.enabled = witness_->counters_.front().now.running;
+    }
     return PAPI_OK;
   }
 
@@ -198,13 +215,11 @@ class DirectCounters {
   void note_missed_time(Counter& leader) noexcept {
     const long long enabled = leader.now.enabled - leader.last_turn.enabled;
     const long long missed = enabled - (leader.now.running - leader.last_turn.running);
-    if (missed * 1000 > enabled && cpu_ == Settings::none) missed_ += missed;
+    if (missed * 1000 > enabled && !is_tied()) missed_ += missed;
     leader.last_turn = leader.now;
   }
 
   int estimate(long long* values) noexcept {
-    long long unused = 0;
-    if (const int status = witness_ ? witness_->read(&unused) : PAPI_OK) return status;
     const long long longest_wait = 2 * longest_kernel_tick * std::ssize(counters_);
     lacks_turn_ = false;
     for (Counter& counter : counters_) {

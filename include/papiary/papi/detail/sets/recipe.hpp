@@ -2,6 +2,7 @@
 
 // What a set is to count, and the rules for what goes together.
 
+#include <sched.h>
 #include <sys/types.h>
 
 #include <atomic>
@@ -132,6 +133,11 @@ struct Recipe : Settings {
   }
 };
 
+inline bool may_change_cpu() noexcept {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) > 1;
+}
+
 // PAPI accepts most of these pairs, and then ignores one of the two or counts wrongly.
 inline void require_compatible(const Site& site, const Recipe& recipe) {
   const auto refuse = [&](bool both, const char* first, const char* second) {
@@ -147,6 +153,14 @@ inline void require_compatible(const Site& site, const Recipe& recipe) {
   refuse(!recipe.triggers.empty() && !recipe.counts_own_thread(), "an overflow", others);
   refuse(!recipe.triggers.empty() && recipe.multiplex != Multiplex::off, "an overflow",
          "multiplexing");
+  // PAPI would scale the counts up for the time that the thread spends on other CPUs.
+  const bool tied =
+      recipe.cpu != Recipe::none ||
+      (!recipe.events.empty() && !qualifier_of(recipe.events[0].name(), ":cpu=").empty());
+  const bool scaled_by_papi = recipe.multiplex == Multiplex::kernel &&
+                              recipe.component == cpu_component && !recipe.counts_directly();
+  refuse(tied && scaled_by_papi && !system && may_change_cpu(), "Multiplex::kernel",
+         "opt::cpu or :cpu=, unless the thread is bound to one CPU");
 }
 
 // Gives the recipe its component, and copies the defaults that a later rebuild must not lose.

@@ -71,7 +71,10 @@ class WholeRun {
 
 // In a forked child, this may be the parent's run.
 inline WholeRun*& whole_run(const Lock& /*held*/) noexcept {
-  return process_wide<WholeRun*>("whole run", this_papi);
+  struct Current {
+    WholeRun* run = nullptr;
+  };
+  return process_wide<Current>("whole run", this_papi).run;
 }
 
 inline WholeRun* own_whole_run() noexcept {
