@@ -43,6 +43,7 @@ target_compile_options(other_tool PRIVATE -fno-sanitize=all)
 
 add_library(wrappers_library SHARED $<TARGET_OBJECTS:mpi_wrappers>)
 target_link_libraries(wrappers_library PUBLIC MPI::MPI_CXX)
+target_link_options(wrappers_library PRIVATE LINKER:-Bsymbolic-functions)
 
 add_library(whole_run_main OBJECT whole_run.cpp)
 target_include_directories(whole_run_main PRIVATE ..)

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <sstream>
+#include <vector>
 
 #include "cluster/helpers.hpp"
 
@@ -97,12 +98,33 @@ BOOST_FIXTURE_TEST_CASE(a_persistent_send_counts_at_each_start_until_it_is_freed
   BOOST_TEST(sent("MPI_Startall", twice) == 56);
   for (MPI_Request& each : both) MPI_Request_free(&each);
   for (MPI_Request& each : both) MPI_Recv_init(in, 0, MPI_INT, rank, 0, world, &each);
-  SENDS(0, MPI_Startall, 2, both.data());
+  SENDS(-1, MPI_Startall, 2, both.data());
   for (MPI_Request& each : both) {
     MPI_Send(out, 0, MPI_INT, rank, 0, world);
     MPI_Wait(&each, MPI_STATUS_IGNORE);
   }
   for (MPI_Request& each : both) MPI_Request_free(&each);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_buffered_send_counts_while_the_last_is_still_under_way, Recording) {
+  constexpr int size = 1 << 18;
+  std::vector<char> message(size);
+  std::vector<char> room(std::size_t{4} * size);
+  MPI_Buffer_attach(room.data(), 4 * size);
+  MPI_Request send = MPI_REQUEST_NULL;
+  MPI_Bsend_init(message.data(), size, MPI_CHAR, (rank + 1) % 3, 0, world, &send);
+  const auto thrice = [&] {
+    for (int i = 0; i < 3; ++i) {
+      MPI_Start(&send);
+      MPI_Wait(&send, MPI_STATUS_IGNORE);
+    }
+  };
+  BOOST_TEST(sent("MPI_Start", thrice) == 3 * size);
+  for (int i = 0; i < 3; ++i)
+    MPI_Recv(message.data(), size, MPI_CHAR, (rank + 2) % 3, 0, world, MPI_STATUS_IGNORE);
+  MPI_Request_free(&send);
+  int detached = 0;
+  MPI_Buffer_detach(static_cast<void*>(&in), &detached);
 }
 
 BOOST_FIXTURE_TEST_CASE(a_collective_call_counts_this_ranks_send_buffer, Recording) {

@@ -115,6 +115,14 @@ BOOST_AUTO_TEST_CASE(a_tight_loop_of_polls_is_one_wait) {
   BOOST_TEST(table_of(last).find("measuring took") == std::string::npos);
 }
 
+BOOST_AUTO_TEST_CASE(a_loop_that_also_tests_finished_requests_is_one_wait) {
+  BOOST_TEST(share_of_polling([](MPI_Request& request) {
+               MPI_Request finished = MPI_REQUEST_NULL;
+               for (int i = 0; i < 7; ++i) is_done(finished);
+               return is_done(request);
+             }) >= 0.85);
+}
+
 BOOST_AUTO_TEST_CASE(work_between_polls_is_not_time_in_mpi) {
   BOOST_TEST(share_of_polling([](MPI_Request& request) {
                compute_microseconds(100);

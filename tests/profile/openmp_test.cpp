@@ -165,6 +165,18 @@ BOOST_AUTO_TEST_CASE(nested_teams_in_a_team_region_are_counted_whole_or_listed) 
   BOOST_TEST(is_whole_or_listed(touch_in_nested_teams, 4000));
 }
 
+BOOST_AUTO_TEST_CASE(nested_threads_with_regions_of_their_own_are_listed_too) {
+  omp_set_num_threads(2);
+  omp_set_max_active_levels(2);
+  const Profiler profiler{faults};
+  Region team = team_region(profiler, "team");
+#pragma omp parallel num_threads(2)
+#pragma omp parallel num_threads(2)
+  visit(profiler, "inner", 1000);
+  team.end();
+  BOOST_TEST(says(problems_of(profiler.report()), "lacks the work"));
+}
+
 BOOST_AUTO_TEST_CASE(threads_that_come_and_go_in_a_visit_are_counted_whole_or_listed) {
   omp_set_num_threads(4);
   const auto loops = [] {

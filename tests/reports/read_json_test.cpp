@@ -100,6 +100,16 @@ BOOST_AUTO_TEST_CASE(any_report_comes_back_as_it_was_and_can_be_shown) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_share_in_mpi_of_zero_stays_apart_from_a_missing_one) {
+  ReportContents run{.participants = 1, .run_time = detail::single(1, 0)};
+  const auto share_read_back = [&] {
+    return detail::data_of(parsed(json_of(Report::from(run)))).mpi_share;
+  };
+  BOOST_TEST((share_read_back() == detail::single(0, 0)));
+  run.problems.push_back({"the time in MPI is missing, because of a tool", 0, 1});
+  BOOST_TEST(!share_read_back());
+}
+
 BOOST_AUTO_TEST_CASE(what_release_0_2_wrote_is_read_whole) {
   for (const auto& [path, sample] :
        {std::pair{STORED_REPORTS "/0.2/ranks.json", full_sample_report()},

@@ -82,10 +82,25 @@ std::tuple<Parameter...> parameters_of(int (*)(Parameter...));
 // NOLINTBEGIN(misc-definitions-in-headers,readability-inconsistent-declaration-parameter-name)
 PAPIARY_ALL_CALLS(PAPIARY_WRAP, PAPIARY_WRAP_BOTH)
 
-// No region. MPI gives the request's handle to later requests, which send other bytes.
+// These three must see their requests before the call.
+PAPIARY_WRAPPER int MPI_Start(MPI_Request* request) {
+  static constinit std::atomic<void*> next{nullptr};
+  papiary::detail::WrappedCall wrapped{"MPI_Start", papiary::detail::MpiRole::waits};
+  return papiary::detail::persistent_sends().start(
+      1, request, wrapped.outcome, [&] { return PAPIARY_NEXT(MPI_Start)(request); });
+}
+
+PAPIARY_WRAPPER int MPI_Startall(int count, MPI_Request requests[]) {
+  static constinit std::atomic<void*> next{nullptr};
+  papiary::detail::WrappedCall wrapped{"MPI_Startall", papiary::detail::MpiRole::waits};
+  return papiary::detail::persistent_sends().start(count, requests, wrapped.outcome, [&] {
+    return PAPIARY_NEXT(MPI_Startall)(count, requests);
+  });
+}
+
 PAPIARY_WRAPPER int MPI_Request_free(MPI_Request* request) {
   static constinit std::atomic<void*> next{nullptr};
-  if (request != nullptr) papiary::detail::mpi_rules::forget(*request);
+  if (request != nullptr) papiary::detail::persistent_sends().forget(*request);
   return PAPIARY_NEXT(MPI_Request_free)(request);
 }
 // NOLINTEND(misc-definitions-in-headers,readability-inconsistent-declaration-parameter-name)
@@ -100,7 +115,8 @@ namespace papiary::detail {
 
 // Lets a report find out whether another tool takes the calls before they get here.
 [[gnu::visibility("hidden")]] inline bool announce_wrappers() noexcept {
-  static const MpiWrappers::Symbol symbols[] = {PAPIARY_ALL_CALLS(PAPIARY_SYMBOL, PAPIARY_SYMBOLS)};
+  static const MpiWrappers::Symbol symbols[] = {PAPIARY_SYMBOL(waits, MPI_Start, ) PAPIARY_SYMBOL(
+      waits, MPI_Startall, ) PAPIARY_ALL_CALLS(PAPIARY_SYMBOL, PAPIARY_SYMBOLS)};
   static MpiWrappers wrappers{symbols, reinterpret_cast<std::uintptr_t>(wrappers_begin),
                               reinterpret_cast<std::uintptr_t>(wrappers_end)};
   return announce(wrappers);

@@ -51,7 +51,7 @@ struct MpiMarker {
 struct MpiWrappers {
   struct Symbol {
     const char* name;
-    const void* bound_to;  // The definition that the program's calls reach.
+    const void* bound_to;  // The definition that the module's own calls reach.
   };
 
   std::span<const Symbol> symbols;

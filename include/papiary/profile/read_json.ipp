@@ -321,6 +321,14 @@ inline Report read_json(std::istream& stream, std::source_location where) {
     data.problems.push_back(
         {problem["message"].text(), problem["first"].whole(), problem["count"].whole()});
   });
+  // A share of 0 is not written, and yet counts when reports are reduced.
+  const auto explains = [](const Problem& problem) {
+    return problem.message.starts_with(detail::mpi_time_is_missing);
+  };
+  if (!data.mpi_share && data.run_time && data.over == StatisticsOver::threads &&
+      std::ranges::none_of(data.problems, explains)) {
+    data.mpi_share = detail::single(0, 0);
+  }
   top["notes"].for_each([&](const Value& note) { data.notes.push_back(note.text()); });
   return detail::make_report(std::move(data));
 }

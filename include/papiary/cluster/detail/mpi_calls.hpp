@@ -30,14 +30,12 @@
   call(waits, MPI_Mprobe, 5, nothing) \
   call(polls, MPI_Iprobe, 5, found(*a3)) \
   call(polls, MPI_Improbe, 6, found(*a3)) \
-  /* Requests */ \
+  /* Requests. MPI_Start, MPI_Startall and MPI_Request_free are in mpi_regions.hpp. */ \
   large(prepares, MPI_Send_init, 7, keep(*a6, rules::to_rank(a1, a2, a3))) \
   large(prepares, MPI_Bsend_init, 7, keep(*a6, rules::to_rank(a1, a2, a3))) \
   large(prepares, MPI_Rsend_init, 7, keep(*a6, rules::to_rank(a1, a2, a3))) \
   large(prepares, MPI_Ssend_init, 7, keep(*a6, rules::to_rank(a1, a2, a3))) \
   large(waits, MPI_Recv_init, 7, nothing) \
-  call(waits, MPI_Start, 1, start(1, a0)) \
-  call(waits, MPI_Startall, 2, start(a0, a1)) \
   call(waits, MPI_Cancel, 1, nothing) \
   call(waits, MPI_Wait, 2, nothing) \
   call(waits, MPI_Waitall, 3, nothing) \

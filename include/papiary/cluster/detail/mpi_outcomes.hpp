@@ -7,11 +7,7 @@
 
 #include <mpi.h>
 
-#include <map>
-#include <mutex>
-#include <new>
-
-#include "papiary/detail/mpi_marker.hpp"
+#include "papiary/cluster/detail/persistent_sends.hpp"
 
 namespace papiary::detail::mpi_rules {
 
@@ -147,38 +143,9 @@ inline MpiOutcome to_neighbours(Blocks sent, MPI_Comm comm) noexcept {
   return sent.first(targets);
 }
 
-// What each persistent request sends, from its making until MPI_Request_free.
-struct PersistentSends {
-  std::mutex mutex;
-  std::map<MPI_Request, long long> bytes;
-};
-
-inline PersistentSends& persistent_sends() noexcept {
-  return process_wide<PersistentSends>("persistent sends");
-}
-
 inline MpiOutcome keep(MPI_Request request, MpiOutcome sent) noexcept {
-  const std::lock_guard lock{persistent_sends().mutex};
-  try {
-    persistent_sends().bytes[request] = sent.bytes;
-  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): C callers cannot take it.
-  }
+  persistent_sends().keep(request, sent.bytes);
   return nothing;
-}
-
-inline void forget(MPI_Request request) noexcept {
-  const std::lock_guard lock{persistent_sends().mutex};
-  persistent_sends().bytes.erase(request);
-}
-
-inline MpiOutcome start(int count, const MPI_Request* requests) noexcept {
-  const std::lock_guard lock{persistent_sends().mutex};
-  const auto& known = persistent_sends().bytes;
-  long long sum = 0;
-  for (int i = 0; i < count; ++i) {
-    if (const auto send = known.find(requests[i]); send != known.end()) sum += send->second;
-  }
-  return {sum};
 }
 
 }  // namespace papiary::detail::mpi_rules

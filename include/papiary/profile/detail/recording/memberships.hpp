@@ -121,7 +121,9 @@ inline ThreadLog& join(const Lock& held, ProfilerState& profiler, OmpNumber numb
 inline Visit* enter_under(const StateSource& source, const Node* parent,
                           std::string_view name) noexcept {
   ThreadLog* const log = log_in(source);
-  return log != nullptr ? log->enter(parent, name) : nullptr;
+  if (log == nullptr) return nullptr;
+  if (!std::exchange(log->has_arrived, true)) ++log->profiler().arrivals;
+  return log->enter(parent, name);
 }
 
 }  // namespace papiary::detail

@@ -16,12 +16,14 @@ namespace papiary::detail {
 // A loop of polls is one wait, although over a third of its time lies between the calls. So the gap
 // after a poll that found nothing goes to that poll, if it is short and no region began or ended in
 // it. Either would have left a later entry time in the poll's place on the stack, or below it.
-inline void close_polling_gap(const VisitStack& stack, Visit& poll, long long now) noexcept {
+// Returns whether the wait has lasted until `now`.
+inline bool close_polling_gap(const VisitStack& stack, Visit& poll, long long now) noexcept {
   const long long since = std::exchange(poll.idle_since, 0);
   const long long last_entry =
       std::max(poll.entry.values[time_metric], stack.top().entry.values[time_metric]);
-  if (last_entry <= since && now - since < longest_polling_gap)
-    poll.node->totals.extend(now - since);
+  if (last_entry > since || now - since >= longest_polling_gap) return false;
+  poll.node->totals.extend(now - since);
+  return true;
 }
 
 inline void add_bytes(Totals& totals, MpiOutcome outcome) noexcept {
@@ -47,7 +49,7 @@ inline void leave_timed_call(Mark& mark, MpiOutcome outcome) noexcept {
         return slot == time_metric ? total + took : total;
       });
       add_bytes(totals, outcome);
-      if (outcome.found_nothing) visit.idle_since = now;
+      if (outcome.found_nothing || visit.continues_wait) visit.idle_since = now;
       own.stack.pop(visit);
       left = true;
     });
@@ -57,10 +59,13 @@ inline void leave_timed_call(Mark& mark, MpiOutcome outcome) noexcept {
 
 inline Visit* enter_timed_call(Recorder& own, std::string_view name, MpiRole role) {
   const long long now = own.meter.time();
-  if (Visit* const poll = own.stack.last_idle_poll()) close_polling_gap(own.stack, *poll, now);
+  Visit* const poll = own.stack.last_idle_poll();
+  const bool waiting = poll != nullptr && close_polling_gap(own.stack, *poll, now);
   Visit* const visit = own.stack.push(own.tree, nullptr, name, clock_group);
   if (visit == nullptr) return nullptr;
   visit->entry.values[time_metric] = now;
+  // A loop over several requests also tests those that are done, and still waits for the rest.
+  visit->continues_wait = waiting && role == MpiRole::polls;
   Node& node = *visit->node;
   node.polls.store(role == MpiRole::polls, std::memory_order_relaxed);
   // A reset has every node expect all groups.

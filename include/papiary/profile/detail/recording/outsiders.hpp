@@ -42,7 +42,7 @@ inline Fault judge_outsiders(const ProfilerState& profiler, const TeamVisits& te
                              const ThreadClocks& now, long long duration) noexcept {
   if (team.clocks.threads().empty() || now.threads().empty()) return no_fault;
   const OutsidersTime time = outsiders_time(team, now);
-  // A thread that has joined the profiler may be counted, through `parent.region` or another team.
+  // A thread that has begun to use `parent.region`, or has joined another team, may be counted.
   const bool unknown = profiler.arrivals == team.arrivals;
   constexpr long long more_than_noise = 50'000;
   if (unknown && time.of_new > more_than_noise) return team_changed;

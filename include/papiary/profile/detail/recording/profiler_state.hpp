@@ -52,7 +52,6 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
       found = logs.emplace_back(std::make_unique<ThreadLog>(*this, plan, visit_functions, number))
                   .get();
     }
-    ++arrivals;
     found->occupy(held, nanoseconds_of(CLOCK_MONOTONIC) - guarded_.began);
     return *found;
   }
@@ -90,7 +89,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   std::atomic<bool> out_of_memory{false};
   std::atomic<bool> gets_marked_regions{false};
   std::atomic<bool> got_marked_regions{false};  // At any time so far.
-  std::atomic<std::size_t> arrivals{0};         // How many threads have taken a log.
+  std::atomic<std::size_t> arrivals{0};         // How many threads have begun to work under others.
 
  private:
   Guarded guarded_{{}, plan.labels};

@@ -96,6 +96,7 @@ class ThreadLog {
 
   void occupy(const Lock& /*held*/, long long profiler_age) noexcept {
     thread_ = thread_id();
+    has_arrived = false;
     notes_.cpu.begin(profiler_age);
   }
 
@@ -148,6 +149,7 @@ class ThreadLog {
   }
 
   std::atomic<bool> out_of_memory{false};
+  bool has_arrived = false;  // For the log's thread: whether it is among the profiler's `arrivals`.
   ThreadClocks last_clocks;  // For the log's thread. It saves each team region listing the threads.
 
  private:

@@ -84,7 +84,8 @@ class Visit : public Mark {
   Kind kind = Kind::scoped;
   EntryReading entry;
   TeamVisits team;
-  long long idle_since = 0;  // When a poll that found nothing has left this place on the stack.
+  long long idle_since = 0;  // When a poll has left this place on the stack, and the wait goes on.
+  bool continues_wait = false;  // Of a poll: whether it follows such a poll at once.
 
  private:
   friend class VisitStack;

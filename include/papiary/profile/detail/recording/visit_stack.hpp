@@ -35,7 +35,7 @@ class VisitStack {
     return std::span{visits_}.subspan(1, top_->depth_);
   }
 
-  // The place above the top, if a poll that found nothing has been there.
+  // The place above the top, if a poll has left it while waiting.
   [[nodiscard]] Visit* last_idle_poll() const noexcept {
     Visit* const last = top_->above_;
     return last != nullptr && last->idle_since != 0 ? last : nullptr;

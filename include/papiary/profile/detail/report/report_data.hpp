@@ -38,6 +38,9 @@ inline constexpr std::size_t first_event_metric = 2;
 // listed beside it, so its row has only what they leave.
 inline constexpr std::string_view outside_name = "(outside regions)";
 
+// How the problem starts that a report lists in place of its share in MPI.
+inline constexpr std::string_view mpi_time_is_missing = "the time in MPI is missing";
+
 using Texts = std::map<std::string, std::string>;
 using Statistics = std::vector<std::optional<Statistic>>;
 

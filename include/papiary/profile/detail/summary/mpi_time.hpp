@@ -14,19 +14,25 @@
 
 namespace papiary::detail {
 
+inline bool is_wrapper(const void* definition) noexcept {
+  const auto address = reinterpret_cast<std::uintptr_t>(definition);
+  const MpiWrappers* own = mpi_profiling().wrappers;
+  while (own != nullptr && (address < own->code_begin || address >= own->code_end)) own = own->next;
+  return own != nullptr;
+}
+
 // A problem if calls that papiary should record go to another definition first; otherwise empty.
 inline std::string unseen_mpi_calls() {
-  const MpiWrappers* const all = mpi_profiling().wrappers;
-  if (all == nullptr) return {};
-  for (const auto& [name, bound_to] : all->symbols) {
-    const auto address = reinterpret_cast<std::uintptr_t>(bound_to);
-    const MpiWrappers* own = all;
-    while (own != nullptr && (address < own->code_begin || address >= own->code_end))
-      own = own->next;
-    if (own != nullptr) continue;
+  const MpiWrappers* const wrappers = mpi_profiling().wrappers;
+  if (wrappers == nullptr) return {};
+  // A library that was linked with -Bsymbolic does not see what the rest of the program calls.
+  static void* const program = dlopen(nullptr, RTLD_LAZY);
+  for (const auto& [name, bound_to] : wrappers->symbols) {
+    const void* const first = is_wrapper(bound_to) ? dlsym(program, name) : bound_to;
+    if (first == nullptr || is_wrapper(first)) continue;
     Dl_info other{};
-    return concat({"the time in MPI is missing, because calls such as ", name, " go to ",
-                   dladdr(bound_to, &other) != 0 ? other.dli_fname : "another tool",
+    return concat({mpi_time_is_missing, ", because calls such as ", name, " go to ",
+                   dladdr(first, &other) != 0 ? other.dli_fname : "another tool",
                    " and not to papiary. Include mpi_regions.hpp in the executable and not in a "
                    "library, and load other PMPI tools as shared libraries"});
   }
