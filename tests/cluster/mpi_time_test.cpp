@@ -172,10 +172,12 @@ BOOST_AUTO_TEST_CASE(a_fence_a_new_communicator_and_a_file_wait_like_any_call) {
 
   std::array files{scratch_file(), scratch_file(), scratch_file()};
   std::size_t next = 0;
-  BOOST_TEST(share_in([&] {
-               MPI_File_write_all(files.at(next), "text", 4, MPI_CHAR, MPI_STATUS_IGNORE);
-               MPI_File_close(&files.at(next++));
-             }) >= 0.95);
+  const auto write_and_close = [&] {
+    MPI_File& file = files.at(next++);
+    MPI_File_write_all(file, "text", 4, MPI_CHAR, MPI_STATUS_IGNORE);
+    MPI_File_close(&file);
+  };
+  BOOST_TEST(share_in(write_and_close) >= 0.95);
 }
 
 BOOST_AUTO_TEST_CASE(papiarys_own_waits_have_one_row_each) {

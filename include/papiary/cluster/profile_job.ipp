@@ -28,8 +28,9 @@ inline Job& job() noexcept { return process_wide<Job>("job", this_papi); }
 inline int report_in_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/,
                               void* /*extra*/) noexcept {
   WholeRun* const run = own_whole_run();
-  if (!job().communicator) return MPI_SUCCESS;
-  MPI_Comm& comm = *job().communicator;
+  std::optional<MPI_Comm>& kept = job().communicator;
+  if (!kept) return MPI_SUCCESS;
+  MPI_Comm& comm = *kept;
   int rank = 0;
   MPI_Comm_rank(comm, &rank);
 

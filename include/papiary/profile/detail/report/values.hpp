@@ -229,7 +229,7 @@ inline std::optional<double> input_of(const ReportData& data, std::size_t row, s
 }
 
 inline std::optional<double> per_call(std::optional<double> total, std::optional<double> calls) {
-  return total && calls > 0 ? std::optional{*total / *calls} : std::nullopt;
+  return total && calls && *calls > 0 ? std::optional{*total / *calls} : std::nullopt;
 }
 
 }  // namespace papiary::detail
