@@ -94,7 +94,7 @@ BOOST_AUTO_TEST_CASE(perf_event_paranoid_is_named_with_its_value,
 }
 
 BOOST_AUTO_TEST_CASE(a_containers_filter_is_named_and_nothing_else_is_blamed, *needs_perf_event()) {
-  for (const unsigned error : {EPERM, ENOSYS}) {
+  for (const unsigned error : {unsigned{EPERM}, unsigned{ENOSYS}}) {
     in_child([&] {
       forbid_perf_event_open(error);
       for (const char* event : {faults, "PAPI_TOT_INS", "PAPI_L1_DCM"}) {
