@@ -148,7 +148,8 @@ BOOST_AUTO_TEST_CASE(a_loop_that_skips_some_ends_has_one_row_and_one_problem, *n
   for (const Report& report : {profiler.report(), profiler.report_so_far()}) {
     BOOST_TEST(calls_of(report) == "io:9000 ");
     BOOST_TEST((report.regions().size() == 1 && !report.regions().at(0).open));
-    BOOST_TEST(about(found(report, {"io"}, faults).sum, 18'000));
+    // In so many calls, ASan's fake stack makes a few hundred faults of its own.
+    BOOST_TEST(within(found(report, {"io"}, faults).sum, 18'000, 18'500));
     BOOST_TEST(problems_of(report) ==
                "the region \"io\" was begun, and not ended; such visits are left out\n");
   }

@@ -34,6 +34,8 @@ class ThreadSummary {
     for (const Node* node = &log.root(); node != nullptr; node = node->next)
       nodes_.push_back({node});
     builder_.reserve(nodes_.size());
+    rows_.reserve(nodes_.size());
+    values_.reserve(nodes_.size() * width_);
     for (const auto& visit : so_far) ++nodes_[visit.first->position].counted_open;
 
     double in_regions = 0;
