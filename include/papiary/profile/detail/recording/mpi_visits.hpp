@@ -32,7 +32,7 @@ inline void add_bytes(Totals& totals, MpiOutcome outcome) noexcept {
 
 inline void leave_counted_call(Mark& mark, MpiOutcome outcome) noexcept {
   auto& visit = static_cast<Visit&>(mark);
-  if (!visit.log.is_mine()) return ThreadLog::leave(visit);
+  if (outcome.bytes == no_bytes || !visit.log.is_mine()) return ThreadLog::leave(visit);
   if (Node* const node = counted_in(visit, ThreadLog::leave)) add_bytes(node->totals, outcome);
 }
 
@@ -77,10 +77,10 @@ inline MpiVisit enter_mpi_call(const Marker& marker, std::string_view name, MpiR
   ThreadLog* const log = log_in(source_of(marker));
   if (log == nullptr) return {};
   if (role != MpiRole::polls && !log->profiler().plan.only_times_mpi_calls) {
-    log->with_recorder([](Recorder& own) {
-      if (Visit* const poll = own.stack.last_idle_poll())
-        close_polling_gap(own.stack, *poll, own.meter.time());
-    });
+    if (Visit* const poll = log->last_idle_poll()) {
+      log->with_recorder(
+          [&](Recorder& own) { close_polling_gap(own.stack, *poll, own.meter.time()); });
+    }
     return {log->enter(nullptr, name), leave_counted_call};
   }
   Visit* visit = nullptr;

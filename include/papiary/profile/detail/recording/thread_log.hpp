@@ -82,6 +82,7 @@ class ThreadLog {
   }
 
   [[nodiscard]] Visit& top() const noexcept { return recorder_.stack.top(); }
+  [[nodiscard]] Visit* last_idle_poll() const noexcept { return recorder_.stack.last_idle_poll(); }
   [[nodiscard]] SkippedBegins& skipped_begins() noexcept { return skipped_begins_; }
 
   // Calls `use(recorder)`, unless the profiler has ended.
