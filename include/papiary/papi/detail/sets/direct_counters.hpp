@@ -66,6 +66,7 @@ class DirectCounters {
   int start() noexcept {
     if (witness_) witness_->start();
     if (const int status = take_reading()) return status;
+    if (const int status = read_witness()) return status;
     for (Counter& counter : counters_) counter.zero = counter.last_turn = counter.now;
     return switch_all(PERF_EVENT_IOC_ENABLE);
   }
@@ -198,11 +199,12 @@ class DirectCounters {
       }
       counter.now = {grouped ? *count++ : *count, words[1], words[2]};
     }
-    return witness_ ? read_witness() : PAPI_OK;
+    return PAPI_OK;
   }
 
   // The kernel takes a tied event for enabled while its thread runs on other CPUs too.
   int read_witness() noexcept {
+    if (!witness_) return PAPI_OK;
     long long unused = 0;
     if (const int status = witness_->read(&unused)) return status;
     for (Counter& counter : counters_) {
@@ -220,6 +222,7 @@ class DirectCounters {
   }
 
   int estimate(long long* values) noexcept {
+    if (const int status = read_witness()) return status;
     const long long longest_wait = 2 * longest_kernel_tick * std::ssize(counters_);
     lacks_turn_ = false;
     for (Counter& counter : counters_) {
