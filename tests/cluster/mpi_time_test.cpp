@@ -130,11 +130,12 @@ BOOST_AUTO_TEST_CASE(a_tight_loop_of_polls_is_one_wait) {
 
 BOOST_AUTO_TEST_CASE(a_loop_that_also_tests_finished_requests_is_one_wait) {
   credit = 1;
-  BOOST_TEST(share_of_polling([](MPI_Request& request) {
-               MPI_Request finished = MPI_REQUEST_NULL;
-               for (int i = 0; i < 7; ++i) is_done(finished);
-               return is_done(request);
-             }) >= 0.85);
+  const auto test_all = [](MPI_Request& request) {
+    MPI_Request finished = MPI_REQUEST_NULL;
+    for (int i = 0; i < 7; ++i) is_done(finished);
+    return is_done(request);
+  };
+  BOOST_TEST(share_of_polling(test_all) >= 0.85);
 }
 
 BOOST_AUTO_TEST_CASE(work_between_polls_is_not_time_in_mpi) {
