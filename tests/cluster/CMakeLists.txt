@@ -57,24 +57,14 @@ add_executable(whole_run_with_library)
 target_link_libraries(whole_run_with_library PRIVATE wrappers_library whole_run_main)
 add_dependencies(whole_run marked_plugin other_tool whole_run_with_library)
 
-find_program(PYTHON3 python3)
 foreach(cases IN ITEMS Program Job)
-  if(PYTHON3)
-    papiary_add_command(whole_run/${cases} COMMAND "${PYTHON3}" "${CMAKE_CURRENT_SOURCE_DIR}/whole_run.py"
-      $<TARGET_FILE:whole_run> $<TARGET_FILE:marked_plugin> $<TARGET_FILE:other_tool>
-      "${MPIEXEC_EXECUTABLE}" ${cases})
-  else()
-    papiary_add_skip(whole_run/${cases} "no python3")
-  endif()
+  papiary_add_python_command(whole_run/${cases} COMMAND whole_run.py $<TARGET_FILE:whole_run>
+    $<TARGET_FILE:marked_plugin> $<TARGET_FILE:other_tool> "${MPIEXEC_EXECUTABLE}" ${cases})
 endforeach()
 
-if(PYTHON3)
-  papiary_compile_command(compile mpi_wrappers)
-  papiary_add_command(mpi_table COMMAND "${PYTHON3}" "${CMAKE_CURRENT_SOURCE_DIR}/mpi_table.py"
-    "${CMAKE_NM}" $<TARGET_FILE:wrappers_library> ${compile})
-else()
-  papiary_add_skip(mpi_table "no python3")
-endif()
+papiary_compile_command(compile mpi_wrappers)
+papiary_add_python_command(mpi_table
+  COMMAND mpi_table.py "${CMAKE_NM}" $<TARGET_FILE:wrappers_library> ${compile})
 
 # MPICH's ranks spin while they wait, so 64 of them on a few cores would take many minutes.
 include(CheckCXXSymbolExists)

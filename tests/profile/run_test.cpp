@@ -143,8 +143,7 @@ BOOST_AUTO_TEST_CASE(every_group_gives_its_ratios_or_names_them, *needs_perf_eve
 
 BOOST_AUTO_TEST_CASE(a_report_says_if_the_kernels_events_are_counted_directly,
                      *needs_perf_event()) {
-  std::string notes;
-  for (const std::string& note : Profiler{faults}.report().notes()) notes += note;
+  const std::string notes = notes_of(Profiler{faults}.report());
   BOOST_TEST(static_cast<bool>(says(notes, "counted directly, because libpfm4")) ==
              cpu_is_unknown());
 }

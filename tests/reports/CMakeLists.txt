@@ -8,30 +8,16 @@ target_compile_definitions(reports_tests PRIVATE
 
 add_executable(write_sample write_sample.cpp)
 target_link_libraries(write_sample PRIVATE papiary::compiled_papi papiary_test_support)
-find_program(PYTHON3 python3)
-if(PYTHON3)
-  papiary_add_command(formats/real_parsers_read_them
-    COMMAND "${PYTHON3}" "${CMAKE_CURRENT_SOURCE_DIR}/read_formats.py" $<TARGET_FILE:write_sample>)
-else()
-  papiary_add_skip(formats/real_parsers_read_them "no python3")
-endif()
+papiary_add_python_command(formats/real_parsers_read_them
+  COMMAND read_formats.py $<TARGET_FILE:write_sample>)
 
 # Debian's pandas is for Debian's Python, which need not be the first on the path.
 find_program(PANDAS_PYTHON3 python3 HINTS /usr/bin)
-if(PANDAS_PYTHON3)
-  papiary_add_command(formats/the_manuals_pandas_recipe_works
-    COMMAND "${PANDAS_PYTHON3}" "${CMAKE_CURRENT_SOURCE_DIR}/pandas_recipe.py" $<TARGET_FILE:write_sample>)
-else()
-  papiary_add_skip(formats/the_manuals_pandas_recipe_works "no python3")
-endif()
+papiary_add_python_command(formats/the_manuals_pandas_recipe_works
+  PYTHON "${PANDAS_PYTHON3}" COMMAND pandas_recipe.py $<TARGET_FILE:write_sample>)
 
 if("examples" IN_LIST PAPIARY_TESTS)
   papiary_add_command(examples/report
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/use-example" $<TARGET_FILE:report>)
-  if(PYTHON3)
-    papiary_add_command(examples/report_gate
-      COMMAND "${PYTHON3}" "${CMAKE_CURRENT_SOURCE_DIR}/gate.py" $<TARGET_FILE:report>)
-  else()
-    papiary_add_skip(examples/report_gate "no python3")
-  endif()
+  papiary_add_python_command(examples/report_gate COMMAND gate.py $<TARGET_FILE:report>)
 endif()

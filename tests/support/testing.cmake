@@ -52,6 +52,23 @@ function(papiary_add_skip name reason)
   papiary_add_command(${name} COMMAND sh -c "echo SKIPPED: ${reason} && exit 77")
 endfunction()
 
+# papiary_add_python_command(<name> [PYTHON <interpreter>] COMMAND <script> <argument>...)
+# A script of the current folder as one test, which is skipped where there is no Python.
+function(papiary_add_python_command name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" PYTHON COMMAND)
+  if(NOT DEFINED arg_PYTHON)
+    find_program(PYTHON3 python3)
+    set(arg_PYTHON "${PYTHON3}")
+  endif()
+  if(arg_PYTHON)
+    list(POP_FRONT arg_COMMAND script)
+    papiary_add_command(${name}
+      COMMAND "${arg_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/${script}" ${arg_COMMAND})
+  else()
+    papiary_add_skip(${name} "no python3")
+  endif()
+endfunction()
+
 # papiary_add_mpi_command(<name> RANKS <n> COMMAND <target> <argument>...)
 # The same under mpiexec.
 function(papiary_add_mpi_command name)

@@ -17,6 +17,11 @@ namespace papiary::detail {
 
 [[gnu::noinline]] inline std::string decimal(long long number) { return std::to_string(number); }
 
+/// An empty item adds nothing, not even a separator.
+inline void add_to_list(std::string& list, std::string_view separator, std::string_view item) {
+  if (!item.empty()) list += concat({list.empty() ? "" : separator, item});
+}
+
 inline std::string_view trimmed(std::string_view text) noexcept {
   constexpr std::string_view blanks = " \t\r\n\v\f";
   const auto first = text.find_first_not_of(blanks);

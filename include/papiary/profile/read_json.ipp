@@ -166,7 +166,7 @@ class Value {
     std::string names;
     for (const Enum choice : choices) {
       if (text() == text_of(choice)) return choice;
-      names += concat({names.empty() ? "" : " or ", text_of(choice)});
+      add_to_list(names, " or ", text_of(choice));
     }
     fail({"must be ", names});
   }

@@ -28,12 +28,15 @@ inline Report as_rank(const Report& local, int rank) {
   if (threads.run_time) data.run_time = of_rank(threads.run_time->sum);
   if (threads.mpi_share) data.mpi_share = of_rank(threads.mpi_share->sum);
   for (Problem& problem : data.problems) problem = {problem.message, rank, 1};
-  for (Statistics& column : data.extras) column.resize(data.regions.size());
   for (std::size_t row = 0; row < data.regions.size(); ++row) {
     for (std::size_t metric = 0; metric < data.metrics.size(); ++metric) {
       data.regions[row].statistics[metric] = of_rank(total_of(threads, row, metric));
     }
-    for (std::size_t extra = 0; extra < extra_count; ++extra) {
+  }
+  for (std::size_t extra = 0; extra < extra_count; ++extra) {
+    if (lacks_extra(threads, extra)) continue;
+    data.extras[extra].resize(data.regions.size());
+    for (std::size_t row = 0; row < data.regions.size(); ++row) {
       data.extras[extra][row] = of_rank(total_of(threads, row, column_of_extra(threads, extra)));
     }
   }

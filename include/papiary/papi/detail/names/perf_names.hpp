@@ -88,7 +88,7 @@ inline std::string spell_qualifier(const Call& call, std::string_view event,
       }
       return concat({":", name, lacks_value ? "=1" : typed.substr(key.size())});
     }
-    known += concat({known.empty() ? "" : ", ", name});
+    add_to_list(known, ", ", name);
   }
   call.fail(PapiErrc::bad_qualifier, {event, " has no qualifier \"", key, "\". It has: ", known});
 }

@@ -3,6 +3,7 @@
 // Finding an event in a list by a name as it was typed.
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,9 +13,9 @@
 
 namespace papiary::detail {
 
-inline std::string listed(const std::vector<Event>& events) {
+inline std::string listed(std::span<const Event> events) {
   std::string names;
-  for (const Event& event : events) names += concat({names.empty() ? "" : ", ", event.name()});
+  for (const Event& event : events) add_to_list(names, ", ", event.name());
   return events.empty() ? "(none)" : names;
 }
 

@@ -34,7 +34,7 @@ class RunningSet {
   [[nodiscard]] std::string description() const {
     std::string text = users_.empty() ? handle_->recipe().description() : "";
     for (const SetReader* const user : users_) {
-      text += concat({text.empty() ? "" : " and ", user->recipe().description()});
+      add_to_list(text, " and ", user->recipe().description());
     }
     return text;
   }

@@ -14,10 +14,6 @@
 
 namespace papiary::detail {
 
-inline void add_to_list(std::string& list, std::string_view separator, std::string_view item) {
-  if (!item.empty()) list += concat({list.empty() ? "" : separator, item});
-}
-
 inline std::string participant(const ReportData& data, int number) {
   return concat({is_reduced(data) ? "rank " : "thread ", decimal(number)});
 }

@@ -110,7 +110,7 @@ class TreeView {
   void add_extras(ExtraPlace place) {
     for (std::size_t extra = 0; extra < extra_count; ++extra) {
       const ExtraColumn& column = extra_columns[extra];
-      const bool absent = column.source != ExtraSource::thread_times && data_.extras[extra].empty();
+      const bool absent = lacks_extra(data_, extra);
       if (column.place != place || absent) continue;
       add({std::string{column.title}, std::string{column.subtitle}}, [&](std::size_t row) {
         const std::optional<double> value = shown_of(data_, row, column_of_extra(data_, extra));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include "papiary/annotate.hpp"
@@ -21,19 +22,21 @@ namespace papiary::detail {
 }
 
 // The median, since a first visit or an interrupt makes one sample far larger than the rest.
-inline double median_step(std::vector<double> totals) {
-  for (std::size_t i = totals.size() - 1; i > 0; --i) totals[i] -= totals[i - 1];
-  std::ranges::sort(totals);
-  return std::max(0.0, totals[totals.size() / 2]);
+inline double median_of(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  return std::max(0.0, samples[samples.size() / 2]);
 }
 
-// Appends the last of `totals` plus the nanoseconds that `step` takes.
+inline double median_step(std::vector<double> totals) {
+  for (std::size_t i = totals.size() - 1; i > 0; --i) totals[i] -= totals[i - 1];
+  return median_of(std::move(totals));
+}
+
 template <class Step>
-void add_time_of(Step step, std::vector<double>& totals) {
+double nanoseconds_taken(Step step) {
   const long long start = nanoseconds_of(CLOCK_MONOTONIC);
   step();
-  const auto took = static_cast<double>(nanoseconds_of(CLOCK_MONOTONIC) - start);
-  totals.push_back(totals.empty() ? took : totals.back() + took);
+  return static_cast<double>(nanoseconds_of(CLOCK_MONOTONIC) - start);
 }
 
 // Call this while only the thread's own events count: other events can be slow to read.
@@ -54,8 +57,9 @@ inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
   };
   for (int round = 0; round < rounds; ++round) {
     const ProfilerMarker marker = marker_of(&profiler);
-    add_time_of([&] { visit_calibration_regions(marker); }, visiting);
-    add_time_of([&] { enter_mpi_call(marker, "timed", MpiRole::polls).end({}); }, timing);
+    visiting.push_back(nanoseconds_taken([&] { visit_calibration_regions(marker); }));
+    timing.push_back(
+        nanoseconds_taken([&] { enter_mpi_call(marker, "timed", MpiRole::polls).end({}); }));
     if (log.out_of_memory) throw std::bad_alloc{};
     const Node& first = *log.root().next;
     record(first, empty);
@@ -67,8 +71,8 @@ inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
   });
 
   constexpr double visits_in_a_round = 3;
-  plan.visit_nanoseconds = median_step(visiting) / visits_in_a_round;
-  plan.timed_call_nanoseconds = median_step(timing);
+  plan.visit_nanoseconds = median_of(visiting) / visits_in_a_round;
+  plan.timed_call_nanoseconds = median_of(timing);
   for (std::size_t i = 0; i < slots; ++i) {
     if (!plan.has_overhead(i) || (plan.slots[i].group & tally.groups) == 0 ||
         plan.slots[i].always_zero)

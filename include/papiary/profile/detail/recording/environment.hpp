@@ -32,12 +32,14 @@ inline std::vector<std::string> events_in_environment(std::source_location where
   return names;
 }
 
+inline bool means_off(std::string_view word) noexcept {
+  const auto is = [&](std::string_view off) { return same_ignoring_case(word, off); };
+  return is("0") || is("off") || is("no") || is("false");
+}
+
 inline bool multiplex_in_environment() {
   const std::vector<ListEntry> entries = split_list(Name{std::getenv("PAPI_MULTIPLEX")}.text());
-  const auto says = [&](std::string_view word) {
-    return same_ignoring_case(entries.front().text, word);
-  };
-  return !entries.empty() && !says("0") && !says("off") && !says("no") && !says("false");
+  return !entries.empty() && !means_off(entries.front().text);
 }
 
 struct Switch {
@@ -48,11 +50,10 @@ struct Switch {
 inline Switch switch_in_environment(const char* variable) {
   const std::string_view value = Name{std::getenv(variable)}.text();
   const std::vector<ListEntry> entries = split_list(value);
-  const auto says = [&](std::string_view word) {
-    return entries.size() == 1 && same_ignoring_case(trimmed(entries.front().text), word);
-  };
-  if (says("1") || says("on") || says("yes") || says("true")) return {.on = true};
-  if (entries.empty() || says("0") || says("off") || says("no") || says("false")) return {};
+  const std::string_view word = entries.size() == 1 ? trimmed(entries.front().text) : "";
+  const auto is = [&](std::string_view on) { return same_ignoring_case(word, on); };
+  if (is("1") || is("on") || is("yes") || is("true")) return {.on = true};
+  if (entries.empty() || means_off(word)) return {};
   return {.problem = concat({variable, " is 1, on, yes or true, or else 0, off, no or false. \"",
                              trimmed(value), "\" is ignored"})};
 }

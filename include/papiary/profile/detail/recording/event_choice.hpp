@@ -87,7 +87,7 @@ class EventChoice {
       for (const char* const name : names) {
         try {
           add(name);
-          chosen += concat({chosen.empty() ? "" : ", ", name});
+          add_to_list(chosen, ", ", name);
         } catch (const PapiError& error) {
           failure = cannot_count(name, error);
         }

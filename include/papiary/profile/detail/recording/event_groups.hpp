@@ -121,7 +121,7 @@ void choose_group(const Site& site, std::string_view group, std::vector<std::str
         lacking.clear();
         problems.emplace_back();
       }
-      lacking += concat({lacking.empty() ? "" : ", ", ratio.name});
+      add_to_list(lacking, ", ", ratio.name);
       problems.back() =
           concat({"the group ", ratio.group, " cannot give ", lacking, ": ", reason_of(error)});
     }

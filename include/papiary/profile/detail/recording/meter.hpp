@@ -18,16 +18,11 @@
 #endif
 
 #include "papiary/detail/clock.hpp"
+#include "papiary/papi/detail/names/position.hpp"
 #include "papiary/papi/probe.hpp"
 #include "papiary/profile/detail/recording/plan.hpp"
 
 namespace papiary::detail {
-
-inline std::string joined_names(std::span<const Event> events) {
-  std::string names;
-  for (const Event& event : events) names += concat({names.empty() ? "" : ", ", event.name()});
-  return names;
-}
 
 inline std::string cannot_count(std::string_view what, const PapiError& error) {
   return concat({"could not count ", what, ": ", reason_of(error)});
@@ -196,7 +191,7 @@ class Meter {
 
   void note(std::size_t i, const PapiError& error) {
     const Lock lock;
-    problems_.insert(cannot_count(joined_names(plan_.groups[i].model->events()), error));
+    problems_.insert(cannot_count(listed(plan_.groups[i].model->events()), error));
   }
 
   const UserSet* plain_set_ = nullptr;

@@ -34,7 +34,7 @@ inline std::string unreached_modules() {
   std::string files;
   for_each_own_marker([&](const Module& module, const Marker*& own) {
     if (__atomic_load_n(&own, __ATOMIC_ACQUIRE) != nullptr || files.ends_with(module.file)) return;
-    files += concat({files.empty() ? "" : ", ", module.file});
+    add_to_list(files, ", ", module.file);
   });
   if (files.empty()) return files;
   return concat({"the regions of ", files,

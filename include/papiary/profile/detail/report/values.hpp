@@ -88,6 +88,11 @@ inline std::optional<Statistic> load_of(const ReportData& data, std::size_t row)
   return cpu ? cpu : data.regions[row].statistics[time_metric];
 }
 
+// Whether no region has a value in the extra column. The threads' times are computed, not stored.
+inline bool lacks_extra(const ReportData& data, std::size_t extra) noexcept {
+  return extra_columns[extra].source != ExtraSource::thread_times && data.extras[extra].empty();
+}
+
 inline std::optional<Statistic> statistic_of(const ReportData& data, std::size_t row,
                                              std::size_t column) {
   const ExtraColumn* const extra = extra_at(data, column);

@@ -52,8 +52,7 @@ inline void note_costly_measuring(ReportBuilder& builder, const Plan& plan, Meas
     *dearest = 0;
   }
   std::string names;
-  for (const std::string& path : paths)
-    names += concat({names.empty() ? "\"" : ", \"", path, "\""});
+  for (const std::string& path : paths) add_to_list(names, ", ", concat({"\"", path, "\""}));
   builder.add_note(concat(
       {"Warning: measuring took over 5% of the run, above all in ", names,
        ". Mark fewer and longer visits", plan.groups.empty() ? "" : ", or count fewer events",
