@@ -11,6 +11,11 @@ BOOST_AUTO_TEST_SUITE(guest, *papiary::test::needs_perf_event())
 using namespace papiary;
 using namespace papiary::test;
 
+// Where PAPI 7.0 finds uncore counters, as on a Xeon, a restart crashes it, in a C program too.
+struct Restartable {
+  Restartable() { library::disable_component("perf_event_uncore"); }
+};
+
 void restart_papi() {
   PAPI_shutdown();
   BOOST_REQUIRE(PAPI_library_init(PAPI_VER_CURRENT) == PAPI_VER_CURRENT);
@@ -23,7 +28,7 @@ std::vector<int> many_raw_sets() {
   return sets;
 }
 
-BOOST_AUTO_TEST_CASE(a_stopped_set_counts_right_after_the_hosts_restart_of_papi) {
+BOOST_FIXTURE_TEST_CASE(a_stopped_set_counts_right_after_the_hosts_restart_of_papi, Restartable) {
   EventSet set{major_faults, faults};
   for (int restart = 0; restart < 3; ++restart) {
     BOOST_TEST(about(set.measure(touching(500))[faults], 500));
@@ -33,7 +38,8 @@ BOOST_AUTO_TEST_CASE(a_stopped_set_counts_right_after_the_hosts_restart_of_papi)
   BOOST_TEST(about(set.measure(touching(500))[minor_faults], 500));
 }
 
-BOOST_AUTO_TEST_CASE(a_running_set_never_reads_or_stops_the_hosts_new_sets, *needs_papi()) {
+BOOST_FIXTURE_TEST_CASE(a_running_set_never_reads_or_stops_the_hosts_new_sets, Restartable,
+                        *needs_papi()) {
   EventSet set{major_faults};
   set.start();
   restart_papi();
@@ -53,7 +59,7 @@ BOOST_AUTO_TEST_CASE(a_running_set_never_reads_or_stops_the_hosts_new_sets, *nee
   BOOST_TEST(set.measure(touching(500))[0] == 0);
 }
 
-BOOST_AUTO_TEST_CASE(a_run_that_a_restart_cuts_short_is_an_error) {
+BOOST_FIXTURE_TEST_CASE(a_run_that_a_restart_cuts_short_is_an_error, Restartable) {
   EventSet set{faults};
   set.start();
   restart_papi();
@@ -62,7 +68,8 @@ BOOST_AUTO_TEST_CASE(a_run_that_a_restart_cuts_short_is_an_error) {
   BOOST_TEST(about(set.measure(touching(500))[0], 500));
 }
 
-BOOST_AUTO_TEST_CASE(the_hosts_new_sets_outlive_those_from_before_its_restart, *needs_papi()) {
+BOOST_FIXTURE_TEST_CASE(the_hosts_new_sets_outlive_those_from_before_its_restart, Restartable,
+                        *needs_papi()) {
   std::optional<EventSet> stopped{{task_clock}};
   std::optional<EventSet> running{{major_faults}};
   running->start();
@@ -73,7 +80,7 @@ BOOST_AUTO_TEST_CASE(the_hosts_new_sets_outlive_those_from_before_its_restart, *
   for (const int own : theirs) BOOST_TEST(about(raw_count(own, 300), 300));
 }
 
-BOOST_AUTO_TEST_CASE(a_thread_that_papi_would_crash_on_after_a_restart_is_refused) {
+BOOST_FIXTURE_TEST_CASE(a_thread_that_papi_would_crash_on_after_a_restart_is_refused, Restartable) {
   EventSet set{faults};
   set.measure([] {});
   on_another_thread([] {
