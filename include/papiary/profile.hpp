@@ -12,6 +12,7 @@
 #include "papiary/profile/folded.hpp"
 #include "papiary/profile/html.hpp"
 #include "papiary/profile/json.hpp"
+#include "papiary/profile/merge.hpp"
 #include "papiary/profile/profile_program.hpp"
 #include "papiary/profile/profiler.hpp"
 #include "papiary/profile/profiler_options.hpp"

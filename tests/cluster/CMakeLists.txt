@@ -62,6 +62,13 @@ foreach(cases IN ITEMS Program Job)
     $<TARGET_FILE:marked_plugin> $<TARGET_FILE:other_tool> "${MPIEXEC_EXECUTABLE}" ${cases})
 endforeach()
 
+add_executable(lost_reports lost_reports.cpp)
+target_link_libraries(lost_reports PRIVATE mpi_wrappers papiary_test_heap)
+foreach(cases IN ITEMS Names Ends Killed Jobs)
+  papiary_add_python_command(lost_reports/${cases}
+    COMMAND lost_reports.py $<TARGET_FILE:lost_reports> "${MPIEXEC_EXECUTABLE}" ${cases})
+endforeach()
+
 papiary_compile_command(compile mpi_wrappers)
 papiary_add_python_command(mpi_table
   COMMAND mpi_table.py "${CMAKE_NM}" $<TARGET_FILE:wrappers_library> ${compile})

@@ -5,6 +5,7 @@
 
 #include "cluster/helpers.hpp"
 #include "papiary/cluster/detail/reduce_on.hpp"
+#include "papiary/profile/merge.hpp"
 #include "support/heap.hpp"
 
 BOOST_AUTO_TEST_SUITE(reduce_merge)
@@ -89,6 +90,15 @@ BOOST_AUTO_TEST_CASE(every_rank_gets_what_a_serial_merge_gives) {
   BOOST_TEST((all.problems() == problems));
 }
 
+BOOST_AUTO_TEST_CASE(merge_gives_the_same_without_mpi) {
+  std::vector<Report> ranks(static_cast<std::size_t>(size_of()));
+  for (int rank = 0; Report & report : ranks) report = random_report(rank++);
+  const Report reduced = reduce(random_report(rank_in()), MPI_COMM_WORLD);
+  const Report merged = merge(ranks);
+  BOOST_TEST((merged.metrics() == reduced.metrics() && merged.regions() == reduced.regions()));
+  BOOST_TEST((merged.problems() == reduced.problems() && merged.participants() == size_of()));
+}
+
 BOOST_AUTO_TEST_CASE(an_event_of_the_node_sums_once_for_each_node) {
   const auto nodes_of_three = [](MPI_Comm comm, MPI_Comm* node) {
     return MPI_Comm_split(comm, rank_in(comm) / 3, 0, node);
@@ -157,7 +167,7 @@ BOOST_AUTO_TEST_CASE(a_parent_that_is_partial_on_one_rank_is_partial_for_the_job
 BOOST_AUTO_TEST_CASE(a_derived_metric_is_not_added_up) {
   const Report mine = derive(Report{}, {.name = "one", .compute = [](auto) { return 1; }});
   const auto error = thrown_by<CollectiveError>([&] { return reduce(mine, MPI_COMM_WORLD); });
-  BOOST_TEST(says(error, "derive after reduce"));
+  BOOST_TEST(says(error, "derive afterwards"));
 }
 
 BOOST_AUTO_TEST_CASE(no_ranks_memory_grows_with_the_number_of_ranks) {

@@ -1,51 +1,20 @@
 """Usage: whole_run.py WHOLE_RUN PLUGIN OTHER_TOOL MPIEXEC CASES
 Runs the scenarios of whole_run.cpp as a job script would, and reads what they report."""
 
-import json
-import os
-import pathlib
-import subprocess
 import sys
-import tempfile
-import unittest
+
+from runs import LAUNCH, OUTSIDE, RunCase, run_cases
 
 PROGRAM, PLUGIN, OTHER_TOOL, MPIEXEC, CASES = sys.argv[1:]
-LAUNCH = pathlib.Path(__file__).parent.parent / "support" / "launch"
-FAULTS = "perf::PAGE-FAULTS"
-OUTSIDE = "(outside regions)"
 
 
-class Case(unittest.TestCase):
-    def setUp(self):
-        scratch = tempfile.TemporaryDirectory()
-        self.addCleanup(scratch.cleanup)
-        self.folder = pathlib.Path(scratch.name)
-
+class Case(RunCase):
     def run_scenario(self, scenario, report, events="page-faults", status=0, rank=(PROGRAM,)):
-        environment = {**os.environ, "PAPI_EVENTS": events, "PAPIARY_REPORT": report}
         if scenario != "job_before_init" and scenario.startswith("job"):
             command = [LAUNCH, MPIEXEC, "2", *rank, scenario, PLUGIN]
         else:
             command = [PROGRAM, scenario, PLUGIN]
-        done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True,
-                              text=True, timeout=60, check=False)
-        self.assertEqual(done.returncode, status, done.stderr)
-        return done
-
-    def files(self):
-        return sorted(path.name for path in self.folder.iterdir())
-
-    def read(self, name="r.json"):
-        """The statistics, by path and metric."""
-        report = json.loads((self.folder / name).read_text())
-        names = [metric["name"] for metric in report["metrics"]]
-        return {"/".join(region["path"]): dict(zip(names, region["statistics"]))
-                for region in report["regions"]}, report
-
-    def assert_faults(self, region, expected):
-        if FAULTS not in region:
-            self.skipTest("PAPI has disabled perf_event")
-        self.assertTrue(expected <= region[FAULTS]["sum"] < expected * 1.3, region[FAULTS])
+        return self.finish(self.start(command, {"PAPI_EVENTS": events, "PAPIARY_REPORT": report}), status)
 
     def assert_starts_at_the_reset(self, scenario, ranks):
         self.run_scenario(scenario, "r.json")
@@ -79,8 +48,9 @@ class Program(Case):
         self.assertIn("Profile of", self.run_scenario("plain", "").stderr)
 
     def test_off_says_and_writes_nothing(self):
-        done = self.run_scenario("plain", " Off ", events="NO_SUCH_EVENT")
-        self.assertEqual((done.stdout, done.stderr, self.files()), ("", "", []))
+        for word in [" Off ", "0", "NONE", "no", "False\r\n"]:
+            done = self.run_scenario("plain", word, events="NO_SUCH_EVENT")
+            self.assertEqual((done.stdout, done.stderr, self.files()), ("", "", []))
 
     def test_the_list_is_taken_as_people_type_it(self):
         done = self.run_scenario("plain", '"STDOUT  a.JSON\tb.csv;my run.txt , d.folded e.html"\r\n')
@@ -174,8 +144,4 @@ class Job(Case):
         self.assertIn("MPI_Init has not been called", self.run_scenario("job_before_init", "").stderr)
 
 
-result = unittest.main(argv=[sys.argv[0], CASES], exit=False).result
-if result.wasSuccessful() and result.skipped:
-    print("SKIPPED:", result.skipped[0][1])
-    sys.exit(77)
-sys.exit(not result.wasSuccessful())
+run_cases(CASES)

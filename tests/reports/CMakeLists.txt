@@ -2,7 +2,8 @@
 
 add_compile_options(-O0)
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-papiary_add_tests(reports_tests SOURCES ${sources} LIBRARIES papiary::json papiary::compiled_papi)
+papiary_add_tests(reports_tests SOURCES ${sources}
+  LIBRARIES papiary::json papiary::compiled_papi papiary_test_heap)
 target_compile_definitions(reports_tests PRIVATE
   "STORED_REPORTS=\"${PROJECT_SOURCE_DIR}/tests/compatibility\"")
 

@@ -10,7 +10,7 @@ using papiary::test::heap;
 
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
   ++heap.allocations;
-  void* const memory = heap.exhausted ? nullptr : std::malloc(size);
+  void* const memory = heap.exhausted || size > heap.largest_allowed ? nullptr : std::malloc(size);
   heap.bytes += static_cast<long long>(malloc_usable_size(memory));
   heap.peak_bytes = std::max(heap.peak_bytes, heap.bytes);
   return memory;

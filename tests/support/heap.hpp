@@ -2,6 +2,8 @@
 
 // What this thread has asked of operator new, in a program that links papiary_test_heap.
 
+#include <cstddef>
+#include <cstdint>
 #include <utility>
 
 namespace papiary::test {
@@ -11,6 +13,7 @@ struct Heap {
   long long bytes = 0;
   long long peak_bytes = 0;
   bool exhausted = false;  // While it is set, every allocation fails.
+  std::size_t largest_allowed = SIZE_MAX;
 };
 
 inline constinit thread_local Heap heap;

@@ -4,6 +4,7 @@
 
 #include <exception>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "papiary/cluster/reduce.hpp"
@@ -34,21 +35,42 @@ inline int report_in_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/,
   int rank = 0;
   MPI_Comm_rank(comm, &rank);
 
+  SigtermWatch::get().wait_while_dying();
+
   // A rank that has nothing to give still takes part in the reduction.
   Report report;
   survive("this rank is missing from the report", [&] {
     if (run != nullptr) report = run->report();
   });
   if (run != nullptr) run->reporter = WholeRun::Reporter::nobody;
+  // For partial reports alone: a rank may wait here for one that hangs.
+  const Region waiting = region("MPI_Finalize");
+  bool reduced = false;
   try {
     report = reduce(report, comm);
+    reduced = true;
   } catch (const std::exception&) {
     if (rank == 0) survive("the report is that of rank 0 alone", [&] { throw; });
   }
-  if (rank == 0 && run != nullptr)
-    survive("there is no report", [&] { run->destinations().write(report); });
+  int filed = rank == 0 && run != nullptr && run->destinations.write(report) && reduced ? 1 : 0;
+  // A job may be killed while rank 0 writes, so the other ranks' partial reports stay until then.
+  MPI_Bcast(&filed, 1, MPI_INT, 0, comm);
+  if (run != nullptr) run->stop_saving(filed != 0);
   MPI_Comm_free(&comm);
   return MPI_SUCCESS;
+}
+
+inline JobRank place_in(MPI_Comm comm, std::source_location where) {
+  JobRank place;
+  check_mpi(MPI_Comm_rank(comm, &place.rank), "MPI_Comm_rank", where);
+  check_mpi(MPI_Comm_size(comm, &place.size), "MPI_Comm_size", where);
+  return place;
+}
+
+// A program that has started MPI through sessions has no world, but its launcher knows of one.
+inline Author author_for(JobRank place, std::source_location where) {
+  const JobRank world = mpi_running() ? place_in(MPI_COMM_WORLD, where) : rank_in_environment();
+  return {world.rank, place.size >= world.size};
 }
 
 // Rank 0's environment decides, since a launcher may pass the environment on to some ranks only.
@@ -56,16 +78,32 @@ inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source
   require_intracommunicator(comm, "profile_job", where);
   if (std::exchange(job().has_started, true)) return;
   const OwnMpiCalls own_calls;
-  int rank = 0;
-  check_mpi(MPI_Comm_rank(comm, &rank), "MPI_Comm_rank", where);
+  const JobRank place = place_in(comm, where);
   WholeRun* run = own_whole_run();
   Destinations destinations;
-  if (rank == 0 && run == nullptr) {
-    survive("PAPIARY_REPORT is ignored", [&] { destinations = Destinations::from_environment(); });
+  struct {
+    bool off = false;
+    SaveOptions saves;
+  } chosen;
+  std::string stem;
+  std::string run_id;
+  if (place.rank == 0) {
+    survive("PAPIARY_REPORT is ignored", [&] {
+      const Author author = author_for(place, where);
+      if (run != nullptr) run->destinations.set_author(author);
+      destinations = run != nullptr ? run->destinations : Destinations::from_environment(author);
+      chosen.off = destinations.off();
+      if (chosen.off) return;
+      stem = destinations.stem();
+      chosen.saves =
+          run != nullptr ? run->save_options : SaveOptions::from_environment(!stem.empty());
+      run_id = concat({decimal(nanoseconds_of(CLOCK_REALTIME) / 1000), "-", decimal(getpid())});
+    });
   }
-  int off = destinations.off() ? 1 : 0;
-  check_mpi(MPI_Bcast(&off, 1, MPI_INT, 0, comm), "MPI_Bcast", where);
-  if (off != 0) return;
+  check_mpi(MPI_Bcast(&chosen, sizeof chosen, MPI_BYTE, 0, comm), "MPI_Bcast", where);
+  if (chosen.off) return;
+  stem = broadcast(stem, 0, comm, where);
+  run_id = broadcast(run_id, 0, comm, where);
 
   MPI_Comm own = MPI_COMM_NULL;
   int key = 0;
@@ -76,9 +114,13 @@ inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source
             where);
   check_mpi(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr), where);
   MPI_Comm_free_keyval(&key);
-  if (run == nullptr)
-    run = &start_whole_run(Lock{}, std::move(destinations), options, rank == 0, where);
+  if (run == nullptr) {
+    run = &start_whole_run(Lock{}, std::move(destinations), chosen.saves, options, place.rank == 0,
+                           where);
+  }
   run->reporter = WholeRun::Reporter::finalize;
+  run->save_options = chosen.saves;
+  run->start_saving(stem, {place, run_id});
 }
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "papiary/detail/abort_hook.hpp"
 #include "papiary/mpi/detail/hang_watch.hpp"
 #include "papiary/mpi/detail/last_words.hpp"
 #include "papiary/mpi/detail/refuse.hpp"
@@ -17,6 +18,7 @@ namespace papiary {
 PAPIARY_DETAIL_INLINE void abort_job(const std::exception_ptr& error) noexcept {
   const int rank = detail::world_rank();
   detail::print_last_words(rank, error, error ? nullptr : "the job was ended without an exception");
+  detail::save_before_abort("saved in abort_job");
 
   // The error's own code will not do as the status: only its low byte survives, and may be 0.
   if (rank >= 0) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);

@@ -90,6 +90,14 @@ inline Match matched_column(const Matching& both, const Site& site, std::string_
                                  name, "\". Both have ", common});
 }
 
+// A run that was cut short would pass for a faster one.
+inline void require_whole_run(const Site& site, const Report& report, std::string_view which) {
+  const std::string_view why = fact_of(data_of(report), fact::partial);
+  if (why.empty()) return;
+  site.fail(PapiErrc::invalid_argument,
+            {"the ", which, " report is partial (", printable(why), "), so it cannot be judged"});
+}
+
 inline std::vector<std::vector<std::string>> unmatched(const Report& report,
                                                        const std::vector<bool>& kept) {
   std::vector<std::vector<std::string>> paths;
@@ -152,6 +160,8 @@ PAPIARY_DETAIL_INLINE std::vector<MetricChange> Comparison::regressions(Name met
     site.fail(PapiErrc::invalid_argument,
               {"the threshold must be 0 or more, and the least share from 0 to 1"});
   }
+  detail::require_whole_run(site, both_.before, "earlier");
+  detail::require_whole_run(site, both_.after, "later");
   const detail::Match column = detail::matched_column(both_, site, metric.text());
   const detail::ReportData& data = detail::data_of(both_.after);
   const bool adds_up = column.after != detail::calls_metric && column.after < data.metrics.size() &&

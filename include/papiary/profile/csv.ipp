@@ -71,7 +71,7 @@ struct Record {
 
 class Writer {
  public:
-  Writer(Output& out, const Report& report) : out_{out}, report_{report} {}
+  Writer(Output& out, const Report& report) : out_{out}, data_{data_of(report)} {}
 
   void write_values() const {
     std::vector<std::string> names;
@@ -98,9 +98,10 @@ class Writer {
   void write_run() const {
     for (const auto& [name, value] : data_.facts) write_text("fact", text(name), value);
     for (const auto& [name, value] : data_.labels) write_text("label", text(name), value);
-    if (data_.run_time) write({"run", "", text("run_time"), statistic_cells(data_.run_time)});
-    if (const auto share = report_.mpi_share())
-      write({"run", "", text("mpi_share"), statistic_cells(share)});
+    for (const auto& [name, member] : run_statistics) {
+      if (const auto statistic = stated(data_, member))
+        write({"run", "", text(name), statistic_cells(statistic)});
+    }
   }
 
   void write_extras() const {
@@ -140,8 +141,7 @@ class Writer {
   }
 
   Output& out_;
-  const Report& report_;
-  const ReportData& data_ = data_of(report_);
+  const ReportData& data_;
   std::string version_ = number(report_format_version);
   std::string job_ = cells({number(data_.participants), text_of(data_.over)});
 };

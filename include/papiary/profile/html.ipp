@@ -72,15 +72,21 @@ inline void write_run(Output& out, const Report& report, const Shares& shares) {
   const std::string title =
       text(program == data.facts.end() ? heading(data)
                                        : printable(program->second) + ": " + heading(data));
-  out.write({"<title>", title, "</title>\n<h1>", title, "</h1>\n<dl>\n"});
+  out.write({"<title>", title, "</title>\n<h1>", title, "</h1>\n"});
+  for (const std::string& remark : partial_remarks(data))
+    out.write({"<p class=\"problems\">", text(remark), "</p>\n"});
+  out.write({"<dl>\n"});
   for (const Texts* const texts : {&data.labels, &data.facts}) {
     for (const auto& [name, value] : *texts) {
+      if (texts == &data.facts && (name == fact::partial || name.starts_with(fact::position)))
+        continue;
       out.write({"<div><dt>", text(printable(name)), "</dt><dd>", text(printable(value)),
                  "</dd></div>\n"});
     }
   }
   out.write({"</dl>\n"});
-  for (const std::string& remark : {run_remark(data, shares), mpi_remark(report)}) {
+  for (const std::string& remark :
+       {run_remark(data, shares), memory_remark(data), mpi_remark(report)}) {
     if (!remark.empty()) out.write({"<p>", remark, "</p>\n"});
   }
 }

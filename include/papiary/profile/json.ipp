@@ -87,15 +87,14 @@ inline void write_run(Output& out, const Report& report) {
     }
     out.write({"}"});
   };
-  const auto write = [&](std::string_view key, const std::optional<Statistic>& statistic) {
-    if (!statistic) return;
-    out.write({",\n  \"", key, "\": "});
-    write_statistic(out, statistic);
-  };
   write_texts("facts", data_of(report).facts);
   write_texts("labels", data_of(report).labels);
-  write("run_time", report.run_time());
-  write("mpi_share", report.mpi_share());
+  for (const auto& [name, member] : run_statistics) {
+    const std::optional<Statistic> statistic = stated(data_of(report), member);
+    if (!statistic) continue;
+    out.write({",\n  \"", name, "\": "});
+    write_statistic(out, statistic);
+  }
 }
 
 }  // namespace detail::json

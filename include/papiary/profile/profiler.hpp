@@ -18,9 +18,14 @@
 
 namespace papiary {
 
+class Profiler;
+
 namespace detail {
 struct Plan;
-}
+
+// For a thread that enters no regions: every thread's open visits count, by the clock alone.
+Report report_of_unfinished_run(const Profiler& profiler);
+}  // namespace detail
 
 /// Measures calls, wall time and events in nested regions, on any thread.
 ///
@@ -99,6 +104,8 @@ class Profiler {
   AnnotationGuard collect_annotations() const;
 
  private:
+  friend Report detail::report_of_unfinished_run(const Profiler& profiler);
+
   explicit Profiler(detail::ProfilerState* state) noexcept;
 
   static Profiler counting(const std::vector<std::string>& events, const ProfilerOptions& options,

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "papiary/papi/event_list.hpp"
@@ -39,6 +40,7 @@ PAPIARY_DETAIL_INLINE Profiler::~Profiler() {
 }
 
 PAPIARY_DETAIL_INLINE Profiler Profiler::from_environment(ProfilerOptions options, Where where) {
+  const detail::HighDescriptors high;
   std::vector<std::string> events = detail::events_in_environment(where);
   if (detail::multiplex_in_environment() && options.multiplex == Multiplex::off) {
     options.multiplex = Multiplex::kernel;
@@ -66,9 +68,17 @@ PAPIARY_DETAIL_INLINE Report Profiler::report() const {
 PAPIARY_DETAIL_INLINE Report Profiler::report_so_far() const {
   detail::ThreadLog* const log = detail::find_log(marker_.state);
   if (log == nullptr) return report();
-  detail::OpenVisits visits;
-  log->with_recorder([&](detail::Recorder& recorder) { visits = recorder.so_far(); });
-  return detail::summarise(log->profiler(), log, visits);
+  detail::Unended unended{log};
+  if (!log->is_interrupted())
+    log->with_recorder([&](detail::Recorder& recorder) { unended.read = recorder.so_far(); });
+  return detail::summarise(log->profiler(), unended);
+}
+
+PAPIARY_DETAIL_INLINE Report detail::report_of_unfinished_run(const Profiler& profiler) {
+  ProfilerState* const state = profiler.marker_.state;
+  if (state == nullptr) return {};
+  state->take_for_saver(Lock{});
+  return summarise(*state, {.of_all_threads = true});
 }
 
 PAPIARY_DETAIL_INLINE void Profiler::reset() const noexcept {
@@ -81,11 +91,14 @@ PAPIARY_DETAIL_INLINE AnnotationGuard Profiler::collect_annotations() const {
 
 PAPIARY_DETAIL_INLINE Profiler Profiler::counting(const std::vector<std::string>& events,
                                                   const ProfilerOptions& options, Where where) {
+  std::optional<detail::HighDescriptors> high;
+  if (!events.empty()) high.emplace();
   return start(detail::EventChoice{options, where}.of(events), options.skip_unavailable);
 }
 
 PAPIARY_DETAIL_INLINE Profiler Profiler::start(detail::Plan plan, bool carry_on) {
   using OnRefusal = detail::Meter::OnRefusal;
+  if (!plan.groups.empty()) plan.canary = std::make_unique<detail::Canary>();
   const auto state =
       std::make_shared<detail::ProfilerState>(std::move(plan), detail::visit_functions);
   state->held_by_profiler = state;

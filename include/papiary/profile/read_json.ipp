@@ -313,8 +313,8 @@ inline Report read_json(std::istream& stream, std::source_location where) {
   data.participants = top["participants"].whole();
   if (top.has("facts")) data.facts = top["facts"].texts();
   if (top.has("labels")) data.labels = top["labels"].texts();
-  data.run_time = read_statistic(top, "run_time");
-  data.mpi_share = read_statistic(top, "mpi_share");
+  for (const auto& [name, member] : detail::run_statistics)
+    data.*member = read_statistic(top, name);
   read_metrics(top["metrics"], data);
   read_regions(top["regions"], data);
   top["problems"].for_each([&](const Value& problem) {

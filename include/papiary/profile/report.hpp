@@ -57,7 +57,8 @@ class Report {
   /// each thread's or rank's longest visit. "uncounted_threads" has a value if the region's events
   /// are partial, because threads that worked under it could not count. "team_cpu_time" is each
   /// thread's or rank's CPU time in a team region, whose "thread_imbalance" is of those times.
-  /// MPI calls that send have "bytes_sent" and their mean, "bytes_per_call".
+  /// MPI calls that send have "bytes_sent" and their mean, "bytes_per_call". In a partial report,
+  /// "open_time" is the part of the time that belongs to visits which had not ended.
   template <NameRange Path>
   [[nodiscard]] std::optional<Statistic> find(const Path& path, Name metric) const {
     return find_at(row_of(path), metric);
@@ -127,8 +128,13 @@ class Report {
   /// `DeferredFailure::check`. Empty if no rank did, or if another tool took the calls.
   [[nodiscard]] std::optional<Statistic> mpi_share() const;
 
+  /// The most bytes of memory that a process has held at once, over ranks. It is of the process's
+  /// whole life, which `Profiler::reset` does not change. Empty for a report that does not say.
+  [[nodiscard]] std::optional<Statistic> peak_memory() const noexcept { return data_.peak_memory; }
+
   /// When, where and how it was made: "date", "host", "cpu", "cache_line", "program", "ranks",
-  /// "threads", and the versions "papiary" and "papi". What is not known is left out.
+  /// "threads", and the versions "papiary" and "papi". What is not known is left out. A report
+  /// that was saved before the end of its run has "partial", which says why.
   [[nodiscard]] const std::map<std::string, std::string>& facts() const& noexcept {
     return data_.facts;
   }
@@ -145,7 +151,7 @@ class Report {
   /// Says something of the run, such as its commit or its input. It replaces a label of that name.
   void set_label(Name name, Name value);
 
-  /// Equal when all of the above is, apart from `run_time` and `mpi_share`.
+  /// Equal when all of the above is, apart from `run_time`, `mpi_share` and `peak_memory`.
   bool operator==(const Report& other) const;
 
  private:

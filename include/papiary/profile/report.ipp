@@ -32,8 +32,10 @@ PAPIARY_DETAIL_INLINE Report Report::from(ReportContents contents, std::source_l
   Report report = detail::make_report(std::move(data));
 
   const auto is_valid = [](const std::optional<Statistic>& s) { return !s || s->contributors > 0; };
-  if (!is_valid(report.run_time()))
-    site.fail(PapiErrc::invalid_argument, {"run_time has no contributors"});
+  for (const auto& [name, member] : detail::run_statistics) {
+    if (!is_valid(detail::stated(report.data_, member)))
+      site.fail(PapiErrc::invalid_argument, {name, " has no contributors"});
+  }
   std::vector<Row> ancestors{Row{}};
   for (std::size_t row = 0; row < report.regions().size(); ++row) {
     const RegionResult& region = report.regions()[row];
@@ -54,8 +56,7 @@ PAPIARY_DETAIL_INLINE Report Report::from(ReportContents contents, std::source_l
 }
 
 PAPIARY_DETAIL_INLINE std::optional<Statistic> Report::mpi_share() const {
-  const std::optional<Statistic>& share = data_.mpi_share;
-  return share && share->max > 0 ? share : std::nullopt;
+  return detail::stated(data_, &ReportContents::mpi_share);
 }
 
 PAPIARY_DETAIL_INLINE void Report::set_label(Name name, Name value) {

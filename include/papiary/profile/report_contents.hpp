@@ -73,6 +73,7 @@ struct ReportContents {
   std::optional<Statistic> mpi_share{};  ///< The part of the run that was spent in MPI, over ranks.
   std::map<std::string, std::string> facts{};   ///< When, where and how the report was made.
   std::map<std::string, std::string> labels{};  ///< The program's own descriptions of the run.
+  std::optional<Statistic> peak_memory{};  ///< The most bytes that a process has held, over ranks.
 };
 
 namespace detail {

@@ -17,8 +17,9 @@ PAPIARY_DETAIL_INLINE void detail::write_report_table(std::ostream& stream, cons
   const ReportData& data = data_of(report);
   const Shares shares{data};
   Output out{stream, "write_table", where};
+  write_paragraphs(out, partial_remarks(data));
   std::vector<std::string> above{heading(data), origin(data), run_remark(data, shares),
-                                 mpi_remark(report)};
+                                 memory_remark(data), mpi_remark(report)};
   std::erase(above, "");
   write_paragraphs(out, above);
   out.write({"\n"});

@@ -2,8 +2,6 @@
 
 // The steps of `reduce`, on a communicator that is the reduction's own.
 
-#include <algorithm>
-
 #include "papiary/cluster/detail/tree.hpp"
 #include "papiary/mpi/collective_error.hpp"
 
@@ -33,11 +31,10 @@ inline Report reduce_on(MPI_Comm comm, const Report& local, int (*split)(MPI_Com
     if (local.over() == StatisticsOver::ranks) {
       check_mpi(MPI_ERR_ARG, "reduce: the report has been reduced already", where);
     }
-    return as_rank(local, reduction.rank_in(comm));
+    return as_rank({"reduce", where}, local, reduction.rank_in(comm));
   });
   // Splitting is slow on many ranks, so only events of the node cause a split.
-  const auto of_node = [](const Metric& metric) { return metric.scope == EventScope::node; };
-  if (reduction.maximum(std::ranges::any_of(local.metrics(), of_node) ? 1 : 0) != 0) {
+  if (reduction.maximum(has_node_events(local) ? 1 : 0) != 0) {
     MPI_Comm node = MPI_COMM_NULL;
     reduction.together(
         [&] { check_mpi(split(comm, &node), "reduce: MPI_Comm_split_type", where); });

@@ -12,13 +12,13 @@
 #include <string>
 #include <utility>
 
-#include "papiary/cluster/detail/merge.hpp"
 #include "papiary/cluster/detail/wire.hpp"
 #include "papiary/mpi/check.hpp"
 #include "papiary/mpi/collectively.hpp"
 #include "papiary/mpi/detail/agreement.hpp"
 #include "papiary/mpi/detail/runtime.hpp"
 #include "papiary/mpi/errors_return.hpp"
+#include "papiary/profile/detail/report/over_ranks.hpp"
 
 namespace papiary::detail {
 

@@ -24,10 +24,10 @@ void transfer(Archive& archive, Item& item) {
          item.overhead, item.overhead_subtracted);
   } else if constexpr (std::is_same_v<Plain, RegionResult>) {
     each(item.name, item.depth, item.open, item.statistics);
-
   } else if constexpr (std::is_same_v<Plain, ReportData>) {
     each(item.over, item.participants, item.metrics, item.regions, item.extras, item.problems,
-         item.notes, item.run_time, item.mpi_share, item.facts, item.labels);
+         item.notes, item.facts, item.labels);
+    for (const RunStatistic& statistic : run_statistics) each(item.*statistic.member);
   } else if constexpr (std::is_same_v<Item, const Texts>) {
     archive.length(item);
     for (const auto& [name, value] : item) each(name, value);

@@ -8,5 +8,6 @@
 #include "papiary/profile/folded.ipp"
 #include "papiary/profile/html.ipp"
 #include "papiary/profile/json.ipp"
+#include "papiary/profile/merge.ipp"
 #include "papiary/profile/report.ipp"
 #include "papiary/profile/table.ipp"

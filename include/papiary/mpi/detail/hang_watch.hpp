@@ -16,6 +16,7 @@
 #include <thread>
 #include <utility>
 
+#include "papiary/detail/abort_hook.hpp"
 #include "papiary/detail/process_wide.hpp"
 #include "papiary/mpi/detail/last_words.hpp"
 #include "papiary/mpi/detail/runtime.hpp"
@@ -60,6 +61,7 @@ class HangWatch {
                   "the ranks have not all met within %g s of this failure, so the job is ended",
                   limit.count());
     print_last_words(hang_policy().rank, failure_, remark);
+    save_before_abort("saved in abort_job_on_hang");
     std::_Exit(EXIT_FAILURE);  // The launcher then ends the other ranks.
   }
 

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "papiary/papi/detail/runtime/descriptors.hpp"
 #include "papiary/papi/detail/sets/set_reader.hpp"
 
 namespace papiary::detail {
@@ -190,6 +191,7 @@ class RunningSet {
   template <class Work>
   void paused(const Call& call, Work work) {
     if (handle_->stop() != PAPI_OK) return evict(call, SetReader::State::lost);
+    const HighDescriptors high;  // A profiler may be among the users.
     for (SetReader* const user : users_) user->fold();
     try {
       work();

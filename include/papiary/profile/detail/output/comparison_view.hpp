@@ -73,6 +73,7 @@ inline Sheet comparison_view(const Matching& both) {
 inline std::string side_heading(std::string_view side, const ReportData& data) {
   std::string text = concat({side, ": ", participants(data, data.participants)});
   if (data.run_time) text += " for " + readable(data.run_time->max, "s");
+  if (!fact_of(data, fact::partial).empty()) text += " (partial)";
   add_to_list(text, ", ", origin(data));
   return text;
 }

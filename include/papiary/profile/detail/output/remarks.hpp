@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "papiary/profile/detail/output/position.hpp"
 #include "papiary/profile/detail/output/readable.hpp"
 #include "papiary/profile/detail/report/shares.hpp"
 
@@ -61,6 +62,21 @@ inline std::string origin(const ReportData& data) {
   return text;
 }
 
+// What a partial report starts with: why it is partial, and where the program was.
+inline std::vector<std::string> partial_remarks(const ReportData& data) {
+  const std::string_view why = fact_of(data, fact::partial);
+  if (why.empty()) return {};
+  std::vector<std::string> lines{"Partial report: " + printable(why)};
+  if (const std::string_view all = fact_of(data, fact::positions); !all.empty()) {
+    lines.push_back(printable(all));
+  } else if (const Position own = position_of(data); !own.path.empty()) {
+    const std::string_view rank = fact_of(data, fact::rank);
+    lines.push_back((rank.empty() ? "The program" : "Rank " + printable(rank)) + " was " +
+                    own.in_words());
+  }
+  return lines;
+}
+
 // What the shares are of.
 inline std::string run_remark(const ReportData& data, const Shares& shares) {
   if (!data.run_time) return shares.whole > 0 ? "Shares are of the time in regions" : "";
@@ -79,9 +95,20 @@ inline std::string mpi_remark(const Report& report) {
                  decimal(share->max_at)});
 }
 
+inline std::string memory_remark(const ReportData& data) {
+  if (!data.peak_memory) return {};
+  const auto size = [](double bytes) { return scaled(bytes, {" B", " kB", " MB", " GB", " TB"}); };
+  const Statistic& peak = *data.peak_memory;
+  if (peak.contributors == 1) return "Peak memory: " + size(peak.max);
+  return concat({"Peak memory: ", size(peak.mean()), " for a rank on average, least ",
+                 size(peak.min), ", most ", size(peak.max), " on rank ", decimal(peak.max_at)});
+}
+
 // What is missing from a region's values; empty if nothing is.
 inline std::string gaps(const ReportData& data, std::size_t row) {
   std::string text = data.regions[row].open ? "still open" : "";
+  if (const auto open = open_time_of(data, row))
+    add_to_list(text, "; ", "open for " + readable(*open, "s"));
   const auto say = [&](std::string_view what, int some, int all) {
     add_to_list(text, "; ", concat({what, decimal(some), " of ", participants(data, all)}));
   };
@@ -166,6 +193,8 @@ inline std::vector<std::string> note_remarks(const ReportData& data) {
     lines.push_back(legend(data, i));
   }
   lines.push_back(only_timed_remark(data));
+  if (!lacks_extra(data, extra_named("open_time")) && data.metrics.size() > first_event_metric)
+    lines.emplace_back("Open visits count in calls and time. Events are of the visits that ended");
   lines.push_back(overhead_remark(data));
   for (const std::string& note : data.notes) lines.push_back(printable(note));
   std::erase(lines, "");

@@ -52,7 +52,7 @@ inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
   std::vector<double> timing;
   Tally tally;
   const auto record = [&](const Node& node, std::vector<std::vector<double>>& series) {
-    node.totals.copy_to(tally, plan, log.process());
+    node.totals.copy_to(tally, plan, 0);
     for (std::size_t i = 0; i < slots; ++i) series[i].push_back(tally.values[i]);
   };
   for (int round = 0; round < rounds; ++round) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "papiary/detail/list.hpp"
+#include "papiary/detail/switch.hpp"
 #include "papiary/profile/detail/recording/event_choice.hpp"
 
 namespace papiary::detail {
@@ -32,30 +33,9 @@ inline std::vector<std::string> events_in_environment(std::source_location where
   return names;
 }
 
-inline bool means_off(std::string_view word) noexcept {
-  const auto is = [&](std::string_view off) { return same_ignoring_case(word, off); };
-  return is("0") || is("off") || is("no") || is("false");
-}
-
 inline bool multiplex_in_environment() {
   const std::vector<ListEntry> entries = split_list(Name{std::getenv("PAPI_MULTIPLEX")}.text());
   return !entries.empty() && !means_off(entries.front().text);
-}
-
-struct Switch {
-  bool on = false;
-  std::string problem{};  // Empty unless the value means neither on nor off.
-};
-
-inline Switch switch_in_environment(const char* variable) {
-  const std::string_view value = Name{std::getenv(variable)}.text();
-  const std::vector<ListEntry> entries = split_list(value);
-  const std::string_view word = entries.size() == 1 ? trimmed(entries.front().text) : "";
-  const auto is = [&](std::string_view on) { return same_ignoring_case(word, on); };
-  if (is("1") || is("on") || is("yes") || is("true")) return {.on = true};
-  if (entries.empty() || means_off(word)) return {};
-  return {.problem = concat({variable, " is 1, on, yes or true, or else 0, off, no or false. \"",
-                             trimmed(value), "\" is ignored"})};
 }
 
 // A slip in a label is not worth losing a job, so it is a problem and no error.

@@ -9,7 +9,9 @@
 
 #include <cerrno>
 #include <cstddef>
+#include <cstdlib>
 #include <ctime>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,7 +22,7 @@ namespace papiary::detail {
 
 // Empty if the file cannot be read.
 inline std::string start_of_file(const std::string& path) {
-  char text[1024];
+  char text[4096];
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (file < 0) return {};
   const ssize_t size = ::read(file, text, sizeof text);
@@ -28,15 +30,30 @@ inline std::string start_of_file(const std::string& path) {
   return {text, size > 0 ? static_cast<std::size_t>(size) : 0};
 }
 
+// What follows the key and a colon at the start of a line; empty if no line has the key.
+inline std::string_view value_in(std::string_view lines, std::string_view key) {
+  while (!lines.empty()) {
+    std::string_view line = take_until(lines, "\n");
+    if (trimmed(take_until(line, ":")) == key) return trimmed(line);
+  }
+  return {};
+}
+
 // The key is "model name" on x86 and "cpu" on POWER. Arm has neither.
 inline std::string cpu_model(const char* architecture) {
   const std::string lines = start_of_file("/proc/cpuinfo");
-  for (std::string_view rest = lines; !rest.empty();) {
-    std::string_view line = take_until(rest, "\n");
-    const std::string_view key = trimmed(take_until(line, ":"));
-    if (key == "model name" || key == "cpu") return std::string{trimmed(line)};
+  for (const char* const key : {"model name", "cpu"}) {
+    if (const std::string_view model = value_in(lines, key); !model.empty())
+      return std::string{model};
   }
   return architecture;
+}
+
+// getrusage would give the peak of the launcher that started the program, if that was larger.
+inline std::optional<Statistic> peak_memory_of_this_process() {
+  const std::string kibibytes{value_in(start_of_file("/proc/self/status"), "VmHWM")};
+  if (kibibytes.empty()) return std::nullopt;
+  return single(1024 * static_cast<double>(std::atoll(kibibytes.c_str())), 0);
 }
 
 inline std::string date_in_utc() {

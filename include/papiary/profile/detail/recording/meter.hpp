@@ -111,13 +111,15 @@ class Meter {
     Groups failed = 0;
     for (std::size_t i = 0; i < sets_.size(); ++i) {
       const Group& group = plan_.groups[i];
-      if ((group.bit & groups & counting_) == 0) continue;
+      if ((group.bit & groups & counting_ & ~closed_) == 0) continue;
       if (group.multiplexed) reading[turns_slot] = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
       const std::span values{reading + group.first_slot, sets_[i]->events().size()};
       const int status = sets_[i]->read_piecewise(values);
       if (status == work_was_missed) {
         // The visits keep their calls and time, and the report leaves the group's values out.
         if ((incomplete_.fetch_or(group.bit) & group.bit) == 0) explain(i, status);
+      } else if (status != PAPI_OK && plan_.has_lost_descriptors()) {
+        note_closed(i);
       } else if (status != PAPI_OK) {
         failed |= group.bit;
         give_up(i, status);
@@ -141,6 +143,11 @@ class Meter {
     return nanoseconds_of(CLOCK_MONOTONIC) - skipped_[time_metric];
   }
 
+  // What the clock showed at a time that `time` or `read_own` has just given.
+  [[nodiscard]] long long on_clock(long long time) const noexcept {
+    return time + skipped_[time_metric];
+  }
+
   // Hides from later readings what was counted between `from` and `to`, and `more` besides.
   void skip(const long long* from, long long* to, const long long* more = nullptr) noexcept {
     for (std::size_t i = 0; i < skipped_.size(); ++i) {
@@ -159,6 +166,12 @@ class Meter {
   void start_group(std::size_t i) {
     const Group& group = plan_.groups[i];
     const Lock lock;
+    if (plan_.has_lost_descriptors()) {
+      // New counters would get the numbers of other threads' closed ones.
+      counting_ |= group.bit;
+      return note_closed(i);
+    }
+    const HighDescriptors high;
     if (!sets_[i]) sets_[i] = group.model->twin();
     sets_[i]->start({"Profiler", plan_.made_at});
     counting_ |= group.bit;
@@ -171,6 +184,19 @@ class Meter {
     if (!plain) return;
     plain_set_ = sets_[i].get();
     plain_group_ = group.bit;
+  }
+
+  // The visits keep their calls and time, and the report leaves the group's values out.
+  void note_closed(std::size_t i) noexcept try {
+    closed_ |= plan_.groups[i].bit;
+    incomplete_ |= plan_.groups[i].bit;
+    plain_set_ = nullptr;
+    plain_group_ = 0;
+    const Lock lock;
+    problems_.insert(concat({"could not count ", listed(plan_.groups[i].model->events()),
+                             ": the program has closed the counters' file descriptors. Start the "
+                             "profiler after the program closes descriptors"}));
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the values are still left out.
   }
 
   void give_up(std::size_t i, int status) noexcept {
@@ -198,6 +224,7 @@ class Meter {
   Groups plain_group_ = 0;
   Groups wanted_ = clock_group;
   Groups counting_ = clock_group;
+  Groups closed_ = 0;  // The groups whose descriptors the program has closed.
   std::atomic<Groups> incomplete_{0};
   const Plan& plan_;
   std::vector<std::unique_ptr<UserSet>> sets_;

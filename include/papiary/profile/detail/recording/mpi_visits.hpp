@@ -67,6 +67,7 @@ inline Visit* enter_timed_call(Recorder& own, std::string_view name, MpiRole rol
   // A loop over several requests also tests those that are done, and still waits for the rest.
   visit->continues_wait = waiting && role == MpiRole::polls;
   Node& node = *visit->node;
+  node.publish_entry(own.meter.on_clock(now));
   node.polls.store(role == MpiRole::polls, std::memory_order_relaxed);
   // A reset has every node expect all groups.
   if (node.totals.groups() != clock_group && node.totals.empty()) node.forget_visits(clock_group);

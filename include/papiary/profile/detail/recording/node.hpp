@@ -3,7 +3,6 @@
 // One thread's totals for one region.
 
 #include <sched.h>
-#include <unistd.h>
 
 #include <atomic>
 #include <bit>
@@ -15,6 +14,7 @@
 #include <utility>
 #include <vector>
 
+#include "papiary/detail/clock.hpp"
 #include "papiary/detail/mpi_marker.hpp"
 #include "papiary/profile/detail/recording/name_key.hpp"
 #include "papiary/profile/detail/recording/plan.hpp"
@@ -111,8 +111,9 @@ class Totals {
     version_.store(0, release);
   }
 
-  // `writer` is the process that writes: in a forked child, nobody would finish an update.
-  void copy_to(Tally& tally, const Plan& plan, pid_t writer) const {
+  // Returns false if the copy has a part of an update, which the writer did not finish by the
+  // `deadline`. A signal's handler may have stopped the writer for good.
+  bool copy_to(Tally& tally, const Plan& plan, long long deadline) const {
     tally.values.resize(slots_);
     for (;;) {
       const std::uint64_t version = version_.load(acquire);
@@ -125,7 +126,9 @@ class Totals {
       for (std::size_t i = 0; i < slots_; ++i) {
         tally.values[i] = value_of(values_[i].load(acquire), plan.slots[i]);
       }
-      if ((version % 2 == 0 && version_.load(acquire) == version) || writer != getpid()) return;
+      const bool unchanged = version_.load(acquire) == version;
+      if (unchanged && version % 2 == 0) return true;
+      if (unchanged && nanoseconds_of(CLOCK_MONOTONIC) >= deadline) return false;
       sched_yield();
     }
   }
@@ -158,6 +161,7 @@ struct Node {
 
   Totals totals;
   std::atomic<std::uint64_t> entered{0};
+  std::atomic<long long> entered_at{0};    // The clock at the last entry; 0 until it has been read.
   std::atomic<std::uint64_t> left_out{0};  // Visits that have ended, and are not in the totals.
   std::atomic<unsigned> faults{0};
 
@@ -175,16 +179,21 @@ struct Node {
   std::atomic<long long> team_upkeep{0};
   std::atomic<bool> polls{false};  // Whether the region is an MPI call that tests or probes.
 
-  // Read in this order, a visit that ends meanwhile is not taken for an open one.
-  [[nodiscard]] long long open_visits() const noexcept {
+  // `counted` is the number of visits in an earlier copy of the totals.
+  [[nodiscard]] long long open_visits(std::uint64_t counted) const noexcept {
     const std::uint64_t all = entered;
-    return static_cast<long long>(all - totals.visits() - left_out);
+    return static_cast<long long>(all - counted - left_out);
   }
 
   // Only the node's own thread calls these.
 
   [[gnu::always_inline]] void count_entry() noexcept {
-    entered.store(entered.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    publish_entry(0);
+    entered.store(entered.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+  }
+
+  [[gnu::always_inline]] void publish_entry(long long clock) noexcept {
+    entered_at.store(clock, std::memory_order_relaxed);
   }
 
   void leave_out(Fault why) noexcept {

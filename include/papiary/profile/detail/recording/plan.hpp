@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "papiary/papi/detail/runtime/descriptors.hpp"
 #include "papiary/papi/detail/sets/user_set.hpp"
 #include "papiary/profile/detail/report/report_data.hpp"
 
@@ -56,6 +57,7 @@ struct Plan {
   std::vector<std::string> problems;
   Texts facts;
   Texts labels;
+  std::unique_ptr<const Canary> canary;  // Null if nothing is counted.
 
   // What measuring adds to each slot, for `subtract_overhead`: inside a visit, and around it.
   bool subtracts = false;
@@ -63,6 +65,10 @@ struct Plan {
   std::vector<long long> cost_around;
   double visit_nanoseconds = 0;       // What a visit adds to the run, whatever is subtracted.
   double timed_call_nanoseconds = 0;  // The same for an MPI call that is only timed.
+
+  [[nodiscard, gnu::noinline]] bool has_lost_descriptors() const noexcept {
+    return canary && !canary->is_alive();
+  }
 
   // Overhead can be measured only for per-thread counts.
   [[nodiscard]] bool has_overhead(std::size_t slot) const noexcept {

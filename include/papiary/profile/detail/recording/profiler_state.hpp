@@ -27,6 +27,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
     Texts labels;
     long long began = nanoseconds_of(CLOCK_MONOTONIC);
     long long cpu_at_beginning = nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID);
+    CpuUse saver{};  // The thread that saves partial reports, whose work is not the program's.
   };
 
   [[nodiscard]] const Guarded& guarded(const Lock& /*held*/) const noexcept { return guarded_; }
@@ -65,6 +66,10 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
       log->notes(held).stray_ends.clear();
       log->notes(held).cpu.reset();
     }
+  }
+
+  void take_for_saver(const Lock& /*held*/) noexcept {
+    guarded_.saver.begin(nanoseconds_of(CLOCK_MONOTONIC) - guarded_.began);
   }
 
   void set_label(const Lock& /*held*/, std::string_view name, std::string_view value) {

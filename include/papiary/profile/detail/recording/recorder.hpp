@@ -28,9 +28,12 @@ struct Recorder {
   [[gnu::always_inline]] Visit* enter_plainly(const Node* parent, std::string_view name) {
     Visit* const visit = stack.push(tree, parent, name, meter.counting());
     if (visit == nullptr) return nullptr;
-    visit->entry.values[time_metric] = nanoseconds_of(CLOCK_MONOTONIC);
-    if (!meter.read_plainly(visit->entry.values.data())) [[unlikely]]
-      visit->entry.spoil(failed_read);
+    const long long now = nanoseconds_of(CLOCK_MONOTONIC);
+    visit->entry.values[time_metric] = now;
+    visit->node->publish_entry(now);
+    if (!meter.read_plainly(visit->entry.values.data())) [[unlikely]] {
+      if (!plan.has_lost_descriptors()) visit->entry.spoil(failed_read);
+    }
     return visit;
   }
 
@@ -50,6 +53,7 @@ struct Recorder {
     visit.entry.groups = meter.counting();
     Groups failed = meter.read(visit.entry.values.data(), ~plan.per_thread);
     failed |= meter.read_own(visit.entry.values.data());
+    visit.node->publish_entry(meter.on_clock(visit.entry.values[time_metric]));
     lose(failed);
     if (failed != 0) visit.entry.spoil(failed_read);
   }

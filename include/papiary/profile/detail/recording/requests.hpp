@@ -42,6 +42,8 @@ class Requests {
   // Clears the bits, and returns those that were set.
   unsigned take(unsigned bits) noexcept { return bits_.fetch_and(~bits) & bits; }
 
+  [[nodiscard]] bool is_busy() const noexcept { return busy_; }
+
   void wait_while_busy() const noexcept {
     while (busy_) sched_yield();
   }

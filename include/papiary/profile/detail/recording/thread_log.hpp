@@ -85,6 +85,9 @@ class ThreadLog {
   [[nodiscard]] Visit* last_idle_poll() const noexcept { return recorder_.stack.last_idle_poll(); }
   [[nodiscard]] SkippedBegins& skipped_begins() noexcept { return skipped_begins_; }
 
+  // Whether the caller is a signal's handler that has stopped the thread inside the recorder.
+  [[nodiscard]] bool is_interrupted() const noexcept { return requests_.is_busy(); }
+
   // Calls `use(recorder)`, unless the profiler has ended.
   template <class Use>
   void with_recorder(Use use) {

@@ -50,6 +50,8 @@ inline constexpr ExtraColumn extra_columns[] = {
      Pick::sum, Pick::mean, ExtraPlace::if_threads, "", "CPU"},
     {"uncounted_threads", "", "threads", ExtraSource::recorded,
      Pick::sum, Pick::sum, ExtraPlace::in_remark, "", ""},
+    {"open_time", "s", "visit", ExtraSource::recorded,
+     Pick::max, Pick::max, ExtraPlace::in_remark, "", ""},
 };
 // clang-format on
 

@@ -104,13 +104,15 @@ class ReportBuilder {
 
   void mark_open(std::size_t id) noexcept { rows_[id].result.open = true; }
 
-  void add_mpi_share(const Statistic& share) noexcept { merge(data_.mpi_share, share); }
+  void add_of_run(std::optional<Statistic> ReportContents::* member,
+                  const std::optional<Statistic>& value) noexcept {
+    if (value) merge(data_.*member, *value);
+  }
 
   void add_participants(int count) noexcept { data_.participants += count; }
 
   // Of two facts or labels with one name, the earlier stays; of two facts "threads", the larger.
-  void add_run(const std::optional<Statistic>& time, const Texts& facts, const Texts& labels) {
-    if (time) merge(data_.run_time, *time);
+  void add_texts(const Texts& facts, const Texts& labels) {
     for (const auto& [name, value] : facts) {
       std::string& known = data_.facts[name];
       const bool more = name == "threads" && std::atoi(value.c_str()) > std::atoi(known.c_str());
@@ -144,8 +146,8 @@ class ReportBuilder {
   // Adds all of a report over other ranks.
   void add(const ReportData& other) {
     add_participants(other.participants);
-    add_run(other.run_time, other.facts, other.labels);
-    if (other.mpi_share) add_mpi_share(*other.mpi_share);
+    add_texts(other.facts, other.labels);
+    for (const auto& [name, member] : run_statistics) add_of_run(member, other.*member);
     merge_time(other.metrics[time_metric]);
     std::vector<std::size_t> columns{calls_metric, time_metric};
     for (const Metric& event : std::span{other.metrics}.subspan(first_event_metric)) {

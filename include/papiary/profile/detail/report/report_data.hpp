@@ -44,6 +44,27 @@ inline constexpr std::string_view mpi_time_is_missing = "the time in MPI is miss
 using Texts = std::map<std::string, std::string>;
 using Statistics = std::vector<std::optional<Statistic>>;
 
+// The statistics of the run as a whole. Each process has one value.
+struct RunStatistic {
+  const char* name;
+  std::optional<Statistic> ReportContents::* member;
+};
+
+inline constexpr RunStatistic run_statistics[] = {{"run_time", &ReportContents::run_time},
+                                                  {"mpi_share", &ReportContents::mpi_share},
+                                                  {"peak_memory", &ReportContents::peak_memory}};
+
+// The facts by which `merge` joins the reports of a job's ranks.
+namespace fact {
+inline constexpr const char* partial = "partial";  // Why the report is not of the whole run.
+inline constexpr const char* run_id = "run_id";
+inline constexpr const char* rank = "rank";
+inline constexpr const char* job_size = "job_size";
+inline constexpr const char* position = "position";        // The path of the innermost open region.
+inline constexpr const char* position_ms = "position_ms";  // For how long that has been open.
+inline constexpr const char* positions = "positions";      // The two, of all ranks, in words.
+}  // namespace fact
+
 struct ReportData : ReportContents {
   // For each of `extra_columns`: a statistic for each region, or none at all.
   std::vector<Statistics> extras = std::vector<Statistics>(extra_count);

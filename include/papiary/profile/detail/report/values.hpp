@@ -22,6 +22,19 @@ inline bool is_reduced(const ReportData& data) noexcept {
   return data.over == StatisticsOver::ranks;
 }
 
+// Empty if the report does not have the fact.
+inline std::string_view fact_of(const ReportData& data, const char* name) {
+  const auto found = data.facts.find(name);
+  return found != data.facts.end() ? found->second : std::string_view{};
+}
+
+// A share in MPI of 0 is kept for reductions, but is no finding: the calls may not be recorded.
+inline std::optional<Statistic> stated(const ReportData& data,
+                                       std::optional<Statistic> ReportContents::* member) noexcept {
+  const std::optional<Statistic>& value = data.*member;
+  return member == &ReportContents::mpi_share && value && value->max <= 0 ? std::nullopt : value;
+}
+
 inline bool is_derived(const ReportData& data, std::size_t metric) {
   return std::ranges::count(data.derived, data.metrics[metric].name) > 0;
 }
@@ -132,6 +145,11 @@ inline int uncounted_threads(const ReportData& data, std::size_t row) {
   return threads >= 1 ? static_cast<int>(std::min(threads, 1e9)) : 0;
 }
 
+// The longest of the visits that a partial report counts up to its moment, without their events.
+inline std::optional<double> open_time_of(const ReportData& data, std::size_t row) {
+  return total_of(data, row, column_of_extra(data, extra_named("open_time")));
+}
+
 inline bool is_mpi_call(std::string_view region) noexcept {
   return region.starts_with("MPI_") || region == collectively_row || region == deferred_check_row;
 }
@@ -160,7 +178,7 @@ inline bool is_partial(const ReportData& data, std::size_t row, std::size_t colu
   if (is_only_timed(data, row, column)) return false;
   const Metric& event = data.metrics[column];
   const bool workers_add_to_it = event.scope == EventScope::thread && !event.instant;
-  return lacks_contributors(data, row, column) ||
+  return lacks_contributors(data, row, column) || open_time_of(data, row) ||
          (workers_add_to_it && uncounted_threads(data, row) > 0);
 }
 

@@ -2,108 +2,22 @@
 
 // Where PAPIARY_REPORT sends a report.
 
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <cerrno>
 #include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <initializer_list>
+#include <ctime>
 #include <iostream>
-#include <memory>
-#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "papiary/detail/list.hpp"
-#include "papiary/profile/csv.hpp"
-#include "papiary/profile/detail/output/readable.hpp"
-#include "papiary/profile/folded.hpp"
-#include "papiary/profile/html.hpp"
-#include "papiary/profile/json.hpp"
-#include "papiary/profile/table.hpp"
+#include "papiary/profile/detail/running/file_name.hpp"
+#include "papiary/profile/detail/running/report_file.hpp"
 
 namespace papiary::detail {
 
-// A profiler of the whole program must not cost its user the run, so its errors are only messages.
-inline void tell_user(std::initializer_list<std::string_view> pieces) {
-  std::fputs(concat({"papiary: ", concat(pieces), "\n"}).c_str(), stderr);
+inline bool means_no_report(std::string_view word) noexcept {
+  return means_off(word) || same_ignoring_case(word, "none");
 }
-
-using Writer = void (*)(std::ostream&, const Report&);
-
-inline void write_text(std::ostream& out, const Report& report) { write_table(out, report); }
-
-// By the ending of a file's name; null for an unknown ending.
-inline Writer writer_for(std::string_view file) {
-  const auto ends_in = [&](std::string_view end) {
-    return file.size() >= end.size() &&
-           same_ignoring_case(file.substr(file.size() - end.size()), end);
-  };
-  if (ends_in(".txt")) return write_text;
-  if (ends_in(".json"))
-    return [](std::ostream& out, const Report& report) { write_json(out, report); };
-  if (ends_in(".csv"))
-    return [](std::ostream& out, const Report& report) { write_csv(out, report); };
-  if (ends_in(".folded"))
-    return [](std::ostream& out, const Report& report) { write_folded(out, report); };
-  if (ends_in(".html"))
-    return [](std::ostream& out, const Report& report) { write_html(out, report); };
-  return nullptr;
-}
-
-// A file is replaced only by a complete report, which is written beside the file and then renamed.
-class ReportFile {
- public:
-  // The path stays the same when the program changes its folder, and a link stays a link.
-  explicit ReportFile(const std::string& name) : write_{writer_for(name)} {
-    const std::unique_ptr<char, void (*)(void*)> known{realpath(name.c_str(), nullptr), std::free};
-    const std::unique_ptr<char, void (*)(void*)> here{realpath(".", nullptr), std::free};
-    path_ = known                            ? known.get()
-            : name.starts_with('/') || !here ? name
-                                             : concat({here.get(), "/", name});
-  }
-
-  // `check` and `write` tell the user why they fail.
-
-  [[nodiscard]] bool check() const {
-    struct stat status{};
-    if (stat(path_.c_str(), &status) == 0) {
-      if (!S_ISREG(status.st_mode)) return fail("it is no ordinary file");
-      if (access(path_.c_str(), W_OK) != 0) return fail(std::strerror(errno));
-    }
-    return write_beside("") && std::remove(beside().c_str()) == 0;
-  }
-
-  [[nodiscard]] bool write(const Report& report) const {
-    std::ostringstream text;
-    write_(text, report);
-    return write_beside(text.view()) &&
-           (std::rename(beside().c_str(), path_.c_str()) == 0 || fail(std::strerror(errno)));
-  }
-
- private:
-  [[nodiscard]] std::string beside() const { return concat({path_, ".part", decimal(getpid())}); }
-
-  [[nodiscard]] bool write_beside(std::string_view text) const {
-    std::FILE* const file = std::fopen(beside().c_str(), "we");
-    if (file == nullptr) return fail(std::strerror(errno));
-    const bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
-    return (std::fclose(file) == 0 && written) || fail(std::strerror(errno));
-  }
-
-  bool fail(const char* reason) const {
-    tell_user({"cannot write the report to ", path_, ": ", reason});
-    std::remove(beside().c_str());
-    return false;
-  }
-
-  std::string path_;
-  Writer write_;
-};
 
 inline bool is_keyword(std::string_view word) noexcept {
   return same_ignoring_case(word, "stdout") || same_ignoring_case(word, "stderr") ||
@@ -121,13 +35,15 @@ inline bool continues_file_name(const ListEntry& entry, const ListEntry& word) {
 class Destinations {
  public:
   // Reads PAPIARY_REPORT, and prints at once what is wrong with the list.
-  static Destinations from_environment() {
+  static Destinations from_environment(Author author) {
     Destinations found;
+    found.author_ = author;
     const std::vector<ListEntry> entries =
-        split_list(Name{std::getenv("PAPIARY_REPORT")}.text(), continues_file_name);
-    found.off_ = entries.size() == 1 && same_ignoring_case(entries.front().text, "off");
+        split_list(environment_value("PAPIARY_REPORT"), continues_file_name);
+    found.off_ = entries.size() == 1 && means_no_report(entries.front().text);
+    const std::time_t start = std::time(nullptr);
     for (const ListEntry& entry : entries) {
-      if (!found.off_) found.add(entry.text, entry.quoted);
+      if (!found.off_) found.add(entry, start);
     }
     found.stderr_ = found.stderr_ || (!found.stdout_ && found.files_.empty());
     return found;
@@ -135,48 +51,98 @@ class Destinations {
 
   [[nodiscard]] bool off() const noexcept { return off_; }
 
-  // If a file cannot be written, the table goes to stderr, so that the run's results are not lost.
-  void write(const Report& report) const {
+  void set_author(Author author) {
+    author_ = author;
+    for (File& file : files_) file.at_start = ReportFile{file.name.path(author)};
+  }
+
+  // The first file's path without its ending; empty if there is no file.
+  [[nodiscard]] std::string stem() const {
+    return files_.empty() ? "" : std::string{without_ending(files_.front().name.path(author_))};
+  }
+
+  // No output depends on another. If one fails, the table goes to stderr, so that the run's results
+  // are not lost. Returns whether every file was written.
+  bool write(const Report& report) const noexcept {
     bool filed = true;
-    for (const ReportFile& file : files_) filed = file.write(report) && filed;
-    // The program may have left the standard streams in any state.
-    std::ostringstream table;
-    if (stdout_ || stderr_ || !filed) write_text(table, report);
-    const auto print = [&](std::FILE* stream) {
-      std::fwrite(table.view().data(), 1, table.view().size(), stream);
-      std::fflush(stream);
-    };
-    std::cout.flush();
-    if (stdout_) print(stdout);
-    if (stderr_ || (!filed && !stdout_)) print(stderr);
+    for (const File& file : files_) {
+      bool written = false;
+      survive("a file of the report is missing", [&] { written = write_file(file, report); });
+      filed = filed && written;
+    }
+    const bool printed = stdout_ && print(stdout, "stdout", report);
+    if (stderr_ || (!printed && (stdout_ || !filed))) print(stderr, "stderr", report);
+    return filed;
   }
 
  private:
-  void add(const std::string& entry, bool quoted) {
-    if (same_ignoring_case(entry, "stdout")) {
+  struct File {
+    FileName name;
+    ReportFile at_start;
+  };
+
+  [[nodiscard]] bool write_file(const File& file, const Report& report) const {
+    const std::string path = file.name.path(author_);
+    const ReportFile target{path};
+    if (!target.write(report)) return false;
+    if (file.name.needs_rank(author_)) {
+      tell_user({"this report covers a part of the job, so its name has the writer's rank: ",
+                 printable(path), ". With %r in PAPIARY_REPORT you choose the place"});
+    }
+    if (target.differs_from(file.at_start)) {
+      tell_user({printable(path),
+                 " was written by another program during this run, and is now replaced. With %j "
+                 "or %p in PAPIARY_REPORT each run has a file of its own"});
+    }
+    return true;
+  }
+
+  static bool print(std::FILE* stream, std::string_view name, const Report& report) noexcept {
+    bool printed = false;
+    survive("the table is missing", [&] {
+      if (std::cout.rdbuf() != nullptr) std::cout.rdbuf()->pubsync();
+      const std::string failure = write_to(stream, write_text, report);
+      printed = failure.empty();
+      if (!printed) tell_user({"cannot write the report to ", name, ": ", failure});
+    });
+    return printed;
+  }
+
+  void add(const ListEntry& entry, std::time_t start) {
+    const std::string& text = entry.text;
+    if (same_ignoring_case(text, "stdout")) {
       stdout_ = true;
-    } else if (same_ignoring_case(entry, "stderr")) {
+    } else if (same_ignoring_case(text, "stderr")) {
       stderr_ = true;
-    } else if (same_ignoring_case(entry, "off")) {
-      tell_user({"PAPIARY_REPORT has \"off\" beside other entries, so it is ignored"});
-    } else if (writer_for(entry) == nullptr) {
-      tell_user({"PAPIARY_REPORT has \"", printable(entry),
+    } else if (means_no_report(text)) {
+      tell_user({"PAPIARY_REPORT has \"", text, "\" beside other entries, so it is ignored"});
+    } else if (writer_for(text) == nullptr) {
+      tell_user({"PAPIARY_REPORT has \"", printable(text),
                  "\", which is ignored. It takes off, stdout, stderr, and files that end in .txt, "
                  ".json, .csv, .folded or .html"});
-    } else if (!quoted && entry.find_first_of(",;") != entry.npos) {
-      tell_user({"PAPIARY_REPORT has \"", printable(entry),
+    } else if (!entry.quoted && text.find_first_of(",;") != text.npos) {
+      tell_user({"PAPIARY_REPORT has \"", printable(text),
                  "\", which could be one file or a list, so no file is written for it. For one "
                  "file, put it in quotes of its own in a list, as in \"stdout,'",
-                 printable(entry), "'\""});
-    } else if (const ReportFile file{entry}; file.check()) {
-      files_.push_back(file);
+                 printable(text), "'\""});
+    } else {
+      add_file(FileName{text, start});
     }
   }
 
+  void add_file(const FileName& name) {
+    const std::string path = name.path(author_);
+    for (const File& known : files_) {
+      if (known.name.path(author_) == path) return;
+    }
+    if (const ReportFile file{path}; file.check()) files_.push_back({name, file});
+  }
+
+  Author author_;
   bool off_ = false;
   bool stdout_ = false;
   bool stderr_ = false;
-  std::vector<ReportFile> files_;
+  std::vector<File> files_;
 };
 
 }  // namespace papiary::detail

@@ -5,47 +5,55 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <cstdio>
 #include <cstdlib>
-#include <exception>
 #include <source_location>
-#include <string_view>
+#include <string>
 #include <utility>
 
+#include "papiary/detail/abort_hook.hpp"
 #include "papiary/papi/detail/runtime/process.hpp"
+#include "papiary/papi/detail/runtime/thread_end.hpp"
 #include "papiary/profile/detail/running/destinations.hpp"
+#include "papiary/profile/detail/running/sigterm.hpp"
 #include "papiary/profile/profiler.hpp"
 
 namespace papiary::detail {
-
-// Calls `step`. Whatever `step` throws becomes a message.
-template <class Step>
-bool survive(std::string_view what, Step step) noexcept {
-  try {
-    step();
-    return true;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "papiary: %.*s: %s\n", static_cast<int>(what.size()), what.data(),
-                 error.what());
-    return false;
-  }
-}
 
 // Never destroyed, so that the destructors of statics and other threads may go on marking regions.
 class WholeRun {
  public:
   // Only a run that `speaks` prints which events cannot be counted, so that a job prints that once.
-  WholeRun(Destinations destinations, const ProfilerOptions& options, bool speaks,
+  WholeRun(Destinations to, SaveOptions saves, const ProfilerOptions& options, bool speaks,
            std::source_location where)
-      : destinations_{std::move(destinations)}, profiler_{make_profiler(options, speaks, where)} {}
+      : destinations{std::move(to)},
+        save_options{saves},
+        profiler_{make_profiler(options, speaks, where)} {}
 
   [[nodiscard]] bool is_inherited() const noexcept { return process_ != getpid(); }
-  [[nodiscard]] const Destinations& destinations() const noexcept { return destinations_; }
-  [[nodiscard]] Report report() const { return profiler_.report_so_far(); }
+  [[nodiscard]] Report report() const { return rank_.stamp(profiler_.report_so_far()); }
+
+  // Partial reports go beside the file `stem`, if there is one.
+  void start_saving(const std::string& stem, const RankInRun& rank) {
+    rank_ = rank;
+    saver.aim(stem, rank, save_options.period);
+    if (save_options.period > 0) saver.start();
+    if (save_options.on_sigterm && !stem.empty())
+      return SigtermWatch::get().start(saver, rank.place.size);
+    SigtermWatch::get().stop();
+  }
+
+  // The last partial report stays unless the whole one has been `filed`.
+  void stop_saving(bool filed) noexcept {
+    SigtermWatch::get().stop();
+    saver.end(filed);
+  }
 
   // Who is to write the report.
   enum class Reporter { exit, finalize, nobody };
   std::atomic<Reporter> reporter{Reporter::exit};
+  Destinations destinations;
+  SaveOptions save_options;
+  Saver saver{profiler_};
 
  private:
   static Profiler make_profiler(ProfilerOptions options, bool speaks, std::source_location where) {
@@ -63,7 +71,7 @@ class WholeRun {
   }
 
   const pid_t process_ = getpid();
-  Destinations destinations_;
+  RankInRun rank_;
   Profiler profiler_;
   AnnotationGuard collecting_ = profiler_.collect_annotations();
   Region outside_ = profiler_.region(outside_name);
@@ -83,23 +91,57 @@ inline WholeRun* own_whole_run() noexcept {
   return run != nullptr && !run->is_inherited() ? run : nullptr;
 }
 
+// The run that this module has started. Such a module is never unloaded.
+[[gnu::visibility("hidden")]] inline std::atomic<WholeRun*> run_of_this_module{nullptr};
+
 inline void report_at_exit() noexcept {
   WholeRun* const run = own_whole_run();
   if (run == nullptr) return;
-  const WholeRun::Reporter reporter = run->reporter.exchange(WholeRun::Reporter::nobody);
+  SigtermWatch::get().wait_while_dying();
+  auto reporter = WholeRun::Reporter::exit;
+  if (run->reporter.compare_exchange_strong(reporter, WholeRun::Reporter::nobody)) {
+    bool filed = false;
+    survive("there is no report", [&] { filed = run->destinations.write(run->report()); });
+    run->stop_saving(filed);
+  } else if (reporter == WholeRun::Reporter::finalize) {
+    run->saver.save_now("saved at exit, without MPI_Finalize");
+  }
+}
+
+inline void say_if_never_finalized(int /*status*/, void* /*argument*/) noexcept {
+  WholeRun* const run = own_whole_run();
+  if (run == nullptr ||
+      run->reporter.exchange(WholeRun::Reporter::nobody) != WholeRun::Reporter::finalize)
+    return;
   survive("there is no report", [&] {
-    if (reporter == WholeRun::Reporter::exit) run->destinations().write(run->report());
-    if (reporter == WholeRun::Reporter::finalize) {
-      tell_user({"there is no report, because this rank exits without MPI_Finalize"});
-    }
+    const std::string file = run->saver.saved_file();
+    tell_user({"there is no report, because this rank exits without MPI_Finalize",
+               file.empty() ? "" : ". Its own part is in ", file.empty() ? "" : printable(file)});
   });
 }
 
-inline WholeRun& start_whole_run(const Lock& held, Destinations destinations,
-                                 const ProfilerOptions& options, bool speaks,
-                                 std::source_location where) {
-  whole_run(held) = new WholeRun{std::move(destinations), options, speaks, where};
+// The destructor of a static, in any library, may still call MPI_Finalize. A function that is
+// registered while libraries are finalised runs after all of them.
+[[gnu::destructor, gnu::visibility("hidden")]] inline void await_late_finalize() noexcept {
+  if (run_of_this_module != nullptr) on_exit(say_if_never_finalized, nullptr);
+}
+
+// After pthread_exit in main, the saver's thread would keep the process alive for ever.
+inline void stop_saving_at_thread_end() noexcept {
+  if (WholeRun* const run = own_whole_run()) run->stop_saving(false);
+}
+
+[[gnu::visibility("hidden")]] inline WholeRun& start_whole_run(
+    const Lock& held, Destinations destinations, SaveOptions saves, const ProfilerOptions& options,
+    bool speaks, std::source_location where) {
+  run_of_this_module = whole_run(held) =
+      new WholeRun{std::move(destinations), saves, options, speaks, where};
   std::atexit(report_at_exit);
+  call_at_thread_end<stop_saving_at_thread_end>();
+  abort_hook().save = [](const char* reason) noexcept {
+    WholeRun* const run = run_of_this_module;  // A thread that hangs may hold the lock.
+    if (!run->is_inherited()) run->saver.save_before_abort(reason);
+  };
   return *whole_run(held);
 }
 

@@ -52,7 +52,8 @@ inline void add_mpi_share(ReportBuilder& builder, double run) {
     if (around == ReportBuilder::root)
       inside += builder.result(id).statistics[time_metric].value_or(Statistic{}).sum;
   }
-  if (run > 0) builder.add_mpi_share(single(std::min(inside / run, 1.0), 0));
+  if (run > 0)
+    builder.add_of_run(&ReportContents::mpi_share, single(std::min(inside / run, 1.0), 0));
 }
 
 }  // namespace papiary::detail

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "papiary/profile/detail/recording/facts.hpp"
 #include "papiary/profile/detail/recording/module_markers.hpp"
 #include "papiary/profile/detail/recording/profiler_state.hpp"
 #include "papiary/profile/detail/summary/mpi_time.hpp"
@@ -28,8 +30,11 @@ struct Snapshot {
 
   std::map<int, std::vector<Log>> threads;  // By number.
   double cpu = 0;                           // Of the process; 0 in a forked child.
-  double seconds = 0;                       // Since the profiler was made or reset.
+  long long began = 0;                      // The clock when the profiler was made or reset.
+  long long now = 0;
   Texts labels;
+
+  [[nodiscard]] double seconds() const noexcept { return static_cast<double>(now - began) / 1e9; }
 };
 
 // A thread of an outermost OpenMP team keeps OpenMP's number. The rest are numbered as they came.
@@ -37,7 +42,8 @@ inline Snapshot snapshot_of(const ProfilerState& profiler) {
   const Lock lock;
   const ProfilerState::Guarded& state = profiler.guarded(lock);
   Snapshot snapshot;
-  snapshot.seconds = static_cast<double>(nanoseconds_of(CLOCK_MONOTONIC) - state.began) / 1e9;
+  snapshot.began = state.began;
+  snapshot.now = nanoseconds_of(CLOCK_MONOTONIC);
   snapshot.labels = state.labels;
   std::map<OmpNumber, int> numbers;
   for (const auto& log : state.logs) {
@@ -58,8 +64,8 @@ inline Snapshot snapshot_of(const ProfilerState& profiler) {
                                         std::move(problems)});
   }
   if (state.logs.front()->process() == getpid()) {
-    snapshot.cpu =
-        static_cast<double>(nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID) - state.cpu_at_beginning);
+    snapshot.cpu = static_cast<double>(nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID) -
+                                       state.cpu_at_beginning - state.saver.nanoseconds());
   }
   return snapshot;
 }
@@ -69,7 +75,7 @@ inline Snapshot snapshot_of(const ProfilerState& profiler) {
 inline void note_uncounted_work(ReportBuilder& builder, double whole, double unseen,
                                 double between) {
   const double noticeable = std::max(whole / 10, 1e6);
-  if (whole == 0 || builder.size() == 1) return;
+  if (whole <= 0 || builder.size() == 1) return;
   constexpr std::string_view remedy =
       "Use team_region around a parallel loop, or parent.region on each thread";
   if (unseen > noticeable) {
@@ -107,15 +113,35 @@ inline void drop_poor_estimates(ReportBuilder& builder, const Plan& plan,
   }
 }
 
-// `so_far` are the open visits of the log `own` that are to count as if they had ended.
-inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nullptr,
-                        const OpenVisits& so_far = {}) {
+// Which open visits are to count as if they had ended.
+struct Unended {
+  const ThreadLog* own = nullptr;    // The calling thread's log, if its open visits count.
+  std::optional<OpenVisits> read{};  // Those visits, if the thread could read them.
+  bool of_all_threads = false;
+
+  [[nodiscard]] SoFar in(const ThreadLog& log, const Snapshot& snapshot) const {
+    if (&log == own && read) return {.read = *read};
+    if (&log == own || of_all_threads) return {.from = snapshot.began, .until = snapshot.now};
+    return {};
+  }
+};
+
+inline void add_position(ReportBuilder& builder, const ThreadSummary::Innermost& visit) {
+  if (visit.depth == 0) return;
+  builder.add_texts({{fact::position, builder.path(visit.region)},
+                     {fact::position_ms, decimal(static_cast<long long>(visit.nanoseconds / 1e6))}},
+                    {});
+}
+
+inline Report summarise(const ProfilerState& profiler, const Unended& unended = {}) {
   const Plan& plan = profiler.plan;
   const Snapshot snapshot = snapshot_of(profiler);
   ReportBuilder builder{StatisticsOver::threads};
   builder.set_metrics(plan.metrics);
   builder.add_participants(snapshot.threads.rbegin()->first + 1);
-  builder.add_run(single(snapshot.seconds, 0), plan.facts, snapshot.labels);
+  builder.add_texts(plan.facts, snapshot.labels);
+  builder.add_of_run(&ReportContents::run_time, single(snapshot.seconds(), 0));
+  builder.add_of_run(&ReportContents::peak_memory, peak_memory_of_this_process());
   for (const std::string& note : plan.notes) builder.add_note(note);
   for (const std::string& problem : plan.problems) builder.add(Problem{problem, 0, 1});
 
@@ -132,12 +158,13 @@ inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nu
     for (const Snapshot::Log& entry : logs) {
       for (const std::string& problem : entry.problems) thread.note(problem);
       const std::optional<double> in_regions =
-          entry.forgotten ? 0 : thread.add(*entry.log, entry.log == own ? so_far : OpenVisits{});
+          entry.forgotten ? 0 : thread.add(*entry.log, unended.in(*entry.log, snapshot));
       unseen -= entry.cpu;
       if (number != 0 && in_regions) between += std::max(0.0, entry.cpu - *in_regions);
     }
     thread.finish(turns);
-    if (number == 0 && unseen_calls.empty()) add_mpi_share(builder, snapshot.seconds);
+    if (number == 0 && unseen_calls.empty()) add_mpi_share(builder, snapshot.seconds());
+    if (number == 0 && unended.of_all_threads) add_position(builder, thread.innermost());
     if (thread.costs().total > dearest.total) dearest = thread.costs();
     without_events.insert(without_events.end(), thread.without_events().begin(),
                           thread.without_events().end());
@@ -152,7 +179,7 @@ inline Report summarise(const ProfilerState& profiler, const ThreadLog* own = nu
   }
   drop_poor_estimates(builder, plan, turns);
   note_uncounted_work(builder, snapshot.cpu, unseen, between);
-  note_costly_measuring(builder, plan, std::move(dearest), snapshot.seconds * 1e9);
+  note_costly_measuring(builder, plan, std::move(dearest), snapshot.seconds() * 1e9);
   const std::string unreached = profiler.gets_marked_regions ? unreached_modules() : "";
   if (!unreached.empty()) builder.add(Problem{unreached, 0, 1});
   if (profiler.out_of_memory) builder.add(Problem{"there was no memory to record a thread", 0, 1});

@@ -21,14 +21,25 @@ namespace papiary::detail {
 
 using OpenVisits = std::vector<std::pair<const Node*, Tally>>;
 
+// Which of a log's open visits count as if they had ended. The others are left out.
+struct SoFar {
+  OpenVisits read{};  // Those that the log's own thread has read, with their events.
+  // Or else, by the clock alone, those that were entered in this span of the clock.
+  long long from = 0;
+  long long until = 0;
+};
+
 class ThreadSummary {
  public:
   ThreadSummary(ReportBuilder& builder, const Plan& plan, int number)
       : builder_{builder}, plan_{plan}, number_{number}, width_{plan.slots.size()} {}
 
-  // `so_far` are open visits that count as if they had ended. Returns the nanoseconds that the
-  // thread has spent in regions, or nothing if the thread is still in one.
-  std::optional<double> add(const ThreadLog& log, const OpenVisits& so_far) {
+  // Returns the nanoseconds that the thread has spent in regions, or nothing if the thread is still
+  // in one.
+  std::optional<double> add(const ThreadLog& log, const SoFar& so_far) {
+    constexpr long long patience = 1'000'000'000;
+    const bool writer_runs = !log.is_mine() && log.process() == getpid();
+    const long long deadline = writer_runs ? nanoseconds_of(CLOCK_MONOTONIC) + patience : 0;
     incomplete_ |= log.incomplete();
     nodes_.clear();
     for (const Node* node = &log.root(); node != nullptr; node = node->next)
@@ -36,16 +47,19 @@ class ThreadSummary {
     builder_.reserve(nodes_.size());
     rows_.reserve(nodes_.size());
     values_.reserve(nodes_.size() * width_);
-    for (const auto& visit : so_far) ++nodes_[visit.first->position].counted_open;
+    for (const auto& visit : so_far.read) ++nodes_[visit.first->position].counted_open;
 
     double in_regions = 0;
     Tally tally;
     for (Entry& entry : std::span{nodes_}.subspan(1)) {
       const Node& node = *entry.node;
-      const bool open = node.open_visits() > entry.counted_open;
+      // The totals come first, so that a visit which ends meanwhile does not count twice.
+      entry.torn = !node.totals.copy_to(tally, plan_, deadline);
+      const bool open =
+          node.open_visits(static_cast<std::uint64_t>(tally.visits)) > entry.counted_open &&
+          !entry.torn;
       entry.end_is_lost = open && (node.faults & end_in_doubt) != 0;
       entry.open = open && !entry.end_is_lost;
-      node.totals.copy_to(tally, plan_, log.process());
       if (entry.open || entry.counted_open > 0)
         region_of(node);  // Keeps the order of first visits.
       if (tally.visits > 0 || (node.faults & failed_read) != 0) add_visits(node, tally);
@@ -53,8 +67,9 @@ class ThreadSummary {
       const Node& enclosing = meant_enclosing(node);
       if (entry.open) nodes_[enclosing.position].open_inside = true;
       if (enclosing.depth == 0) in_regions += tally.values[time_metric];
+      if (entry.open && so_far.until != 0) count_by_clock(entry, so_far);
     }
-    for (const auto& [node, visit] : so_far) {
+    for (const auto& [node, visit] : so_far.read) {
       add_visits(*node, visit);
       if (visit.groups == clock_group) without_events_.push_back(region_of(*node));
     }
@@ -69,6 +84,14 @@ class ThreadSummary {
   }
 
   [[nodiscard]] const MeasuringCosts& costs() const noexcept { return costs_; }
+
+  // The innermost of the visits that were counted by the clock.
+  struct Innermost {
+    std::size_t depth = 0;  // 0 if there is none.
+    std::size_t region = ReportBuilder::root;
+    double nanoseconds = 0;
+  };
+  [[nodiscard]] const Innermost& innermost() const noexcept { return innermost_; }
 
   // A problem counts threads, so each is said once.
   void note(std::string message) {
@@ -86,6 +109,9 @@ class ThreadSummary {
       if (row.bytes)
         builder_.add_extra(row.region, extra_named("bytes_sent"), single(*row.bytes, number_));
       if (row.team_cpu > 0) add_team_cpu(row);
+      if (row.open_time > 0)
+        builder_.add_extra(row.region, extra_named("open_time"),
+                           single(row.open_time / 1e9, number_));
       if (row.partial)
         builder_.add_extra(row.region, extra_named("uncounted_threads"), single(1, number_));
       for (std::size_t metric = time_metric; metric < width_; ++metric) {
@@ -108,6 +134,7 @@ class ThreadSummary {
     bool open = false;
     bool open_inside = false;
     bool end_is_lost = false;  // A visit is open, and its end seems to be missing.
+    bool torn = false;         // The thread was stopped while it added a visit to the totals.
   };
 
   // What the thread has done in one region, even if it only entered regions inside that one.
@@ -118,6 +145,7 @@ class ThreadSummary {
     double longest = 0;
     std::optional<double> bytes{};
     double team_cpu = 0;
+    double open_time = 0;  // Of visits that were counted by the clock, and are not in `visits`.
     Groups in_all_visits = ~Groups{};  // What was counted in every visit to the region itself.
     Groups gained = 0;                 // What was counted in some visit under the region.
     bool partial = false;              // Whether some visit under the region was not counted.
@@ -172,7 +200,20 @@ class ThreadSummary {
 
   // A visit's values are contained in those of the regions that its thread had open, but belong in
   // the regions of its path. The two differ for a worker's region, and for a task that ran inside
-  // another region.
+  // another region. `on_gain(row)` is called for each region that gains the values.
+  template <class OnGain>
+  void move_to_path(const Node& node, const Tally& tally, OnGain on_gain) {
+    std::size_t to = parent_of(node);
+    std::size_t from = region_of(meant_enclosing(node));
+    while (to != from) {
+      const bool gains = builder_.length(to) >= builder_.length(from);
+      std::size_t& region = gains ? to : from;
+      Row& row = add_to(region, tally, gains ? 1 : -1, false);
+      if (gains) on_gain(row);
+      region = builder_.parent(region);
+    }
+  }
+
   void add_visits(const Node& node, const Tally& tally) {
     const bool some_uncounted = (node.faults & (uncounted | failed_read)) != 0 ||
                                 (plan_.per_thread & (~tally.groups | incomplete_)) != 0;
@@ -182,16 +223,28 @@ class ThreadSummary {
     if (tally.bytes) own.bytes = own.bytes.value_or(0) + *tally.bytes;
     own.calls += tally.visits - tally.team_visits;
     own.in_all_visits &= tally.groups;
-    std::size_t to = parent_of(node);
-    std::size_t from = region_of(meant_enclosing(node));
-    while (to != from) {
-      const bool gains = builder_.length(to) >= builder_.length(from);
-      std::size_t& region = gains ? to : from;
-      Row& row = add_to(region, tally, gains ? 1 : -1, false);
-      if (gains && tally.visits > 0) row.gained |= tally.groups;
-      row.partial = row.partial || (gains && some_uncounted);
-      region = builder_.parent(region);
-    }
+    move_to_path(node, tally, [&](Row& row) {
+      if (tally.visits > 0) row.gained |= tally.groups;
+      row.partial = row.partial || some_uncounted;
+    });
+  }
+
+  // Another thread's counters cannot be read, so the node's open visit gets a call and time alone.
+  void count_by_clock(Entry& entry, const SoFar& span) {
+    const Node& node = *entry.node;
+    const long long entered = node.entered_at;
+    if (entered != 0 && entered < span.from) return;  // It was open across a reset.
+    entry.open = false;
+    if (entered == 0 || entered >= span.until) return;  // It began after the report's moment.
+    const auto nanoseconds = static_cast<double>(span.until - entered);
+    Tally visit{0, 0, clock_group, std::vector<double>(width_)};
+    visit.values[time_metric] = nanoseconds;
+    Row& own = add_to(region_of(node), visit, 1, true);
+    own.open_time += nanoseconds;
+    own.longest = std::max(own.longest, nanoseconds);
+    if (node.team_leader == nullptr) ++own.calls;
+    move_to_path(node, visit, [](Row& /*row*/) {});
+    if (node.depth > innermost_.depth) innermost_ = {node.depth, region_of(node), nanoseconds};
   }
 
   // After `add_visits`, which makes the node's row.
@@ -217,6 +270,7 @@ class ThreadSummary {
 
   [[nodiscard]] std::optional<double> value_for(const Row& row, std::size_t metric,
                                                 double total) const {
+    if (metric == time_metric && row.open_time > 0) return std::max(total, 0.0) / 1e9;
     const Slot& slot = plan_.slots[metric];
     const Groups counted = row.visits > 0 ? row.in_all_visits : row.gained;
     if (slot.always_zero || (counted & ~incomplete_ & slot.group) == 0) return std::nullopt;
@@ -238,6 +292,9 @@ class ThreadSummary {
     };
     if (entry.open) builder_.mark_open(region_of(*entry.node));
     say(entry.open && !entry.open_inside, "was still open; that visit is left out");
+    say(entry.torn,
+        "was just ending when the thread was stopped; its values may have a part of that visit, "
+        "which is not among its calls");
     say((faults & out_of_order) != 0, "ended before one inside it; such visits are left out");
     say((faults & never_ended) != 0 || entry.end_is_lost,
         "was begun, and not ended; such visits are left out");
@@ -269,6 +326,7 @@ class ThreadSummary {
   std::size_t width_;
   Groups incomplete_ = 0;
   MeasuringCosts costs_;
+  Innermost innermost_;
   std::vector<Entry> nodes_;  // Of the log in hand, by position.
   std::unordered_map<const Node*, std::size_t> foreign_;
   std::vector<std::size_t> row_of_;  // By region, from 1.

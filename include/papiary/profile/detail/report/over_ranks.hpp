@@ -1,10 +1,10 @@
 #pragma once
 
-// The arithmetic of a reduction. Nothing here calls MPI.
+// The arithmetic of `reduce` and `merge`. Nothing here calls MPI.
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
-#include <source_location>
 #include <utility>
 
 #include "papiary/profile/detail/report/report_builder.hpp"
@@ -12,12 +12,12 @@
 namespace papiary::detail {
 
 // A process's report, as a report over one rank.
-inline Report as_rank(const Report& local, int rank) {
+inline Report as_rank(const Site& site, const Report& local, int rank) {
   const ReportData& threads = data_of(local);
   if (!threads.derived.empty()) {
-    Site{"reduce", std::source_location::current()}.fail(
+    site.fail(
         PapiErrc::invalid_argument,
-        {threads.derived.front(), " is derived, and cannot be added up. Call derive after reduce"});
+        {threads.derived.front(), " is derived, and cannot be added up. Call derive afterwards"});
   }
   const auto of_rank = [&](std::optional<double> value) {
     return value ? std::optional{single(*value, rank)} : std::nullopt;
@@ -25,8 +25,12 @@ inline Report as_rank(const Report& local, int rank) {
   ReportData data = threads;
   data.over = StatisticsOver::ranks;
   data.participants = 1;
-  if (threads.run_time) data.run_time = of_rank(threads.run_time->sum);
-  if (threads.mpi_share) data.mpi_share = of_rank(threads.mpi_share->sum);
+  for (const auto& [name, member] : run_statistics) {
+    if (std::optional<Statistic>& value = data.*member) value = of_rank(value->sum);
+  }
+  for (const char* const own :
+       {fact::run_id, fact::rank, fact::job_size, fact::position, fact::position_ms})
+    data.facts.erase(own);
   for (Problem& problem : data.problems) problem = {problem.message, rank, 1};
   for (std::size_t row = 0; row < data.regions.size(); ++row) {
     for (std::size_t metric = 0; metric < data.metrics.size(); ++metric) {
@@ -50,6 +54,10 @@ inline Report merged(const Report& lower, const Report& higher) {
   builder.add(data_of(lower));
   builder.add(data_of(higher));
   return std::move(builder).finish();
+}
+
+inline bool has_node_events(const Report& report) {
+  return std::ranges::count(report.metrics(), EventScope::node, &Metric::scope) > 0;
 }
 
 // The ranks of one node have all read the same counters, so together they are one contributor. The

@@ -1,0 +1,42 @@
+#pragma once
+
+// Where a process was when its partial report was saved.
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "papiary/profile/detail/output/readable.hpp"
+
+namespace papiary::detail {
+
+// Empty unless the fact is a whole number of 0 or more.
+template <class Number>
+std::optional<Number> number_in_fact(const ReportData& data, const char* name) {
+  const std::string_view text = fact_of(data, name);
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool valid = error == std::errc{} && end == text.data() + text.size() && number >= 0;
+  return valid ? std::optional{number} : std::nullopt;
+}
+
+struct Position {
+  std::string path;  // Empty if the report does not say.
+  std::optional<long long> milliseconds;
+
+  [[nodiscard]] std::string in_words() const {
+    if (path == outside_name) return "outside all regions";
+    if (!milliseconds) return "in " + printable(path);
+    const double seconds = static_cast<double>(*milliseconds) / 1000;
+    return concat(
+        {"in ", printable(path), " for ", seconds > 0 ? readable(seconds, "s") : "under 1 ms"});
+  }
+};
+
+inline Position position_of(const ReportData& data) {
+  return {std::string{fact_of(data, fact::position)},
+          number_in_fact<long long>(data, fact::position_ms)};
+}
+
+}  // namespace papiary::detail

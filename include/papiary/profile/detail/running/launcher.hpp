@@ -1,0 +1,56 @@
+#pragma once
+
+// What launchers and schedulers say of the job, in the environment. Nothing here calls MPI.
+
+#include <cstdlib>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "papiary/detail/switch.hpp"
+
+namespace papiary::detail {
+
+struct JobRank {
+  int rank = 0;
+  int size = 1;
+};
+
+// Slurm comes last, since mpiexec may have started the ranks inside one step of Slurm's.
+inline JobRank rank_in_environment() {
+  constexpr std::pair<const char*, const char*> variables[] = {
+      {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+      {"PMI_RANK", "PMI_SIZE"},
+      {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
+      {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
+  for (const auto& [rank_variable, size_variable] : variables) {
+    const char* const rank = std::getenv(rank_variable);
+    const char* const size = std::getenv(size_variable);
+    if (rank == nullptr || size == nullptr) continue;
+    const JobRank own{std::atoi(rank), std::atoi(size)};
+    if (own.rank >= 0 && own.rank < own.size) return own;
+  }
+  return {};
+}
+
+// Empty outside a batch job. The tasks of an LSF array share one id.
+inline std::string job_id_in_environment() {
+  for (const char* const variable : {"SLURM_JOB_ID", "PBS_JOBID", "FLUX_JOB_ID"}) {
+    if (const std::string_view id = environment_value(variable); !id.empty())
+      return std::string{id};
+  }
+  std::string id{environment_value("LSB_JOBID")};
+  const std::string_view index = environment_value("LSB_JOBINDEX");
+  if (!id.empty() && index != "0") add_to_list(id, "_", index);
+  return id;
+}
+
+// The same on all ranks of one launch; empty if the environment does not tell launches apart.
+inline std::string launch_id_in_environment() {
+  std::string id = job_id_in_environment();
+  for (const char* const variable : {"SLURM_STEP_ID", "PMIX_NAMESPACE"})
+    add_to_list(id, ".", environment_value(variable));
+  return id;
+}
+
+}  // namespace papiary::detail
