@@ -40,8 +40,11 @@ target_include_directories(papiary_annotate INTERFACE
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 
 papiary_add_library(papi PAPI::PAPI Threads::Threads ${CMAKE_DL_LIBS})
-# So that the regions of a dlopen'ed plugin find the program's profiler.
-target_link_options(papiary_papi INTERFACE LINKER:--export-dynamic-symbol=papiary_marker_1)
+# So that the regions of a dlopen'ed plugin find the program's profiler, and those of a program the
+# profiler of `papiary run`.
+foreach(target IN ITEMS papiary_annotate papiary_papi)
+  target_link_options(${target} INTERFACE LINKER:--export-dynamic-symbol=papiary_marker_1)
+endforeach()
 papiary_add_library(mpi MPI::MPI_CXX Threads::Threads ${CMAKE_DL_LIBS})
 papiary_add_library(sde PAPI::SDE papiary::papi)
 papiary_add_library(json nlohmann_json::nlohmann_json papiary::papi)
@@ -57,6 +60,10 @@ endif()
 # As a subproject, papiary gives its parent nothing more.
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/reference.cmake)
+  option(PAPIARY_TOOL "Build and install the command papiary" OFF)
+  if(PAPIARY_TOOL)
+    add_subdirectory(examples/papiary)
+  endif()
   option(BUILD_TESTING "Build the tests and the examples" ON)
   if(BUILD_TESTING)
     enable_testing()

@@ -40,12 +40,32 @@ function(papiary_add_compiled_target name scope)
     INTERFACE_LINK_LIBRARIES "$<TARGET_NAME_IF_EXISTS:papiary_${name}>;${ARGN}")
 endfunction()
 
+# papiary::fortran, where Fortran is enabled. A module file fits only the compiler that made it.
+function(papiary_add_fortran_module include_folder scope)
+  if(NOT CMAKE_Fortran_COMPILER_LOADED)
+    return()
+  endif()
+  if(NOT TARGET papiary_fortran)
+    set(modules "${CMAKE_CURRENT_BINARY_DIR}/papiary_modules")
+    file(MAKE_DIRECTORY "${modules}")
+    add_library(papiary_fortran STATIC EXCLUDE_FROM_ALL "${include_folder}/papiary/papiary.f90")
+    set_target_properties(papiary_fortran PROPERTIES
+      POSITION_INDEPENDENT_CODE ON Fortran_MODULE_DIRECTORY "${modules}")
+    target_include_directories(papiary_fortran INTERFACE "${modules}")
+  endif()
+  if(NOT TARGET papiary::fortran)
+    add_library(papiary::fortran INTERFACE IMPORTED ${scope})
+    target_link_libraries(papiary::fortran INTERFACE papiary_fortran papiary::annotate)
+  endif()
+endfunction()
+
 # papiary_add_compiled_mode(<include folder> [GLOBAL])
 # Where a dependency is missing there is no static library, and the header-only target reports it.
 function(papiary_add_compiled_mode include_folder)
   papiary_add_compiled_target(compiled_papi "${ARGN}" papiary::papi)
   papiary_add_compiled_target(compiled_mpi "${ARGN}" papiary::mpi)
   papiary_add_compiled_target(compiled "${ARGN}" papiary::compiled_papi papiary::compiled_mpi)
+  papiary_add_fortran_module("${include_folder}" "${ARGN}")
 
   if(TARGET PAPI::PAPI)
     papiary_add_static_library(compiled_papi papi "${include_folder}" papiary::papi)

@@ -1,4 +1,4 @@
-# find_package(papiary [COMPONENTS annotate papi mpi sde json compiled compiled_papi compiled_mpi]).
+# find_package(papiary [COMPONENTS annotate fortran papi mpi sde json compiled compiled_papi compiled_mpi]).
 # Without components, it asks for papi and mpi. Each of those brings its compiled target too.
 
 if(CMAKE_VERSION VERSION_LESS 3.25)
@@ -20,11 +20,16 @@ set(papiary_NOT_FOUND_MESSAGE "")
 foreach(_papiary_component IN LISTS papiary_FIND_COMPONENTS)
   if(_papiary_component STREQUAL "annotate")
     set(_papiary_missing "")
+  elseif(_papiary_component STREQUAL "fortran")
+    set(_papiary_missing "")
+    if(NOT CMAKE_Fortran_COMPILER_LOADED)
+      set(_papiary_missing "papiary::fortran needs Fortran among the languages of project()")
+    endif()
   elseif(_papiary_component MATCHES "^(papi|mpi|sde|json|compiled|compiled_papi|compiled_mpi)$")
     papiary_find_dependencies(${_papiary_component} _papiary_missing)
   else()
-    set(_papiary_missing "papiary has the components annotate, papi, mpi, sde, json, compiled, \
-compiled_papi and compiled_mpi, not ${_papiary_component}")
+    set(_papiary_missing "papiary has the components annotate, fortran, papi, mpi, sde, json, \
+compiled, compiled_papi and compiled_mpi, not ${_papiary_component}")
   endif()
 
   string(COMPARE EQUAL "${_papiary_missing}" "" papiary_${_papiary_component}_FOUND)

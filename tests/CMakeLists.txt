@@ -1,4 +1,4 @@
-set(PAPIARY_TESTS "papi;profile;reports;mpi;cluster;compatibility;examples" CACHE STRING
+set(PAPIARY_TESTS "papi;profile;reports;mpi;cluster;compatibility;examples;tool" CACHE STRING
   "The groups to build: examples, and folders of tests/")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -20,6 +20,10 @@ if(PAPI_INCLUDE_DIR)
 endif()
 
 include(support/testing.cmake)
+
+if(NOT PAPIARY_TOOL AND PAPIARY_TESTS MATCHES "examples|tool")
+  add_subdirectory(../examples/papiary ../examples/papiary)
+endif()
 
 # Each test is labelled with its group.
 foreach(papiary_group IN LISTS PAPIARY_TESTS)

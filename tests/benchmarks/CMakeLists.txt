@@ -24,7 +24,9 @@ if(NOT CMAKE_CROSSCOMPILING)
   papiary_add_benchmark(timings timings.cpp
     papiary::compiled_papi benchmark::benchmark OpenMP::OpenMP_CXX)
   papiary_add_benchmark(mpi_timings mpi_timings.cpp papiary::compiled benchmark::benchmark)
-  set_target_properties(papiary_timings papiary_mpi_timings PROPERTIES EXCLUDE_FROM_ALL ON)
+  papiary_add_benchmark(command_timings command_timings.cpp MPI::MPI_CXX benchmark::benchmark ${CMAKE_DL_LIBS})
+  set_target_properties(papiary_timings papiary_mpi_timings papiary_command_timings
+    PROPERTIES EXCLUDE_FROM_ALL ON)
   papiary_add_benchmark(mpi_budgets mpi_budgets.cpp papiary::papiary papiary_test_heap)
   papiary_add_mpi_command(budgets/mpi RANKS 2 COMMAND papiary_mpi_budgets)
   papiary_add_benchmark(compiled_mpi_budgets mpi_budgets.cpp papiary::compiled papiary_test_heap)

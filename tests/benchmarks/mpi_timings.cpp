@@ -2,9 +2,9 @@
 // number of turns.
 
 #include <cstdlib>
-#include <iostream>
 
 #include "benchmarks/compare.hpp"
+#include "benchmarks/ping_pong.hpp"
 #include "benchmarks/workloads.hpp"
 #include "papiary/cluster/mpi_regions.hpp"
 #include "papiary/papiary.hpp"
@@ -28,17 +28,7 @@ void ping_pong(benchmark::State& state, const char* events) {
   setenv("PAPI_EVENTS", events, 1);
   const Profiler profiler = Profiler::from_environment();
   const AnnotationGuard collecting = profiler.collect_annotations();
-  int rank = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  const auto with = [rank](auto* send, auto* receive) {
-    return [=] {
-      double message = 0;
-      if (rank == 0) send(&message, 1, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD);
-      receive(&message, 1, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-      if (rank == 1) send(&message, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
-    };
-  };
-  compare(state, 100, with(PMPI_Send, PMPI_Recv), with(MPI_Send, MPI_Recv));
+  compare(state, 100, ping_pong_with(PMPI_Send, PMPI_Recv), ping_pong_with(MPI_Send, MPI_Recv));
 }
 
 void reduction(benchmark::State& state) {
@@ -52,11 +42,7 @@ void reduction(benchmark::State& state) {
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
-  int rank = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  for (std::ostream* stream : {&std::cout, &std::cerr}) {
-    if (rank != 0) stream->setstate(std::ios::failbit);
-  }
+  print_on_rank_0_only();
   benchmark::Initialize(&argc, argv);
   add_comparison("collectively : MPI_Allreduce", 5000, collective_success);
   for (const char* const events : {"NONE", "", "perf::TASK-CLOCK,perf::PAGE-FAULTS"}) {

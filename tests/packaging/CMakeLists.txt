@@ -9,5 +9,5 @@ foreach(function IN LISTS functions)
     "VERSION=${PROJECT_VERSION}"
     "PAPI_HEADERS=${PAPI_INCLUDE_DIR}" "PAPI_LIBRARY=${PAPI_LIBRARY}"
     "${CMAKE_CURRENT_SOURCE_DIR}/cases" ${name})
-  set_tests_properties(packaging/${name} PROPERTIES TIMEOUT 300)
+  set_tests_properties(packaging/${name} PROPERTIES TIMEOUT 600)
 endforeach()

@@ -16,9 +16,3 @@ papiary_add_python_command(formats/real_parsers_read_them
 find_program(PANDAS_PYTHON3 python3 HINTS /usr/bin)
 papiary_add_python_command(formats/the_manuals_pandas_recipe_works
   PYTHON "${PANDAS_PYTHON3}" COMMAND pandas_recipe.py $<TARGET_FILE:write_sample>)
-
-if("examples" IN_LIST PAPIARY_TESTS)
-  papiary_add_command(examples/report
-    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/use-example" $<TARGET_FILE:report>)
-  papiary_add_python_command(examples/report_gate COMMAND gate.py $<TARGET_FILE:report>)
-endif()

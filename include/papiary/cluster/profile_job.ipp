@@ -89,11 +89,11 @@ inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source
   std::string run_id;
   if (place.rank == 0) {
     survive("PAPIARY_REPORT is ignored", [&] {
+      chosen.off = run == nullptr && Destinations::are_off();
+      if (chosen.off) return;
       const Author author = author_for(place, where);
       if (run != nullptr) run->destinations.set_author(author);
       destinations = run != nullptr ? run->destinations : Destinations::from_environment(author);
-      chosen.off = destinations.off();
-      if (chosen.off) return;
       stem = destinations.stem();
       chosen.saves =
           run != nullptr ? run->save_options : SaveOptions::from_environment(!stem.empty());
@@ -114,10 +114,8 @@ inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source
             where);
   check_mpi(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr), where);
   MPI_Comm_free_keyval(&key);
-  if (run == nullptr) {
-    run = &start_whole_run(Lock{}, std::move(destinations), chosen.saves, options, place.rank == 0,
-                           where);
-  }
+  if (run == nullptr) run = &start_whole_run(Lock{}, {options, where, place.rank == 0});
+  run->destinations = std::move(destinations);
   run->reporter = WholeRun::Reporter::finalize;
   run->save_options = chosen.saves;
   run->start_saving(stem, {place, run_id});

@@ -11,6 +11,7 @@
 
 #include "papiary/papi/detail/names/copied_names.hpp"
 #include "papiary/profile/annotation_guard.hpp"
+#include "papiary/profile/detail/recording/counted.hpp"
 #include "papiary/profile/detail/recording/profiler_marker.hpp"
 #include "papiary/profile/profiler_options.hpp"
 #include "papiary/profile/region.hpp"
@@ -23,8 +24,15 @@ class Profiler;
 namespace detail {
 struct Plan;
 
-// For a thread that enters no regions: every thread's open visits count, by the clock alone.
-Report report_of_unfinished_run(const Profiler& profiler);
+// What the process's profiler needs beyond the public interface.
+struct ProfilerAccess {
+  static Profiler from_environment(ProfilerOptions options, Counted counted,
+                                   std::source_location where);
+  static void add_problem(const Profiler& profiler, std::string problem);
+
+  // For a thread that enters no regions: every thread's open visits count, by the clock alone.
+  static Report report_of_unfinished_run(const Profiler& profiler);
+};
 }  // namespace detail
 
 /// Measures calls, wall time and events in nested regions, on any thread.
@@ -104,7 +112,7 @@ class Profiler {
   AnnotationGuard collect_annotations() const;
 
  private:
-  friend Report detail::report_of_unfinished_run(const Profiler& profiler);
+  friend struct detail::ProfilerAccess;
 
   explicit Profiler(detail::ProfilerState* state) noexcept;
 

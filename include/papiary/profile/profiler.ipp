@@ -40,20 +40,25 @@ PAPIARY_DETAIL_INLINE Profiler::~Profiler() {
 }
 
 PAPIARY_DETAIL_INLINE Profiler Profiler::from_environment(ProfilerOptions options, Where where) {
-  const detail::HighDescriptors high;
-  std::vector<std::string> events = detail::events_in_environment(where);
-  if (detail::multiplex_in_environment() && options.multiplex == Multiplex::off) {
+  return detail::ProfilerAccess::from_environment(options, {}, where);
+}
+
+PAPIARY_DETAIL_INLINE Profiler detail::ProfilerAccess::from_environment(
+    ProfilerOptions options, Counted counted, std::source_location where) {
+  const HighDescriptors high;
+  std::vector<std::string> events = events_in_environment(counted.events_variable, where);
+  if (multiplex_in_environment(counted.multiplex_variable) && options.multiplex == Multiplex::off) {
     options.multiplex = Multiplex::kernel;
   }
-  const detail::Switch subtract = detail::switch_in_environment("PAPIARY_SUBTRACT_OVERHEAD");
+  const Switch subtract = switch_in_environment("PAPIARY_SUBTRACT_OVERHEAD");
   options.subtract_overhead = options.subtract_overhead || subtract.on;
   const bool named = !events.empty();
-  if (events.size() == 1 && detail::same_ignoring_case(events.front(), "none")) events.clear();
-  detail::EventChoice choice{options, where};
-  detail::Plan plan = named ? std::move(choice).of(events) : std::move(choice).of_best_events();
+  if (events.size() == 1 && same_ignoring_case(events.front(), "none")) events.clear();
+  EventChoice choice{options, where, counted};
+  Plan plan = named ? std::move(choice).of(events) : std::move(choice).of_best_events();
   if (!subtract.problem.empty()) plan.problems.push_back(subtract.problem);
-  detail::add_labels_in_environment(plan);
-  return start(std::move(plan), !named || options.skip_unavailable);
+  add_labels_in_environment(plan);
+  return Profiler::start(std::move(plan), !named || options.skip_unavailable);
 }
 
 PAPIARY_DETAIL_INLINE Profiler Profiler::disabled() noexcept {
@@ -74,7 +79,14 @@ PAPIARY_DETAIL_INLINE Report Profiler::report_so_far() const {
   return detail::summarise(log->profiler(), unended);
 }
 
-PAPIARY_DETAIL_INLINE Report detail::report_of_unfinished_run(const Profiler& profiler) {
+PAPIARY_DETAIL_INLINE void detail::ProfilerAccess::add_problem(const Profiler& profiler,
+                                                               std::string problem) {
+  if (ProfilerState* const state = profiler.marker_.state)
+    state->add_problem(Lock{}, std::move(problem));
+}
+
+PAPIARY_DETAIL_INLINE Report
+detail::ProfilerAccess::report_of_unfinished_run(const Profiler& profiler) {
   ProfilerState* const state = profiler.marker_.state;
   if (state == nullptr) return {};
   state->take_for_saver(Lock{});

@@ -30,7 +30,7 @@
   call(waits, MPI_Mprobe, 5, nothing) \
   call(polls, MPI_Iprobe, 5, found(*a3)) \
   call(polls, MPI_Improbe, 6, found(*a3)) \
-  /* Requests. MPI_Start, MPI_Startall and MPI_Request_free are in mpi_regions.hpp. */ \
+  /* Requests. MPI_Start, MPI_Startall and MPI_Request_free are listed below. */ \
   large(prepares, MPI_Send_init, 7, keep(*a6, rules::to_rank(a1, a2, a3))) \
   large(prepares, MPI_Bsend_init, 7, keep(*a6, rules::to_rank(a1, a2, a3))) \
   large(prepares, MPI_Rsend_init, 7, keep(*a6, rules::to_rank(a1, a2, a3))) \
@@ -248,3 +248,35 @@
 #define PAPIARY_DETAIL_MPI_4_CALLS(call, large)
 #endif
 // clang-format on
+
+#if MPI_VERSION >= 4
+#define PAPIARY_DETAIL_WITH_LARGE(each, role, call, ...) \
+  each(role, call, __VA_ARGS__) each(role, call##_c, __VA_ARGS__)
+#else
+#define PAPIARY_DETAIL_WITH_LARGE(each, ...) each(__VA_ARGS__)
+#endif
+
+// All rows. `large` is a macro that gives its arguments to PAPIARY_DETAIL_WITH_LARGE, after `call`.
+#define PAPIARY_DETAIL_ALL_MPI_CALLS(call, large) \
+  PAPIARY_DETAIL_MPI_CALLS(call, large)           \
+  PAPIARY_DETAIL_MPI_FILE_CALLS(call, large) PAPIARY_DETAIL_MPI_4_CALLS(call, large)
+
+// The calls whose wrappers in mpi_wrappers.hpp follow no rule, as rows.
+#define PAPIARY_DETAIL_REQUEST_CALLS(call) \
+  call(waits, MPI_Start, 1, ) call(waits, MPI_Startall, 2, ) call(waits, MPI_Request_free, 1, )
+
+// Lists of a call's parameters or arguments: `each(call, 0), each(call, 1)` and so on.
+#define PAPIARY_DETAIL_LIST_1(each, call) each(call, 0)
+#define PAPIARY_DETAIL_LIST_2(each, call) PAPIARY_DETAIL_LIST_1(each, call), each(call, 1)
+#define PAPIARY_DETAIL_LIST_3(each, call) PAPIARY_DETAIL_LIST_2(each, call), each(call, 2)
+#define PAPIARY_DETAIL_LIST_4(each, call) PAPIARY_DETAIL_LIST_3(each, call), each(call, 3)
+#define PAPIARY_DETAIL_LIST_5(each, call) PAPIARY_DETAIL_LIST_4(each, call), each(call, 4)
+#define PAPIARY_DETAIL_LIST_6(each, call) PAPIARY_DETAIL_LIST_5(each, call), each(call, 5)
+#define PAPIARY_DETAIL_LIST_7(each, call) PAPIARY_DETAIL_LIST_6(each, call), each(call, 6)
+#define PAPIARY_DETAIL_LIST_8(each, call) PAPIARY_DETAIL_LIST_7(each, call), each(call, 7)
+#define PAPIARY_DETAIL_LIST_9(each, call) PAPIARY_DETAIL_LIST_8(each, call), each(call, 8)
+#define PAPIARY_DETAIL_LIST_10(each, call) PAPIARY_DETAIL_LIST_9(each, call), each(call, 9)
+#define PAPIARY_DETAIL_LIST_11(each, call) PAPIARY_DETAIL_LIST_10(each, call), each(call, 10)
+#define PAPIARY_DETAIL_LIST_12(each, call) PAPIARY_DETAIL_LIST_11(each, call), each(call, 11)
+#define PAPIARY_DETAIL_LIST_13(each, call) PAPIARY_DETAIL_LIST_12(each, call), each(call, 12)
+#define PAPIARY_DETAIL_ARGUMENT(call, i) a##i

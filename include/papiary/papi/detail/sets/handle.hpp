@@ -237,8 +237,9 @@ class Handle {
     state_ = State::stopped;
   }
 
+  // A set that was asked to bypass PAPI counts on when the program shuts PAPI down.
   [[nodiscard]] int unless_papi_has_ended(int status) const noexcept {
-    return number_.is_valid() ? status : PAPI_ENOEVST;
+    return number_.is_valid() || recipe_.bypasses_papi ? status : PAPI_ENOEVST;
   }
 
   int add_to_papi(const Call& call, const Event& event) {

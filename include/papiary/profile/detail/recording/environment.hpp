@@ -2,7 +2,6 @@
 
 // The variables that `Profiler::from_environment` reads, as job scripts have them.
 
-#include <cstdlib>
 #include <source_location>
 #include <string>
 #include <string_view>
@@ -16,11 +15,11 @@ namespace papiary::detail {
 
 // Blanks separate names too, unless the text with its blanks names an event, as a program's own
 // may.
-inline std::vector<std::string> events_in_environment(std::source_location where) {
+inline std::vector<std::string> events_in_environment(const char* variable,
+                                                      std::source_location where) {
   const Site site{"Profiler::from_environment", where};
   std::vector<std::string> names;
-  for (const ListEntry& entry :
-       split_list(Name{std::getenv("PAPI_EVENTS")}.text(), joined_by_blanks)) {
+  for (const ListEntry& entry : split_list(environment_value(variable), joined_by_blanks)) {
     const std::string tidy = tidied(entry.text);
     const std::vector<ListEntry> words = split_list(tidy);
     for (const ListEntry& word : words) require_plain_name(site, word.text);
@@ -33,8 +32,8 @@ inline std::vector<std::string> events_in_environment(std::source_location where
   return names;
 }
 
-inline bool multiplex_in_environment() {
-  const std::vector<ListEntry> entries = split_list(Name{std::getenv("PAPI_MULTIPLEX")}.text());
+inline bool multiplex_in_environment(const char* variable) {
+  const std::vector<ListEntry> entries = split_list(environment_value(variable));
   return !entries.empty() && !means_off(entries.front().text);
 }
 
@@ -44,8 +43,7 @@ inline void add_labels_in_environment(Plan& plan) {
   const auto continues_value = [](const ListEntry& label, const ListEntry& word) {
     return label.text.find('=') != std::string::npos && word.text.find('=') == std::string::npos;
   };
-  for (const ListEntry& label :
-       split_list(Name{std::getenv("PAPIARY_LABELS")}.text(), continues_value)) {
+  for (const ListEntry& label : split_list(environment_value("PAPIARY_LABELS"), continues_value)) {
     std::string_view value = label.text;
     const std::string_view name = trimmed(take_prefix(value, "="));
     if (name.empty()) {

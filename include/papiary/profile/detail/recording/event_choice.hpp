@@ -15,6 +15,7 @@
 #include "papiary/papi/detail/names/domains.hpp"
 #include "papiary/papi/discovery.hpp"
 #include "papiary/papi/set_options.hpp"
+#include "papiary/profile/detail/recording/counted.hpp"
 #include "papiary/profile/detail/recording/event_groups.hpp"
 #include "papiary/profile/detail/recording/facts.hpp"
 #include "papiary/profile/detail/recording/meter.hpp"
@@ -49,8 +50,9 @@ inline void require_no_colon_list(const Call& call, std::string_view typed) {
 
 class EventChoice {
  public:
-  EventChoice(const ProfilerOptions& options, std::source_location where)
-      : options_{options}, site_{"Profiler", where} {
+  EventChoice(const ProfilerOptions& options, std::source_location where, Counted counted = {})
+      : options_{options}, counted_{counted}, site_{"Profiler", where} {
+    plan_.counts_all_threads = plan_.only_times_mpi_calls = counted.whole_process;
     plan_.made_at = where;
     plan_.subtracts = options.subtract_overhead;
   }
@@ -127,6 +129,7 @@ class EventChoice {
       if (draft.instant[static_cast<std::size_t>(twin - events.begin())] == instant) return;
       call.fail(PapiErrc::conflict, {event.name(), " is given both as =instant and as =delta"});
     }
+    if (counted_.whole_process) choose_way(call, draft, event);
     open(call, draft, event);
     draft.instant.push_back(instant);
   }
@@ -161,6 +164,20 @@ class EventChoice {
     }
   }
 
+  // PAPI runs one set for each thread and component, which the program may want for itself.
+  void choose_way(const Call& call, Draft& draft, Event event) const {
+    if (draft.component == cpu_component && find_kernel_event(event.name())) return;
+    if (counted_.leaves_papi_free) {
+      call.fail(PapiErrc::conflict,
+                {event.name(),
+                 " needs a set of PAPI's, which would be in the way of the program's "
+                 "own sets. Beside those, only the perf:: events and the presets for "
+                 "instructions, cycles and branches can be counted"});
+    }
+    draft.set->set(call,
+                   [](const Site& /*site*/, Recipe& recipe) { recipe.bypasses_papi = false; });
+  }
+
   // Counts that take turns are estimates, so events take turns only once the counters are full.
   void open(const Call& call, Draft& draft, Event event) const {
     try {
@@ -183,6 +200,11 @@ class EventChoice {
     set->bind(call, component, event.name());
     if (component == cpu_component && options_.domain)
       set->set(call, opt::domain, *options_.domain);
+    if (component == cpu_component && counted_.whole_process) {
+      set->set(call, [](const Site& /*site*/, Recipe& recipe) {
+        recipe.inherit = recipe.bypasses_papi = true;
+      });
+    }
     return drafts_.emplace_back(Draft{component, std::move(set), {}});
   }
 
@@ -194,12 +216,15 @@ class EventChoice {
       const Group& group = plan_.groups.emplace_back(
           Group{draft.set->twin(), clock_group << (plan_.groups.size() + 1), plan_.slots.size(),
                 draft.set->get(site_, opt::multiplex) != Multiplex::off});
-      if (events.front().scope() == EventScope::thread) plan_.per_thread |= group.bit;
+      const auto scope_of = [&](const Event& event) {
+        return draft.set->recipe().inherit ? EventScope::process : event.scope();
+      };
+      if (scope_of(events.front()) == EventScope::thread) plan_.per_thread |= group.bit;
       for (std::size_t i = 0; i < events.size(); ++i) {
         plan_.slots.push_back({group.bit, events[i].data_type(), draft.instant[i]});
         plan_.metrics.push_back({.name = events[i].name(),
                                  .units = describe({events[i], site_.where()}).units,
-                                 .scope = events[i].scope(),
+                                 .scope = scope_of(events[i]),
                                  .instant = draft.instant[i],
                                  .multiplexed = group.multiplexed});
         if (draft.component == cpu_component) check_last_metric(draft.set->get(site_, opt::domain));
@@ -235,6 +260,7 @@ class EventChoice {
   }
 
   ProfilerOptions options_;
+  Counted counted_;
   Site site_;
   Plan plan_;
   std::vector<Draft> drafts_;

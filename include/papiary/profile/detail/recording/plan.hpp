@@ -52,6 +52,7 @@ struct Plan {
   // The groups that every thread counts. Any other group would read the same on every thread, so
   // only the profiler's own thread counts it.
   Groups per_thread = clock_group;
+  bool counts_all_threads = false;    // Also those that enter no region.
   bool only_times_mpi_calls = false;  // Nobody has named the events, so messages are not slowed.
   std::vector<std::string> notes;
   std::vector<std::string> problems;

@@ -25,6 +25,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   struct Guarded {
     std::vector<std::unique_ptr<ThreadLog>> logs;  // The first is that of the profiler's thread.
     Texts labels;
+    std::vector<std::string> problems;  // Of the profiler as a whole.
     long long began = nanoseconds_of(CLOCK_MONOTONIC);
     long long cpu_at_beginning = nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID);
     CpuUse saver{};  // The thread that saves partial reports, whose work is not the program's.
@@ -58,7 +59,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   }
 
   void reset(const Lock& held) noexcept {
-    guarded_ = {std::move(guarded_.logs), std::move(guarded_.labels)};
+    guarded_ = {std::move(guarded_.logs), std::move(guarded_.labels), std::move(guarded_.problems)};
     out_of_memory = false;
     for (const auto& log : guarded_.logs) {
       log->request(held, Requests::forget);
@@ -70,6 +71,10 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
 
   void take_for_saver(const Lock& /*held*/) noexcept {
     guarded_.saver.begin(nanoseconds_of(CLOCK_MONOTONIC) - guarded_.began);
+  }
+
+  void add_problem(const Lock& /*held*/, std::string problem) {
+    guarded_.problems.push_back(std::move(problem));
   }
 
   void set_label(const Lock& /*held*/, std::string_view name, std::string_view value) {
@@ -97,7 +102,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   std::atomic<std::size_t> arrivals{0};         // How many threads have begun to work under others.
 
  private:
-  Guarded guarded_{{}, plan.labels};
+  Guarded guarded_{{}, plan.labels, plan.problems};
 };
 
 }  // namespace papiary::detail

@@ -38,6 +38,9 @@ inline constexpr std::size_t first_event_metric = 2;
 // listed beside it, so its row has only what they leave.
 inline constexpr std::string_view outside_name = "(outside regions)";
 
+// The region that `papiary run` keeps open. It has the totals, and the other regions inside it.
+inline constexpr std::string_view whole_run_name = "(whole run)";
+
 // How the problem starts that a report lists in place of its share in MPI.
 inline constexpr std::string_view mpi_time_is_missing = "the time in MPI is missing";
 

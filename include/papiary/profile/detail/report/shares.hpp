@@ -38,7 +38,8 @@ struct Shares : Weights {
   explicit Shares(const ReportData& data) : Weights{data, time_metric}, whole{sum} {
     if (!data.run_time || !(data.run_time->sum >= sum)) return;
     for (std::size_t row = 0; row < of.size(); row = data.ends[row]) {
-      if (data.regions[row].name == outside_name) return;
+      const std::string& name = data.regions[row].name;
+      if (name == outside_name || name == whole_run_name) return;
     }
     whole = data.run_time->sum;
     outside = whole - sum;
@@ -53,7 +54,7 @@ struct Shares : Weights {
   }
 
   // The run's time. The regions' sum stands in if the sum is larger, if the run's time is unknown,
-  // or if "(outside regions)" was measured as a region.
+  // or if a region was open for the whole run.
   double whole;
   std::optional<double> outside;  // The time in no region, unless a row has measured it.
 };

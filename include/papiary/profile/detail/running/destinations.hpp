@@ -34,22 +34,22 @@ inline bool continues_file_name(const ListEntry& entry, const ListEntry& word) {
 
 class Destinations {
  public:
+  static bool are_off() {
+    const std::vector<ListEntry> all = entries();
+    return all.size() == 1 && means_no_report(all.front().text);
+  }
+
   // Reads PAPIARY_REPORT, and prints at once what is wrong with the list.
   static Destinations from_environment(Author author) {
     Destinations found;
     found.author_ = author;
-    const std::vector<ListEntry> entries =
-        split_list(environment_value("PAPIARY_REPORT"), continues_file_name);
-    found.off_ = entries.size() == 1 && means_no_report(entries.front().text);
     const std::time_t start = std::time(nullptr);
-    for (const ListEntry& entry : entries) {
-      if (!found.off_) found.add(entry, start);
-    }
+    for (const ListEntry& entry : entries()) found.add(entry, start);
     found.stderr_ = found.stderr_ || (!found.stdout_ && found.files_.empty());
     return found;
   }
 
-  [[nodiscard]] bool off() const noexcept { return off_; }
+  [[nodiscard]] bool has_stdout() const noexcept { return stdout_; }
 
   void set_author(Author author) {
     author_ = author;
@@ -80,6 +80,10 @@ class Destinations {
     FileName name;
     ReportFile at_start;
   };
+
+  static std::vector<ListEntry> entries() {
+    return split_list(environment_value("PAPIARY_REPORT"), continues_file_name);
+  }
 
   [[nodiscard]] bool write_file(const File& file, const Report& report) const {
     const std::string path = file.name.path(author_);
@@ -139,7 +143,6 @@ class Destinations {
   }
 
   Author author_;
-  bool off_ = false;
   bool stdout_ = false;
   bool stderr_ = false;
   std::vector<File> files_;

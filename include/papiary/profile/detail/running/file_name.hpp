@@ -25,6 +25,12 @@ struct Author {
   bool covers_job = true;  // If not, other ranks may write reports under the same name.
 };
 
+// A process that reports by itself.
+inline Author lone_author() {
+  const JobRank place = rank_in_environment();
+  return {place.rank, place.size == 1};
+}
+
 // The text for the letter after a '%', other than 'r'; empty for a letter that is no pattern.
 inline std::optional<std::string> pattern_text(char letter, std::time_t start) {
   std::string text;

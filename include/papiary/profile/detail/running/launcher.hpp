@@ -3,6 +3,7 @@
 // What launchers and schedulers say of the job, in the environment. Nothing here calls MPI.
 
 #include <cstdlib>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,13 +17,8 @@ struct JobRank {
   int size = 1;
 };
 
-// Slurm comes last, since mpiexec may have started the ranks inside one step of Slurm's.
-inline JobRank rank_in_environment() {
-  constexpr std::pair<const char*, const char*> variables[] = {
-      {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-      {"PMI_RANK", "PMI_SIZE"},
-      {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
-      {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
+// From the first pair of variables that is set.
+inline JobRank rank_from(std::initializer_list<std::pair<const char*, const char*>> variables) {
   for (const auto& [rank_variable, size_variable] : variables) {
     const char* const rank = std::getenv(rank_variable);
     const char* const size = std::getenv(size_variable);
@@ -31,6 +27,20 @@ inline JobRank rank_in_environment() {
     if (own.rank >= 0 && own.rank < own.size) return own;
   }
   return {};
+}
+
+// Slurm comes last, since mpiexec may have started the ranks inside one step of Slurm's.
+inline JobRank rank_in_environment() {
+  return rank_from({{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                    {"PMI_RANK", "PMI_SIZE"},
+                    {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
+                    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}});
+}
+
+// The same among the ranks of this node. Slurm and Flux do not say how many those are.
+inline JobRank local_rank_in_environment() {
+  return rank_from({{"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
+                    {"MPI_LOCALRANKID", "MPI_LOCALNRANKS"}});
 }
 
 // Empty outside a batch job. The tasks of an LSF array share one id.

@@ -53,7 +53,8 @@ struct RankInRun {
 // Never destroyed, since its thread is never joined.
 class Saver {
  public:
-  explicit Saver(const Profiler& profiler) noexcept : profiler_{profiler} {
+  Saver(const Profiler& profiler, bool (*is_wanted)() noexcept) noexcept
+      : profiler_{profiler}, is_wanted_{is_wanted} {
     sem_init(&asked_, 0, 0);
   }
 
@@ -147,9 +148,9 @@ class Saver {
     survive("no partial report was saved", [&] {
       // Not under the mutex: this waits for papiary's lock, whose holder may be about to call
       // `end`.
-      const Report report = report_of_unfinished_run(profiler_);
+      const Report report = ProfilerAccess::report_of_unfinished_run(profiler_);
       const std::lock_guard lock{file_mutex_};
-      if (ended_ || path_.empty()) return;
+      if (ended_ || path_.empty() || !is_wanted_()) return;
       saved_ = ReportFile{path_}.write(rank_.stamp(report, reason)) || saved_;
     });
   }
@@ -159,6 +160,7 @@ class Saver {
   }
 
   const Profiler& profiler_;
+  bool (*is_wanted_)() noexcept;
   sem_t asked_{};
   std::atomic<const char*> reason_{""};
   std::atomic<Then> then_{nullptr};

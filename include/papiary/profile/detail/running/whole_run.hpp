@@ -19,18 +19,35 @@
 
 namespace papiary::detail {
 
+struct RunSetup {
+  ProfilerOptions options{};
+  std::source_location where{};
+  bool speaks = true;  // Whether to print which events cannot be counted. A job prints that once.
+  Counted counted{};
+  // Asked before each report. Of the processes of one run, one is to report.
+  bool (*is_wanted)() noexcept = []() noexcept { return true; };
+};
+
 // Never destroyed, so that the destructors of statics and other threads may go on marking regions.
 class WholeRun {
  public:
-  // Only a run that `speaks` prints which events cannot be counted, so that a job prints that once.
-  WholeRun(Destinations to, SaveOptions saves, const ProfilerOptions& options, bool speaks,
-           std::source_location where)
-      : destinations{std::move(to)},
-        save_options{saves},
-        profiler_{make_profiler(options, speaks, where)} {}
+  explicit WholeRun(const RunSetup& how) : setup{how} {}
 
   [[nodiscard]] bool is_inherited() const noexcept { return process_ != getpid(); }
   [[nodiscard]] Report report() const { return rank_.stamp(profiler_.report_so_far()); }
+
+  void add_problem(std::string problem) {
+    ProfilerAccess::add_problem(profiler_, std::move(problem));
+  }
+
+  // Has the process report at exit by itself, as the rank that its launcher says it is.
+  void report_alone(Destinations to) {
+    destinations = std::move(to);
+    reporter = Reporter::exit;
+    const std::string stem = destinations.stem();
+    save_options = SaveOptions::from_environment(!stem.empty());
+    start_saving(stem, {rank_in_environment(), launch_id_in_environment()});
+  }
 
   // Partial reports go beside the file `stem`, if there is one.
   void start_saving(const std::string& stem, const RankInRun& rank) {
@@ -50,20 +67,23 @@ class WholeRun {
 
   // Who is to write the report.
   enum class Reporter { exit, finalize, nobody };
-  std::atomic<Reporter> reporter{Reporter::exit};
+  std::atomic<Reporter> reporter{Reporter::nobody};
+  const RunSetup setup;
   Destinations destinations;
   SaveOptions save_options;
-  Saver saver{profiler_};
+  Saver saver{profiler_, setup.is_wanted};
 
  private:
-  static Profiler make_profiler(ProfilerOptions options, bool speaks, std::source_location where) {
+  static Profiler make_profiler(const RunSetup& setup) {
+    ProfilerOptions options = setup.options;
     options.skip_unavailable = true;
     Profiler profiler = Profiler::disabled();
-    if (!survive("only time is measured",
-                 [&] { profiler = Profiler::from_environment(options, where); })) {
-      profiler = Profiler{where};
+    if (!survive("only time is measured", [&] {
+          profiler = ProfilerAccess::from_environment(options, setup.counted, setup.where);
+        })) {
+      profiler = Profiler{setup.where};
     }
-    if (speaks) {
+    if (setup.speaks) {
       for (const Problem& problem : profiler.report().problems()) tell_user({problem.message});
     }
     profiler.reset();  // Starting the counters is no part of the run.
@@ -72,9 +92,9 @@ class WholeRun {
 
   const pid_t process_ = getpid();
   RankInRun rank_;
-  Profiler profiler_;
+  Profiler profiler_ = make_profiler(setup);
   AnnotationGuard collecting_ = profiler_.collect_annotations();
-  Region outside_ = profiler_.region(outside_name);
+  Region outermost_ = profiler_.region(setup.counted.whole_process ? whole_run_name : outside_name);
 };
 
 // In a forked child, this may be the parent's run.
@@ -101,7 +121,8 @@ inline void report_at_exit() noexcept {
   auto reporter = WholeRun::Reporter::exit;
   if (run->reporter.compare_exchange_strong(reporter, WholeRun::Reporter::nobody)) {
     bool filed = false;
-    survive("there is no report", [&] { filed = run->destinations.write(run->report()); });
+    survive("there is no report",
+            [&] { filed = !run->setup.is_wanted() || run->destinations.write(run->report()); });
     run->stop_saving(filed);
   } else if (reporter == WholeRun::Reporter::finalize) {
     run->saver.save_now("saved at exit, without MPI_Finalize");
@@ -131,11 +152,9 @@ inline void stop_saving_at_thread_end() noexcept {
   if (WholeRun* const run = own_whole_run()) run->stop_saving(false);
 }
 
-[[gnu::visibility("hidden")]] inline WholeRun& start_whole_run(
-    const Lock& held, Destinations destinations, SaveOptions saves, const ProfilerOptions& options,
-    bool speaks, std::source_location where) {
-  run_of_this_module = whole_run(held) =
-      new WholeRun{std::move(destinations), saves, options, speaks, where};
+[[gnu::visibility("hidden")]] inline WholeRun& start_whole_run(const Lock& held,
+                                                               const RunSetup& setup) {
+  run_of_this_module = whole_run(held) = new WholeRun{setup};
   std::atexit(report_at_exit);
   call_at_thread_end<stop_saving_at_thread_end>();
   abort_hook().save = [](const char* reason) noexcept {

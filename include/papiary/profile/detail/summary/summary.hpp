@@ -33,6 +33,7 @@ struct Snapshot {
   long long began = 0;                      // The clock when the profiler was made or reset.
   long long now = 0;
   Texts labels;
+  std::vector<std::string> problems;
 
   [[nodiscard]] double seconds() const noexcept { return static_cast<double>(now - began) / 1e9; }
 };
@@ -45,6 +46,7 @@ inline Snapshot snapshot_of(const ProfilerState& profiler) {
   snapshot.began = state.began;
   snapshot.now = nanoseconds_of(CLOCK_MONOTONIC);
   snapshot.labels = state.labels;
+  snapshot.problems = state.problems;
   std::map<OmpNumber, int> numbers;
   for (const auto& log : state.logs) {
     const OmpNumber omp = log->notes(lock).omp_number;
@@ -143,7 +145,7 @@ inline Report summarise(const ProfilerState& profiler, const Unended& unended = 
   builder.add_of_run(&ReportContents::run_time, single(snapshot.seconds(), 0));
   builder.add_of_run(&ReportContents::peak_memory, peak_memory_of_this_process());
   for (const std::string& note : plan.notes) builder.add_note(note);
-  for (const std::string& problem : plan.problems) builder.add(Problem{problem, 0, 1});
+  for (const std::string& problem : snapshot.problems) builder.add(Problem{problem, 0, 1});
 
   const std::string unseen_calls = profiler.got_marked_regions ? unseen_mpi_calls() : "";
   if (!unseen_calls.empty()) builder.add(Problem{unseen_calls, 0, 1});
@@ -178,7 +180,7 @@ inline Report summarise(const ProfilerState& profiler, const Unended& unended = 
     builder.drop(region, first_event_metric, plan.metrics.size() - first_event_metric);
   }
   drop_poor_estimates(builder, plan, turns);
-  note_uncounted_work(builder, snapshot.cpu, unseen, between);
+  if (!plan.counts_all_threads) note_uncounted_work(builder, snapshot.cpu, unseen, between);
   note_costly_measuring(builder, plan, std::move(dearest), snapshot.seconds() * 1e9);
   const std::string unreached = profiler.gets_marked_regions ? unreached_modules() : "";
   if (!unreached.empty()) builder.add(Problem{unreached, 0, 1});

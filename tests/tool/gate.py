@@ -1,5 +1,5 @@
-"""Usage: gate.py REPORT
-Runs `report compare` on made-up reports of two ranks, as a CI job would."""
+"""Usage: gate.py PAPIARY
+Runs `papiary compare` on made-up reports of two ranks, as a CI job would."""
 
 import json
 import pathlib

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "verbs.hpp"
+
 namespace opt = papiary::opt;
 
 namespace {
@@ -65,7 +67,7 @@ void print_component(const papiary::Component& component) try {
 
 }  // namespace
 
-int main() {
+void command::doctor() {
   const papiary::Version version = papiary::library::get(opt::version);
   const papiary::HardwareInfo machine = papiary::library::get(opt::hardware);
   std::cout << "PAPI " << version.major << '.' << version.minor << " on " << machine.cpus << " x "

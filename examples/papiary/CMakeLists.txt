@@ -1,0 +1,63 @@
+# The command `papiary`, and the two libraries that `papiary run` preloads. The build tree has the
+# layout of a prefix, so the command finds its libraries in the same way in both.
+
+include(GNUInstallDirs)
+find_package(CLI11 2.1 CONFIG QUIET)
+if(NOT CLI11_FOUND)
+  message(FATAL_ERROR "The command papiary needs CLI11 2.1 or newer: install libcli11-dev or \
+cli11-devel, or set CLI11_ROOT to its prefix")
+endif()
+
+set(CMAKE_UNITY_BUILD OFF)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(libraries "${CMAKE_INSTALL_LIBDIR}/papiary")
+file(RELATIVE_PATH from_command "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/papiary")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${from_command}")
+add_compile_definitions(OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+include_directories(.)
+
+# A profiler without optimisation would measure itself.
+foreach(library IN ITEMS papiary_compiled papiary_compiled_papi papiary_compiled_mpi)
+  if(TARGET ${library})
+    target_compile_options(${library} PRIVATE $<$<CONFIG:>:-O2>)
+  endif()
+endforeach()
+
+add_library(papiary_elf_file OBJECT elf_file.cpp)
+target_compile_features(papiary_elf_file PRIVATE cxx_std_20)
+set_target_properties(papiary_elf_file PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+add_executable(papiary_command main.cpp compare.cpp doctor.cpp events.cpp run.cpp stored.cpp)
+target_link_libraries(papiary_command PRIVATE
+  papiary_elf_file papiary::compiled_papi papiary::json CLI11::CLI11)
+target_compile_definitions(papiary_command PRIVATE "PRELOADED_FOLDER=\"${from_command}\"")
+set_target_properties(papiary_command PROPERTIES OUTPUT_NAME papiary)
+
+# A preloaded library must bring the program no symbols but those of its list.
+function(add_preloaded name)
+  add_library(${name} MODULE ${ARGN})
+  set(list "${CMAKE_CURRENT_SOURCE_DIR}/preload/exported.map")
+  target_compile_options(${name} PRIVATE $<$<CONFIG:>:-O2>)
+  target_link_options(${name} PRIVATE LINKER:--as-needed "LINKER:--version-script=${list}")
+  set_target_properties(${name} PROPERTIES LINK_DEPENDS "${list}")
+  add_dependencies(papiary_command ${name})
+  if(PAPIARY_TOOL)
+    install(TARGETS ${name} DESTINATION "${libraries}")
+  endif()
+endfunction()
+
+add_preloaded(papiary_core preload/process.cpp preload/libc_calls.cpp preload/mpi_start.cpp)
+target_link_libraries(papiary_core PRIVATE papiary_elf_file papiary::compiled_papi)
+if(TARGET MPI::MPI_CXX)
+  # The core takes the names of the calls from mpi.h, and links no MPI.
+  target_sources(papiary_core PRIVATE preload/mpi_forwarders.cpp)
+  target_include_directories(papiary_core SYSTEM PRIVATE
+    $<TARGET_PROPERTY:MPI::MPI_CXX,INTERFACE_INCLUDE_DIRECTORIES>)
+  add_preloaded(papiary_wrappers preload/wrappers.cpp)
+  target_link_libraries(papiary_wrappers PRIVATE papiary::compiled)
+endif()
+
+if(PAPIARY_TOOL)
+  install(TARGETS papiary_command)
+endif()

@@ -1,0 +1,135 @@
+#include "elf_file.hpp"
+
+#include <link.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <sstream>
+
+namespace command {
+namespace {
+
+// A file that cannot be read, or is no ELF file, has no segments.
+class ElfFile {
+ public:
+  explicit ElfFile(const char* path) : file_{path, std::ios::binary} {
+    if (std::memcmp(header_.e_ident, ELFMAG, SELFMAG) != 0) return;
+    for (std::size_t i = 0; i < header_.e_phnum && file_; ++i)
+      segments_.push_back(at<ElfW(Phdr)>(header_.e_phoff + i * header_.e_phentsize));
+  }
+
+  [[nodiscard]] bool is_elf() const { return !segments_.empty(); }
+
+  [[nodiscard]] bool is_for_machine_of(const ElfFile& other) const {
+    return header_.e_ident[EI_CLASS] == other.header_.e_ident[EI_CLASS] &&
+           header_.e_machine == other.header_.e_machine;
+  }
+
+  // The loader itself has a soname, and a static program has none.
+  [[nodiscard]] bool is_dynamic() {
+    return std::ranges::count(segments_, ElfW(Word){PT_INTERP}, &ElfW(Phdr)::p_type) > 0 ||
+           !entries(DT_SONAME).empty();
+  }
+
+  [[nodiscard]] std::vector<std::string> needed() {
+    std::vector<std::string> names;
+    for (const std::size_t table : entries(DT_STRTAB)) {
+      for (const std::size_t name : entries(DT_NEEDED)) {
+        file_.seekg(static_cast<std::streamoff>(offset_of(table) + name));
+        std::getline(file_, names.emplace_back(), '\0');
+      }
+    }
+    return names;
+  }
+
+ private:
+  template <class Record>
+  Record at(std::size_t offset) {
+    Record record{};
+    file_.seekg(static_cast<std::streamoff>(offset));
+    file_.read(reinterpret_cast<char*>(&record), sizeof record);
+    return record;
+  }
+
+  // The values of the dynamic section's entries of one kind.
+  std::vector<std::size_t> entries(int tag) {
+    std::vector<std::size_t> values;
+    for (const ElfW(Phdr) & segment : segments_) {
+      if (segment.p_type != PT_DYNAMIC) continue;
+      for (std::size_t place = 0; place < segment.p_filesz && file_; place += sizeof(ElfW(Dyn))) {
+        const auto entry = at<ElfW(Dyn)>(segment.p_offset + place);
+        if (entry.d_tag == tag) values.push_back(entry.d_un.d_val);
+      }
+    }
+    return values;
+  }
+
+  [[nodiscard]] std::size_t offset_of(std::size_t address) const {
+    for (const ElfW(Phdr) & segment : segments_) {
+      if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
+        return segment.p_offset + address - segment.p_vaddr;
+    }
+    return 0;
+  }
+
+  std::ifstream file_;
+  ElfW(Ehdr) header_ = at<ElfW(Ehdr)>(0);
+  std::vector<ElfW(Phdr)> segments_;
+};
+
+bool is_program(const std::string& path, struct stat& status) {
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         access(path.c_str(), X_OK) == 0;
+}
+
+// Null if nothing is in the way.
+const char* obstacle_to_preloading(const std::string& path) {
+  struct stat status{};
+  if (!is_program(path, status)) return nullptr;
+  ElfFile program{path.c_str()};
+  if (!program.is_elf()) return nullptr;
+  if (!program.is_for_machine_of(ElfFile{"/proc/self/exe"}))
+    return "is built for another architecture";
+  if (!program.is_dynamic()) return "is statically linked";
+  if ((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid()) return "is setuid";
+  if ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid()) return "is setgid";
+  const bool gains_rights =
+      getuid() != 0 && getxattr(path.c_str(), "security.capability", nullptr, 0) > 0;
+  return gains_rights ? "has file capabilities" : nullptr;
+}
+
+}  // namespace
+
+std::vector<std::string> needed_libraries(const char* path) { return ElfFile{path}.needed(); }
+
+std::string found_on_path(const std::string& name) {
+  const char* const path = std::getenv("PATH");
+  if (path == nullptr || name.find('/') != name.npos) return name;
+  std::istringstream folders{path};
+  struct stat status{};
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::string file = (folder.empty() ? "." : folder) + '/' + name;
+    if (is_program(file, status)) return file;
+  }
+  return name;
+}
+
+bool check_preloading(const std::string& path) {
+  const char* const obstacle = obstacle_to_preloading(path);
+  if (obstacle != nullptr) {
+    std::fprintf(
+        stderr,
+        "papiary: %s %s, so no library can be preloaded into it. It runs without a profile\n",
+        path.c_str(), obstacle);
+  }
+  return obstacle == nullptr;
+}
+
+}  // namespace command

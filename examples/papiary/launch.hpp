@@ -1,0 +1,15 @@
+#pragma once
+
+// What `papiary run` tells its preloaded library, through the environment.
+
+namespace command::variable {
+
+// The id of the process that was launched, the number of ranks that its launcher spoke of, and a
+// file. Another process makes that file to say that it reports in place of the launched one.
+inline constexpr const char* launch = "PAPIARY_RUN";
+
+// The program may read PAPI_EVENTS and PAPI_MULTIPLEX itself, so the options leave those alone.
+inline constexpr const char* events = "PAPIARY_RUN_EVENTS";
+inline constexpr const char* multiplex = "PAPIARY_RUN_MULTIPLEX";
+
+}  // namespace command::variable

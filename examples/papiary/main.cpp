@@ -1,0 +1,194 @@
+// The command line of `papiary`. It exits with 1 on a regression, and with 2 on any error.
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+#include <iostream>
+#include <optional>
+#include <papiary/error.hpp>
+#include <papiary/version.hpp>
+#include <stdexcept>
+
+#include "launch.hpp"
+#include "verbs.hpp"
+
+namespace {
+
+using command::Words;
+
+constexpr int status_of_regression = 1;
+constexpr int status_of_error = 2;
+
+// 0.05 could be meant as 5%, so only a percentage with its sign is taken.
+double fraction_in(const std::string& text) {
+  const std::string digits = text.substr(0, text.find_last_not_of(" %") + 1);
+  double percent = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), percent);
+  if (text.find('%') != text.npos && error == std::errc{} && *end == '\0') return percent / 100;
+  throw std::invalid_argument{"--threshold needs a percentage, as in 5%"};
+}
+
+std::string refuse_unless_digits(const std::string& text) {
+  const bool digits = !text.empty() && text.find_first_not_of("0123456789") == text.npos;
+  return digits ? "" : "needs a number, not \"" + text + '"';
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.require_subcommand(0, 1);
+    app_.set_version_flag("--version", "papiary " + std::to_string(PAPIARY_VERSION_MAJOR) + '.' +
+                                           std::to_string(PAPIARY_VERSION_MINOR) + '.' +
+                                           std::to_string(PAPIARY_VERSION_PATCH));
+    app_.footer(
+        "Each verb has a --help of its own. The status is 1 for a regression, and 2 for an error.");
+    add_run();
+    add_show();
+    add_convert();
+    add_compare();
+    add_merge();
+    verb("doctor", "Tell what this machine can count, and why not the rest", "")
+        .callback(command::doctor);
+    add_events();
+  }
+
+  int execute(Words words) {
+    // CLI11 would take some of a program's arguments for lists or for its own.
+    if (const auto dashes = std::ranges::find(words, "--");
+        dashes != words.end() && words.front() == "run") {
+      after_dashes_.emplace(dashes + 1, words.end());
+      words.erase(dashes, words.end());
+    }
+    std::ranges::reverse(words);
+    try {
+      app_.parse(words);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : status_of_error;
+    }
+    if (app_.get_subcommands().empty()) {
+      std::cerr << app_.help();
+      return status_of_error;
+    }
+    if (!std::cout.flush()) throw std::runtime_error{"cannot write to stdout"};
+    return passes_ ? 0 : status_of_regression;
+  }
+
+ private:
+  CLI::App& verb(const std::string& name, const std::string& purpose, const std::string& example,
+                 const std::string& launcher = "") {
+    return *app_.add_subcommand(name, purpose)
+                ->footer("Example:\n  " + launcher + "papiary " + name + example);
+  }
+
+  void add_run() {
+    CLI::App& run = verb("run", "Profile a program that nobody has changed",
+                         " --events cpu --report stdout,run.html -- ./app input", "mpiexec -n 4 ");
+    // An option that is given twice makes a longer list.
+    const auto list = [&](const char* option, const char* variable, const char* help) {
+      const auto add = [=, this](const std::string& text) { variables_[variable] = text; };
+      return run.add_option_function<std::string>(option, add, help)
+          ->multi_option_policy(CLI::MultiOptionPolicy::Join);
+    };
+    const auto flag = [&](const char* option, const char* variable, const char* help) {
+      const auto set = [=, this](std::int64_t on) { variables_[variable] = on > 0 ? "1" : "0"; };
+      run.add_flag_function(option, set, help);
+    };
+    list("--events", command::variable::events,
+         "Events and groups to count, or NONE (PAPI_EVENTS)");
+    flag("--multiplex", command::variable::multiplex, "Let events take turns (PAPI_MULTIPLEX)");
+    list("--report", "PAPIARY_REPORT", "stderr, stdout and files (PAPIARY_REPORT)");
+    list("--labels", "PAPIARY_LABELS", "As in commit=4f2a,size=512 (PAPIARY_LABELS)");
+    flag("--subtract-overhead", "PAPIARY_SUBTRACT_OVERHEAD",
+         "Take the cost of measuring out (PAPIARY_SUBTRACT_OVERHEAD)");
+    list("--save-every", "PAPIARY_SAVE_EVERY",
+         "Save a partial report so often (PAPIARY_SAVE_EVERY)")
+        ->take_last();
+    flag("--save-on-sigterm", "PAPIARY_SAVE_ON_SIGTERM",
+         "On, unless given as =false (PAPIARY_SAVE_ON_SIGTERM)");
+    run.prefix_command()->callback([&] { command::run(program(run.remaining()), variables_); });
+  }
+
+  // The first dashes may be the program's own, if its name comes before them.
+  [[nodiscard]] Words program(Words words) const {
+    if (!words.empty() && words.front().starts_with('-'))
+      throw std::invalid_argument{words.front() + " is no option of run. See papiary run --help"};
+    if (after_dashes_ && !words.empty()) words.emplace_back("--");
+    if (after_dashes_) words.insert(words.end(), after_dashes_->begin(), after_dashes_->end());
+    if (words.empty())
+      throw std::invalid_argument{"run needs a program, as in papiary run -- ./app input"};
+    return words;
+  }
+
+  void add_show() {
+    CLI::App& show = verb("show", "Print a stored report as a table", " run.json --flat --top 10");
+    show.add_option("report", first_, "A report in JSON")->required();
+    show.add_flag("--flat", table_.flat, "Join the regions by name, and rank them by self time");
+    show.add_option("--top", table_.top, "Show only so many regions")->check(refuse_unless_digits);
+    show.callback([&] { papiary::write_table(std::cout, command::load(first_), table_); });
+  }
+
+  void add_convert() {
+    CLI::App& convert =
+        verb("convert", "Write a stored report in another format", " run.json run.html");
+    convert.add_option("report", first_, "A report in JSON")->required();
+    convert
+        .add_option("output", second_, "A file that ends in .txt, .html, .csv, .folded or .json")
+        ->required();
+    convert.callback([&] { command::store(command::load(first_), second_); });
+  }
+
+  void add_compare() {
+    CLI::App& compare = verb("compare", "Compare two runs, and exit with 1 if the later is worse",
+                             " old.json new.json --metric PAPI_TOT_INS --threshold 2%");
+    compare.add_option("before", first_, "The earlier report")->required();
+    compare.add_option("after", second_, "The later report")->required();
+    compare.add_option("--metric", metric_, "What to judge by. For IPC and rates, less is worse")
+        ->capture_default_str()
+        ->take_last();
+    compare.add_option("--threshold", threshold_, "How much worse it may get")
+        ->capture_default_str()
+        ->take_last();
+    compare.callback(
+        [&] { passes_ = command::compare(first_, second_, metric_, fraction_in(threshold_)); });
+  }
+
+  void add_merge() {
+    CLI::App& merge = verb("merge", "Join the reports of a job's ranks, and print the table",
+                           " run.partial-*.json --output run.json");
+    merge.add_option("reports", words_, "A report in JSON for each rank")->required();
+    merge.add_option("--output", outputs_, "Write the result there too")->allow_extra_args(false);
+    merge.callback([&] { command::merge(words_, outputs_); });
+  }
+
+  void add_events() {
+    CLI::App& events =
+        verb("events", "Search the events, and tell whether each opens here", " cache miss");
+    events.add_option("words", words_, "All must be in an event's name or description");
+    events.callback([&] { command::events(words_); });
+  }
+
+  CLI::App app_{"Profiles programs with PAPI, and works on their reports.", "papiary"};
+  std::optional<Words> after_dashes_;
+  std::map<std::string, std::string> variables_;
+  std::string first_;
+  std::string second_;
+  Words words_;
+  Words outputs_;
+  papiary::TableOptions table_;
+  std::string metric_ = "time";
+  std::string threshold_ = "5%";
+  bool passes_ = true;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return CommandLine{}.execute({argv + 1, argv + argc});
+  } catch (const papiary::Error& error) {
+    std::cerr << "papiary: " << error.message() << '\n';
+  } catch (const std::exception& error) {
+    std::cerr << "papiary: " << error.what() << '\n';
+  }
+  return status_of_error;
+}

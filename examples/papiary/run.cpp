@@ -1,0 +1,71 @@
+// Replaces this process with the program, so that its arguments, streams, signals and status need
+// no passing on. The preloaded library does the rest.
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <chrono>
+#include <cstdlib>
+#include <papiary/profile/detail/running/launcher.hpp>
+#include <stdexcept>
+#include <system_error>
+
+#include "elf_file.hpp"
+#include "launch.hpp"
+#include "verbs.hpp"
+
+namespace command {
+namespace {
+
+std::string value_of(const char* variable) {
+  const char* const value = std::getenv(variable);
+  return value != nullptr ? value : "";
+}
+
+void set(const std::string& variable, const std::string& value) {
+  setenv(variable.c_str(), value.c_str(), 1);
+}
+
+std::string joined(const std::string& first, const std::string& second) {
+  return first + (first.empty() || second.empty() ? "" : ":") + second;
+}
+
+std::string core_library() {
+  const std::filesystem::path folder = std::filesystem::canonical("/proc/self/exe").parent_path();
+  std::string path = (folder / PRELOADED_FOLDER / "libpapiary_core.so").lexically_normal();
+  if (access(path.c_str(), R_OK) != 0)
+    throw std::system_error{errno, std::generic_category(), path};
+  if (path.find_first_of(" :") == path.npos) return path;
+  throw std::runtime_error{
+      "the loader cannot preload " + path +
+      ", since that path has a blank or a colon. Move papiary to another folder"};
+}
+
+void preload(const std::map<std::string, std::string>& variables) {
+  set(variable::events, value_of("PAPI_EVENTS"));
+  set(variable::multiplex, value_of("PAPI_MULTIPLEX"));
+  for (const auto& [name, value] : variables) set(name, value);
+
+  const std::string process = std::to_string(getpid());
+  const std::string now =
+      std::to_string(std::chrono::system_clock::now().time_since_epoch().count());
+  set(variable::launch, process + ' ' +
+                            std::to_string(papiary::detail::rank_in_environment().size) +
+                            " /tmp/papiary-" + process + '-' + now);
+  set("LD_PRELOAD", joined(value_of("LD_PRELOAD"), core_library()));
+  // AddressSanitizer would refuse to start behind a preloaded library.
+  set("ASAN_OPTIONS", joined("verify_asan_link_order=0", value_of("ASAN_OPTIONS")));
+}
+
+}  // namespace
+
+void run(Words program, const std::map<std::string, std::string>& variables) {
+  if (check_preloading(found_on_path(program.front()))) preload(variables);
+  std::vector<char*> arguments;
+  for (std::string& word : program) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  execvp(arguments.front(), arguments.data());
+  throw std::system_error{errno, std::generic_category(), "cannot run " + program.front()};
+}
+
+}  // namespace command

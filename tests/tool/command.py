@@ -1,0 +1,243 @@
+"""Usage: command.py PAPIARY PROGRAMS MPIEXEC MPICXX CASES
+Runs the command as its users would, on the programs in the folder PROGRAMS and on some that it builds."""
+
+import os
+import pathlib
+import shutil
+import signal
+import subprocess
+import sys
+
+from runs import FAULTS, LAUNCH, RunCase, run_cases
+
+PAPIARY, PROGRAMS, MPIEXEC, MPICXX, CASES = sys.argv[1:]
+HERE = pathlib.Path(__file__).resolve().parent
+INCLUDE = HERE.parent.parent / "include"
+SERIAL, WITH_PAPI, WITH_MPI, PROFILED = (
+    f"{PROGRAMS}/{name}" for name in ("serial_program", "papi_program", "mpi_program", "profiled_job"))
+RUN = [PAPIARY, "run", "--events", "page-faults", "--report", "r.json,stderr", "--"]
+TWO_RANKS = [LAUNCH, MPIEXEC, "2"]
+WHOLE = "(whole run)"
+
+
+class Case(RunCase):
+    def call(self, *command, status=0, stdin="", **variables):
+        return self.finish(self.start(command, variables, stdin=subprocess.PIPE), status, stdin)
+
+    def require(self, program):
+        return shutil.which(program) or self.skipTest(f"no {program}")
+
+    def script(self, text):
+        path = self.folder / "script"
+        path.write_text("#!/bin/sh\n" + text + "\n")
+        path.chmod(0o755)
+        return path
+
+    def calls(self, name="r.json"):
+        return {path: region["calls"]["sum"] for path, region in self.read(name)[0].items()}
+
+    def assert_one_report_of_the_job(self, done):
+        self.assertEqual((done.stdout.count("sum 1"), done.stderr.count("Profile of")), (2, 1), done.stderr)
+        self.assertEqual([name for name in self.files() if name.startswith("r.")], ["r.json"])
+        regions, report = self.read()
+        self.assertEqual(self.calls(), {WHOLE: 2, WHOLE + "/MPI_Allreduce": 20, WHOLE + "/MPI_Sendrecv": 2})
+        self.assertEqual([regions[f"{WHOLE}/{call}"]["bytes_sent"]["sum"] for call in ("MPI_Allreduce", "MPI_Sendrecv")],
+                         [80, 1600])
+        self.assertEqual(report["problems"], [])
+        self.assertIn("mpi_share", report)
+
+
+class Serial(Case):
+    def test_the_count_is_the_sum_over_an_openmp_team(self):
+        self.call(*RUN, SERIAL, "openmp")
+        regions, report = self.read()
+        self.assert_faults(regions[WHOLE], 20_000)
+        self.assert_faults(regions[WHOLE + "/loop"], 20_000)
+        self.assertEqual((report["facts"]["program"], report["problems"]), ("serial_program", []))
+
+    def test_threads_count_whoever_starts_them_and_whenever(self):
+        self.call(*RUN, SERIAL, "threads")
+        self.assert_faults(self.read()[0][WHOLE], 20_000)
+
+    def test_options_stand_in_for_the_variables(self):
+        self.call(PAPIARY, "run", "--report=a.json", "--report", "b.txt", "--labels", "size=512", "--events", "none",
+                  "true", PAPIARY_REPORT="c.json", PAPI_EVENTS="page-faults")
+        self.assertEqual(self.files(), ["a.json", "b.txt"])
+        report = self.read("a.json")[1]
+        self.assertEqual((report["labels"], len(report["metrics"])), ({"size": "512"}, 2))
+        self.call(PAPIARY, "run", "true", PAPIARY_REPORT="c.json", PAPI_EVENTS="page-faults")
+        self.assertEqual(self.read("c.json")[1]["metrics"][2]["name"], FAULTS)
+        self.assertEqual(self.call(PAPIARY, "run", "--report", "off", "true").stderr, "")
+
+    def test_a_script_is_reported_once_with_its_helpers_work(self):
+        done = self.call(*RUN, "env", self.script(f"{SERIAL} threads; /bin/true; exit 3"), status=3)
+        self.assertEqual(done.stderr.count("Profile of"), 1)
+        regions, report = self.read()
+        self.assertEqual(report["facts"]["program"], "sh")
+        self.assert_faults(regions[WHOLE], 20_000)
+
+    def test_a_program_that_closes_its_streams_is_reported(self):
+        done = self.call(PAPIARY, "run", "--report", "stdout,stderr", "--", "/bin/echo", "said")
+        self.assertRegex(done.stdout, "^said\nProfile of")
+        self.assertIn("Profile of", done.stderr)
+
+    def test_no_mpi_is_loaded(self):
+        maps = self.call(*RUN, "cat", "/proc/self/maps").stdout
+        self.assertIn("libpapiary_core", maps)
+        self.assertNotIn("libmpi", maps)
+
+
+class PassingThrough(Case):
+    def test_arguments_input_and_status(self):
+        words = ["--help", "", "a b", "[x,y]", "++", "--", "--events"]
+        echo = self.script('printf "<%s>" "$@" "$(cat)" "${PAPI_EVENTS-unset}"; exit 7')
+        for command in [RUN, RUN[:-1]]:
+            done = self.call(*command, echo, *words, stdin="input", status=7)
+            self.assertEqual(done.stdout, "".join(f"<{word}>" for word in [*words, "input", "unset"]))
+
+    def test_signals(self):
+        for number in [signal.SIGUSR1, signal.SIGTERM]:
+            process = self.start([*RUN, "cat"], {}, stdin=subprocess.PIPE)
+            print("ready", file=process.stdin, flush=True)
+            self.assertEqual(process.stdout.readline(), "ready\n")
+            process.send_signal(number)
+            self.assertEqual(process.wait(30), -number)
+            self.finish(process, -number)
+        self.assertEqual(self.read("r.partial-0.json")[1]["facts"]["partial"], "saved on SIGTERM")
+
+    def test_a_program_that_cannot_run_is_named_with_the_cause(self):
+        self.assertIn("cannot run absent: No such file", self.call(*RUN, "absent", status=2).stderr)
+        (self.folder / "text").touch()
+        self.assertIn("Permission denied", self.call(*RUN, "./text", status=2).stderr)
+        self.assertIn("needs a program", self.call(*RUN, status=2).stderr)
+        self.assertIn("--evnts is no option", self.call(PAPIARY, "run", "--evnts", "x", "--", "true", status=2).stderr)
+
+    def test_a_static_program_runs_with_a_message(self):
+        self.call(self.require("cc"), "-static", "-xc", "-", "-o", "static", stdin="int main(void) { return 5; }")
+        for wrapper in [[], ["env"], [self.script('exec "$@"')]]:
+            self.assertEqual(self.call(*RUN, *wrapper, "./static", status=5).stderr.count("is statically linked"), 1)
+
+    def test_a_setuid_program_runs_with_a_message(self):
+        if os.getuid() != 0:
+            self.skipTest("only root can give a file to another user")
+        program = shutil.copy("/bin/true", self.folder)
+        os.chown(program, 1, 1)
+        os.chmod(program, 0o4755)
+        self.assertIn("is setuid", self.call(*RUN, program).stderr)
+
+
+class OwnCounting(Case):
+    def assert_counts_as_alone(self, way):
+        through_papi = f"{PROGRAMS}/../through_papi"
+        alone = self.call(through_papi, WITH_PAPI, way).stdout
+        if int(alone) < 0:
+            self.skipTest("PAPI's C interface cannot count here")
+        self.assertEqual((alone, self.call(through_papi, *RUN, WITH_PAPI, way).stdout), ("3000\n", "3000\n"))
+        regions, report = self.read()
+        self.assertEqual(report["problems"], [])
+        self.assert_faults(regions[WHOLE], 23_000)
+
+    def test_a_program_that_calls_papi_and_shuts_it_down(self):
+        self.assert_counts_as_alone("c")
+
+    def test_a_program_with_sets(self):
+        self.assert_counts_as_alone("sets")
+
+
+class Job(Case):
+    def test_each_call_is_reported_with_its_bytes(self):
+        self.assert_one_report_of_the_job(self.call(*TWO_RANKS, *RUN, WITH_MPI))
+
+    def test_the_process_that_starts_mpi_is_reported_and_not_its_wrapper_or_helper(self):
+        wrapper = self.script(f"/bin/true; {WITH_MPI} '{SERIAL} openmp'; /bin/true")
+        self.assert_one_report_of_the_job(self.call(*TWO_RANKS, *RUN, "env", wrapper))
+
+    def test_the_command_may_start_a_launcher_on_one_machine(self):
+        self.assert_one_report_of_the_job(self.call(*RUN, *TWO_RANKS, WITH_MPI))
+
+    def test_an_interpreter_may_load_mpi_later(self):
+        code = f"import ctypes; ctypes.CDLL('{PROGRAMS}/libmpi_module.so').exchange(None)"
+        self.assert_one_report_of_the_job(self.call(*TWO_RANKS, *RUN, sys.executable, "-c", code))
+
+    def test_a_job_that_profiles_itself_gives_one_report(self):
+        self.assertEqual(self.call(*TWO_RANKS, *RUN, PROFILED).stderr.count("Profile of"), 1)
+        self.assertEqual(self.calls(), {WHOLE: 2, WHOLE + "/step": 20, WHOLE + "/step/MPI_Barrier": 20})
+
+    def test_a_killed_jobs_ranks_merge(self):
+        launcher = self.start([*TWO_RANKS, *RUN, WITH_MPI, "touch ready${OMPI_COMM_WORLD_RANK}${PMI_RANK}; sleep 10"], {})
+        self.wait_for("ready0", "ready1")
+        launcher.terminate()
+        launcher.communicate(timeout=60)
+        done = self.call(PAPIARY, "merge", "r.partial-1.json", "r.partial-0.json", "--output", "all.json")
+        self.assertRegex(done.stdout, r"^Partial report: saved on SIGTERM\nranks 0-1 in \(whole run\) for")
+        self.assertEqual(self.calls("all.json")[WHOLE + "/MPI_Allreduce"], 20)
+        self.assertIn("is partial", self.call(PAPIARY, "compare", "all.json", "all.json", status=2).stderr)
+        self.assertIn("rank 0 is missing", self.call(PAPIARY, "merge", "r.partial-1.json").stdout)
+
+
+class Fortran(Case):
+    def test_each_binding_has_each_call_once(self):
+        self.require("gfortran")
+        compiler = self.require(MPICXX.replace("mpicxx", "mpif90"))
+        for binding in ["MPIF_H", "USE_MPI", "MPI_F08"]:
+            with self.subTest(binding):
+                self.call(compiler, "-D" + binding, HERE / "mpi_program.F90", "-o", "program")
+                self.assert_one_report_of_the_job(self.call(*TWO_RANKS, *RUN, "./program"))
+
+
+class OtherMpi(Case):
+    def test_a_program_of_the_other_mpi_runs_with_a_message(self):
+        other = "mpich" if "libmpi.so.40" in self.call("ldd", WITH_MPI).stdout else "openmpi"
+        compiler, launcher = self.require("mpicxx." + other), self.require("mpiexec." + other)
+        if subprocess.run([compiler, HERE / "mpi_program.cpp", "-o", self.folder / "program"], check=False).returncode:
+            self.skipTest("no headers of a second MPI")
+        done = self.call(LAUNCH, launcher, "2", *RUN, "./program")
+        self.assertEqual(done.stdout.count("sum 1"), 2)
+        self.assertRegex(done.stderr, "time in MPI is missing.*the program uses .*libmpi.* was built for .*libmpi")
+        for name in ["r.rank0.json", "r.rank1.json"]:
+            self.assertEqual(self.calls(name), {WHOLE: 1})
+            self.assertIn("was built for", str(self.read(name)[1]["problems"]))
+
+
+class Marks(Case):
+    def test_three_languages_nest_in_one_report(self):
+        self.require("gfortran")
+        self.call("cmake", "-S", HERE / "marks", "-B", "build", "-DCMAKE_Fortran_FLAGS=-std=f2003 -Wall -Werror",
+                  "-DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON")
+        self.call("cmake", "--build", "build")
+        self.assertEqual(self.call("build/marks").stderr, "")
+        self.call(*RUN, "build/marks")
+        self.assertEqual(list(self.calls().items())[-1], (WHOLE + "/in Fortran/in C/in C++", 3))
+        self.assertEqual(self.read()[1]["problems"], [])
+        self.call(*RUN, "build/fortran_alone")
+        self.assertEqual(self.calls(), {WHOLE: 1, WHOLE + "/in Fortran": 3})
+
+    def test_c99_and_old_cpp_need_no_flag_and_no_library(self):
+        strict = ["-Wall", "-Wextra", "-Werror", "-I", INCLUDE]
+        self.call(self.require("cc"), "-std=c99", "-pedantic", *strict, "-c", HERE / "marks/in_c.c")
+        for standard in ["c++98", "c++14", "c++20"]:
+            self.call("c++", "-std=" + standard, *strict, HERE / "marks/in_cpp.cpp", "in_c.o", "-xc++", "-",
+                      stdin='extern "C" void in_c(); int main() { in_c(); }')
+            self.call("./a.out")
+            self.call(*RUN, "./a.out")
+            self.assertEqual(list(self.calls()), [WHOLE, WHOLE + "/in C", WHOLE + "/in C/in C++"])
+
+
+class Verbs(Case):
+    def test_each_verbs_help_has_an_example(self):
+        for verb in ["run", "show", "convert", "compare", "merge", "doctor", "events"]:
+            self.assertIn(verb, self.call(PAPIARY, "--help").stdout)
+            self.assertRegex(self.call(PAPIARY, verb, "--help").stdout, "Example:\n.*papiary " + verb)
+
+    def test_events_searches_names_and_descriptions(self):
+        by_name = self.call(PAPIARY, "events", "page-FAULTS").stdout
+        self.assertRegex(by_name, "(?m)^perf::PAGE-FAULTS: (opens|does not open)")
+        self.assertNotIn("TASK-CLOCK", by_name)
+        self.assertIn("PAPI_TOT_CYC: ", self.call(PAPIARY, "events", "cycles", "total").stdout)
+        self.assertRegex(self.call(PAPIARY, "events", "no such thing").stdout, "^0 of [1-9]")
+
+    def test_doctor_lists_the_groups_and_components(self):
+        self.assertRegex(self.call(PAPIARY, "doctor").stdout, "(?s)(?=.*cpu gives).*\nperf_event: ")
+
+
+run_cases(CASES)

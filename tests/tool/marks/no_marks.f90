@@ -1,0 +1,2 @@
+subroutine in_c() bind(c)
+end subroutine
