@@ -28,7 +28,8 @@ add_library(papiary_elf_file OBJECT elf_file.cpp)
 target_compile_features(papiary_elf_file PRIVATE cxx_std_20)
 set_target_properties(papiary_elf_file PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-add_executable(papiary_command main.cpp compare.cpp doctor.cpp events.cpp run.cpp stored.cpp)
+add_executable(papiary_command main.cpp compare.cpp doctor.cpp events.cpp run.cpp scale.cpp
+  stored.cpp)
 target_link_libraries(papiary_command PRIVATE
   papiary_elf_file papiary::compiled_papi papiary::json CLI11::CLI11)
 target_compile_definitions(papiary_command PRIVATE "PRELOADED_FOLDER=\"${from_command}\"")

@@ -46,6 +46,7 @@ class CommandLine {
     add_show();
     add_convert();
     add_compare();
+    add_scale();
     add_merge();
     verb("doctor", "Tell what this machine can count, and why not the rest", "")
         .callback(command::doctor);
@@ -138,18 +139,40 @@ class CommandLine {
   }
 
   void add_compare() {
-    CLI::App& compare = verb("compare", "Compare two runs, and exit with 1 if the later is worse",
-                             " old.json new.json --metric PAPI_TOT_INS --threshold 2%");
-    compare.add_option("before", first_, "The earlier report")->required();
-    compare.add_option("after", second_, "The later report")->required();
+    CLI::App& compare = verb("compare", "Compare runs, and exit with 1 if the later are worse",
+                             " old.json new.json --metric PAPI_TOT_INS --threshold 2%\n"
+                             "  papiary compare --before old/*.json --after new/*.json");
+    auto* const two = compare.add_option("reports", words_, "An earlier report and a later one");
+    auto* const before =
+        compare.add_option("--before", before_, "Several earlier runs")->excludes(two);
+    compare.add_option("--after", after_, "Several later runs")->needs(before);
     compare.add_option("--metric", metric_, "What to judge by. For IPC and rates, less is worse")
         ->capture_default_str()
         ->take_last();
     compare.add_option("--threshold", threshold_, "How much worse it may get")
         ->capture_default_str()
         ->take_last();
-    compare.callback(
-        [&] { passes_ = command::compare(first_, second_, metric_, fraction_in(threshold_)); });
+    compare.callback([&] {
+      if (words_.size() == 2) {
+        before_ = {words_[0]};
+        after_ = {words_[1]};
+      }
+      if (after_.empty())
+        throw std::invalid_argument{"compare needs two reports, or --before and --after"};
+      passes_ = command::compare(before_, after_, metric_, fraction_in(threshold_));
+    });
+  }
+
+  void add_scale() {
+    CLI::App& scale = verb("scale", "Show the speed-up over runs of several sizes",
+                           " 1.json 8.json 64.json --output scaling.html");
+    scale.add_option("reports", words_, "A report in JSON for each size")->required();
+    scale.add_flag("--weak", weak_,
+                   "The work grows with the size. Without this, it stays the same");
+    scale.add_option("--output", second_, "Write a page with a plot there too");
+    scale.callback([&] {
+      command::scale(words_, weak_ ? command::Scaling::weak : command::Scaling::strong, second_);
+    });
   }
 
   void add_merge() {
@@ -173,7 +196,10 @@ class CommandLine {
   std::string first_;
   std::string second_;
   Words words_;
+  Words before_;
+  Words after_;
   Words outputs_;
+  bool weak_ = false;
   papiary::TableOptions table_;
   std::string metric_ = "time";
   std::string threshold_ = "5%";

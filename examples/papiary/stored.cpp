@@ -21,6 +21,30 @@ std::string lower_case(std::string text) {
   return text;
 }
 
+std::vector<Path> paths_of(const papiary::Report& report) {
+  std::vector<Path> paths;
+  Path path;
+  for (const papiary::RegionResult& region : report.regions()) {
+    path.resize(region.depth);
+    path.push_back(region.name);
+    paths.push_back(path);
+  }
+  return paths;
+}
+
+std::optional<std::size_t> row_at(const papiary::Report& report, const Path& path) {
+  using papiary::detail::RegionIndex;
+  const auto name_of = [&](std::size_t id) {
+    return std::string_view{report.regions()[id - 1].name};
+  };
+  std::size_t id = RegionIndex::root;
+  for (const std::string& name : path) {
+    id = papiary::detail::index_of(report).find(id, name, name_of);
+    if (id == RegionIndex::root) return std::nullopt;
+  }
+  return id - 1;
+}
+
 papiary::Report load(const std::string& path) {
   std::ifstream file{path};
   if (!file || std::filesystem::is_directory(path))

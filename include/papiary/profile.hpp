@@ -9,6 +9,7 @@
 #include "papiary/profile/compare.hpp"
 #include "papiary/profile/csv.hpp"
 #include "papiary/profile/derive.hpp"
+#include "papiary/profile/efficiency.hpp"
 #include "papiary/profile/folded.hpp"
 #include "papiary/profile/html.hpp"
 #include "papiary/profile/json.hpp"

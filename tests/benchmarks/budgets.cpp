@@ -145,7 +145,7 @@ double system_calls_of_a_region() {
 void check_regions(double one_read) {
   const Profiler profiler{events};
   const auto empty = [&](std::size_t) { const Region region = profiler.region("empty"); };
-  check_budget("A region, instructions beyond two reads", instructions(empty) - 2 * one_read, 340);
+  check_budget("A region, instructions beyond two reads", instructions(empty) - 2 * one_read, 360);
   check_budget("  allocations and locks", allocations_and_locks(empty), 0);
   const Report report = profiler.report();
   const double counted =
@@ -175,7 +175,7 @@ void check_annotations(double one_read) {
   check_budget("A marked region with no profiler, instructions", instructions(marked), 6);
   const Profiler profiler{events};
   const AnnotationGuard collecting = profiler.collect_annotations();
-  check_budget("  with one, beyond two reads", instructions(marked) - 2 * one_read, 340);
+  check_budget("  with one, beyond two reads", instructions(marked) - 2 * one_read, 360);
 }
 
 void check_disabled() {

@@ -6,7 +6,8 @@ target_link_libraries(mpi_wrappers PUBLIC papiary::compiled)
 set_target_properties(mpi_wrappers PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 papiary_add_mpi_tests(cluster_tests
-  SOURCES merge_test.cpp mpi_bytes_test.cpp mpi_time_test.cpp papi_error_test.cpp reduce_test.cpp
+  SOURCES efficiency_test.cpp merge_test.cpp mpi_bytes_test.cpp mpi_time_test.cpp papi_error_test.cpp
+    reduce_test.cpp
   LIBRARIES mpi_wrappers papiary_test_heap)
 
 papiary_add_mpi_run(cluster_tests SUITE mpi_bytes RANKS 3)
@@ -23,6 +24,7 @@ else()
 endif()
 
 papiary_add_mpi_run(cluster_tests SUITE papi_error_across_ranks RANKS 1 3)
+papiary_add_mpi_run(cluster_tests SUITE real_efficiency RANKS 4)
 papiary_add_mpi_run(cluster_tests SUITE reduce_counted RANKS 3)
 papiary_add_mpi_run(cluster_tests SUITE reduce_job RANKS 3)
 papiary_add_mpi_run(cluster_tests SUITE reduce_merge RANKS 1 2 3 4 16)

@@ -96,6 +96,7 @@ BOOST_AUTO_TEST_CASE(merge_gives_the_same_without_mpi) {
   const Report reduced = reduce(random_report(rank_in()), MPI_COMM_WORLD);
   const Report merged = merge(ranks);
   BOOST_TEST((merged.metrics() == reduced.metrics() && merged.regions() == reduced.regions()));
+  BOOST_TEST((detail::data_of(merged).series == detail::data_of(reduced).series));
   BOOST_TEST((merged.problems() == reduced.problems() && merged.participants() == size_of()));
 }
 

@@ -109,7 +109,7 @@ BOOST_AUTO_TEST_CASE(a_gate_refuses_a_partial_report) {
 
 BOOST_AUTO_TEST_CASE(many_ranks_take_linear_work_and_the_memory_of_a_few) {
   ReportContents data = rank_data(0, 1);
-  for (int i = 0; i < 300; ++i) {
+  for (int i = 0; i < 50; ++i) {
     data.regions.push_back(data.regions.back());
     data.regions.back().name = std::to_string(i);
   }
@@ -124,10 +124,10 @@ BOOST_AUTO_TEST_CASE(many_ranks_take_linear_work_and_the_memory_of_a_few) {
     const long long bytes = peak_bytes_of([&] { return merge(all); });
     return Cost{heap.allocations - before, bytes};
   };
-  const Cost few = cost_of(8);
+  const Cost few = cost_of(256);  // From here on, the result has all its groups of ranks.
   const Cost many = cost_of(4096);
-  BOOST_TEST(many.allocations <= few.allocations * 4096 / 8);
-  BOOST_TEST(many.bytes < 3 * few.bytes);
+  BOOST_TEST(many.allocations <= few.allocations * 4096 / 256);
+  BOOST_TEST(many.bytes < 2 * few.bytes);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -18,6 +18,11 @@ Report program() {
 BOOST_AUTO_TEST_CASE(the_table_shows_the_run_shares_self_values_gaps_and_ipc) {
   BOOST_TEST(shown(full_sample_report()) == R"(Profile of 4 ranks, counting domain user
 solver, node7, 2030-01-02T03:04:05Z, flags=-O2 "x"
+Parallel efficiency 75.0%: load balance 75.0%, communication efficiency 100.0%
+* Rank 2 is the busiest, with 1.33 times the mean work, mostly in solve/sweep. That costs 25.0% of
+  the run.
+* Threads are idle in solve/sweep, where the busiest has 1.25 times the mean work. That costs 8.0%
+  of the run.
 The run took 2.50 s
 In MPI: 25.0% of a rank's run on average, least 0.0%, most 50.0% on rank 3
 
@@ -154,7 +159,7 @@ BOOST_AUTO_TEST_CASE(the_page_has_every_part) {
   const std::string page = page_of(full_sample_report());
   for (const char* part :
        {"<dt>host</dt><dd>node7</dd>", "-O2 &quot;x&quot;", "least 0.0%, most 50.0% on rank 3",
-        R"(title="sweep 40.0%" style="top:22px;left:0.00%;width:40.00%)", "Hot regions",
+        R"(title="sweep 40.0%, 1.00 s" style="top:22px;left:0.00%;width:40.00%)", "Hot regions",
         "Spread over ranks", "solve / sweep", "<details open><summary", "IPC",
         "Problem on rank 1 and 1 more", "A note"}) {
     BOOST_TEST(says(page, part));

@@ -20,6 +20,7 @@ target_include_directories(papiary_test_heap PUBLIC "${PROJECT_SOURCE_DIR}/tests
 if(TARGET PAPI::PAPI)
   add_library(one_core_pmu MODULE EXCLUDE_FROM_ALL "${papiary_support}/one_core_pmu.cpp")
   target_link_libraries(one_core_pmu PRIVATE ${CMAKE_DL_LIBS})
+  target_compile_options(one_core_pmu PRIVATE -fno-sanitize=all)  # A symbolizer inherits it too.
   add_executable(through_papi EXCLUDE_FROM_ALL "${papiary_support}/through_papi.cpp")
   target_link_libraries(through_papi PRIVATE PAPI::PAPI)
   target_compile_definitions(through_papi PRIVATE ONE_CORE_PMU="$<TARGET_FILE:one_core_pmu>")

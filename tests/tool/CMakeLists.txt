@@ -26,3 +26,6 @@ foreach(cases IN ITEMS Serial PassingThrough OwnCounting Job Fortran OtherMpi Ma
 endforeach()
 papiary_add_command(command/reports COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/use-reports" ${command})
 papiary_add_python_command(command/gate COMMAND gate.py ${command})
+foreach(cases IN ITEMS Reports Scale)
+  papiary_add_python_command(pages/${cases} COMMAND pages.py ${command} ${cases})
+endforeach()

@@ -40,7 +40,8 @@ class Case(RunCase):
         self.assertEqual((done.stdout.count("sum 1"), done.stderr.count("Profile of")), (2, 1), done.stderr)
         self.assertEqual([name for name in self.files() if name.startswith("r.")], ["r.json"])
         regions, report = self.read()
-        self.assertEqual(self.calls(), {WHOLE: 2, WHOLE + "/MPI_Allreduce": 20, WHOLE + "/MPI_Sendrecv": 2})
+        self.assertEqual(self.calls(), {WHOLE: 2, WHOLE + "/MPI_Init": 2, WHOLE + "/MPI_Allreduce": 20,
+                                        WHOLE + "/MPI_Sendrecv": 2})
         self.assertEqual([regions[f"{WHOLE}/{call}"]["bytes_sent"]["sum"] for call in ("MPI_Allreduce", "MPI_Sendrecv")],
                          [80, 1600])
         self.assertEqual(report["problems"], [])
@@ -161,7 +162,8 @@ class Job(Case):
 
     def test_a_job_that_profiles_itself_gives_one_report(self):
         self.assertEqual(self.call(*TWO_RANKS, *RUN, PROFILED).stderr.count("Profile of"), 1)
-        self.assertEqual(self.calls(), {WHOLE: 2, WHOLE + "/step": 20, WHOLE + "/step/MPI_Barrier": 20})
+        self.assertEqual(self.calls(), {WHOLE: 2, WHOLE + "/MPI_Init": 2, WHOLE + "/step": 20,
+                                        WHOLE + "/step/MPI_Barrier": 20})
 
     def test_a_killed_jobs_ranks_merge(self):
         launcher = self.start([*TWO_RANKS, *RUN, WITH_MPI, "touch ready${OMPI_COMM_WORLD_RANK}${PMI_RANK}; sleep 10"], {})
@@ -195,7 +197,8 @@ class OtherMpi(Case):
         self.assertEqual(done.stdout.count("sum 1"), 2)
         self.assertRegex(done.stderr, "time in MPI is missing.*the program uses .*libmpi.* was built for .*libmpi")
         for name in ["r.rank0.json", "r.rank1.json"]:
-            self.assertEqual(self.calls(name), {WHOLE: 1})
+            self.assertEqual(self.calls(name), {WHOLE: 1, WHOLE + "/MPI_Init": 1})
+            self.assertNotIn("mpi_share", self.read(name)[1])
             self.assertIn("was built for", str(self.read(name)[1]["problems"]))
 
 
@@ -225,7 +228,7 @@ class Marks(Case):
 
 class Verbs(Case):
     def test_each_verbs_help_has_an_example(self):
-        for verb in ["run", "show", "convert", "compare", "merge", "doctor", "events"]:
+        for verb in ["run", "show", "convert", "compare", "scale", "merge", "doctor", "events"]:
             self.assertIn(verb, self.call(PAPIARY, "--help").stdout)
             self.assertRegex(self.call(PAPIARY, verb, "--help").stdout, "Example:\n.*papiary " + verb)
 

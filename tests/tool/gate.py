@@ -3,31 +3,15 @@ Runs `papiary compare` on made-up reports of two ranks, as a CI job would."""
 
 import json
 import pathlib
+import random
 import subprocess
 import sys
 import tempfile
 import unittest
 
+from made_up import region, report
+
 PROGRAM = sys.argv.pop()
-
-
-def over_ranks(*values):
-    return dict(sum=sum(values), min=min(values), max=max(values), max_at=values.index(max(values)),
-                contributors=len(values))
-
-
-def region(name, seconds=(1, 1), instructions=100, cycles=100, longest=0.5):
-    statistics = [(1, 1), seconds, (instructions,) * 2, (cycles,) * 2]
-    return dict(path=[name], open=False, statistics=[over_ranks(*values) for values in statistics],
-                longest_visit=over_ranks(longest, longest))
-
-
-def report(regions):
-    metrics = [dict(name=name, units="s" if name == "time" else "", scope="thread", instant=False, domain=None,
-                    multiplexed=False, overhead=None, overhead_subtracted=False)
-               for name in ("calls", "time", "PAPI_TOT_INS", "PAPI_TOT_CYC")]
-    return dict(format="papiary", version=1, over="ranks", participants=2, metrics=metrics, regions=regions,
-                problems=[], notes=[])
 
 
 class Gate(unittest.TestCase):
@@ -69,6 +53,42 @@ class Gate(unittest.TestCase):
     def test_growth_from_zero_is_new(self):
         self.assertEqual(self.regressions([region("a", instructions=0)], [region("a")], "PAPI_TOT_INS"),
                          ["PAPI_TOT_INS of a is new"])
+
+
+class SeveralRuns(unittest.TestCase):
+    def compare(self, before, after):
+        """Each side has a list of regions for each run."""
+        with tempfile.TemporaryDirectory() as folder:
+            command = [PROGRAM, "compare"]
+            for side, runs in [("before", before), ("after", after)]:
+                command.append("--" + side)
+                for number, regions in enumerate(runs):
+                    command.append(pathlib.Path(folder, f"{side}{number}.json"))
+                    command[-1].write_text(json.dumps(report(regions)))
+            return subprocess.run(command, capture_output=True, text=True, check=False)
+
+    def test_noise_of_2_percent_passes_and_a_real_10_percent_fails(self):
+        noise = random.Random(1)
+
+        def five_runs(factor):
+            return [[region(name, [scale * noise.gauss(1, 0.02) for _ in range(2)])
+                     for name, scale in [("a", 1), ("b", factor), ("c", 3)]] for _ in range(5)]
+
+        for _ in range(20):
+            same = self.compare(five_runs(1), five_runs(1))
+            self.assertEqual(same.returncode, 0, same.stdout + same.stderr)
+            slower = self.compare(five_runs(1), five_runs(1.1))
+            self.assertEqual(slower.returncode, 1, slower.stdout + slower.stderr)
+            self.assertEqual({line.split()[3] for line in slower.stdout.splitlines() if "Regression" in line}, {"b"})
+
+    def test_the_spread_is_shown_and_a_change_within_it_passes(self):
+        def runs(*seconds):
+            return [[region("a", (each, each))] for each in seconds]
+
+        done = self.compare(runs(1, 1.1, 1.5), runs(1.3, 1.4, 1.6))
+        self.assertEqual(done.returncode, 0)
+        self.assertRegex(done.stdout, r"\na +1.00 s +1.10 s +1.50 s +1.30 s +1.40 s +1.60 s +\+27.3%")
+        self.assertEqual(self.compare(runs(1, 1.1, 1.2), runs(1.3, 1.4, 1.6)).returncode, 1)
 
 
 unittest.main()

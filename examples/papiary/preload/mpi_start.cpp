@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <papiary/annotate.hpp>
 #include <papiary/profile/detail/report/report_data.hpp>
 #include <papiary/profile/detail/running/messages.hpp>
 
@@ -75,8 +76,10 @@ void profile_job() {
 template <class... Argument>
 int start_mpi(const char* name, Argument... argument) {
   const bool claimed = claim_report();
+  if (claimed) papiary::begin_region("MPI_Init");
   const int status = reinterpret_cast<int (*)(Argument...)>(required_definition(name))(argument...);
   if (claimed && status == 0) papiary::detail::survive("the job is not profiled", profile_job);
+  if (claimed) papiary::end_region("MPI_Init");
   return status;
 }
 

@@ -114,6 +114,21 @@ class Writer {
     });
   }
 
+  void write_series(std::size_t kind) const {
+    for_each_path([&](std::size_t row, std::string_view path) {
+      const Series* const series = series_of(data_, kind, row);
+      for (std::size_t i = 0; series != nullptr && i < series->buckets.size(); ++i) {
+        const Series::Bucket& bucket = series->buckets[i];
+        write({.kind = series_kinds[kind].name,
+               .path = path,
+               .metric = text("time"),
+               .statistic = cells({number(bucket.sum), "", number(bucket.mean()), "", "", "",
+                                   number(bucket.count)}),
+               .message = cells({"", decimal(series->start_of(i)), decimal(series->width)})});
+      }
+    });
+  }
+
   void write_messages() const {
     for (const auto& [message, first, count] : data_.problems) {
       write({.kind = "problem", .message = cells({text(message), number(first), number(count)})});
@@ -159,6 +174,7 @@ PAPIARY_DETAIL_INLINE void write_csv(std::ostream& stream, const Report& report,
   writer.write_values();
   writer.write_run();
   writer.write_extras();
+  for (std::size_t kind = 0; kind < detail::series_count; ++kind) writer.write_series(kind);
   writer.write_messages();
   out.finish();
 }

@@ -12,51 +12,12 @@
 #include "papiary/profile/detail/output/flame_graph.hpp"
 #include "papiary/profile/detail/output/flat_view.hpp"
 #include "papiary/profile/detail/output/spread_view.hpp"
+#include "papiary/profile/detail/output/strips.hpp"
 #include "papiary/profile/detail/output/tree_view.hpp"
+#include "papiary/profile/detail/output/verdict.hpp"
 
 namespace papiary {
 namespace detail::html {
-
-inline std::string bar(double from, double to) {
-  return concat({R"(<b style="left:)", length(from), ";width:", length(to - from), "\"></b>"});
-}
-
-// The rows of one sheet, under its titles.
-class Rows {
- public:
-  Rows(Output& out, const Sheet& sheet) : out_{out}, sheet_{sheet}, grid_{sheet} {
-    constexpr std::size_t usual_names = 40;
-    const std::string names = std::to_string(std::max(width_of_names(sheet) + 3, usual_names));
-    out.write({R"(<div class="sheet" style="--names:)", names,
-               R"(ch"><div><div class="row head"><span class="name">region</span>)",
-               R"(<span class="bar"></span><span class="cells">)", text(grid_.titles()), "\n",
-               text(grid_.subtitles()), "</span></div>\n"});
-  }
-
-  void write(std::size_t line, std::string_view bars, std::string_view element = "div",
-             std::string_view attributes = "") const {
-    constexpr std::size_t deepest_indent = 12;
-    const Sheet::Line& own = sheet_.lines[line];
-    out_.write({"<", element, attributes, R"( class="row"><span class="name" style="--depth:)",
-                std::to_string(std::min(own.depth, deepest_indent)), "\">"});
-    if (own.depth > deepest_indent) out_.write({"<i>(", std::to_string(own.depth + 1), ")</i> "});
-    out_.write({text(own.name)});
-    if (!own.remark.empty()) out_.write({" <i>", text(own.remark), "</i>"});
-    out_.write({R"(</span><span class="bar">)", bars, R"(</span><span class="cells">)",
-                grid_.cells(line), "</span></", element, ">\n"});
-  }
-
-  void finish() const {
-    out_.write({"</div></div>\n"});
-    if (sheet_.left_out == 0) return;
-    out_.write({"<p class=\"notes\">", left_out_remark(sheet_.left_out), "</p>\n"});
-  }
-
- private:
-  Output& out_;
-  const Sheet& sheet_;
-  Grid grid_;
-};
 
 inline void write_list(Output& out, std::string_view title, std::string_view style,
                        const std::vector<std::string>& items) {
@@ -64,6 +25,16 @@ inline void write_list(Output& out, std::string_view title, std::string_view sty
   out.write({"<h2>", title, "</h2>\n<ul class=\"", style, "\">\n"});
   for (const std::string& item : items) out.write({"<li>", text(item), "</li>\n"});
   out.write({"</ul>\n"});
+}
+
+inline void write_verdict(Output& out, const Report& report, const Shares& shares) {
+  std::string parts;
+  const std::string efficiency = efficiency_remark(data_of(report));
+  for (const std::string& sentence : verdict(report, shares))
+    parts += concat({"<li>", text(sentence), "</li>\n"});
+  if (efficiency.empty() && parts.empty()) return;
+  out.write({"<div class=\"verdict\">", efficiency.empty() ? "" : "<p>" + efficiency + "</p>",
+             "<ul>\n", parts, "</ul></div>\n"});
 }
 
 inline void write_run(Output& out, const Report& report, const Shares& shares) {
@@ -75,6 +46,7 @@ inline void write_run(Output& out, const Report& report, const Shares& shares) {
   out.write({"<title>", title, "</title>\n<h1>", title, "</h1>\n"});
   for (const std::string& remark : partial_remarks(data))
     out.write({"<p class=\"problems\">", text(remark), "</p>\n"});
+  write_verdict(out, report, shares);
   out.write({"<dl>\n"});
   for (const Texts* const texts : {&data.labels, &data.facts}) {
     for (const auto& [name, value] : *texts) {
@@ -104,16 +76,23 @@ inline void write_hot_list(Output& out, const ReportData& data, const Shares& sh
 inline void write_spread(Output& out, const Report& report) {
   const SpreadView view{report, 10};
   if (view.times.empty()) return;
-  out.write({"<h2>Spread over ", text_of(report.over()),
-             " <small>from least to most, with a mark at the mean</small></h2>\n"});
+  const ReportData& data = data_of(report);
+  const bool has_strips = !data.series[by_rank].empty();
+  out.write({"<h2>Spread over ", text_of(report.over()), " <small>",
+             has_strips ? "the time of each, from rank 0 up"
+                        : "from least to most, with a mark at the mean",
+             "</small></h2>\n"});
   double most = 1e-9;
   for (const Statistic& time : view.times) most = std::max(most, time.max);
-  const Rows rows{out, view.sheet};
+  const Rows rows{out, view.sheet, has_strips ? Drawing::strips : Drawing::bars};
   for (std::size_t line = 0; line < view.times.size(); ++line) {
     const Statistic& time = view.times[line];
-    rows.write(line,
-               concat({bar(time.min / most, time.max / most), R"(<b class="mark" style="left:)",
-                       length(time.mean() / most), "\"></b>"}));
+    rows.write(
+        line,
+        has_strips
+            ? strip(data.series[by_rank][view.rows[line]], data.participants, "rank", 0)
+            : concat({bar(time.min / most, time.max / most), R"(<b class="mark" style="left:)",
+                      length(time.mean() / most), "\"></b>"}));
   }
   rows.finish();
 }
@@ -168,6 +147,7 @@ PAPIARY_DETAIL_INLINE void write_html(std::ostream& stream, const Report& report
     FlameGraph{data, shares}.write(out);
     write_hot_list(out, data, shares);
     write_spread(out, report);
+    write_time_over_visits(out, report, shares);
     write_tree(out, data, shares);
   }
   write_list(out, "Notes", "notes", note_remarks(data));

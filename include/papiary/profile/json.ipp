@@ -68,12 +68,29 @@ inline void write_statistic(Output& out, const std::optional<Statistic>& statist
   // clang-format on
 }
 
+inline void write_series(Output& out, const Series& series) {
+  std::string counts;
+  std::string sums;
+  for (const Series::Bucket& bucket : series.buckets) {
+    add_to_list(counts, ", ", number(bucket.count));
+    add_to_list(sums, ", ", number(bucket.sum));
+  }
+  out.write({R"({"first": )", decimal(series.first), R"(, "width": )", decimal(series.width),
+             R"(, "counts": [)", counts, R"(], "sums": [)", sums, "]}"});
+}
+
 // The members of a region that not every report has.
 inline void write_extras(Output& out, const ReportData& data, std::size_t row) {
   for (std::size_t extra = 0; extra < extra_count; ++extra) {
     if (data.extras[extra].empty()) continue;
     out.write({", \"", extra_columns[extra].name, "\": "});
     write_statistic(out, data.extras[extra][row]);
+  }
+  for (std::size_t kind = 0; kind < series_count; ++kind) {
+    const Series* const series = series_of(data, kind, row);
+    if (series == nullptr) continue;
+    out.write({", \"", series_kinds[kind].name, "\": "});
+    write_series(out, *series);
   }
 }
 

@@ -273,6 +273,25 @@ class Paths {
   int twins_ = 0;
 };
 
+inline Series read_series(const Value& value, const SeriesKind& kind) {
+  const double first = value["first"].number();
+  const double width = value["width"].number();
+  int exponent = 0;
+  value["width"].require(width >= 1 && width <= 0x1p53 && std::frexp(width, &exponent) == 0.5,
+                         "must be a power of 2");
+  value["first"].require(first >= 0 && std::fmod(first, width) == 0,
+                         "must be a multiple of the width");
+  const Value counts = value["counts"];
+  const Value sums = value["sums"];
+  value.require(counts.size() == sums.size(), "must have as many counts as sums");
+  if (first / width + static_cast<double>(counts.size()) > static_cast<double>(kind.most_buckets))
+    value.fail({"must fit in ", decimal(kind.most_buckets), " buckets"});
+  Series series{static_cast<long long>(first), static_cast<long long>(width)};
+  for (std::size_t i = 0; i < counts.size(); ++i)
+    series.buckets.push_back({counts.element(i).number(), sums.element(i).number()});
+  return series;
+}
+
 inline void read_regions(const Value& list, ReportData& data) {
   Paths paths{data.regions};
 
@@ -288,6 +307,12 @@ inline void read_regions(const Value& list, ReportData& data) {
       if (!value.has(key.c_str())) continue;
       data.extras[extra].resize(list.size());
       data.extras[extra][data.regions.size() - 1] = read_statistic(value[key.c_str()]);
+    }
+    for (std::size_t kind = 0; kind < series_count; ++kind) {
+      if (!value.has(series_kinds[kind].name)) continue;
+      data.series[kind].resize(list.size());
+      data.series[kind][data.regions.size() - 1] =
+          read_series(value[series_kinds[kind].name], series_kinds[kind]);
     }
   });
 }
@@ -322,11 +347,8 @@ inline Report read_json(std::istream& stream, std::source_location where) {
         {problem["message"].text(), problem["first"].whole(), problem["count"].whole()});
   });
   // A share of 0 is not written, and yet counts when reports are reduced.
-  const auto explains = [](const Problem& problem) {
-    return problem.message.starts_with(detail::mpi_time_is_missing);
-  };
   if (!data.mpi_share && data.run_time && data.over == StatisticsOver::threads &&
-      std::ranges::none_of(data.problems, explains)) {
+      !detail::lacks_mpi_time(data.problems)) {
     data.mpi_share = detail::single(0, 0);
   }
   top["notes"].for_each([&](const Value& note) { data.notes.push_back(note.text()); });

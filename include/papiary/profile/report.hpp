@@ -16,6 +16,7 @@
 #include "papiary/papi/name.hpp"
 #include "papiary/profile/detail/report/region_index.hpp"
 #include "papiary/profile/detail/report/report_data.hpp"
+#include "papiary/profile/efficiency.hpp"
 #include "papiary/profile/report_contents.hpp"
 #include "papiary/profile/statistic.hpp"
 
@@ -57,8 +58,9 @@ class Report {
   /// each thread's or rank's longest visit. "uncounted_threads" has a value if the region's events
   /// are partial, because threads that worked under it could not count. "team_cpu_time" is each
   /// thread's or rank's CPU time in a team region, whose "thread_imbalance" is of those times.
-  /// MPI calls that send have "bytes_sent" and their mean, "bytes_per_call". In a partial report,
-  /// "open_time" is the part of the time that belongs to visits which had not ended.
+  /// MPI calls that send have "bytes_sent" and their mean, "bytes_per_call". "useful_time" is each
+  /// rank's time outside MPI. In a partial report, "open_time" is the part of the time that belongs
+  /// to visits which had not ended.
   template <NameRange Path>
   [[nodiscard]] std::optional<Statistic> find(const Path& path, Name metric) const {
     return find_at(row_of(path), metric);
@@ -90,6 +92,26 @@ class Report {
   /// The same, for a region at the top.
   [[nodiscard]] std::optional<double> self(Name region, Name metric) const {
     return self({region}, metric);
+  }
+
+  /// The efficiency of the run. Empty before `reduce`, and unless every rank's MPI calls were
+  /// recorded and some rank made one.
+  [[nodiscard]] std::optional<Efficiency> efficiency() const;
+
+  /// The same for a region that has MPI calls inside, over the ranks that entered it.
+  template <NameRange Path>
+  [[nodiscard]] std::optional<Efficiency> efficiency(const Path& path) const {
+    return efficiency_at(row_of(path));
+  }
+
+  /// The same, for a path in braces.
+  [[nodiscard]] std::optional<Efficiency> efficiency(std::initializer_list<Name> path) const {
+    return efficiency<std::initializer_list<Name>>(path);
+  }
+
+  /// The same, for a region at the top.
+  [[nodiscard]] std::optional<Efficiency> efficiency(Name region) const {
+    return efficiency({region});
   }
 
   /// "calls", "time", and then the events.
@@ -174,6 +196,7 @@ class Report {
   // Without a `parent`, among the regions at the top.
   [[nodiscard]] Row row_inside(Row parent, std::string_view name) const;
   [[nodiscard]] std::optional<Statistic> find_at(Row row, Name metric) const;
+  [[nodiscard]] std::optional<Efficiency> efficiency_at(Row row) const;
   [[nodiscard]] std::optional<double> self_at(Row row, Name metric) const;
 
   detail::ReportData data_;

@@ -11,7 +11,7 @@
 #include "papiary/papi/event_traits.hpp"
 #include "papiary/papi/settings.hpp"
 #include "papiary/printing.hpp"
-#include "papiary/profile/detail/report/values.hpp"
+#include "papiary/profile/detail/report/efficiencies.hpp"
 
 namespace papiary {
 
@@ -59,6 +59,14 @@ PAPIARY_DETAIL_INLINE std::optional<Statistic> Report::mpi_share() const {
   return detail::stated(data_, &ReportContents::mpi_share);
 }
 
+PAPIARY_DETAIL_INLINE std::optional<Efficiency> Report::efficiency() const {
+  return detail::efficiency_of(data_);
+}
+
+PAPIARY_DETAIL_INLINE std::optional<Efficiency> Report::efficiency_at(Row row) const {
+  return row ? detail::efficiency_of(data_, *row) : std::nullopt;
+}
+
 PAPIARY_DETAIL_INLINE void Report::set_label(Name name, Name value) {
   data_.labels[std::string{name.text()}] = value.text();
 }
@@ -67,7 +75,7 @@ PAPIARY_DETAIL_INLINE bool Report::operator==(const Report& other) const {
   // Two reports of the same visits are equal, however much later the second was taken.
   const auto compared = [](const detail::ReportData& data) {
     return std::tie(data.over, data.participants, data.metrics, data.regions, data.extras,
-                    data.problems, data.notes, data.facts, data.labels, data.derived);
+                    data.series, data.problems, data.notes, data.facts, data.labels, data.derived);
   };
   return compared(data_) == compared(other.data_);
 }
@@ -103,6 +111,7 @@ PAPIARY_DETAIL_INLINE Report detail::make_report(ReportData data) {
     }
     ancestors.push_back(report.index_.add(ancestors.back(), region.name));
   }
+  find_mpi_inside(report.data_);
   return report;
 }
 

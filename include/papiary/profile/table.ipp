@@ -8,6 +8,7 @@
 
 #include "papiary/profile/detail/output/flat_view.hpp"
 #include "papiary/profile/detail/output/tree_view.hpp"
+#include "papiary/profile/detail/output/verdict.hpp"
 
 namespace papiary {
 
@@ -18,10 +19,13 @@ PAPIARY_DETAIL_INLINE void detail::write_report_table(std::ostream& stream, cons
   const Shares shares{data};
   Output out{stream, "write_table", where};
   write_paragraphs(out, partial_remarks(data));
-  std::vector<std::string> above{heading(data), origin(data), run_remark(data, shares),
-                                 memory_remark(data), mpi_remark(report)};
-  std::erase(above, "");
-  write_paragraphs(out, above);
+  const auto write = [&](std::vector<std::string> lines) {
+    std::erase(lines, "");
+    write_paragraphs(out, lines);
+  };
+  write({heading(data), origin(data), efficiency_remark(data)});
+  for (const std::string& sentence : verdict(report, shares)) write({"* " + sentence});
+  write({run_remark(data, shares), memory_remark(data), mpi_remark(report)});
   out.write({"\n"});
 
   std::vector<std::string> below = note_remarks(data);

@@ -25,8 +25,8 @@ void transfer(Archive& archive, Item& item) {
   } else if constexpr (std::is_same_v<Plain, RegionResult>) {
     each(item.name, item.depth, item.open, item.statistics);
   } else if constexpr (std::is_same_v<Plain, ReportData>) {
-    each(item.over, item.participants, item.metrics, item.regions, item.extras, item.problems,
-         item.notes, item.facts, item.labels);
+    each(item.over, item.participants, item.metrics, item.regions, item.extras, item.series,
+         item.problems, item.notes, item.facts, item.labels);
     for (const RunStatistic& statistic : run_statistics) each(item.*statistic.member);
   } else if constexpr (std::is_same_v<Item, const Texts>) {
     archive.length(item);
@@ -38,6 +38,8 @@ void transfer(Archive& archive, Item& item) {
       each(name);
       each(item[name]);
     }
+  } else if constexpr (std::is_same_v<Plain, Series>) {
+    each(item.first, item.width, item.buckets);
   } else if constexpr (std::is_same_v<Plain, Problem>) {
     each(item.message, item.first, item.count);
   } else if constexpr (std::is_same_v<Plain, std::string>) {

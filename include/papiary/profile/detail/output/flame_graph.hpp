@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,7 +17,9 @@ class FlameGraph {
  public:
   FlameGraph(const ReportData& data, const Shares& shares) : data_{data}, shares_{shares} {
     const double end = add_level(0, data.regions.size(), 0);
-    if (shares.outside) add_box(outside_name, "", 0, end, shares.share(*shares.outside));
+    if (shares.outside)
+      add_box(outside_name, "", 0, end, shares.share(*shares.outside),
+              *shares.outside / data.run_time.value_or(Statistic{}).contributors);
   }
 
   void write(Output& out) const {
@@ -28,7 +31,8 @@ class FlameGraph {
   static constexpr std::size_t height = 22;
   static constexpr std::size_t deepest = 40;
   static constexpr double narrowest = 0.002;
-  static constexpr double narrowest_with_text = 0.025;
+  static constexpr double narrowest_with_name = 0.025;
+  static constexpr double narrowest_with_share = 0.1;
 
   // Siblings that are too narrow to see are joined in one box. Returns where the level ends.
   double add_level(std::size_t first, std::size_t end, double left) {
@@ -43,17 +47,19 @@ class FlameGraph {
         small_share += share;
         continue;
       }
-      add_box(printable(data_.regions[row].name), "#r" + std::to_string(row), depth, left, share);
+      add_box(printable(data_.regions[row].name), "#r" + std::to_string(row), depth, left, share,
+              shown_of(data_, row, time_metric));
       if (depth + 1 < deepest) add_level(row + 1, data_.ends[row], left);
       left += share;
     }
-    add_box(concat({"(", std::to_string(small), " small regions)"}), "", depth, left, small_share);
+    add_box(concat({"(", std::to_string(small), " small regions)"}), "", depth, left, small_share,
+            std::nullopt);
     return left + small_share;
   }
 
   // Grey for what is no region of the program's, blue for MPI, and else a warm hue for each name.
   static std::string colour_of(std::string_view name, bool region) {
-    if (!region || name == outside_name) return "#dfe3e8";
+    if (!region || name == outside_name || name == whole_run_name) return "#dfe3e8";
     if (is_mpi_call(name)) return "#a9cdf0";
     unsigned hash = 0;
     for (const char c : name) hash = hash * 31 + static_cast<unsigned char>(c);
@@ -61,15 +67,19 @@ class FlameGraph {
   }
 
   void add_box(std::string_view name, std::string_view link, std::size_t depth, double left,
-               double share) {
+               double share, std::optional<double> seconds) {
     if (!(share >= narrowest)) return;
     levels_ = std::max(levels_, depth + 1);
-    const std::string label = concat({text(name), " ", percent(share)});
+    const std::string title =
+        concat({text(name), " ", percent(share), seconds ? ", " + readable(*seconds, "s") : ""});
+    const std::string label =
+        concat({share >= narrowest_with_name ? "<span>" + text(name) + "</span>" : "",
+                share >= narrowest_with_share ? " " + percent(share) + " " : ""});
     const std::string href = link.empty() ? "" : concat({" href=\"", link, "\""});
-    boxes_ += concat({"<a", href, " title=\"", label,
-                      "\" style=\"top:", std::to_string(depth * height), "px;left:", length(left),
-                      ";width:", length(share), ";background:", colour_of(name, !link.empty()),
-                      "\">", share >= narrowest_with_text ? label : "", "</a>\n"});
+    boxes_ +=
+        concat({"<a", href, " title=\"", title, "\" style=\"top:", std::to_string(depth * height),
+                "px;left:", length(left), ";width:", length(share),
+                ";background:", colour_of(name, !link.empty()), "\">", label, "</a>\n"});
   }
 
   const ReportData& data_;

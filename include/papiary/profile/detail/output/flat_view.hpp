@@ -90,7 +90,8 @@ inline Sheet flat_view(const ReportData& data, const Shares& shares, std::size_t
     return time ? readable(*time / ranks, "s") : missing_cell;
   });
   if (!data.extras[extra_named("longest_visit")].empty()) {
-    sheet.add({"", "longest"}, [&](std::size_t line) { return cell_of(at(line).longest, "s"); });
+    sheet.add({"longest visit", "with children"},
+              [&](std::size_t line) { return cell_of(at(line).longest, "s"); });
   }
   for (std::size_t i = first_event_metric; i < data.metrics.size(); ++i) {
     if (data.metrics[i].instant) continue;

@@ -30,42 +30,62 @@ inline std::string text(std::string_view raw) {
 inline std::string length(double share) { return fixed(share > 0 ? 100 * share : 0, 2) + '%'; }
 
 // The policy forbids the page to run or load anything.
+//
+// Nothing scrolls sideways, so no number is cut and a print has every column. As a row gets narrow
+// its bar gives way first, then a long name wraps, and then its groups of cells take more lines.
 inline constexpr std::string_view head = R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>
-body { font: 14px/1.5 system-ui, sans-serif; color: #1d232b; background: #fff; margin: 20px 28px }
-h1 { font-size: 22px; margin: 0 }
-h2 { font-size: 16px; margin: 22px 0 6px }
-h2 small, dt, .head, .notes, i { color: #5b6673; font-weight: normal }
+:root { color-scheme: light dark; --ink: #1d232b; --paper: #fff; --faint: #5b6673; --rule: #dfe3e8;
+  --tint: #f1f4f8; --warm: #f0a35e; --alarm: #fdf0ec; --found: #fff3c4; print-color-adjust: exact }
+@media screen and (prefers-color-scheme: dark) { :root { --ink: #e3e7ec; --paper: #161a20;
+  --faint: #9ba6b3; --rule: #343c47; --tint: #222831; --warm: #d98a43; --alarm: #3a221c; --found: #4a4019 } }
+body { font: 14px/1.5 system-ui, sans-serif; color: var(--ink); background: var(--paper); margin: 20px 24px }
+h1 { font-size: 22px; margin: 0; overflow-wrap: anywhere }
+h2 { font-size: 16px; margin: 22px 0 6px; break-after: avoid }
+h2 small, dt, .head, .notes, i { color: var(--faint); font-weight: normal }
 p, ul { margin: 4px 0; overflow-wrap: anywhere }
 dl { display: flex; flex-wrap: wrap; gap: 4px 28px; margin: 8px 0 }
 dt { font-size: 12px }
-dd { margin: 0; overflow-wrap: anywhere }
-.problems { background: #fdf0ec; border-left: 4px solid #c9452a; padding: 6px 12px 6px 30px }
+dt, dd { margin: 0; overflow-wrap: anywhere }
+.problems { background: var(--alarm); border-left: 4px solid #c9452a; padding: 6px 12px 6px 30px }
+.verdict { background: var(--tint); border-left: 4px solid var(--warm); padding: 6px 12px; margin: 10px 0; font-size: 15px }
+.verdict p { font-weight: 600 }
+.verdict ul { padding-left: 18px }
 .flames { position: relative }
-.flames a { position: absolute; box-sizing: border-box; height: 22px; text-indent: 4px;
-  font-size: 12px; line-height: 21px; color: inherit; text-decoration: none; overflow: hidden;
-  white-space: nowrap; text-overflow: ellipsis; box-shadow: inset -1px -1px #fff }
+.flames a { position: absolute; box-sizing: border-box; height: 22px; display: flex; font-size: 12px;
+  line-height: 21px; color: #1d232b; text-decoration: none; overflow: hidden; white-space: pre;
+  box-shadow: inset -1px -1px var(--paper) }
+.flames span { text-indent: 4px; overflow: hidden; text-overflow: ellipsis }
 .flames a:hover { filter: brightness(.9) }
-.sheet { overflow-x: auto; font: 13px/22px ui-monospace, monospace }
-.sheet > div { min-width: min-content }
-.row { display: flex; gap: 2ch; border-bottom: 1px solid #edf0f3 }
-.row:hover { background: #f3f6fa }
-.row:target { background: #fff3c4 }
-.head { border-color: #b8c0ca; align-items: end }
-.name { flex: 1 1 0; min-width: 40ch; max-width: var(--names); box-sizing: border-box;
+.sheet { font: 12px/1.75 ui-monospace, monospace }
+.row { display: flex; border-bottom: 1px solid var(--rule); scroll-margin-top: 40vh; break-inside: avoid }
+.row:hover { background: var(--tint) }
+.row:target { background: var(--found) }
+.row.head { position: sticky; top: 0; z-index: 1; background: var(--paper); border-color: var(--faint);
+  line-height: 1.35; align-items: end; break-after: avoid }
+.name { flex: 0 1 var(--names); min-width: min(var(--names), 44ch); box-sizing: border-box;
   overflow-wrap: anywhere; padding-left: calc(var(--depth, 0) * 2ch + 2ch) }
-.cells { white-space: pre }
+.cells { flex: none; display: flex; flex-wrap: wrap; max-width: calc(100% - min(var(--names), 44ch)) }
+code { font: inherit; white-space: pre; padding-left: 2ch }
 summary { cursor: pointer }
 summary .name::before { content: "+"; display: inline-block; width: 2ch; margin-left: -2ch }
 [open] > summary .name::before { content: "\2212" }
-.bar { flex: none; position: relative; width: 16vw }
-.row:not(.head) .bar { background: linear-gradient(#f1f3f6 0 0) 0 6px / 100% 10px no-repeat }
-.bar b { position: absolute; top: 6px; height: 10px; min-width: 1px; background: #f0a35e }
-.bar .mark { top: 3px; height: 16px; background: #1d232b }
+.bar { flex: 0 10000 var(--bar); position: relative; height: 1.75em; overflow: hidden }
+.row:not(.head) .bar { background: linear-gradient(var(--tint) 0 0) center / 100% 50% no-repeat }
+.bar b { position: absolute; top: 25%; height: 50%; min-width: 1px; background: var(--warm) }
+.bar .mark { top: 12%; height: 76%; background: var(--ink) }
+.strips .bar { height: 3em; margin: 2px 0; min-width: 14ch }
+.strips .row { align-items: center }
+.strips .row:not(.head) .bar { background: var(--tint) }
+.strips .bar b { top: auto; bottom: 0 }
+.strips .cells { max-width: calc(100% - min(var(--names), 44ch) - 14ch) }
+svg { width: 100%; max-width: 720px; font-size: 12px; fill: var(--faint) }
+@media (max-width: 1100px) { .sheet { font-size: 11px } }
+@media print { body { margin: 0; font-size: 11px } .sheet { font-size: 7.5px } }
 </style>
 )";
 

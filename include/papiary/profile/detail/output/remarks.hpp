@@ -23,6 +23,17 @@ inline std::string participants(const ReportData& data, int count) {
   return concat({decimal(count), is_reduced(data) ? " rank" : " thread", count == 1 ? "" : "s"});
 }
 
+inline std::string path_of(const Report& report, std::size_t row, std::string_view separator) {
+  std::string path = printable(report.regions()[row].name);
+  for (std::size_t id = row + 1; (id = index_of(report).parent(id)) != RegionIndex::root;)
+    path.insert(0, concat({printable(report.regions()[id - 1].name), separator}));
+  return path;
+}
+
+inline std::string growth_remark(double factor) {
+  return concat({"the last visits take ", fixed(factor, 1), " times as long as the first"});
+}
+
 // A metric's title: its name without prefixes, or its number if that name is long or ambiguous.
 inline std::string title_of(const ReportData& data, std::size_t metric) {
   constexpr std::size_t widest = 21;

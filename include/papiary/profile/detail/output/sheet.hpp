@@ -48,19 +48,40 @@ struct Sheet {
     columns.push_back(std::move(column));
   }
 
-  std::vector<Line> lines;
-  std::vector<Column> columns;
+  std::string_view name_title = "region";
+  std::vector<Line> lines{};
+  std::vector<Column> columns{};
   std::size_t left_out = 0;  // How many more lines there could be.
 };
+
+// `efficiency(line)` gives an optional `Efficiency`.
+template <class Of>
+void add_efficiency_columns(Sheet& sheet, Of efficiency) {
+  const auto add = [&](Sheet::Column column, double Efficiency::* figure) {
+    sheet.add(std::move(column), [&](std::size_t line) -> std::string {
+      const std::optional<Efficiency> own = efficiency(line);
+      return own ? percent((*own).*figure) : missing_cell;
+    });
+  };
+  add({"efficiency", "parallel"}, &Efficiency::parallel);
+  add({"", "balance"}, &Efficiency::load_balance);
+  add({"", "comm."}, &Efficiency::communication);
+}
 
 inline std::string padded(std::string_view text, std::size_t width, bool left_aligned) {
   const std::string padding(width - std::min(width, width_of(text)), ' ');
   return left_aligned ? concat({text, padding}) : concat({padding, text});
 }
 
-// A sheet's columns, as texts of one width.
+// A sheet's columns, as texts of one width. A group is the columns under one title.
 class Grid {
  public:
+  struct Group {
+    std::size_t first;
+    std::size_t end;
+    std::string title;
+  };
+
   explicit Grid(const Sheet& sheet) : columns_{sheet.columns} {
     for (const Sheet::Column& column : columns_) {
       std::size_t width = width_of(column.subtitle);
@@ -74,15 +95,35 @@ class Grid {
       }
       const Sheet::Column& column = columns_[first];
       widths_[first] += std::max(width, width_of(column.title)) - width;
-      titles_ += first == 0 ? "" : gap;
-      titles_ += end == first + 1 ? padded(column.title, width, column.left_aligned)
-                                  : centred(column.title, width);
+      width = std::max(width, width_of(column.title));
+      groups_.push_back({first, end,
+                         end == first + 1 ? padded(column.title, width, column.left_aligned)
+                                          : centred(column.title, width)});
     }
   }
 
-  [[nodiscard]] const std::string& titles() const noexcept { return titles_; }
-  [[nodiscard]] std::string subtitles() const { return joined(std::nullopt); }
-  [[nodiscard]] std::string cells(std::size_t line) const { return joined(line); }
+  [[nodiscard]] const std::vector<Group>& groups() const noexcept { return groups_; }
+
+  // Without a `line`, the subtitles.
+  [[nodiscard]] std::string cells(const Group& group, std::optional<std::size_t> line) const {
+    std::string text;
+    for (std::size_t i = group.first; i < group.end; ++i) {
+      const Sheet::Column& column = columns_[i];
+      text += i == group.first ? "" : gap;
+      text += padded(line ? column.cells[*line] : column.subtitle, widths_[i], column.left_aligned);
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string cells(std::optional<std::size_t> line) const {
+    return cells({0, columns_.size(), {}}, line);
+  }
+
+  [[nodiscard]] std::string titles() const {
+    std::string text;
+    for (const Group& group : groups_) add_to_list(text, gap, group.title);
+    return text;
+  }
 
   static constexpr std::string_view gap = "  ";
 
@@ -96,19 +137,9 @@ class Grid {
     return concat({before, title, after});
   }
 
-  [[nodiscard]] std::string joined(std::optional<std::size_t> line) const {
-    std::string text;
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      const Sheet::Column& column = columns_[i];
-      text += i == 0 ? "" : gap;
-      text += padded(line ? column.cells[*line] : column.subtitle, widths_[i], column.left_aligned);
-    }
-    return text;
-  }
-
   const std::vector<Sheet::Column>& columns_;
   std::vector<std::size_t> widths_;
-  std::string titles_;
+  std::vector<Group> groups_;
 };
 
 // Two spaces a level. Deeper than fits, the level is written as a number.
@@ -120,7 +151,7 @@ inline std::string indented(const Sheet::Line& line) {
 }
 
 inline std::size_t width_of_names(const Sheet& sheet) {
-  std::size_t width = std::string_view{"region"}.size();
+  std::size_t width = sheet.name_title.size();
   for (const Sheet::Line& line : sheet.lines) width = std::max(width, width_of(indented(line)));
   return width;
 }
@@ -139,8 +170,8 @@ inline void write_sheet(Output& out, const Sheet& sheet) {
     out.write({text, "\n"});
   };
   const Grid grid{sheet};
-  write("region", grid.titles(), "");
-  write("", grid.subtitles(), "");
+  write(sheet.name_title, grid.titles(), "");
+  write("", grid.cells(std::nullopt), "");
   for (std::size_t line = 0; line < sheet.lines.size(); ++line) {
     write(indented(sheet.lines[line]), grid.cells(line), sheet.lines[line].remark);
   }

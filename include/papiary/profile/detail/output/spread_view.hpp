@@ -23,12 +23,10 @@ struct SpreadView {
     }
     for (const std::size_t row : ranked(ranges, top)) {
       if (ranges[row] < 0) break;
-      std::string path = printable(data.regions[row].name);
-      for (std::size_t id = row + 1; (id = index_of(report).parent(id)) != RegionIndex::root;) {
-        path.insert(0, printable(data.regions[id - 1].name) + " / ");
-      }
+      std::string path = path_of(report, row, " / ");
       if (!is_reduced(data) && team_cpu_of(data, row)) path += " (CPU time)";
       sheet.lines.push_back({path, 0, gaps(data, row)});
+      rows.push_back(row);
       times.push_back(load_of(data, row).value_or(Statistic{}));
     }
     sheet.add({"time", "least"}, [&](std::size_t line) { return readable(times[line].min, "s"); });
@@ -41,7 +39,8 @@ struct SpreadView {
   }
 
   Sheet sheet;
-  std::vector<Statistic> times;  // By line.
+  std::vector<std::size_t> rows;  // These two by line.
+  std::vector<Statistic> times;
 };
 
 }  // namespace papiary::detail

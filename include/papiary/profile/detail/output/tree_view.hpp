@@ -2,6 +2,7 @@
 
 // The regions as a tree.
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -10,7 +11,9 @@
 
 #include "papiary/profile/detail/output/remarks.hpp"
 #include "papiary/profile/detail/output/sheet.hpp"
+#include "papiary/profile/detail/report/efficiencies.hpp"
 #include "papiary/profile/detail/report/ratios.hpp"
+#include "papiary/profile/detail/report/trend.hpp"
 
 namespace papiary::detail {
 
@@ -31,7 +34,7 @@ class TreeView {
       const RegionResult& region = data.regions[row];
       rows_.push_back(row);
       sheet_.lines.push_back(
-          {printable(region.name), region.depth, gaps(data, row), shares.share(shares.of[row])});
+          {printable(region.name), region.depth, remark_on(row), shares.share(shares.of[row])});
       nested_ = nested_ || data.ends[row] > row + 1;
     }
     sheet_.left_out = shown.size() - rows_.size();
@@ -45,7 +48,14 @@ class TreeView {
     if (data_.participants > 1) {
       add({"imbalance", "max/mean", true}, [&](std::size_t row) { return imbalance_cell(row); });
     }
-    if (has_teams()) {
+    if (std::ranges::any_of(
+            rows_, [&](std::size_t row) { return efficiency_of(data_, row).has_value(); })) {
+      add_efficiency_columns(sheet_, [&](std::size_t line) {
+        return line < rows_.size() ? efficiency_of(data_, rows_[line]) : std::nullopt;
+      });
+    }
+    if (std::ranges::any_of(rows_,
+                            [&](std::size_t row) { return has_several_threads(data_, row); })) {
       add_extras(ExtraPlace::if_threads);
       if (is_reduced(data_)) add_extras(ExtraPlace::if_threads_of_ranks);
     }
@@ -127,15 +137,13 @@ class TreeView {
     return concat({ratio, " ", participant(data_, time->max_at)});
   }
 
-  // Whether the time of some region is that of several threads of one process.
-  [[nodiscard]] bool has_teams() const {
-    for (const std::size_t row : rows_) {
-      const std::optional<Statistic> all =
-          statistic_of(data_, row, column_of_extra(data_, extra_named("thread_time")));
-      const std::optional<double> time = total_of(data_, row, time_metric);
-      if (all && time && all->sum > *time * 1.000001) return true;
-    }
-    return false;
+  // The visits of a small region may grow by chance.
+  [[nodiscard]] std::string remark_on(std::size_t row) const {
+    std::string text = gaps(data_, row);
+    const std::optional<Trend> trend = trend_of(data_, row);
+    if (trend && trend->grows() && shares_.share(shares_.of[row]) >= 0.01)
+      add_to_list(text, "; ", growth_remark(trend->factor()));
+    return text;
   }
 
   const ReportData& data_;

@@ -16,6 +16,7 @@
 
 #include "papiary/detail/clock.hpp"
 #include "papiary/detail/mpi_marker.hpp"
+#include "papiary/profile/detail/recording/checkpoints.hpp"
 #include "papiary/profile/detail/recording/name_key.hpp"
 #include "papiary/profile/detail/recording/plan.hpp"
 
@@ -48,6 +49,7 @@ struct Tally {
   std::vector<double> values;
   double longest = 0;             // The nanoseconds of the longest visit.
   std::optional<double> bytes{};  // What the visits have sent, if they are MPI calls that send.
+  Series by_visit{};
 };
 
 // What one visit adds to a total, in the form in which the total is kept.
@@ -87,6 +89,8 @@ class Totals {
       values[i].store(updated(i, values[i].load(relaxed)), release);
     if (nanoseconds > longest_.load(relaxed)) longest_.store(nanoseconds, release);
     if (for_team) team_visits_.store(team_visits_.load(relaxed) + 1, release);
+    if (version == last_before_checkpoint_) [[unlikely]]
+      add_checkpoint(version);
     version_.store(version + 2, release);
   }
 
@@ -106,6 +110,8 @@ class Totals {
     for (std::size_t i = 0; i < slots_; ++i) values_[i].store(0, release);
     team_visits_.store(0, release);
     longest_.store(0, release);
+    checkpoints_->clear();
+    last_before_checkpoint_ = 0;
     bytes_.store(no_bytes, release);
     groups_.store(groups, release);
     version_.store(0, release);
@@ -126,6 +132,7 @@ class Totals {
       for (std::size_t i = 0; i < slots_; ++i) {
         tally.values[i] = value_of(values_[i].load(acquire), plan.slots[i]);
       }
+      checkpoints_->copy_to(tally.by_visit, version >> 1U, tally.values[time_metric]);
       const bool unchanged = version_.load(acquire) == version;
       if (unchanged && version % 2 == 0) return true;
       if (unchanged && nanoseconds_of(CLOCK_MONOTONIC) >= deadline) return false;
@@ -138,6 +145,10 @@ class Totals {
   static constexpr auto acquire = std::memory_order_acquire;
   static constexpr auto release = std::memory_order_release;
 
+  [[gnu::noinline]] void add_checkpoint(std::uint64_t version) noexcept {
+    last_before_checkpoint_ = 2 * (checkpoints_->add(version / 2 + 1, values_[time_metric]) - 1);
+  }
+
   // Twice the visits, and odd while the totals change, so that a reader can tell a torn copy.
   std::atomic<std::uint64_t> version_{0};
   std::atomic<Groups> groups_;
@@ -145,7 +156,9 @@ class Totals {
   std::atomic<long long> longest_{0};
   std::size_t slots_;
   std::unique_ptr<std::atomic<long long>[]> values_;
+  std::uint64_t last_before_checkpoint_ = 0;  // The version to which a visit adds the next one.
   std::atomic<long long> bytes_{no_bytes};
+  std::unique_ptr<Checkpoints> checkpoints_ = std::make_unique<Checkpoints>();
 };
 
 struct Node {

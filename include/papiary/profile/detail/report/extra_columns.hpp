@@ -13,14 +13,15 @@ namespace papiary::detail {
 enum class ExtraSource {
   recorded,      // Each thread has a value of its own.
   thread_times,  // A process has one value, made from the statistic of its threads' times.
+  outside_mpi,   // A process has one value: its time less that of the MPI calls inside.
   per_call,      // One value for all: "bytes_sent" divided by the calls.
 };
 
 // One number of a statistic.
 enum class Pick { sum, mean, max, imbalance };
 
-// Where the table and the page show the column.
-enum class ExtraPlace { after_time, if_threads, if_threads_of_ranks, last, in_remark };
+// Where the table and the page show the column. One that is `indirect` has no cells of its own.
+enum class ExtraPlace { after_time, if_threads, if_threads_of_ranks, last, indirect };
 
 struct ExtraColumn {
   std::string_view name;
@@ -49,9 +50,11 @@ inline constexpr ExtraColumn extra_columns[] = {
     {"team_cpu_time", "s", "threads", ExtraSource::recorded,
      Pick::sum, Pick::mean, ExtraPlace::if_threads, "", "CPU"},
     {"uncounted_threads", "", "threads", ExtraSource::recorded,
-     Pick::sum, Pick::sum, ExtraPlace::in_remark, "", ""},
+     Pick::sum, Pick::sum, ExtraPlace::indirect, "", ""},
+    {"useful_time", "s", "mpi", ExtraSource::outside_mpi,
+     Pick::max, Pick::mean, ExtraPlace::indirect, "", ""},
     {"open_time", "s", "visit", ExtraSource::recorded,
-     Pick::max, Pick::max, ExtraPlace::in_remark, "", ""},
+     Pick::max, Pick::max, ExtraPlace::indirect, "", ""},
 };
 // clang-format on
 

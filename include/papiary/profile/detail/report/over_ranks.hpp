@@ -28,11 +28,16 @@ inline Report as_rank(const Site& site, const Report& local, int rank) {
   for (const auto& [name, member] : run_statistics) {
     if (std::optional<Statistic>& value = data.*member) value = of_rank(value->sum);
   }
+  if (data.run_time && data.mpi_share)
+    data.useful_time = of_rank(data.run_time->sum * (1 - data.mpi_share->sum));
   for (const char* const own :
        {fact::run_id, fact::rank, fact::job_size, fact::position, fact::position_ms})
     data.facts.erase(own);
   for (Problem& problem : data.problems) problem = {problem.message, rank, 1};
+  data.series[by_rank].assign(data.regions.size(), {});
   for (std::size_t row = 0; row < data.regions.size(); ++row) {
+    if (const auto time = total_of(threads, row, time_metric))
+      data.series[by_rank][row] = {rank, 1, {{1, *time}}};
     for (std::size_t metric = 0; metric < data.metrics.size(); ++metric) {
       data.regions[row].statistics[metric] = of_rank(total_of(threads, row, metric));
     }

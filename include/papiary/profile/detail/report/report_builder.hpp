@@ -86,6 +86,14 @@ class ReportBuilder {
     merge(extras_[extra][id], statistic);
   }
 
+  void add_series(std::size_t id, std::size_t kind, const Series& series) {
+    series_[kind].reserve(rows_.capacity());
+    series_[kind].resize(rows_.size());
+    series_[kind][id].add(series, series_kinds[kind].most_buckets);
+  }
+
+  [[nodiscard]] const std::vector<Problem>& problems() const noexcept { return data_.problems; }
+
   [[nodiscard]] bool has(std::size_t id, std::size_t column) const noexcept {
     const auto& statistics = rows_[id].result.statistics;
     return column < statistics.size() && statistics[column];
@@ -104,8 +112,7 @@ class ReportBuilder {
 
   void mark_open(std::size_t id) noexcept { rows_[id].result.open = true; }
 
-  void add_of_run(std::optional<Statistic> ReportContents::* member,
-                  const std::optional<Statistic>& value) noexcept {
+  void add_of_run(RunMember member, const std::optional<Statistic>& value) noexcept {
     if (value) merge(data_.*member, *value);
   }
 
@@ -167,6 +174,9 @@ class ReportBuilder {
         const auto statistic = statistic_of(other, row, column_of_extra(other, extra));
         if (statistic) add_extra(id, extra, *statistic);
       }
+      for (std::size_t kind = 0; kind < series_count; ++kind) {
+        if (const Series* const series = series_of(other, kind, row)) add_series(id, kind, *series);
+      }
     }
     for (const std::string& note : other.notes) add_note(note);
     for (const Problem& problem : other.problems) add(problem);
@@ -177,12 +187,10 @@ class ReportBuilder {
     for (std::size_t id = rows_[root].first_child; id != root; id = after(id)) {
       rows_[id].result.statistics.resize(data_.metrics.size());
       data_.regions.push_back(std::move(rows_[id].result));
-      for (std::size_t extra = 0; extra < extra_count; ++extra) {
-        if (extras_[extra].empty()) continue;
-        data_.extras[extra].reserve(rows_.size() - 1);
-        data_.extras[extra].push_back(id < extras_[extra].size() ? extras_[extra][id]
-                                                                 : std::nullopt);
-      }
+      for (std::size_t extra = 0; extra < extra_count; ++extra)
+        move_entry(extras_[extra], id, data_.extras[extra]);
+      for (std::size_t kind = 0; kind < series_count; ++kind)
+        move_entry(series_[kind], id, data_.series[kind]);
     }
     divide_bytes_by_calls();
     if (!data_.facts.empty()) {
@@ -210,6 +218,14 @@ class ReportBuilder {
     std::size_t last_child = root;
     std::size_t next_sibling = root;
   };
+
+  // Moves a region's entry to the end of a column of the report, unless no region has one.
+  template <class Entry>
+  void move_entry(std::vector<Entry>& by_region, std::size_t id, std::vector<Entry>& column) const {
+    if (by_region.empty()) return;
+    column.reserve(rows_.size() - 1);
+    column.push_back(id < by_region.size() ? std::move(by_region[id]) : Entry{});
+  }
 
   // Time has one column. Only a report that no profiler made has no overhead.
   void merge_time(const Metric& other) {
@@ -242,7 +258,8 @@ class ReportBuilder {
   ReportData data_;
   std::vector<Row> rows_{Row{}};
   RegionIndex index_;
-  Statistics extras_[extra_count];  // By region.
+  Statistics extras_[extra_count];  // These two by region.
+  std::vector<Series> series_[series_count];
 };
 
 }  // namespace papiary::detail

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "papiary/profile/detail/report/extra_columns.hpp"
+#include "papiary/profile/detail/report/series.hpp"
 #include "papiary/profile/report_contents.hpp"
 
 namespace papiary::detail {
@@ -44,18 +45,12 @@ inline constexpr std::string_view whole_run_name = "(whole run)";
 // How the problem starts that a report lists in place of its share in MPI.
 inline constexpr std::string_view mpi_time_is_missing = "the time in MPI is missing";
 
+// How a problem or a note starts that tells of threads which have worked outside every region.
+inline constexpr std::string_view unseen_threads_worked = "threads outside every region used";
+inline constexpr std::string_view workers_worked_between = "Workers used";
+
 using Texts = std::map<std::string, std::string>;
 using Statistics = std::vector<std::optional<Statistic>>;
-
-// The statistics of the run as a whole. Each process has one value.
-struct RunStatistic {
-  const char* name;
-  std::optional<Statistic> ReportContents::* member;
-};
-
-inline constexpr RunStatistic run_statistics[] = {{"run_time", &ReportContents::run_time},
-                                                  {"mpi_share", &ReportContents::mpi_share},
-                                                  {"peak_memory", &ReportContents::peak_memory}};
 
 // The facts by which `merge` joins the reports of a job's ranks.
 namespace fact {
@@ -72,7 +67,27 @@ struct ReportData : ReportContents {
   // For each of `extra_columns`: a statistic for each region, or none at all.
   std::vector<Statistics> extras = std::vector<Statistics>(extra_count);
   std::vector<std::string> derived;  // The names of the metrics that `derive` has added.
-  std::vector<std::size_t> ends;     // The row after each region's last. `make_report` fills it.
+  // For each of `series_kinds`: a series for each region, or none at all.
+  std::vector<std::vector<Series>> series = std::vector<std::vector<Series>>(series_count);
+  std::optional<Statistic> useful_time;  // The seconds of each rank's run outside MPI.
+
+  // `make_report` fills these.
+  std::vector<std::size_t> ends;  // The row after each region's last.
+  // The time of the outermost MPI calls inside each region; empty if it has none.
+  std::vector<std::optional<double>> mpi_inside;
 };
+
+// The statistics of the run as a whole. Each process has one value.
+using RunMember = std::optional<Statistic> ReportData::*;
+
+struct RunStatistic {
+  const char* name;
+  RunMember member;
+};
+
+inline constexpr RunStatistic run_statistics[] = {{"run_time", &ReportData::run_time},
+                                                  {"mpi_share", &ReportData::mpi_share},
+                                                  {"useful_time", &ReportData::useful_time},
+                                                  {"peak_memory", &ReportData::peak_memory}};
 
 }  // namespace papiary::detail

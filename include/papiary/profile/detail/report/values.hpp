@@ -29,10 +29,11 @@ inline std::string_view fact_of(const ReportData& data, const char* name) {
 }
 
 // A share in MPI of 0 is kept for reductions, but is no finding: the calls may not be recorded.
-inline std::optional<Statistic> stated(const ReportData& data,
-                                       std::optional<Statistic> ReportContents::* member) noexcept {
-  const std::optional<Statistic>& value = data.*member;
-  return member == &ReportContents::mpi_share && value && value->max <= 0 ? std::nullopt : value;
+inline std::optional<Statistic> stated(const ReportData& data, RunMember member) noexcept {
+  const bool is_of_mpi =
+      member == RunMember{&ReportData::mpi_share} || member == &ReportData::useful_time;
+  const bool has_mpi = data.mpi_share && !(data.mpi_share->max <= 0);
+  return is_of_mpi && !has_mpi ? std::nullopt : data.*member;
 }
 
 inline bool is_derived(const ReportData& data, std::size_t metric) {
@@ -101,15 +102,49 @@ inline std::optional<Statistic> load_of(const ReportData& data, std::size_t row)
   return cpu ? cpu : data.regions[row].statistics[time_metric];
 }
 
-// Whether no region has a value in the extra column. The threads' times are computed, not stored.
+inline bool is_mpi_call(std::string_view region) noexcept {
+  return region.starts_with("MPI_") || region == collectively_row || region == deferred_check_row;
+}
+
+// Whether some thread or rank has a problem in place of its time in MPI.
+inline bool lacks_mpi_time(const std::vector<Problem>& problems) {
+  return std::ranges::any_of(problems, [](const Problem& problem) {
+    return problem.message.starts_with(mpi_time_is_missing);
+  });
+}
+
+// Each rank's time in the region outside MPI. It is stored only where that is not all of the time.
+inline std::optional<Statistic> useful_time_of(const ReportData& data, std::size_t row) {
+  const std::optional<Statistic>& time = data.regions[row].statistics[time_metric];
+  const std::optional<double>& in_mpi = data.mpi_inside[row];
+  if (!time || is_mpi_call(data.regions[row].name)) return std::nullopt;
+  if (!is_reduced(data)) {
+    // The calls inside an open region have visits that the region's time lacks.
+    if (in_mpi && data.regions[row].open) return std::nullopt;
+    return single(std::max(0.0, time->max - in_mpi.value_or(0)), 0);
+  }
+  const Statistics& stored = data.extras[extra_named("useful_time")];
+  return !in_mpi ? time : stored.empty() ? std::nullopt : stored[row];
+}
+
+// Null if the region has none.
+inline const Series* series_of(const ReportData& data, std::size_t kind, std::size_t row) noexcept {
+  const std::vector<Series>& all = data.series[kind];
+  return all.empty() || all[row].buckets.empty() ? nullptr : &all[row];
+}
+
+// Whether no region has a value in the extra column. Some columns are computed, not stored.
 inline bool lacks_extra(const ReportData& data, std::size_t extra) noexcept {
-  return extra_columns[extra].source != ExtraSource::thread_times && data.extras[extra].empty();
+  const ExtraSource source = extra_columns[extra].source;
+  return source != ExtraSource::thread_times && source != ExtraSource::outside_mpi &&
+         data.extras[extra].empty();
 }
 
 inline std::optional<Statistic> statistic_of(const ReportData& data, std::size_t row,
                                              std::size_t column) {
   const ExtraColumn* const extra = extra_at(data, column);
   if (extra == nullptr) return data.regions[row].statistics[column];
+  if (extra->source == ExtraSource::outside_mpi) return useful_time_of(data, row);
   if (extra->source == ExtraSource::thread_times && !is_reduced(data)) {
     const std::optional<Statistic> time = extra->of_process == Pick::imbalance
                                               ? load_of(data, row)
@@ -138,6 +173,13 @@ inline std::optional<double> total_of(const ReportData& data, std::size_t row, s
   return data.metrics[column].instant ? value->mean() : value->sum;
 }
 
+// Whether the region's time is that of several threads of one process.
+inline bool has_several_threads(const ReportData& data, std::size_t row) {
+  const auto all = statistic_of(data, row, column_of_extra(data, extra_named("thread_time")));
+  const std::optional<double> time = total_of(data, row, time_metric);
+  return all && time && all->sum > *time * 1.000001;
+}
+
 // How many threads worked under the region without entering it, and could not count.
 inline int uncounted_threads(const ReportData& data, std::size_t row) {
   const std::size_t column = column_of_extra(data, extra_named("uncounted_threads"));
@@ -148,10 +190,6 @@ inline int uncounted_threads(const ReportData& data, std::size_t row) {
 // The longest of the visits that a partial report counts up to its moment, without their events.
 inline std::optional<double> open_time_of(const ReportData& data, std::size_t row) {
   return total_of(data, row, column_of_extra(data, extra_named("open_time")));
-}
-
-inline bool is_mpi_call(std::string_view region) noexcept {
-  return region.starts_with("MPI_") || region == collectively_row || region == deferred_check_row;
 }
 
 // Whether the row is an MPI call in which the event was not read. The event's count is then no

@@ -81,16 +81,16 @@ inline void note_uncounted_work(ReportBuilder& builder, double whole, double uns
   constexpr std::string_view remedy =
       "Use team_region around a parallel loop, or parent.region on each thread";
   if (unseen > noticeable) {
-    builder.add(
-        Problem{concat({"threads outside every region used over a tenth of the process's CPU "
-                        "time, and no region counts their work. ",
-                        remedy}),
-                0, 1});
+    builder.add(Problem{concat({unseen_threads_worked,
+                                " over a tenth of the process's CPU "
+                                "time, and no region counts their work. ",
+                                remedy}),
+                        0, 1});
   } else if (unseen + between > noticeable) {
-    builder.add_note(
-        concat({"Workers used over a tenth of the process's CPU time outside every "
-                "region. If they were not just waiting, no region counts that work. ",
-                remedy}));
+    builder.add_note(concat({workers_worked_between,
+                             " over a tenth of the process's CPU time outside every "
+                             "region. If they were not just waiting, no region counts that work. ",
+                             remedy}));
   }
 }
 
@@ -149,6 +149,7 @@ inline Report summarise(const ProfilerState& profiler, const Unended& unended = 
 
   const std::string unseen_calls = profiler.got_marked_regions ? unseen_mpi_calls() : "";
   if (!unseen_calls.empty()) builder.add(Problem{unseen_calls, 0, 1});
+  const bool sees_mpi = !lacks_mpi_time(builder.problems());
 
   std::vector<double> turns;
   std::vector<std::size_t> without_events;
@@ -165,7 +166,7 @@ inline Report summarise(const ProfilerState& profiler, const Unended& unended = 
       if (number != 0 && in_regions) between += std::max(0.0, entry.cpu - *in_regions);
     }
     thread.finish(turns);
-    if (number == 0 && unseen_calls.empty()) add_mpi_share(builder, snapshot.seconds());
+    if (number == 0 && sees_mpi) add_mpi_share(builder, snapshot.seconds());
     if (number == 0 && unended.of_all_threads) add_position(builder, thread.innermost());
     if (thread.costs().total > dearest.total) dearest = thread.costs();
     without_events.insert(without_events.end(), thread.without_events().begin(),

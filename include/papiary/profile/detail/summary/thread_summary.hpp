@@ -218,6 +218,7 @@ class ThreadSummary {
     const bool some_uncounted = (node.faults & (uncounted | failed_read)) != 0 ||
                                 (plan_.per_thread & (~tally.groups | incomplete_)) != 0;
     Row& own = add_to(region_of(node), tally, 1, true);
+    builder_.add_series(own.region, by_visit, tally.by_visit);
     own.visits += tally.visits;
     own.longest = std::max(own.longest, tally.longest);
     if (tally.bytes) own.bytes = own.bytes.value_or(0) + *tally.bytes;

@@ -1,0 +1,114 @@
+#pragma once
+
+// Why the run is slow, in a few sentences.
+
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "papiary/profile/detail/output/remarks.hpp"
+#include "papiary/profile/detail/report/losses.hpp"
+
+namespace papiary::detail {
+
+// A loss, as its sentence needs it.
+struct LossInWords {
+  std::string part;
+  std::string region;  // Empty if no region has most of the loss.
+  double factor;
+  int who;
+
+  [[nodiscard]] std::string mostly() const { return region.empty() ? "" : ", mostly in " + region; }
+  [[nodiscard]] std::string times() const {
+    return fixed(factor, factor < 1.95 ? 2 : 1) + " times";
+  }
+};
+
+struct VerdictRule {
+  Loss (Losses::*find)() const;
+  std::string (*say)(const LossInWords&);
+};
+
+inline constexpr double least_loss = 0.05;
+inline constexpr std::size_t most_sentences = 5;
+
+// docs/verdict.md has the same table. Equal losses keep this order.
+inline constexpr VerdictRule verdict_rules[] = {
+    {&Losses::to_busiest_rank,
+     [](const LossInWords& loss) {
+       return concat({loss.who < 0 ? "One rank" : "Rank " + decimal(loss.who),
+                      " is the busiest, with ", loss.times(), " the mean work", loss.mostly(),
+                      ". That costs ", loss.part, " of the run."});
+     }},
+    {&Losses::to_slowest_rank,
+     [](const LossInWords& loss) {
+       return concat({"Rank ", decimal(loss.who), " takes ", loss.times(), " the mean time in ",
+                      loss.region, ". The ranks differ there by ", loss.part, " of the run."});
+     }},
+    {&Losses::to_lone_rank,
+     [](const LossInWords& loss) {
+       return concat({"Only rank ", decimal(loss.who), " enters ", loss.region,
+                      ", while the rest wait. That costs ", loss.part, " of the run."});
+     }},
+    {&Losses::in_waiting,
+     [](const LossInWords& loss) {
+       return concat(
+           {"The other ranks wait in ", loss.region, ", for ", loss.part, " of the run."});
+     }},
+    {&Losses::in_communication,
+     [](const LossInWords& loss) {
+       return concat({"Every rank spends at least ", loss.part, " of the run in MPI", loss.mostly(),
+                      ". The calls are slow, or the ranks take turns waiting."});
+     }},
+    {&Losses::to_uneven_threads,
+     [](const LossInWords& loss) {
+       return concat({"Threads are idle in ", loss.region, ", where the busiest has ", loss.times(),
+                      " the mean work. That costs ", loss.part, " of the run."});
+     }},
+    {&Losses::to_serial_work,
+     [](const LossInWords& loss) {
+       return concat({"All but one of ", decimal(loss.who), " threads are idle for ",
+                      percent(loss.factor), " of the time", loss.mostly(), ". That costs ",
+                      loss.part, " of the run."});
+     }},
+    {&Losses::to_growth, [](const LossInWords& loss) {
+       return concat({"The region ", loss.region, " grows slower: ", growth_remark(loss.factor),
+                      ". That costs ", loss.part, " of the run."});
+     }}};
+
+// Empty if the report has no efficiency.
+inline std::string efficiency_remark(const ReportData& data) {
+  const std::optional<Efficiency> run = efficiency_of(data);
+  if (!run) return {};
+  return concat({"Parallel efficiency ", percent(run->parallel), ": load balance ",
+                 percent(run->load_balance), ", communication efficiency ",
+                 percent(run->communication)});
+}
+
+// The largest loss comes first. A report of one thread has no sentence unless it has a loss.
+inline std::vector<std::string> verdict(const Report& report, const Shares& shares) {
+  const ReportData& data = data_of(report);
+  const Losses losses{data, shares};
+  std::vector<std::string> sentences;
+  std::vector<double> parts;
+  for (const VerdictRule& rule : verdict_rules) {
+    const Loss loss = (losses.*rule.find)();
+    if (!(loss.part > least_loss)) continue;
+    sentences.push_back(
+        rule.say({percent(loss.part), loss.row ? path_of(report, *loss.row, "/") : "", loss.factor,
+                  loss.who}));
+    parts.push_back(std::round(1000 * loss.part));
+  }
+  std::vector<std::string> largest;
+  for (const std::size_t i : ranked(parts, most_sentences)) largest.push_back(sentences[i]);
+  if (largest.empty() && data.participants > 1 && !data.regions.empty()) {
+    const bool blind = is_reduced(data) && !efficiency_of(data);
+    largest.emplace_back(blind ? "The regions show no large loss. The time in MPI is not known."
+                               : "The run has no large loss.");
+  }
+  return largest;
+}
+
+}  // namespace papiary::detail
