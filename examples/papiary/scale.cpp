@@ -7,6 +7,7 @@
 #include <iostream>
 #include <papiary/profile/detail/output/html_rows.hpp>
 #include <papiary/profile/detail/output/position.hpp>
+#include <papiary/profile/detail/report/losses.hpp>
 #include <stdexcept>
 #include <system_error>
 
@@ -83,7 +84,6 @@ class Study {
     const std::vector<Path> paths = paths_of(largest.report);
     const auto worst =
         std::ranges::max_element(paths, {}, [&](const Path& path) { return loss(largest, path); });
-    constexpr double least_loss = 0.05;
     if (worst == paths.end() || loss(largest, *worst) <= least_loss)
       return "No region stops scaling.";
     const auto first =

@@ -133,6 +133,15 @@ BOOST_AUTO_TEST_CASE(a_region_of_one_rank_is_named_only_if_the_rest_wait) {
   BOOST_TEST(verdict_of(job("other work")) == Sentences{"The run has no large loss."}, each);
 }
 
+BOOST_AUTO_TEST_CASE(a_region_of_one_rank_is_named_though_another_rank_is_busier) {
+  const Report job = job_of(4, [](int rank) {
+    Regions regions = step_with(rank == 3 ? 8 : 2, 8);
+    regions.push_back({rank == 0 ? "input" : "MPI_Bcast", 0, {2}});
+    return process_of(regions);
+  });
+  BOOST_TEST(says(shown(job), "Only rank 0 enters input, while the rest wait. That costs 15.0%"));
+}
+
 BOOST_AUTO_TEST_CASE(idle_threads_are_found_inside_and_outside_a_team) {
   const Report process =
       process_of({{"setup", 0, {4}}, {"loop", 0, {6}}}, [](detail::ReportData& data) {

@@ -69,7 +69,9 @@ dt, dd { margin: 0; overflow-wrap: anywhere }
   line-height: 1.35; align-items: end; break-after: avoid }
 .name { flex: 0 1 var(--names); min-width: min(var(--names), 44ch); box-sizing: border-box;
   overflow-wrap: anywhere; padding-left: calc(var(--depth, 0) * 2ch + 2ch) }
-.cells { flex: none; display: flex; flex-wrap: wrap; max-width: calc(100% - min(var(--names), 44ch)) }
+.cells { flex: none; display: flex; flex-wrap: wrap; align-content: start;
+  max-width: calc(100% - min(var(--names), 44ch)) }
+.name i { font: italic .95em/1.2 system-ui, sans-serif }
 code { font: inherit; white-space: pre; padding-left: 2ch }
 summary { cursor: pointer }
 summary .name::before { content: "+"; display: inline-block; width: 2ch; margin-left: -2ch }
@@ -78,14 +80,14 @@ summary .name::before { content: "+"; display: inline-block; width: 2ch; margin-
 .row:not(.head) .bar { background: linear-gradient(var(--tint) 0 0) center / 100% 50% no-repeat }
 .bar b { position: absolute; top: 25%; height: 50%; min-width: 1px; background: var(--warm) }
 .bar .mark { top: 12%; height: 76%; background: var(--ink) }
-.strips .bar { height: 3em; margin: 2px 0; min-width: 14ch }
+.strips .bar { height: 3em; margin: 2px 0; min-width: 24ch }
 .strips .row { align-items: center }
 .strips .row:not(.head) .bar { background: var(--tint) }
 .strips .bar b { top: auto; bottom: 0 }
-.strips .cells { max-width: calc(100% - min(var(--names), 44ch) - 14ch) }
+.strips .cells { max-width: calc(100% - min(var(--names), 44ch) - 24ch) }
 svg { width: 100%; max-width: 720px; font-size: 12px; fill: var(--faint) }
 @media (max-width: 1100px) { .sheet { font-size: 11px } }
-@media print { body { margin: 0; font-size: 11px } .sheet { font-size: 7.5px } }
+@media print { body { margin: 0; font-size: 11px } .sheet { font-size: 7px } }
 </style>
 )";
 

@@ -25,8 +25,10 @@ inline std::string participants(const ReportData& data, int count) {
 
 inline std::string path_of(const Report& report, std::size_t row, std::string_view separator) {
   std::string path = printable(report.regions()[row].name);
-  for (std::size_t id = row + 1; (id = index_of(report).parent(id)) != RegionIndex::root;)
-    path.insert(0, concat({printable(report.regions()[id - 1].name), separator}));
+  for (std::size_t id = row + 1; (id = index_of(report).parent(id)) != RegionIndex::root;) {
+    const std::string& name = report.regions()[id - 1].name;
+    if (name != whole_run_name) path.insert(0, concat({printable(name), separator}));
+  }
   return path;
 }
 

@@ -20,7 +20,9 @@ struct LossInWords {
   double factor;
   int who;
 
-  [[nodiscard]] std::string mostly() const { return region.empty() ? "" : ", mostly in " + region; }
+  [[nodiscard]] std::string mostly() const {
+    return region.empty() || region == whole_run_name ? "" : ", mostly in " + region;
+  }
   [[nodiscard]] std::string times() const {
     return fixed(factor, factor < 1.95 ? 2 : 1) + " times";
   }
@@ -31,7 +33,6 @@ struct VerdictRule {
   std::string (*say)(const LossInWords&);
 };
 
-inline constexpr double least_loss = 0.05;
 inline constexpr std::size_t most_sentences = 5;
 
 // docs/verdict.md has the same table. Equal losses keep this order.

@@ -3,6 +3,7 @@
 // Where a run loses time. Each function finds the largest loss of one kind.
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdlib>
 #include <optional>
@@ -14,6 +15,9 @@
 #include "papiary/profile/detail/report/trend.hpp"
 
 namespace papiary::detail {
+
+// A smaller part of the run is not worth a sentence.
+inline constexpr double least_loss = 0.05;
 
 struct Loss {
   double part = 0;                   // Of the run, on all its ranks.
@@ -53,12 +57,8 @@ class Losses {
     });
   }
 
-  // A call's time beyond that of the rank which spends least in it.
   [[nodiscard]] Loss in_waiting() const {
-    Loss loss = largest([&](std::size_t row) {
-      const std::optional<Statistic> time = time_of_call(row);
-      return time ? Loss{of_run(time->sum / ranks_ - least_of(*time)), row} : Loss{};
-    });
+    Loss loss = largest([&](std::size_t row) { return Loss{waiting_in(row), row}; });
     loss.part = std::min(loss.part, to_busiest_rank().part);
     return loss;
   }
@@ -74,14 +74,22 @@ class Losses {
     return {part, most.part > part / 2 ? most.row : std::nullopt};
   }
 
-  // `who` is the one rank that enters the region. The others wait only if that rank is the busiest.
+  // `who` is the one rank that enters the region. The others wait for that rank if it is the
+  // busiest, or if they spend about that long in some call.
   [[nodiscard]] Loss to_lone_rank() const {
     const Loss busiest = to_busiest_rank();
     return largest([&](std::size_t row) {
       const std::optional<Statistic> useful = useful_time_of(data_, row);
-      if (!useful || useful->contributors > 1 || useful->max_at != busiest.who) return Loss{};
-      return Loss{std::min(of_run(useful->max - useful->max / ranks_), busiest.part), row, 0,
-                  busiest.who};
+      if (!efficiency_ || !useful || useful->contributors > 1) return Loss{};
+      const double own = of_run(useful->max - useful->max / ranks_);
+      double waiting = useful->max_at == busiest.who ? busiest.part : 0;
+      for (std::size_t call = 0; own > least_loss && call < data_.regions.size(); ++call) {
+        const double part = waiting_in(call);
+        if (std::abs(part - own) < own / 4 &&
+            time_of_call(call).value_or(*useful).max_at != useful->max_at)
+          waiting = std::max(waiting, part);
+      }
+      return Loss{std::min(own, waiting), row, 0, useful->max_at};
     });
   }
 
@@ -120,16 +128,20 @@ class Losses {
             most.part > alone / 2 ? most.row : std::nullopt, shares_.share(alone), threads};
   }
 
-  // `factor` is the time of the last visits over that of the first.
+  // `factor` is the time of the last visits over that of the first. Waits grow with the work that
+  // they wait for, so regions without MPI calls come first.
   [[nodiscard]] Loss to_growth() const {
-    return deepest([&](std::size_t row) {
+    const auto growth = [&](std::size_t row) {
       const std::optional<Trend> trend = trend_of(data_, row);
       const Series* const series = series_of(data_, by_visit, row);
       if (!trend || !trend->grows() || is_mpi_call(data_.regions[row].name)) return Loss{};
       double all = 0;
       for (const Series::Bucket& bucket : series->buckets) all += bucket.sum;
       return Loss{share_of(row) * trend->added / all, row, trend->factor()};
-    });
+    };
+    const Loss of_work =
+        deepest([&](std::size_t row) { return data_.mpi_inside[row] ? Loss{} : growth(row); });
+    return of_work.part > least_loss ? of_work : deepest(growth);
   }
 
  private:
@@ -149,6 +161,12 @@ class Losses {
 
   [[nodiscard]] double least_of(const Statistic& time) const noexcept {
     return time.contributors < ranks_ ? 0 : time.min;
+  }
+
+  // A call's time beyond that of the rank which spends least in it; 0 for another region.
+  [[nodiscard]] double waiting_in(std::size_t row) const {
+    const std::optional<Statistic> time = time_of_call(row);
+    return time ? of_run(time->sum / ranks_ - least_of(*time)) : 0;
   }
 
   // Whether threads other than the profiler's own have entered the region.
