@@ -3,6 +3,7 @@
 #include <iostream>
 #include <map>
 #include <papiary/papi.hpp>
+#include <papiary/profile.hpp>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,21 @@ void print_words(const std::string& text, const std::string& indent) {
     std::cout << indent << text.substr(begin, end - begin) << '\n';
     begin = end + 1;
   }
+}
+
+// Each group is tried alone. Together they may need multiplexing.
+void print_group(const char* group) try {
+  const papiary::Report counted = papiary::Profiler{{group}, {.skip_unavailable = true}}.report();
+  const papiary::Report derived = papiary::derive(counted);
+  std::string gives;
+  for (std::size_t i = counted.metrics().size(); i < derived.metrics().size(); ++i) {
+    gives += ' ' + derived.metrics()[i].name;
+  }
+  std::cout << "  " << group << " gives" << (gives.empty() ? " nothing" : gives) << '\n';
+  for (const papiary::Problem& problem : counted.problems()) print_words(problem.message, "    ");
+} catch (const papiary::PapiError& error) {
+  std::cout << "  " << group << " gives nothing\n";
+  print_words(std::string{error.message()}, "    ");
 }
 
 // Being listed says little, so each event is really opened.
@@ -72,5 +88,9 @@ void command::doctor() {
   const papiary::HardwareInfo machine = papiary::library::get(opt::hardware);
   std::cout << "PAPI " << version.major << '.' << version.minor << " on " << machine.cpus << " x "
             << machine.model << (machine.virtualized ? ", in a virtual machine\n" : "\n");
+  std::cout << "\nGroups, as in PAPI_EVENTS=cpu,cache\n";
+  for (const char* const group : {"cpu", "cache", "branch", "flops", "memory", "energy"}) {
+    print_group(group);
+  }
   for (const papiary::Component& component : papiary::components()) print_component(component);
 }

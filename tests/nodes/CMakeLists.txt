@@ -17,14 +17,25 @@ endfunction()
 
 if(PAPI_INCLUDE_DIR STREQUAL "/usr/include")
   test_node(sensors "Energy: 0 J" "${run}" sensors)
+elseif(PAPI_INCLUDE_DIR MATCHES "/papi-of-([a-z]+)/include$")
+  test_node(sensors "Energy: 0 J" env PAPIARY_PAPI_SUITE=${CMAKE_MATCH_1} "${run}" sensors)
 else()
-  papiary_add_skip(sensors "the simulated sensors can only replace the PAPI of the system")
+  papiary_add_skip(sensors "the simulated sensors can only replace a PAPI of Debian")
 endif()
 
 add_library(fake_perf MODULE fake_perf.cpp)
 target_link_libraries(fake_perf PRIVATE ${CMAKE_DL_LIBS})
+set(emulate env "PAPIARY_FAKE_PERF=$<TARGET_FILE:fake_perf>" "${run}")
 
-# The example copies 8 million cache lines, which an event counts once on CPU 0 and twice on CPU 1.
-# Energy comes in steps of 2^-32 J, and the six memory controllers have 12 events of 64 bytes.
-test_node(server "Energy: 0.00558794 J.*Memory: 18.432 GB"
-  env "PAPIARY_FAKE_PERF=$<TARGET_FILE:fake_perf>" "${run}" server)
+# The example copies 8 million cache lines, which an event counts n + 1 times on CPU n. Energy comes
+# in steps of 2^-32 J, and traffic in steps of 64 bytes.
+test_node(server "Energy: 0.00558794 J.*Memory: 9.216 GB" ${emulate} server)
+test_node(granite "Memory: 86.016 GB" ${emulate} granite)
+test_node(epyc "Energy: 0.0130385 J" ${emulate} epyc)
+
+add_executable(doctor_on_nodes "${PROJECT_SOURCE_DIR}/examples/doctor.cpp")
+target_link_libraries(doctor_on_nodes PRIVATE papiary::compiled_papi)
+set(test epyc/doctor_lists_what_each_group_gives_and_lacks)
+papiary_add_command(${test} COMMAND ${emulate} epyc $<TARGET_FILE:doctor_on_nodes>)
+set_tests_properties(${test} PROPERTIES PASS_REGULAR_EXPRESSION
+  "cpu gives IPC\n.*cannot give bandwidth: this machine has no event like.*energy gives watts\n")

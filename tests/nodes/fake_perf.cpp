@@ -62,7 +62,7 @@ int open_counter(const perf_event_attr& asked, int thread, int cpu, int leader) 
 
 }  // namespace
 
-// An uncore event counts it once on CPU 0, and twice on CPU 1. The core's events never take turns,
+// An uncore event counts it n + 1 times on CPU n. The core's events never take turns,
 // so those that find no counter stay at 0.
 extern "C" void simulate_work(long long amount) {
   int taken = 0;

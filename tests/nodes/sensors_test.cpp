@@ -218,6 +218,41 @@ BOOST_AUTO_TEST_CASE(each_event_reads_its_own_file) {
   BOOST_TEST((dropped[0] == 0 && dropped[1] == 4));
 }
 
+// The kernel's zones are package-0, psys and package-1. PAPI's NAME says which one PAPI means.
+BOOST_AUTO_TEST_CASE(a_zone_reads_the_folder_that_papi_means) {
+  const bool psys = describe("powercap:::NAME:ZONE1").description.starts_with("psys");
+  BOOST_TEST(psys == (library::get(opt::version).minor == 0));
+  const Counts energy = EventSet{"powercap:::ENERGY_UJ:ZONE1"}.measure([] {
+    set_number("/sys/class/powercap/intel-rapl:1/energy_uj", 5'000'000'700);
+    set_number("/sys/class/powercap/intel-rapl:2/energy_uj", 5'000'000'020);
+  });
+  BOOST_TEST(energy[0] == (psys ? 700 : 20));
+  if (psys) return;
+  const Counts dram = EventSet{"powercap:::ENERGY_UJ:ZONE1_SUBZONE0"}.measure(
+      [] { set_number("/sys/class/powercap/intel-rapl:2:0/energy_uj", 5'000'000'003); });
+  BOOST_TEST(dram[0] == 3);
+}
+
+BOOST_AUTO_TEST_CASE(the_group_energy_has_every_package_of_powercap_or_says_which_it_lacks,
+                     *boost::unit_test::tolerance(1e-9)) {
+  BOOST_TEST_REQUIRE(unlink(registers_file) == 0);  // The group would prefer the component rapl.
+  const Profiler profiler{"energy"};
+  {
+    const Region region = profiler.region("loop");
+    use_powercap_joules(1);
+    set_number("/sys/class/powercap/intel-rapl:1/energy_uj", 5'700'000'000);
+    set_number("/sys/class/powercap/intel-rapl:2/energy_uj", 5'020'000'000);
+  }
+  const Report report = derive(profiler.report());
+  if (library::get(opt::version).minor == 0) {
+    BOOST_TEST(!report.find("loop", "watts"));
+    BOOST_TEST(says(problems_of(report), "has no zone for package-1"));
+  } else {
+    BOOST_TEST(found(report, {"loop"}, "watts").mean() * found(report, {"loop"}, "time").max ==
+               21.0);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_power_limit_can_be_written) {
   EventSet set{power_limit};
   set.start();

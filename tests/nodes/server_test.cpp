@@ -1,10 +1,9 @@
 // PAPI and libpfm4 on the Skylake of `tests/nodes/run server`, whose counters are fake_perf.cpp.
 
-#include <dlfcn.h>
+#include "nodes/server.hpp"
 
 #include <filesystem>
-
-#include "profile/helpers.hpp"
+#include <fstream>
 
 BOOST_AUTO_TEST_SUITE(server)
 
@@ -13,10 +12,6 @@ using namespace papiary::test;
 
 constexpr const char* first_socket = "skx_unc_imc0::UNC_M_CAS_COUNT:RD:cpu=0";
 constexpr const char* second_socket = "skx_unc_imc0::UNC_M_CAS_COUNT:RD:cpu=1";
-
-void work(long long amount) {
-  reinterpret_cast<void (*)(long long)>(dlsym(RTLD_DEFAULT, "simulate_work"))(amount);
-}
 
 BOOST_AUTO_TEST_CASE(one_set_counts_both_sockets) {
   EventSet set{first_socket, second_socket};
@@ -104,6 +99,50 @@ BOOST_AUTO_TEST_CASE(on_a_hybrid_cpu_hardware_events_are_said_to_count_on_one_ki
   const Report report = Profiler{"PAPI_TOT_INS", faults, first_socket}.report();
   BOOST_TEST(report.problems().size() == 1U);
   BOOST_TEST(says(problems_of(report), "PAPI_TOT_INS counts on one kind of"));
+}
+
+BOOST_AUTO_TEST_CASE(the_groups_find_every_controller_and_package_among_thousands_of_events,
+                     *boost::unit_test::tolerance(1e-9)) {
+  const Report report = report_of_loop(Profiler{"memory", "energy"});
+  BOOST_TEST(problems_of(report) == "");
+  BOOST_TEST(amount_of(report, "bandwidth") == 64.0 * 6 * (1000 + 2000));
+  BOOST_TEST(amount_of(report, "watts") * 0x1p32 == 1000.0 + 2000);
+  // PAPI numbers the events as it meets them, so they have not been listed.
+  BOOST_TEST((Event{first_socket}.code() & ~PAPI_NATIVE_MASK) < 1000);
+}
+
+BOOST_AUTO_TEST_CASE(a_controller_that_libpfm4_lacks_gives_a_reason_and_no_low_bandwidth) {
+  std::filesystem::create_directory("/sys/bus/event_source/devices/uncore_imc_6");
+  std::ofstream{"/sys/bus/event_source/devices/uncore_imc_6/cpumask"} << "0,1\n";
+  const Report report = report_of_loop(Profiler{"memory"});
+  BOOST_TEST(!report.find("loop", "bandwidth"));
+  BOOST_TEST(says(problems_of(report), "UNC_M_CAS_COUNT:ALL for the kernel's PMU uncore_imc_6"));
+}
+
+BOOST_AUTO_TEST_CASE(intels_l2_ratio_is_of_demand_requests) {
+  const Profiler named{"L2_RQSTS:ALL_DEMAND_MISS", "L2_RQSTS:ALL_DEMAND_REFERENCES"};
+  BOOST_TEST(found(report_of_loop(named), {"loop"}, "L2_miss").mean() == 100);
+}
+
+BOOST_AUTO_TEST_CASE(the_group_cache_takes_intels_demand_requests_for_l2) {
+  const Report report = Profiler{{"cache"}, {.multiplex = Multiplex::kernel}}.report();
+  BOOST_TEST(problems_of(report) == "");
+  BOOST_TEST(report.metrics().back().name == "skx::L2_RQSTS:ALL_DEMAND_REFERENCES");
+}
+
+BOOST_AUTO_TEST_CASE(a_group_that_fits_in_part_names_the_rest_and_multiplexing_then_helps) {
+  const Report crowded = report_of_loop(Profiler{"cpu", "flops", "cache"});
+  BOOST_TEST(found(crowded, {"loop"}, "IPC").mean() == 1);
+  BOOST_TEST(says(problems_of(crowded), "cannot give DP_FLOPS, SP_FLOPS: too many events"));
+  BOOST_TEST(says(problems_of(crowded), "cannot give LLC_miss, L2_miss: too many events"));
+  BOOST_TEST(says(problems_of(crowded), "Multiplexing would help: set PAPI_MULTIPLEX=1"));
+
+  setenv("PAPI_EVENTS", "cpu,flops,cache", 1);
+  setenv("PAPI_MULTIPLEX", "1", 1);
+  const Report report = derive(Profiler::from_environment().report());
+  for (const char* const ratio : {"IPC", "DP_FLOPS", "SP_FLOPS", "LLC_miss", "L2_miss"}) {
+    BOOST_TEST(std::ranges::count(report.metrics(), ratio, &Metric::name) == 1, ratio);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -108,8 +108,7 @@ BOOST_AUTO_TEST_CASE(a_group_says_what_did_not_open_and_leaves_the_rest, *needs_
        {Profiler::from_environment().report(), Profiler{" cpu", faults, "cache"}.report()}) {
     BOOST_TEST((report.metrics().size() == 3 && report.metrics().back().name == faults));
     BOOST_TEST(says(problems_of(report), "the group cpu cannot give IPC: "));
-    BOOST_TEST(says(problems_of(report), papi_counts() ? "give L1_miss, LLC_miss, L2_miss: "
-                                                       : "give L1_miss, LLC_miss: "));
+    BOOST_TEST(says(problems_of(report), "the group cache cannot give L1_miss, LLC_miss"));
     BOOST_TEST(says(problems_of(report), "no hardware counters"));
   }
 }

@@ -7,10 +7,11 @@ using namespace papiary::test;
 
 // For a region of two seconds with these counts; -1 if it is missing.
 double value_of(const char* metric, const std::vector<std::string>& events,
-                std::vector<double> counts) {
+                std::vector<double> counts, const char* cpu = "Neoverse") {
   counts.insert(counts.begin(), 2);
   ReportContents data = made_up_data(events, {{"loop", 0, counts}});
   data.facts["cache_line"] = "128";
+  data.facts["cpu"] = cpu;
   const std::optional<Statistic> value = derive(Report::from(data)).find("loop", metric);
   return value ? value->mean() : -1;
 }
@@ -35,6 +36,21 @@ BOOST_AUTO_TEST_CASE(each_ratio_is_what_the_manual_states, *boost::unit_test::to
   BOOST_TEST(value_of("watts",
                       {"powercap:::ENERGY_UJ:ZONE0", "powercap:::ENERGY_UJ:ZONE0_SUBZONE0"},
                       {100e6, 60e6}) == 50.0);
+}
+
+BOOST_AUTO_TEST_CASE(a_preset_that_counts_something_else_on_a_cpu_gives_no_ratio_there) {
+  const char* const xeon = "Intel(R) Xeon(R) Gold 6148 CPU @ 2.40GHz";
+  const char* const power9 = "POWER9, altivec supported";
+  const char* const power10 = "POWER10 (architected), altivec supported";
+  BOOST_TEST(value_of("L2_miss", {"PAPI_L2_TCM", "PAPI_L2_TCA"}, {300, 200}, xeon) == -1);
+  BOOST_TEST(value_of("L2_miss", {"PAPI_L2_DCM", "PAPI_L2_DCA"}, {300, 200}, xeon) == -1);
+  BOOST_TEST(value_of("FLOPS", {"PAPI_FP_OPS"}, {8}, xeon) == 4);
+  BOOST_TEST(value_of("FLOPS", {"PAPI_FP_OPS"}, {8}, power9) == -1);
+  BOOST_TEST(value_of("DP_FLOPS", {"PAPI_DP_OPS"}, {8}, power10) == -1);
+  BOOST_TEST(value_of("branch_miss", {"PAPI_BR_MSP", "PAPI_BR_INS"}, {1, 4}, power9) == -1);
+  BOOST_TEST(value_of("branch_miss", {"PAPI_BR_MSP", "PAPI_BR_INS"}, {1, 4}, power10) == 25);
+  BOOST_TEST(value_of("branch_miss", {"PAPI_BR_MSP", "perf::BRANCH-MISSES", "perf::BRANCHES"},
+                      {1, 2, 4}, power9) == 50);
 }
 
 BOOST_AUTO_TEST_CASE(a_missing_input_or_a_zero_divisor_gives_no_value) {

@@ -2,6 +2,7 @@
 
 // The files in /sys that PAPI's components make their events of. Names here have no prefix.
 
+#include <papi.h>
 #include <unistd.h>
 
 #include <initializer_list>
@@ -9,6 +10,7 @@
 #include <string_view>
 
 #include "papiary/papi/detail/names/spelling.hpp"
+#include "papiary/papi/detail/runtime/files.hpp"
 
 namespace papiary::detail {
 
@@ -41,11 +43,33 @@ inline std::string infiniband_file(std::string_view name) {
               : concat({folder, "/counters/", name});
 }
 
+// The kernel numbers its zones as it finds them, and "psys", the whole platform, may come between
+// two packages.
+inline constexpr std::string_view powercap_zones = "/sys/class/powercap/intel-rapl:";
+
+// As in "package-1\n"; empty past the last zone.
+inline std::string name_of_powercap_zone(int zone) {
+  return start_of_file(concat({powercap_zones, decimal(zone), "/name"}));
+}
+
+// The kernel's number for PAPI's ZONEn. From PAPI 7.1 on, n is the number of a package.
+inline std::string powercap_zone(std::string_view n) {
+  constexpr bool numbers_packages = PAPI_VERSION >= PAPI_VERSION_NUMBER(7, 1, 0, 0);
+  for (int zone = 0; numbers_packages; ++zone) {
+    const std::string text = name_of_powercap_zone(zone);
+    if (text.empty()) break;
+    std::string_view name = text;
+    if (take_until(name, "-") == "package" && take_until(name, "-\n") == n) return decimal(zone);
+  }
+  return std::string{n};
+}
+
 // As in "ENERGY_UJ:ZONE0" or "ENERGY_UJ:ZONE0_SUBZONE1".
 inline std::string powercap_folder(std::string_view name) {
-  std::string folder = "/sys/class/powercap/intel-rapl";
-  while (!take_prefix(name, "ZONE").empty()) folder += concat({":", take_until(name, "_")});
-  return folder + "/";
+  take_prefix(name, "ZONE");
+  const std::string zone = powercap_zone(take_until(name, "_"));
+  const bool is_subzone = !take_prefix(name, "ZONE").empty();
+  return concat({powercap_zones, zone, is_subzone ? ":" : "", name, "/"});
 }
 
 // As in "POWER_LIMIT_A_UW:ZONE0".

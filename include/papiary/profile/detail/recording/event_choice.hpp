@@ -184,8 +184,14 @@ class EventChoice {
       draft.set->add(call, event);
     } catch (const PapiError& error) {
       if (error.code() != PapiErrc::too_many_events || draft.component != cpu_component ||
-          draft.set->get(call, opt::multiplex) == options_.multiplex) {
+          draft.set->get(call, opt::multiplex) != Multiplex::off) {
         throw;
+      }
+      if (options_.multiplex == Multiplex::off) {
+        call.fail(PapiErrc::too_many_events,
+                  {"too many events: no counter is left for ", event.name(),
+                   ". Multiplexing would help: set PAPI_MULTIPLEX=1 in a job script, or "
+                   "ProfilerOptions::multiplex to Multiplex::kernel"});
       }
       draft.set->set(call, opt::multiplex, options_.multiplex);
       draft.set->add(call, event);

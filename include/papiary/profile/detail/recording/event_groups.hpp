@@ -2,19 +2,15 @@
 
 // From a group's name, such as "cache", to the events that its ratios need on this machine.
 
-#include <unistd.h>
-
-#include <algorithm>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <system_error>
 #include <utility>
 #include <vector>
 
-#include "papiary/papi/detail/names/listing.hpp"
 #include "papiary/papi/detail/names/lookup.hpp"
-#include "papiary/papi/detail/runtime/components.hpp"
 #include "papiary/papi/probe.hpp"
+#include "papiary/profile/detail/recording/event_patterns.hpp"
 #include "papiary/profile/detail/recording/facts.hpp"
 #include "papiary/profile/detail/report/ratio_table.hpp"
 
@@ -32,76 +28,55 @@ inline bool is_event_group(const Site& site, std::string_view name) {
   return false;
 }
 
-// An uncore event counts for the die of the CPU that it names.
-inline std::vector<std::string> one_cpu_of_each_die() {
-  std::vector<std::string> cpus;
-  std::vector<std::string> dies;
-  for (long cpu = 0, count = sysconf(_SC_NPROCESSORS_CONF); cpu < count; ++cpu) {
-    const std::string folder = concat({"/sys/devices/system/cpu/cpu", decimal(cpu), "/topology/"});
-    const std::string die =
-        start_of_file(folder + "physical_package_id") + start_of_file(folder + "die_id");
-    if (die.empty() || std::ranges::count(dies, die) > 0) continue;
-    dies.push_back(die);
-    cpus.push_back(decimal(cpu));
-  }
-  return cpus;
-}
-
-// A zone of powercap may be the whole platform, which would count the packages again.
-inline bool is_other_than_a_package(std::string_view event) {
-  if (take_prefix(event, ":ZONE").empty()) return false;
-  return !start_of_file(concat({"/sys/class/powercap/intel-rapl:", event, "/name"}))
-              .starts_with("package");
-}
-
-// Throws if no event matches.
-inline std::vector<std::string> events_matching(const Call& call, std::string_view pattern) {
-  const bool uncore = pattern.ends_with(":cpu=#");
-  // An uncore event is listed without its qualifiers.
-  const std::string_view listed =
-      uncore ? pattern.substr(0, pattern.find(':', pattern.find("::") + 2)) : pattern;
-  const int component =
-      find_component(call, uncore ? "perf_event_uncore" : pattern.substr(0, pattern.find(':')));
-  require_enabled(call, component, pattern);
-  const std::vector<std::string> cpus = uncore ? one_cpu_of_each_die() : std::vector{std::string{}};
-  std::string_view qualifiers = pattern.substr(listed.size());
-  qualifiers.remove_suffix(uncore ? 1 : 0);
-
-  std::vector<std::string> events;
-  for (std::string_view names = native_names(call, component); !names.empty();) {
-    const std::string_view name = take_until(names, "\n");
-    if (!matches(listed, name) || is_other_than_a_package(name)) continue;
-    for (const std::string& cpu : cpus) events.push_back(concat({name, qualifiers, cpu}));
-  }
-  if (events.empty()) call.fail(PapiErrc::no_event, {"this machine has no event like ", pattern});
-  return events;
-}
-
-// Of several names, the first that opens. If none opens, the first, so that adding it gives the
-// cause.
+// Of several names, the first that suits a ratio and opens. If none opens, the first that suits, so
+// that adding it gives the cause.
 inline std::vector<std::string> events_for(const Site& site, std::string_view names) {
   if (names == "time") return {};
   if (has_wildcard(names)) return events_matching(Call{site}, names);
-  for (std::string_view rest = names; !rest.empty();) {
-    const std::string_view name = take_until(rest, " ");
+  const std::string cpu = cpu_model("");
+  std::string_view first;
+  std::string_view flaw;
+  while (!names.empty()) {
+    const std::string_view name = take_until(names, " ");
+    flaw = flaw_of(name, cpu);
+    if (!flaw.empty()) continue;
     if (is_event(site, name) && probe(name)) return {std::string{name}};
+    if (first.empty()) first = name;
   }
-  return {std::string{take_until(names, " ")}};
+  if (first.empty()) site.fail(PapiErrc::not_supported, {flaw});
+  return {std::string{first}};
 }
 
-// Opens the events of the first row of the ratio that works. If no row works, throws the last
-// row's error, since that row has the most general events.
+// How much a row's failure tells the user. Most rows are for other machines, and merely absent.
+inline int weight_of(const PapiError& error) noexcept {
+  if (error.code() == PapiErrc::no_event || error.code() == PapiErrc::no_component) return 0;
+  if (error.code() == PapiErrc::component_disabled) return 1;
+  return error.code() == PapiErrc::too_many_events ? 3 : 2;
+}
+
+// Opens the events of the first row of the ratio that works. If no row works, returns the weightiest
+// error, and of equals the last, since later rows have the more general events.
 template <class AddAll>
-void choose_ratio(const Site& site, const Ratio* row, AddAll add_all) {
-  for (;; ++row) {
+std::optional<PapiError> choose_ratio(const Site& site, std::string_view name, AddAll add_all) {
+  std::optional<PapiError> failure;
+  for (const Ratio& row : ratio_table) {
+    if (row.name != name) continue;
     try {
-      std::vector<std::string> events = events_for(site, row->above);
-      for (const std::string& event : events_for(site, row->below)) events.push_back(event);
-      return add_all(events);
-    } catch (const PapiError&) {
-      if (row + 1 == std::end(ratio_table) || row[1].name != row->name) throw;
+      std::vector<std::string> events = events_for(site, row.above);
+      for (const std::string& event : events_for(site, row.below)) events.push_back(event);
+      add_all(events);
+      return std::nullopt;
+    } catch (const PapiError& error) {
+      if (!failure || weight_of(error) >= weight_of(*failure)) failure = error;
     }
   }
+  return failure;
+}
+
+// Whether one reason can stand for both. An event that is lacking says nothing about another.
+inline bool have_one_cause(const PapiError& a, const PapiError& b) noexcept {
+  const bool of_event = a.code() == PapiErrc::no_event || a.code() == PapiErrc::not_supported;
+  return a.code() == b.code() && (!of_event || a.message() == b.message());
 }
 
 // `add_all(events)` opens all of them, or throws and opens none.
@@ -109,22 +84,20 @@ template <class AddAll>
 void choose_group(const Site& site, std::string_view group, std::vector<std::string>& problems,
                   AddAll add_all) {
   std::string lacking;
-  std::error_code cause;
+  std::optional<PapiError> last_failure;
   std::string_view previous;
   for (const Ratio& ratio : ratio_table) {
     if (!is_in_group(ratio, group) || std::exchange(previous, ratio.name) == ratio.name) continue;
-    try {
-      choose_ratio(site, &ratio, add_all);
-    } catch (const PapiError& error) {
-      // Ratios that have one cause share a problem.
-      if (std::exchange(cause, error.code()) != error.code()) {
-        lacking.clear();
-        problems.emplace_back();
-      }
-      add_to_list(lacking, ", ", ratio.name);
-      problems.back() =
-          concat({"the group ", ratio.group, " cannot give ", lacking, ": ", reason_of(error)});
+    const std::optional<PapiError> failure = choose_ratio(site, ratio.name, add_all);
+    if (!failure) continue;
+    if (!last_failure || !have_one_cause(*last_failure, *failure)) {
+      lacking.clear();
+      problems.emplace_back();
     }
+    last_failure = failure;
+    add_to_list(lacking, ", ", ratio.name);
+    problems.back() =
+        concat({"the group ", ratio.group, " cannot give ", lacking, ": ", reason_of(*failure)});
   }
 }
 

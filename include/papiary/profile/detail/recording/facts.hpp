@@ -2,7 +2,6 @@
 
 // When, where and how a profiler runs.
 
-#include <fcntl.h>
 #include <papi.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -16,19 +15,10 @@
 #include <string_view>
 
 #include "papiary/papi/detail/names/spelling.hpp"
+#include "papiary/papi/detail/runtime/files.hpp"
 #include "papiary/profile/detail/report/report_data.hpp"
 
 namespace papiary::detail {
-
-// Empty if the file cannot be read.
-inline std::string start_of_file(const std::string& path) {
-  char text[4096];
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return {};
-  const ssize_t size = ::read(file, text, sizeof text);
-  close(file);
-  return {text, size > 0 ? static_cast<std::size_t>(size) : 0};
-}
 
 // What follows the key and a colon at the start of a line; empty if no line has the key.
 inline std::string_view value_in(std::string_view lines, std::string_view key) {

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "papiary/detail/prelude.hpp"
+#include "papiary/papi/detail/names/spelling.hpp"
 
 namespace papiary::detail {
 
@@ -37,6 +37,8 @@ inline constexpr Ratio ratio_table[] = {
     {"cache",  "LLC_miss", "%", 100, "perf::LLC-LOAD-MISSES", "perf::LLC-LOADS"},
     {"cache",  "L2_miss",  "%", 100, "PAPI_L2_TCM", "PAPI_L2_TCA"},
     {"cache",  "L2_miss",  "%", 100, "PAPI_L2_DCM", "PAPI_L2_DCA"},
+    {"cache",  "L2_miss",  "%", 100,
+     "*::L2_RQSTS:ALL_DEMAND_MISS", "*::L2_RQSTS:ALL_DEMAND_REFERENCES"},
     {"",       "cache_miss", "%", 100,
      "perf::CACHE-MISSES perf::PERF_COUNT_HW_CACHE_MISSES",
      "perf::CACHE-REFERENCES perf::PERF_COUNT_HW_CACHE_REFERENCES"},
@@ -44,19 +46,52 @@ inline constexpr Ratio ratio_table[] = {
      "PAPI_BR_MSP perf::BRANCH-MISSES perf::PERF_COUNT_HW_BRANCH_MISSES",
      "PAPI_BR_INS perf::BRANCHES perf::BRANCH-INSTRUCTIONS "
      "perf::PERF_COUNT_HW_BRANCH_INSTRUCTIONS"},
+    // POWER10's two presets need the same counter.
+    {"branch", "branch_miss", "%", 100, "perf::BRANCH-MISSES", "perf::BRANCHES"},
     {"flops",  "FLOPS",    "FLOP/s", 1, "PAPI_FP_OPS", "time"},
     {"flops",  "DP_FLOPS", "FLOP/s", 1, "PAPI_DP_OPS", "time"},
     {"flops",  "SP_FLOPS", "FLOP/s", 1, "PAPI_SP_OPS", "time"},
-    {"memory", "bandwidth",       "B/s", 64, "*_unc_imc#::UNC_M_CAS_COUNT:ALL:cpu=#", "time"},
-    {"",       "read_bandwidth",  "B/s", 64, "*_unc_imc#::UNC_M_CAS_COUNT:RD:cpu=#",  "time"},
-    {"",       "write_bandwidth", "B/s", 64, "*_unc_imc#::UNC_M_CAS_COUNT:WR:cpu=#",  "time"},
+    // A controller of Granite Rapids has two sub-channels.
+    {"memory", "bandwidth",       "B/s", 64, "*_unc_imc#::UNC_M_CAS_COUNT_SCH#:ALL:cpu=#", "time"},
+    {"memory", "bandwidth",       "B/s", 64, "*_unc_imc#::UNC_M_CAS_COUNT:ALL:cpu=#",      "time"},
+    {"",       "read_bandwidth",  "B/s", 64, "*_unc_imc#::UNC_M_CAS_COUNT_SCH#:RD:cpu=#",  "time"},
+    {"",       "read_bandwidth",  "B/s", 64, "*_unc_imc#::UNC_M_CAS_COUNT:RD:cpu=#",       "time"},
+    {"",       "write_bandwidth", "B/s", 64, "*_unc_imc#::UNC_M_CAS_COUNT_SCH#:WR:cpu=#",  "time"},
+    {"",       "write_bandwidth", "B/s", 64, "*_unc_imc#::UNC_M_CAS_COUNT:WR:cpu=#",       "time"},
     {"memory", "miss_bandwidth",  "B/s", cache_line_factor,
      "PAPI_L3_TCM perf::LLC-LOAD-MISSES", "time"},
     {"energy", "watts", "W", 1e-9,    "rapl:::PACKAGE_ENERGY:PACKAGE#", "time"},
     {"energy", "watts", "W", 1e-6,    "powercap:::ENERGY_UJ:ZONE#",     "time"},
-    {"energy", "watts", "W", 0x1p-32, "rapl::RAPL_ENERGY_PKG:cpu=#",    "time"},
+    {"energy", "watts", "W", 0x1p-32, "*rapl::RAPL_ENERGY_PKG:cpu=#",   "time"},
+};
+
+// Presets that PAPI defines, on some CPUs, as something other than what a ratio needs.
+struct Flaw {
+  std::string_view cpu;  // A part of the model's name, which reports keep as the fact "cpu".
+  std::string_view presets;
+  std::string_view reason;
+};
+
+inline constexpr Flaw flaw_table[] = {
+    {"Intel",  "PAPI_L2_TCM PAPI_L2_DCM",
+     "Intel's presets count prefetches among the L2 misses, but not among the accesses"},
+    {"POWER",  "PAPI_FP_OPS PAPI_DP_OPS PAPI_SP_OPS",
+     "POWER's presets count floating-point instructions, and not operations"},
+    {"POWER9", "PAPI_BR_MSP", "POWER9's preset counts the mispredictions of taken branches only"},
+    {"POWER9", "PAPI_BR_INS", "POWER9's preset also counts branches that never complete"},
 };
 // clang-format on
+
+// Why no ratio may use the event on that CPU; empty if any may.
+inline std::string_view flaw_of(std::string_view event, std::string_view cpu) noexcept {
+  for (const Flaw& flaw : flaw_table) {
+    if (cpu.find(flaw.cpu) == cpu.npos) continue;
+    for (std::string_view presets = flaw.presets; !presets.empty();) {
+      if (take_until(presets, " ") == event) return flaw.reason;
+    }
+  }
+  return {};
+}
 
 inline bool has_wildcard(std::string_view pattern) noexcept {
   return pattern.find_first_of("*#") != pattern.npos;

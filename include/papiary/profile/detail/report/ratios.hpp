@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -49,6 +50,7 @@ inline std::vector<std::size_t> metrics_named(const ReportData& data, std::strin
   std::vector<std::size_t> found;
   while (found.empty() && !names.empty()) {
     const std::string_view pattern = take_until(names, " ");
+    if (!flaw_of(pattern, fact_of(data, "cpu")).empty()) continue;
     for (std::size_t i = 0; i < data.metrics.size(); ++i) {
       if (data.metrics[i].instant || !matches(pattern, data.metrics[i].name)) continue;
       if (found.empty() || has_wildcard(pattern)) found.push_back(i);
@@ -59,8 +61,7 @@ inline std::vector<std::size_t> metrics_named(const ReportData& data, std::strin
 
 inline double factor_of(const ReportData& data, const Ratio& ratio) {
   if (ratio.factor != cache_line_factor) return ratio.factor;
-  const auto line = data.facts.find("cache_line");
-  return line == data.facts.end() ? 0 : std::atoi(line->second.c_str());
+  return std::atoi(std::string{fact_of(data, "cache_line")}.c_str());
 }
 
 inline std::vector<BoundRatio> ratios_of(const ReportData& data) {
