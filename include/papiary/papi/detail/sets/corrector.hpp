@@ -40,17 +40,17 @@ class Corrector {
   // Comes before PAPI_start of the set `id`, so that nothing can fail after it.
   Corrector(const Call& call, SetNumber id, const Recipe& recipe)
       : id_{id}, spare_(recipe.events.size()) {
-    const Reading reading = traits_of(recipe.component).reading;
-    readable_ = reading != Reading::once;
+    const ComponentTraits& traits = traits_of(recipe.component);
     for (const Event& event : recipe.events) {
       const EventRecord& record = record_of(event);
+      readable_ = readable_ && why_single_read(traits, record.kind).empty();
       // A program's own counters may go down, and so may estimates.
       const bool rises = record.kind == Kind::sum && record.counter == nullptr &&
                          recipe.multiplex == Multiplex::off;
       events_.push_back({direct_source(call, record), record.type, rises});
       needs_papi_ = needs_papi_ || !events_.back().source || record.counter != nullptr;
     }
-    if (reading == Reading::wrapping && recipe.has(Kind::sum)) {
+    if (traits.reading == Reading::wrapping && recipe.has(Kind::sum)) {
       // A counter of energy wraps within minutes, and nobody else may read it for hours.
       const auto tick = [](void* self) {
         Corrector& corrector = *static_cast<Corrector*>(self);
@@ -95,7 +95,7 @@ class Corrector {
   }
 
   SetNumber id_;
-  bool readable_;
+  bool readable_ = true;
   bool needs_papi_ = false;
   bool fell_ = false;  // Somebody has cleared a counter, so no later difference can be trusted.
   std::atomic<bool> started_{false};  // Before the first read, the ticker must not read.

@@ -151,8 +151,7 @@ class Handle {
     note_start();
     int status = launch();
     if (status != PAPI_OK) note_stop(status);
-    const bool has_zero = recipe_.has(Kind::sum) || recipe_.has(Kind::unstated);
-    if (status == PAPI_OK && corrector_ && has_zero) status = read();
+    if (status == PAPI_OK && corrector_ && reads_its_zero()) status = read();
     if (status != PAPI_OK) halt(call);
     return status;
   }
@@ -235,6 +234,11 @@ class Handle {
     entry_ = &entry;
     number_ = {id, *process().mark};
     state_ = State::stopped;
+  }
+
+  [[nodiscard]] bool reads_its_zero() const noexcept {
+    return traits_of(recipe_.component).reading != Reading::zeroed &&
+           (recipe_.has(Kind::sum) || recipe_.has(Kind::unstated));
   }
 
   // A set that was asked to bypass PAPI counts on when the program shuts PAPI down.

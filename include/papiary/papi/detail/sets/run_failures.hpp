@@ -20,6 +20,27 @@ inline void require_no_other_thread(const Call& call, const Event& event, const 
             {event.name(), " is being counted on another thread by ", holder, ", and ", because});
 }
 
+// Throws if PAPI would take the GPUs from another thread's set without a word.
+inline void require_free_gpus(const Call& call, int component) {
+  const TakenGpu* const taken = taken_gpu(component_at(component).name, PAPI_OK);
+  if (taken == nullptr) return;
+  const std::string holder = ThreadSets::find(call, [&](pid_t thread, const Recipe& other) {
+    return thread != thread_id() && other.component == component;
+  });
+  if (holder.empty()) return;
+  call.fail(taken->cause, {taken->reason, ", which is ", holder, ", on another thread"});
+}
+
+// Throws if a read before the stop would spoil the event.
+inline void require_many_reads(const Site& site, const Event& event) {
+  const EventRecord& record = record_of(event);
+  const std::string_view reason = why_single_read(traits_of(record.component), record.kind);
+  if (reason.empty()) return;
+  site.fail(PapiErrc::not_supported,
+            {event.name(), " cannot be read while it runs: ", reason,
+             ". Use an EventSet's measure, or its start and stop"});
+}
+
 inline void require_startable(const Call& call, const Recipe& recipe) {
   if (recipe.events.empty()) call.fail(PapiErrc::invalid_argument, {"the set has no events"});
   for (const Event& event : recipe.events) {
@@ -28,6 +49,7 @@ inline void require_startable(const Call& call, const Recipe& recipe) {
       require_no_other_thread(call, event, "PAPI keeps one zero point for it");
     }
   }
+  require_free_gpus(call, recipe.component);
   if (recipe.uses_timer()) {
     require_free_timer(call);
     require_free_signal(call, papi_timer(call).itimer_sig);
@@ -68,6 +90,9 @@ inline void require_startable(const Call& call, const Recipe& recipe) {
                " counters are held by a set that was started outside papiary. PAPI "
                "runs one set for each thread and component: stop that one first"});
   }
+  if (const TakenGpu* const taken = taken_gpu(component_at(recipe.component).name, status)) {
+    call.fail(taken->cause, {taken->reason});
+  }
   if (status == PAPI_ECOUNT) fail_no_descriptors(call, "starting the set");
   if (status == PAPI_ECNFLCT || status == PAPI_ECLOST) fail_counters_lost(call, recipe);
   call.fail(status, "PAPI_start");
@@ -102,6 +127,7 @@ inline void require_startable(const Call& call, const Recipe& recipe) {
       site.fail(cause, {"a multiplexed event has not had its turn yet. Measure for longer, or "
                         "count fewer events"});
     case PapiErrc::not_supported:
+      for (const Event& event : recipe.events) require_many_reads(site, event);
       site.fail(cause, {"the component ", component_at(recipe.component).name,
                         " cannot be read while it runs. Use measure or stop"});
     default:

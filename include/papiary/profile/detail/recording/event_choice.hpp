@@ -114,9 +114,8 @@ class EventChoice {
     const Call call{site_};
     const auto [name, stated] = split_instant(typed);
     const Event event = event_named(call, name);
-    const EventRecord& record = record_of(event);
-    if (record.kind == Kind::whole_run &&
-        (!stated || traits_of(record.component).reading == Reading::once)) {
+    require_many_reads(call, event);
+    if (record_of(event).kind == Kind::whole_run && !stated) {
       call.fail(PapiErrc::not_supported,
                 {event.name(),
                  " describes a whole run, and a profiler needs a count that it can read "
