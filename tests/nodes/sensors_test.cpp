@@ -17,6 +17,11 @@ constexpr const char* power_limit = "powercap:::POWER_LIMIT_A_UW:ZONE0";
 constexpr const char* temperature = "coretemp:::hwmon0:temp1_input";
 constexpr const char* infiniband = "infiniband:::mlx5_0_1_ext:port_xmit_data";
 
+// PAPI 7.1 drops the last letter of these names.
+constexpr bool is_papi_7_0 = PAPI_VERSION < PAPI_VERSION_NUMBER(7, 1, 0, 0);
+constexpr const char* packets = is_papi_7_0 ? "net:::lo:rx:packets" : "net:::lo:rx:packet";
+constexpr const char* sent_bytes = is_papi_7_0 ? "net:::lo:tx:bytes" : "net:::lo:tx:byte";
+
 // A running sum. `add(1)` raises it by `step`. `other` is a second event of its component.
 struct Sum {
   const char* event;
@@ -32,7 +37,7 @@ template <class Check>
 void for_each_sum(Check check) {
   for (const Sum& sum :
        {rapl_sum, powercap_sum, Sum{infiniband, send_words, 1, "infiniband:::mlx5_0_1:link_downed"},
-        Sum{"net:::lo:rx:packets", send_packets, 1, "net:::lo:tx:bytes"},
+        Sum{packets, send_packets, 1, sent_bytes},
         Sum{"io:::wchar", write_bytes, 1, "io:::syscw"}}) {
     sum.add(7);  // What came before must never show.
     BOOST_TEST_CONTEXT(sum.event) { check(sum); }
@@ -221,7 +226,7 @@ BOOST_AUTO_TEST_CASE(each_event_reads_its_own_file) {
 // The kernel's zones are package-0, psys and package-1. PAPI's NAME says which one PAPI means.
 BOOST_AUTO_TEST_CASE(a_zone_reads_the_folder_that_papi_means) {
   const bool psys = describe("powercap:::NAME:ZONE1").description.starts_with("psys");
-  BOOST_TEST(psys == (library::get(opt::version).minor == 0));
+  BOOST_TEST(psys == is_papi_7_0);
   const Counts energy = EventSet{"powercap:::ENERGY_UJ:ZONE1"}.measure([] {
     set_number("/sys/class/powercap/intel-rapl:1/energy_uj", 5'000'000'700);
     set_number("/sys/class/powercap/intel-rapl:2/energy_uj", 5'000'000'020);
@@ -244,7 +249,7 @@ BOOST_AUTO_TEST_CASE(the_group_energy_has_every_package_of_powercap_or_says_whic
     set_number("/sys/class/powercap/intel-rapl:2/energy_uj", 5'020'000'000);
   }
   const Report report = derive(profiler.report());
-  if (library::get(opt::version).minor == 0) {
+  if (is_papi_7_0) {
     BOOST_TEST(!report.find("loop", "watts"));
     BOOST_TEST(says(problems_of(report), "has no zone for package-1"));
   } else {
@@ -307,6 +312,13 @@ BOOST_AUTO_TEST_CASE(an_ordinary_user_is_refused_the_energy_and_reads_the_limit)
   BOOST_TEST(!profiler.report().find("work", powercap));
   BOOST_TEST(total(profiler, {"work"}, power_limit) == 150'000'000);
   BOOST_TEST(says(problems_of(profiler.report()), "Permission denied"));
+}
+
+BOOST_AUTO_TEST_CASE(an_ordinary_user_is_told_why_the_group_energy_gives_nothing) {
+  chmod(energy_file, 0);
+  chmod(registers_file, 0);
+  drop_capabilities();
+  BOOST_TEST(says(problems_of(Profiler{"energy"}.report()), "energy_uj: Permission denied"));
 }
 
 BOOST_AUTO_TEST_CASE(a_profiler_refuses_a_mean_over_the_whole_run) {

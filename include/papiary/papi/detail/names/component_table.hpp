@@ -45,8 +45,8 @@ struct ComponentTraits {
 
 // ROCm's raw counters and their `_sum`s are named after a block of the GPU. Of its derived metrics,
 // only the few that are listed here add up.
-inline constexpr KindRule rocm_ratios = {
-    Kind::whole_run, "_avr: _max: _min: _PERCENT: _UTIL: _READ_LATENCY:"};
+inline constexpr KindRule rocm_ratios = {Kind::whole_run,
+                                         "_avr: _max: _min: _PERCENT: _UTIL: _READ_LATENCY:"};
 inline constexpr KindRule rocm_sums = {
     Kind::sum,
     ":CPC_ :CPF_ :GL2C_ :GRBM_ :SPI_ :SQ_ :SQC_ :TA_ :TCA_ :TCC_ :TCP_ :TD_ :FETCH_SIZE: "

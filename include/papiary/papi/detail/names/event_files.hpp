@@ -5,6 +5,8 @@
 #include <papi.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <cstring>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -13,6 +15,21 @@
 #include "papiary/papi/detail/runtime/files.hpp"
 
 namespace papiary::detail {
+
+// errno has the cause.
+[[noreturn]] inline void fail_to_read(const Site& site, std::string_view path) {
+  const bool denied = errno == EACCES;
+  site.fail(denied ? PapiErrc::permission : PapiErrc::system,
+            {"cannot read a number from ", path, ": ", std::strerror(errno),
+             denied ? ". Run as root, or have the administrator make that file readable" : ""});
+}
+
+// From PAPI 7.1 on, powercap has no event for a file that the user may not read. Throws for such a
+// file, since that is the cause to tell.
+inline void require_permission(const Site& site, const std::string& path) {
+  errno = 0;
+  if (start_of_file(path).empty() && errno == EACCES) fail_to_read(site, path);
+}
 
 // The file in the first of the folders that has it, or else in the last.
 inline std::string file_among(std::string_view parent, std::initializer_list<const char*> folders,

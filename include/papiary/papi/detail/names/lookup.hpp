@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "papiary/papi/detail/names/component_table.hpp"
+#include "papiary/papi/detail/names/event_files.hpp"
 #include "papiary/papi/detail/names/perf_names.hpp"
 #include "papiary/papi/detail/names/preset_names.hpp"
 
@@ -101,8 +102,12 @@ inline std::string find_spelling(const Call& call, std::string_view typed, int& 
 inline std::string spell_event(const Call& call, std::string_view typed) {
   int wanted = any_component;
   std::string name = find_spelling(call, typed, wanted);
-  if (name.empty()) fail_misspelt(call, wanted, typed);
-  return name;
+  if (!name.empty()) return name;
+  if (const std::string bare = upper_case(without_prefixes(typed));
+      !qualifier_of(bare, ":ZONE").empty()) {
+    require_permission(call, powercap_file(bare));
+  }
+  fail_misspelt(call, wanted, typed);
 }
 
 // Whether the text names an event. No suggestion is looked for, so a no is quick.

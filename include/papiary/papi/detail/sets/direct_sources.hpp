@@ -48,12 +48,12 @@ class OwnCounter final : public DirectSource {
 // PAPI's net component repeats its last answer for a second, also when the set stops.
 class NetCounter final : public DirectSource {
  public:
-  // As in "lo:rx:packets".
+  // As in "lo:rx:packets". PAPI 7.1 and 7.2 drop the last letter.
   explicit NetCounter(std::string_view name) : interface_{take_until(name, ":")} {
     std::string_view columns =
         "rx:bytes rx:packets rx:errors rx:dropped rx:fifo rx:frame rx:compressed rx:multicast "
         "tx:bytes tx:packets tx:errors tx:dropped tx:fifo tx:colls tx:carrier tx:compressed";
-    while (!columns.empty() && take_until(columns, " ") != name) ++column_;
+    while (!columns.empty() && !take_until(columns, " ").starts_with(name)) ++column_;
   }
 
   bool read(long long& value) noexcept override {
@@ -81,11 +81,7 @@ class NetCounter final : public DirectSource {
 class FileNumber final : public DirectSource {
  public:
   FileNumber(const Site& site, std::string path) : path_{std::move(path)} {
-    if (read(first_)) return;
-    const bool denied = errno == EACCES;
-    site.fail(denied ? PapiErrc::permission : PapiErrc::system,
-              {"cannot read a number from ", path_, ": ", std::strerror(errno),
-               denied ? ". Run as root, or have the administrator make that file readable" : ""});
+    if (!read(first_)) fail_to_read(site, path_);
   }
 
   [[nodiscard]] long long first() const noexcept { return first_; }

@@ -36,9 +36,8 @@ inline void require_many_reads(const Site& site, const Event& event) {
   const EventRecord& record = record_of(event);
   const std::string_view reason = why_single_read(traits_of(record.component), record.kind);
   if (reason.empty()) return;
-  site.fail(PapiErrc::not_supported,
-            {event.name(), " cannot be read while it runs: ", reason,
-             ". Use an EventSet's measure, or its start and stop"});
+  site.fail(PapiErrc::not_supported, {event.name(), " cannot be read while it runs: ", reason,
+                                      ". Use an EventSet's measure, or its start and stop"});
 }
 
 inline void require_startable(const Call& call, const Recipe& recipe) {

@@ -54,8 +54,8 @@ inline int weight_of(const PapiError& error) noexcept {
   return error.code() == PapiErrc::too_many_events ? 3 : 2;
 }
 
-// Opens the events of the first row of the ratio that works. If no row works, returns the weightiest
-// error, and of equals the last, since later rows have the more general events.
+// Opens the events of the first row of the ratio that works. If no row works, returns the
+// weightiest error, and of equals the last, since later rows have the more general events.
 template <class AddAll>
 std::optional<PapiError> choose_ratio(const Site& site, std::string_view name, AddAll add_all) {
   std::optional<PapiError> failure;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "papiary/papi/detail/names/event_files.hpp"
@@ -99,8 +100,9 @@ inline std::vector<std::string> zones_of_packages(const Site& site,
     const std::string name = name_of_powercap_zone(zone);
     if (name.empty()) return events;
     if (!name.starts_with("package")) continue;
-    const auto event =
-        std::ranges::find(zones, concat({powercap_zones, decimal(zone), "/"}), powercap_folder);
+    const std::string folder = concat({powercap_zones, decimal(zone), "/"});
+    require_permission(site, folder + "energy_uj");
+    const auto event = std::ranges::find(zones, folder, powercap_folder);
     if (event == zones.end()) {
       site.fail(PapiErrc::not_supported,
                 {"the component powercap of this PAPI has no zone for ", trimmed(name),
