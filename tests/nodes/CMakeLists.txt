@@ -37,6 +37,13 @@ if(PAPI_INCLUDE_DIR MATCHES "/papi-of-([a-z]+)/include$")
   return()  # This PAPI has appio, whose own `read` passes fake_perf by.
 elseif(PAPI_INCLUDE_DIR STREQUAL "/usr/include")
   test_node(sensors "Energy: 0 J" "${run}" sensors)
+  if(TARGET papiary::compiled)
+    add_executable(job_on_nodes job.cpp)
+    target_include_directories(job_on_nodes PRIVATE ..)
+    target_link_libraries(job_on_nodes PRIVATE papiary::compiled)
+    papiary_add_python_command(sensors/one_rank_of_a_job_counts_for_the_node
+      COMMAND job.py "${MPIEXEC_EXECUTABLE}" $<TARGET_FILE:job_on_nodes>)
+  endif()
 else()
   papiary_add_skip(sensors "the simulated sensors can only replace a PAPI of Debian")
 endif()

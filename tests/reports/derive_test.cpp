@@ -1,3 +1,6 @@
+#include <cmath>
+
+#include "papiary/profile/detail/report/node_counts.hpp"
 #include "reports/helpers.hpp"
 
 BOOST_AUTO_TEST_SUITE(derived_metrics)
@@ -76,6 +79,28 @@ BOOST_AUTO_TEST_CASE(energy_that_was_read_for_only_part_of_a_teams_time_gives_no
   BOOST_TEST(derive(Report::from(data)).find("loop", "watts").has_value());
   data.regions[0].statistics[1] = Statistic{3, 1, 2, 1, 2};
   BOOST_TEST(!derive(Report::from(data)).find("loop", "watts"));
+}
+
+BOOST_AUTO_TEST_CASE(energy_that_one_rank_of_each_node_read_gives_watts_only_if_it_covers_all) {
+  // Four ranks, of which the slowest takes 2 s, use 100 J on the nodes that counted the loop.
+  const auto watts = [](int nodes, int counting, double least_time, int slowest) {
+    ReportContents data =
+        made_up_data({"powercap:::ENERGY_UJ:ZONE0"}, {{"rest", 0, {1, 1}}, {"loop", 0, {2, 1e8}}});
+    data.over = StatisticsOver::ranks;
+    data.participants = 4;
+    data.notes.emplace_back(detail::one_rank_reads_for_node);
+    data.metrics[2].scope = EventScope::node;
+    data.regions[0].statistics[2] = Statistic{1.0 * nodes, 1, 1, 0, nodes};
+    data.regions[1].statistics[1] = Statistic{6 + least_time, least_time, 2, slowest, 4};
+    data.regions[1].statistics[2] = Statistic{1e8, 1e8 / counting, 1e8 / counting, 0, counting};
+    const std::optional<Statistic> value = derive(Report::from(data)).find("loop", "watts");
+    return value ? std::lround(value->mean()) : -1;
+  };
+  BOOST_TEST(watts(2, 2, 1.95, 3) == 50);
+  BOOST_TEST(watts(2, 1, 1.95, 3) == -1);
+  BOOST_TEST(watts(2, 2, 1, 0) == -1);
+  BOOST_TEST(watts(1, 1, 1, 0) == 50);
+  BOOST_TEST(watts(1, 1, 1, 3) == -1);
 }
 
 BOOST_AUTO_TEST_CASE(the_views_show_them_unasked_and_the_metrics_stay_as_they_are) {

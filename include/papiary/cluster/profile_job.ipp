@@ -7,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include "papiary/cluster/detail/node_reader.hpp"
 #include "papiary/cluster/reduce.hpp"
 #include "papiary/mpi/check.hpp"
 #include "papiary/mpi/detail/agreement.hpp"
@@ -114,7 +115,8 @@ inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source
             where);
   check_mpi(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr), where);
   MPI_Comm_free_keyval(&key);
-  if (run == nullptr) run = &start_whole_run(Lock{}, {options, where, place.rank == 0});
+  const Counted counted{.leaves_node_events = another_rank_reads_for_node(own, where)};
+  if (run == nullptr) run = &start_whole_run(Lock{}, {options, where, place.rank == 0, counted});
   run->destinations = std::move(destinations);
   run->reporter = WholeRun::Reporter::finalize;
   run->save_options = chosen.saves;

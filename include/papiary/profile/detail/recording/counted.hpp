@@ -13,6 +13,8 @@ struct Counted {
   // profiler's thread and of all that it starts, and bypass PAPI where they can.
   bool whole_process = false;
   bool leaves_papi_free = false;  // The program calls PAPI, so what cannot bypass PAPI is refused.
+
+  bool leaves_node_events = false;  // Another rank counts them for the node.
 };
 
 }  // namespace papiary::detail

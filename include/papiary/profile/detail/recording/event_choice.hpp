@@ -19,6 +19,7 @@
 #include "papiary/profile/detail/recording/event_groups.hpp"
 #include "papiary/profile/detail/recording/facts.hpp"
 #include "papiary/profile/detail/recording/meter.hpp"
+#include "papiary/profile/detail/report/node_counts.hpp"
 #include "papiary/profile/profiler_options.hpp"
 
 namespace papiary::detail {
@@ -120,6 +121,10 @@ class EventChoice {
                 {event.name(),
                  " describes a whole run, and a profiler needs a count that it can read "
                  "again and again. Measure it with an EventSet"});
+    }
+    if (event.scope() == EventScope::node && counted_.leaves_node_events) {
+      left_node_events_ = true;
+      return;
     }
     const bool instant = stated.value_or(event.instant());
     Draft& draft = draft_for(call, event);
@@ -236,6 +241,7 @@ class EventChoice {
       }
     }
     drafts_.clear();
+    if (left_node_events_) plan_.notes.emplace_back(one_rank_reads_for_node);
     plan_.facts = facts_of_this_run();
     return std::move(plan_);
   }
@@ -269,6 +275,7 @@ class EventChoice {
   Site site_;
   Plan plan_;
   std::vector<Draft> drafts_;
+  bool left_node_events_ = false;
 };
 
 }  // namespace papiary::detail

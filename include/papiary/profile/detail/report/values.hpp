@@ -14,6 +14,7 @@
 
 #include "papiary/detail/mpi_marker.hpp"
 #include "papiary/papi/detail/names/spelling.hpp"
+#include "papiary/profile/detail/report/node_counts.hpp"
 #include "papiary/profile/detail/report/report_data.hpp"
 
 namespace papiary::detail {
@@ -206,7 +207,8 @@ inline bool lacks_contributors(const ReportData& data, std::size_t row, std::siz
   if (contributors >= contributors_of(data, row, time_metric)) return false;
   const Metric& event = data.metrics[metric];
   if (event.scope == EventScope::thread) return is_reduced(data) || !event.instant;
-  return is_reduced(data) && event.scope == EventScope::process && contributors > 0;
+  if (event.scope == EventScope::node) return may_lack_nodes(data, row, metric);
+  return is_reduced(data) && contributors > 0;
 }
 
 // Whether an event's total leaves out some of the region's work.
@@ -278,6 +280,7 @@ inline std::optional<double> input_of(const ReportData& data, std::size_t row, s
   if (!value) return std::nullopt;
   if (metric == time_metric) return value->max;
   if (data.metrics[metric].scope != EventScope::thread && !data.metrics[metric].instant) {
+    if (may_lack_time(data, row, metric)) return std::nullopt;
     // Only the profiler's own thread reads such an event, so its visits must cover the slowest's.
     const std::optional<Statistic>& time = data.regions[row].statistics[time_metric];
     const auto imbalance =
