@@ -66,10 +66,14 @@ constinit SpareStream spare_stderr;
 WholeRun* start_profiler() {
   const Lock lock;
   if (whole_run(lock) != nullptr || Destinations::are_off()) return own_whole_run();
-  WholeRun& run = start_whole_run(
-      lock, {.speaks = is_launched_process() && rank_in_environment().rank == 0,
-             .counted = {variable::events, variable::multiplex, true, program_uses_papi()},
-             .is_wanted = is_wanted});
+  WholeRun& run =
+      start_whole_run(lock, {.speaks = is_launched_process() && rank_in_environment().rank == 0,
+                             .counted = {.events_variable = variable::events,
+                                         .multiplex_variable = variable::multiplex,
+                                         .whole_process = true,
+                                         .leaves_papi_free = program_uses_papi(),
+                                         .leaves_node_events = !is_first_on_node_in_environment()},
+                             .is_wanted = is_wanted});
   std::atexit(finish);
   return &run;
 }

@@ -43,6 +43,16 @@ inline JobRank local_rank_in_environment() {
                     {"MPI_LOCALRANKID", "MPI_LOCALNRANKS"}});
 }
 
+// True if the launcher does not say.
+inline bool is_first_on_node_in_environment() {
+  for (const char* const variable :
+       {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"}) {
+    if (const std::string_view rank = environment_value(variable); !rank.empty())
+      return rank == "0";
+  }
+  return true;
+}
+
 // Empty outside a batch job. The tasks of an LSF array share one id.
 inline std::string job_id_in_environment() {
   for (const char* const variable : {"SLURM_JOB_ID", "PBS_JOBID", "FLUX_JOB_ID"}) {
