@@ -48,7 +48,8 @@ function(add_preloaded name)
   endif()
 endfunction()
 
-add_preloaded(papiary_core preload/process.cpp preload/libc_calls.cpp preload/mpi_start.cpp)
+add_preloaded(papiary_core preload/process.cpp preload/libc_calls.cpp preload/mpi_start.cpp
+  preload/signal_calls.cpp)
 target_link_libraries(papiary_core PRIVATE papiary_elf_file papiary::compiled_papi)
 if(TARGET MPI::MPI_CXX)
   # The core takes the names of the calls from mpi.h, and links no MPI.

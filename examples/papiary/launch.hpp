@@ -2,10 +2,18 @@
 
 // What `papiary run` tells its preloaded library, through the environment.
 
+namespace command {
+
+// The board is a file in memory, which the launched process holds. The processes that it starts
+// leave word there.
+inline constexpr const char* board_name = "papiary-run";
+
+}  // namespace command
+
 namespace command::variable {
 
-// The id of the process that was launched, the number of ranks that its launcher spoke of, and a
-// file. Another process makes that file to say that it reports in place of the launched one.
+// The id of the process that was launched, the number of ranks that its launcher spoke of, and the
+// descriptor of its board.
 inline constexpr const char* launch = "PAPIARY_RUN";
 
 // The program may read PAPI_EVENTS and PAPI_MULTIPLEX itself, so the options leave those alone.

@@ -1,11 +1,12 @@
 // Replaces this process with the program, so that its arguments, streams, signals and status need
 // no passing on. The preloaded library does the rest.
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <chrono>
 #include <cstdlib>
+#include <papiary/papi/detail/runtime/descriptors.hpp>
 #include <papiary/profile/detail/running/launcher.hpp>
 #include <stdexcept>
 #include <system_error>
@@ -46,12 +47,12 @@ void preload(const std::map<std::string, std::string>& variables) {
   set(variable::multiplex, value_of("PAPI_MULTIPLEX"));
   for (const auto& [name, value] : variables) set(name, value);
 
-  const std::string process = std::to_string(getpid());
-  const std::string now =
-      std::to_string(std::chrono::system_clock::now().time_since_epoch().count());
-  set(variable::launch, process + ' ' +
-                            std::to_string(papiary::detail::rank_in_environment().size) +
-                            " /tmp/papiary-" + process + '-' + now);
+  const papiary::detail::HighDescriptors high;
+  const int board = memfd_create(board_name, 0);
+  if (board < 0) throw std::system_error{errno, std::generic_category(), "memfd_create"};
+  set(variable::launch, std::to_string(getpid()) + ' ' +
+                            std::to_string(papiary::detail::rank_in_environment().size) + ' ' +
+                            std::to_string(board));
   set("LD_PRELOAD", joined(value_of("LD_PRELOAD"), core_library()));
   // AddressSanitizer would refuse to start behind a preloaded library.
   set("ASAN_OPTIONS", joined("verify_asan_link_order=0", value_of("ASAN_OPTIONS")));

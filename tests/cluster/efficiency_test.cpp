@@ -40,7 +40,7 @@ BOOST_AUTO_TEST_CASE(work_of_1_1_1_5_has_a_load_balance_of_40_percent) {
   std::ostringstream table;
   table << job;
   BOOST_TEST(says(table.str(), "* Rank 3 is the busiest"));
-  BOOST_TEST(says(table.str(), "* The other ranks wait in step/MPI_Barrier"));
+  BOOST_TEST(says(table.str(), "* Ranks with less work wait in step/MPI_Barrier"));
 }
 
 BOOST_AUTO_TEST_CASE(ranks_that_take_turns_are_balanced_and_communicate_badly) {

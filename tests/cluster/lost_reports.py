@@ -186,6 +186,17 @@ class Killed(Case):
         self.assertIn("periodically", report["facts"]["partial"])
         self.assertIn("step", regions)
 
+    def test_a_run_that_ends_well_keeps_another_runs_partial_report(self):
+        (self.folder / "r.json").touch(0o600)
+        survivor = self.begin_until_ready("with_a_handler")
+        victim = self.begin_until_ready("with_a_worker")
+        survivor.send_signal(signal.SIGTERM)
+        self.wait_for(PARTIAL)
+        self.assertIn("written by another program", self.terminate(victim).stderr)
+        self.let_go(survivor, signal.SIGTERM)
+        self.assertIn("worker", self.read(PARTIAL)[0])
+        self.assertEqual(stat.S_IMODE((self.folder / PARTIAL).stat().st_mode), 0o600)
+
     def test_a_period_that_is_no_time_is_said(self):
         for period in ["soon", "-1", "1,5", "5 days", "nan"]:
             self.assertRegex(self.run_scenario("plain", PAPIARY_SAVE_EVERY=period).stderr,

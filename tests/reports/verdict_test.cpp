@@ -80,11 +80,12 @@ BOOST_AUTO_TEST_CASE(one_rank_with_five_times_the_work_is_named) {
   BOOST_TEST(job.efficiency().value().load_balance == 0.4, boost::test_tools::tolerance(1e-12));
   BOOST_TEST((!job.efficiency({"step", "push"}) && !job.efficiency("absent")));
   BOOST_TEST((job.find("step", "useful_time") == Statistic{8, 1, 5, 3, 4}));
-  BOOST_TEST(verdict_of(job) ==
-                 (Sentences{"Rank 3 is the busiest, with 2.5 times the mean work, mostly in "
-                            "step/push. That costs 60.0% of the run.",
-                            "The other ranks wait in step/MPI_Allreduce, for 60.0% of the run."}),
-             each);
+  BOOST_TEST(
+      verdict_of(job) ==
+          (Sentences{"Rank 3 is the busiest, with 2.5 times the mean work, mostly in "
+                     "step/push. That costs 60.0% of the run.",
+                     "Ranks with less work wait in step/MPI_Allreduce, for 60.0% of the run."}),
+      each);
   BOOST_TEST(
       says(shown(job),
            "\nParallel efficiency 40.0%: load balance 40.0%, communication efficiency 100.0%\n"));

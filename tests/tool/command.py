@@ -40,7 +40,7 @@ class Case(RunCase):
         self.assertEqual((done.stdout.count("sum 1"), done.stderr.count("Profile of")), (2, 1), done.stderr)
         self.assertEqual([name for name in self.files() if name.startswith("r.")], ["r.json"])
         regions, report = self.read()
-        self.assertEqual(self.calls(), {WHOLE: 2, WHOLE + "/MPI_Init": 2, WHOLE + "/MPI_Allreduce": 20,
+        self.assertEqual(self.calls(), {WHOLE: 2, WHOLE + "/(starting MPI)": 2, WHOLE + "/MPI_Allreduce": 20,
                                         WHOLE + "/MPI_Sendrecv": 2})
         self.assertEqual([regions[f"{WHOLE}/{call}"]["bytes_sent"]["sum"] for call in ("MPI_Allreduce", "MPI_Sendrecv")],
                          [80, 1600])
@@ -59,6 +59,15 @@ class Serial(Case):
     def test_threads_count_whoever_starts_them_and_whenever(self):
         self.call(*RUN, SERIAL, "threads")
         self.assert_faults(self.read()[0][WHOLE], 20_000)
+
+    def test_a_teams_regions_have_one_row_and_idle_threads_are_named(self):
+        done = self.call(*RUN, SERIAL, "uneven")
+        self.assertEqual(self.calls(), {WHOLE: 1, WHOLE + "/work": 4})
+        self.assertIn("* Threads are idle in work", done.stderr)
+
+    def test_marks_that_a_wrapper_hides_are_missed_aloud(self):
+        self.assertIn("the regions of a program that this one started", self.call(*RUN, "timeout", "60", SERIAL, "openmp").stderr)
+        self.assertIn("started without LD_PRELOAD", self.call(*RUN, "env", "-i", SERIAL, "openmp").stderr)
 
     def test_options_stand_in_for_the_variables(self):
         self.call(PAPIARY, "run", "--report=a.json", "--report", "b.txt", "--labels", "size=512", "--events", "none",
@@ -105,6 +114,26 @@ class PassingThrough(Case):
             self.assertEqual(process.wait(30), -number)
             self.finish(process, -number)
         self.assertEqual(self.read("r.partial-0.json")[1]["facts"]["partial"], "saved on SIGTERM")
+
+    def test_the_programs_own_handler_runs_after_the_save_and_sees_nothing_else(self):
+        code = ("import os, signal\n"
+                "def handle(*_):\n"
+                "    print('checkpoint', os.path.exists('r.partial-0.json'), flush=True)\n"
+                "    signal.signal(signal.SIGTERM, before)\n"
+                "    os.kill(os.getpid(), signal.SIGTERM)\n"
+                "before = signal.signal(signal.SIGTERM, handle)\n"
+                "os.kill(os.getpid(), signal.SIGTERM)\n"
+                "signal.pause()")
+        self.assertEqual(self.call(*RUN, sys.executable, "-c", code, status=-signal.SIGTERM).stdout, "checkpoint True\n")
+
+    def test_a_report_that_cannot_be_written_does_not_kill_the_program(self):
+        reading, writing = os.pipe()
+        os.close(reading)
+        self.finish(self.start([*RUN, "true"], {}, stderr=writing))
+        os.close(writing)
+        (self.folder / "r.json").unlink()
+        self.assertIn("File too large", self.call("sh", "-c", 'ulimit -f 0; exec "$@"', "-", *RUN, "true").stderr)
+        self.assertEqual(self.files(), [])
 
     def test_a_program_that_cannot_run_is_named_with_the_cause(self):
         self.assertIn("cannot run absent: No such file", self.call(*RUN, "absent", status=2).stderr)
@@ -156,13 +185,17 @@ class Job(Case):
     def test_the_command_may_start_a_launcher_on_one_machine(self):
         self.assert_one_report_of_the_job(self.call(*RUN, *TWO_RANKS, WITH_MPI))
 
+    def test_a_second_job_says_that_it_replaces_the_report(self):
+        job = " ".join(map(str, [*TWO_RANKS, WITH_MPI]))
+        self.assertEqual(self.call(*RUN, self.script(f"{job}; {job}")).stderr.count("not the first MPI job"), 1)
+
     def test_an_interpreter_may_load_mpi_later(self):
         code = f"import ctypes; ctypes.CDLL('{PROGRAMS}/libmpi_module.so').exchange(None)"
         self.assert_one_report_of_the_job(self.call(*TWO_RANKS, *RUN, sys.executable, "-c", code))
 
     def test_a_job_that_profiles_itself_gives_one_report(self):
         self.assertEqual(self.call(*TWO_RANKS, *RUN, PROFILED).stderr.count("Profile of"), 1)
-        self.assertEqual(self.calls(), {WHOLE: 2, WHOLE + "/MPI_Init": 2, WHOLE + "/step": 20,
+        self.assertEqual(self.calls(), {WHOLE: 2, WHOLE + "/(starting MPI)": 2, WHOLE + "/step": 20,
                                         WHOLE + "/step/MPI_Barrier": 20})
 
     def test_a_killed_jobs_ranks_merge(self):
@@ -171,7 +204,7 @@ class Job(Case):
         launcher.terminate()
         launcher.communicate(timeout=60)
         done = self.call(PAPIARY, "merge", "r.partial-1.json", "r.partial-0.json", "--output", "all.json")
-        self.assertRegex(done.stdout, r"^Partial report: saved on SIGTERM\nranks 0-1 in \(whole run\) for")
+        self.assertRegex(done.stdout, r"^Partial report: saved on SIGTERM\nranks 0-1 outside all regions")
         self.assertEqual(self.calls("all.json")[WHOLE + "/MPI_Allreduce"], 20)
         self.assertIn("is partial", self.call(PAPIARY, "compare", "all.json", "all.json", status=2).stderr)
         self.assertIn("rank 0 is missing", self.call(PAPIARY, "merge", "r.partial-1.json").stdout)
@@ -197,7 +230,7 @@ class OtherMpi(Case):
         self.assertEqual(done.stdout.count("sum 1"), 2)
         self.assertRegex(done.stderr, "time in MPI is missing.*the program uses .*libmpi.* was built for .*libmpi")
         for name in ["r.rank0.json", "r.rank1.json"]:
-            self.assertEqual(self.calls(name), {WHOLE: 1, WHOLE + "/MPI_Init": 1})
+            self.assertEqual(self.calls(name), {WHOLE: 1, WHOLE + "/(starting MPI)": 1})
             self.assertNotIn("mpi_share", self.read(name)[1])
             self.assertIn("was built for", str(self.read(name)[1]["problems"]))
 

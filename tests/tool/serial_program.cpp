@@ -1,6 +1,8 @@
 // Usage: serial_program SCENARIO
 // A program with known work on several threads, and no profiler.
 
+#include <omp.h>
+
 #include <string_view>
 #include <thread>
 
@@ -16,6 +18,12 @@ int main(int /*argc*/, char** argv) {
     const auto region = papiary::region("loop");
 #pragma omp parallel num_threads(4)
     touch_pages(5000);
+  } else if (scenario == "uneven") {
+#pragma omp parallel num_threads(4)
+    {
+      const auto region = papiary::region("work");
+      usleep(omp_get_thread_num() == 3 ? 500'000 : 100'000);
+    }
   } else if (scenario == "threads") {
     touch_pages(5000);
     std::thread{touch_pages, 5000}.join();

@@ -29,6 +29,9 @@ void finish() noexcept;
 // The files of the program and of its libraries, apart from the core.
 std::vector<std::string> loaded_files();
 
+// In signal_calls.cpp.
+void prepare_signal_calls() noexcept;
+
 // In mpi_start.cpp.
 
 // The definition that the core's own function of that name hides; null if there is none.

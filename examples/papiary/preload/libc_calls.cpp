@@ -6,8 +6,11 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdio>
+#include <string_view>
 
 #include "elf_file.hpp"
+#include "launch.hpp"
 #include "preload/core.hpp"
 
 namespace {
@@ -26,8 +29,18 @@ Function* next(Function& /*own*/, const char* name) noexcept {
 volatile std::sig_atomic_t exit_status = 0;
 
 // A wrapper such as `env` may become a program that the core cannot follow it into.
-void check_successor(const char* program) noexcept {
-  if (core::is_launched_process()) check_preloading(found_on_path(program));
+void check_successor(const char* program, char* const* environment) noexcept {
+  if (!core::is_launched_process() || !check_preloading(found_on_path(program))) return;
+  const auto has = [&](std::string_view text) {
+    bool found = false;
+    for (char* const* entry = environment; entry != nullptr && *entry != nullptr; ++entry)
+      found = found || std::string_view{*entry}.find(text) != text.npos;
+    return found;
+  };
+  if (has(std::string{variable::launch} + '=') && has("libpapiary_core")) return;
+  std::fprintf(stderr,
+               "papiary: %s is started without LD_PRELOAD or %s, so it runs without a profile\n",
+               program, variable::launch);
 }
 
 // A child of vfork may call these, and must not take the loader's lock.
@@ -68,13 +81,13 @@ void _exit(int status) {
 
 int execve(const char* path, char* const* arguments, char* const* environment) noexcept {
   if (next_execve == nullptr) find_exec();
-  check_successor(path);
+  check_successor(path, environment);
   return next_execve(path, arguments, environment);
 }
 
 int execvp(const char* name, char* const* arguments) noexcept {
   if (next_execvp == nullptr) find_exec();
-  check_successor(name);
+  check_successor(name, environ);
   return next_execvp(name, arguments);
 }
 }

@@ -20,6 +20,9 @@ namespace {
 using papiary::detail::concat;
 using papiary::detail::mpi_time_is_missing;
 
+// Not named after MPI_Init, since the start would then pass for slow communication.
+constexpr const char* start_row = "(starting MPI)";
+
 constinit std::atomic<void*> loaded_wrappers{nullptr};
 
 std::string file_of(const void* address) {
@@ -76,10 +79,10 @@ void profile_job() {
 template <class... Argument>
 int start_mpi(const char* name, Argument... argument) {
   const bool claimed = claim_report();
-  if (claimed) papiary::begin_region("MPI_Init");
+  if (claimed) papiary::begin_region(start_row);
   const int status = reinterpret_cast<int (*)(Argument...)>(required_definition(name))(argument...);
   if (claimed && status == 0) papiary::detail::survive("the job is not profiled", profile_job);
-  if (claimed) papiary::end_region("MPI_Init");
+  if (claimed) papiary::end_region(start_row);
   return status;
 }
 

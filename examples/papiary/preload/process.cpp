@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <papiary/profile/detail/running/whole_run.hpp>
 
 #include "elf_file.hpp"
@@ -23,14 +23,55 @@ using namespace papiary::detail;
 struct Launch {
   pid_t process = 0;  // 0 if this process is not under `papiary run`.
   int ranks = 0;
-  char claim_file[128] = {};
+  int board = -1;
 };
 
 constinit Launch launch;
 constinit std::atomic<bool> has_started{false};
 constinit bool has_claimed = false;
 
-bool is_wanted() noexcept { return has_claimed || access(launch.claim_file, F_OK) != 0; }
+// What the processes of a run tell the launched one. Each word has a byte of the board.
+enum class Word { mpi_has_started, rank_0_has_started, helper_has_marks };
+
+class Board {
+ public:
+  // Through /proc, since a process in between may have closed its descriptors.
+  Board() noexcept {
+    char path[64];
+    char target[64] = {};
+    std::snprintf(path, sizeof path, "/proc/%d/fd/%d", launch.process, launch.board);
+    if (readlink(path, target, sizeof target - 1) > 0 && std::strstr(target, board_name) != nullptr)
+      file_ = open(path, O_RDWR | O_CLOEXEC);
+  }
+  ~Board() { close(file_); }
+  Board(const Board&) = delete;
+  Board& operator=(const Board&) = delete;
+
+  [[nodiscard]] bool has(Word word) const noexcept {
+    char mark = 0;
+    return pread(file_, &mark, 1, static_cast<off_t>(word)) == 1 && mark != 0;
+  }
+
+  // Returns whether the word was there already.
+  bool post(Word word) const noexcept {
+    const bool known = has(word);
+    const NoWriteSignals quiet;
+    return pwrite(file_, "1", 1, static_cast<off_t>(word)) == 1 && known;
+  }
+
+ private:
+  int file_ = -1;
+};
+
+bool is_wanted() noexcept { return has_claimed || !Board{}.has(Word::mpi_has_started); }
+
+bool marks_regions() {
+  bool found = false;
+  for_each_note(PAPIARY_DETAIL_MARKER_NOTE, [&](const Module& module, void*& /*word*/) {
+    found = found || !module.holds(&launch);
+  });
+  return found;
+}
 
 bool program_uses_papi() {
   const auto is_papi = [](const std::string& soname) { return soname.starts_with("libpapi."); };
@@ -75,6 +116,7 @@ WholeRun* start_profiler() {
                                          .leaves_node_events = !is_first_on_node_in_environment()},
                              .is_wanted = is_wanted});
   std::atexit(finish);
+  std::at_quick_exit(finish);
   return &run;
 }
 
@@ -96,11 +138,13 @@ bool is_launched_process() noexcept { return launch.process == getpid(); }
 
 void start_once() noexcept {
   if (has_started.exchange(true)) return;
+  prepare_signal_calls();
   const char* const told = std::getenv(variable::launch);
   if (told == nullptr) return;
-  std::sscanf(told, "%d %d %127s", &launch.process, &launch.ranks, launch.claim_file);
+  std::sscanf(told, "%d %d %d", &launch.process, &launch.ranks, &launch.board);
   survive("the program is not profiled", [] {
     if (is_launched_process()) return take_up_reporting();
+    if (marks_regions()) Board{}.post(Word::helper_has_marks);
     // Counters see only the threads that start after them, so this cannot wait for MPI_Init.
     if (dlsym(RTLD_NEXT, "PMPI_Init") != nullptr) start_profiler();
   });
@@ -110,11 +154,17 @@ bool claim_report() noexcept {
   start_once();
   if (launch.process == 0 || std::exchange(has_claimed, true)) return false;
   unsetenv(variable::launch);  // Whatever this process starts is a helper.
-  if (!is_launched_process() && kill(launch.process, 0) == 0) {
-    const int file = open(launch.claim_file, O_CREAT | O_EXCL | O_CLOEXEC | O_WRONLY, 0600);
-    if (file >= 0) close(file);
-  }
-  survive("the program is not profiled", take_up_reporting);
+  const Board board;
+  board.post(Word::mpi_has_started);
+  survive("the program is not profiled", [&] {
+    take_up_reporting();
+    const WholeRun* const run = own_whole_run();
+    if (rank_in_environment().rank != 0 || !board.post(Word::rank_0_has_started)) return;
+    if (run == nullptr || run->destinations.stem().empty()) return;
+    tell_user(
+        {"this is not the first MPI job under one `papiary run`. Its report replaces the "
+         "earlier one's, unless the file's name has %p"});
+  });
   return true;
 }
 
@@ -137,13 +187,18 @@ void finish() noexcept {
   spare_stdout.restore(stdout);
   spare_stderr.restore(stderr);
   survive("a problem is not listed", [&] {
-    if (has_claimed || rank_in_environment().size == 1) return;
+    if (has_claimed) return;
+    if (Board{}.has(Word::helper_has_marks)) {
+      run->add_problem(
+          "the regions of a program that this one started are missing. Put `papiary run` "
+          "directly before that program, or start it with `exec`");
+    }
+    if (rank_in_environment().size == 1) return;
     run->add_problem(concat({mpi_time_is_missing,
                              ", and each rank reports by itself, because no call of MPI_Init was "
                              "seen. The program may have a static MPI, or none"}));
   });
   report_at_exit();
-  if (is_launched_process()) unlink(launch.claim_file);
 }
 
 std::vector<std::string> loaded_files() {

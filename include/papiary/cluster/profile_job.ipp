@@ -97,7 +97,7 @@ inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source
       destinations = run != nullptr ? run->destinations : Destinations::from_environment(author);
       stem = destinations.stem();
       chosen.saves =
-          run != nullptr ? run->save_options : SaveOptions::from_environment(!stem.empty());
+          run != nullptr ? run->save_options : SaveOptions::from_environment(destinations);
       run_id = concat({decimal(nanoseconds_of(CLOCK_REALTIME) / 1000), "-", decimal(getpid())});
     });
   }

@@ -26,11 +26,13 @@ struct Position {
   std::optional<long long> milliseconds;
 
   [[nodiscard]] std::string in_words() const {
-    if (path == outside_name) return "outside all regions";
-    if (!milliseconds) return "in " + printable(path);
+    if (path == outside_name || path == whole_run_name) return "outside all regions";
+    const std::size_t around =
+        path.starts_with(concat({whole_run_name, "/"})) ? whole_run_name.size() + 1 : 0;
+    const std::string place = "in " + printable(path.substr(around));
+    if (!milliseconds) return place;
     const double seconds = static_cast<double>(*milliseconds) / 1000;
-    return concat(
-        {"in ", printable(path), " for ", seconds > 0 ? readable(seconds, "s") : "under 1 ms"});
+    return concat({place, " for ", seconds > 0 ? readable(seconds, "s") : "under 1 ms"});
   }
 };
 

@@ -56,7 +56,7 @@ inline constexpr VerdictRule verdict_rules[] = {
     {&Losses::in_waiting,
      [](const LossInWords& loss) {
        return concat(
-           {"The other ranks wait in ", loss.region, ", for ", loss.part, " of the run."});
+           {"Ranks with less work wait in ", loss.region, ", for ", loss.part, " of the run."});
      }},
     {&Losses::in_communication,
      [](const LossInWords& loss) {
@@ -105,9 +105,12 @@ inline std::vector<std::string> verdict(const Report& report, const Shares& shar
   std::vector<std::string> largest;
   for (const std::size_t i : ranked(parts, most_sentences)) largest.push_back(sentences[i]);
   if (largest.empty() && data.participants > 1 && !data.regions.empty()) {
-    const bool blind = is_reduced(data) && !efficiency_of(data);
-    largest.emplace_back(blind ? "The regions show no large loss. The time in MPI is not known."
-                               : "The run has no large loss.");
+    const char* const gap =
+        is_reduced(data) && !efficiency_of(data) ? " The time in MPI is not known."
+        : losses.ran_side_by_side()              ? " Threads in different regions are not compared."
+                                                 : nullptr;
+    largest.push_back(gap == nullptr ? "The run has no large loss."
+                                     : concat({"The regions show no large loss.", gap}));
   }
   return largest;
 }

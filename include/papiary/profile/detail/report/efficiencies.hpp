@@ -36,7 +36,7 @@ inline std::optional<Efficiency> efficiency_from(const ReportData& data,
                                                  const std::optional<Statistic>& useful,
                                                  const std::optional<Statistic>& time) {
   if (!is_reduced(data) || !useful || !time || useful->contributors != time->contributors ||
-      !(time->max > 0) || lacks_mpi_time(data.problems)) {
+      !(time->max > 0) || !(useful->sum >= useful->max) || lacks_mpi_time(data.problems)) {
     return std::nullopt;
   }
   const double balance = 1 / useful->imbalance();

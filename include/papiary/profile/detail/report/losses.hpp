@@ -144,6 +144,14 @@ class Losses {
     return of_work.part > least_loss ? of_work : deepest(growth);
   }
 
+  // Whether threads have spent a notable time in different regions at once.
+  [[nodiscard]] bool ran_side_by_side() const {
+    double excess = data_.run_time ? std::max(0.0, shares_.sum - data_.run_time->sum) : 0;
+    for (std::size_t row = 0; row < data_.regions.size(); row = data_.ends[row])
+      excess += shares_.of[row] - total_of(data_, row, time_metric).value_or(shares_.of[row]);
+    return shares_.share(excess) > 0.05;
+  }
+
  private:
   [[nodiscard]] double of_run(double seconds) const noexcept {
     return run_ > 0 ? seconds / run_ : 0;
@@ -173,14 +181,6 @@ class Losses {
   [[nodiscard]] bool is_threaded(std::size_t row) const {
     const std::optional<Statistic>& time = data_.regions[row].statistics[time_metric];
     return has_several_threads(data_, row) || (time && !is_reduced(data_) && time->max_at != 0);
-  }
-
-  // Whether threads have spent a notable time in different regions at once.
-  [[nodiscard]] bool ran_side_by_side() const {
-    double excess = data_.run_time ? std::max(0.0, shares_.sum - data_.run_time->sum) : 0;
-    for (std::size_t row = 0; row < data_.regions.size(); row = data_.ends[row])
-      excess += shares_.of[row] - total_of(data_, row, time_metric).value_or(shares_.of[row]);
-    return shares_.share(excess) > 0.05;
   }
 
   // `papiary run` does not look for threads that work outside regions.

@@ -61,6 +61,10 @@ class Destinations {
     return files_.empty() ? "" : std::string{without_ending(files_.front().name.path(author_))};
   }
 
+  [[nodiscard]] mode_t mode() const noexcept {
+    return files_.empty() ? 0666 : files_.front().at_start.mode();
+  }
+
   // No output depends on another. If one fails, the table goes to stderr, so that the run's results
   // are not lost. Returns whether every file was written.
   bool write(const Report& report) const noexcept {
@@ -93,11 +97,7 @@ class Destinations {
       tell_user({"this report covers a part of the job, so its name has the writer's rank: ",
                  printable(path), ". With %r in PAPIARY_REPORT you choose the place"});
     }
-    if (target.differs_from(file.at_start)) {
-      tell_user({printable(path),
-                 " was written by another program during this run, and is now replaced. With %j "
-                 "or %p in PAPIARY_REPORT each run has a file of its own"});
-    }
+    target.warn_of_other_writer(file.at_start);
     return true;
   }
 
@@ -105,6 +105,8 @@ class Destinations {
     bool printed = false;
     survive("the table is missing", [&] {
       if (std::cout.rdbuf() != nullptr) std::cout.rdbuf()->pubsync();
+      std::fflush(stream);  // The program's own output fails as it would have.
+      const NoWriteSignals quiet;
       const std::string failure = write_to(stream, write_text, report);
       printed = failure.empty();
       if (!printed) tell_user({"cannot write the report to ", name, ": ", failure});

@@ -101,8 +101,8 @@ inline std::string behind_links(std::string path) {
 // `check` and `write` tell the user why they fail.
 class ReportFile {
  public:
-  explicit ReportFile(const std::string& name)
-      : write_{writer_for(name)}, path_{behind_links(name)} {
+  explicit ReportFile(const std::string& name, mode_t mode_if_new = 0666)
+      : write_{writer_for(name)}, path_{behind_links(name)}, mode_if_new_{mode_if_new} {
     if (stat(path_.c_str(), &old_) != 0) missing_ = errno;
   }
 
@@ -111,7 +111,12 @@ class ReportFile {
     return file != nullptr && std::fclose(file) == 0 && std::remove(beside_.c_str()) == 0;
   }
 
+  [[nodiscard]] mode_t mode() const noexcept {
+    return missing_ == 0 ? old_.st_mode & 0666U : mode_if_new_;
+  }
+
   [[nodiscard]] bool write(const Report& report) const {
+    const NoWriteSignals quiet;
     std::FILE* const file = open_beside();
     if (file == nullptr) return false;
     const std::string failure = write_to(file, write_, report);
@@ -128,6 +133,14 @@ class ReportFile {
                              old_.st_mtim.tv_nsec != then.st_mtim.tv_nsec);
   }
 
+  // After `write`, where the old file was not the one of `earlier`.
+  void warn_of_other_writer(const ReportFile& earlier) const {
+    if (!differs_from(earlier)) return;
+    tell_user({printable(path_),
+               " was written by another program during this run, and is now replaced. With %j "
+               "or %p in PAPIARY_REPORT each run has a file of its own"});
+  }
+
  private:
   // The new file has the old one's mode and group before it has any content.
   [[nodiscard]] std::FILE* open_beside() const {
@@ -140,8 +153,8 @@ class ReportFile {
     if (exists && !S_ISREG(old_.st_mode)) return refuse("it is no ordinary file");
     if (exists && access(path_.c_str(), W_OK) != 0) return refuse(std::strerror(errno));
     std::remove(beside_.c_str());
-    const int file =
-        open(beside_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
+    const int file = open(beside_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                          exists ? 0600 : mode_if_new_);
     if (file < 0) return refuse(std::strerror(errno));
     if (exists) {
       // A group that the user is not in cannot be kept, and its rights must not go to another.
@@ -161,6 +174,7 @@ class ReportFile {
 
   Writer write_;
   std::string path_;
+  mode_t mode_if_new_;
   std::string beside_ = concat({path_, ".part", decimal(getpid())});
   struct stat old_{};
   int missing_ = 0;  // Why there is no old file, as an errno.

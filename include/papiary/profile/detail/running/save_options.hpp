@@ -9,7 +9,7 @@
 
 #include "papiary/detail/switch.hpp"
 #include "papiary/profile/detail/output/readable.hpp"
-#include "papiary/profile/detail/running/messages.hpp"
+#include "papiary/profile/detail/running/destinations.hpp"
 
 namespace papiary::detail {
 
@@ -32,23 +32,24 @@ inline long long period_in(std::string_view text) {
 struct SaveOptions {
   bool on_sigterm = true;
   long long period = 0;  // In nanoseconds; 0 for no periodic saves.
+  mode_t mode = 0666;    // That of the whole report's file.
 
   // Prints at once what is wrong with the variables.
-  static SaveOptions from_environment(bool has_file) {
+  static SaveOptions from_environment(const Destinations& destinations) {
     const Switch sigterm = switch_in_environment("PAPIARY_SAVE_ON_SIGTERM", true);
     if (!sigterm.problem.empty()) tell_user({sigterm.problem});
     std::string every;
     for (const ListEntry& word : split_list(environment_value("PAPIARY_SAVE_EVERY")))
       every += concat({word.gap, word.text});
-    if (every.empty() || means_off(every)) return {sigterm.on};
+    if (every.empty() || means_off(every)) return {sigterm.on, 0, destinations.mode()};
     const long long period = period_in(every);
     if (period == 0) {
       tell_user({"PAPIARY_SAVE_EVERY is a time of 0.01 s or more, as in 30, 2.5 min or 1 h. \"",
                  printable(every), "\" is ignored"});
-    } else if (!has_file) {
+    } else if (destinations.stem().empty()) {
       tell_user({"PAPIARY_SAVE_EVERY is ignored, since PAPIARY_REPORT names no file"});
     }
-    return {sigterm.on, period};
+    return {sigterm.on, period, destinations.mode()};
   }
 };
 

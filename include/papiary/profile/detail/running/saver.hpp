@@ -53,18 +53,20 @@ struct RankInRun {
 // Never destroyed, since its thread is never joined.
 class Saver {
  public:
-  Saver(const Profiler& profiler, bool (*is_wanted)() noexcept) noexcept
+  Saver(const Profiler& profiler, bool (*is_wanted)() noexcept)
       : profiler_{profiler}, is_wanted_{is_wanted} {
     sem_init(&asked_, 0, 0);
   }
 
   // Without a `stem` nothing is saved. A file that was saved under another name is removed.
-  void aim(const std::string& stem, RankInRun rank, long long period) {
+  void aim(const std::string& stem, RankInRun rank, const SaveOptions& options) {
     const std::lock_guard lock{file_mutex_};
     remove_file(lock);
     path_ = stem.empty() ? "" : concat({stem, ".partial-", decimal(rank.place.rank), ".json"});
     rank_ = std::move(rank);
-    period_ = stem.empty() ? 0 : period;
+    period_ = stem.empty() ? 0 : options.period;
+    known_ = ReportFile{path_, options.mode};
+    mode_ = options.mode;
     has_file_ = !stem.empty();
     sem_post(&asked_);  // So that the thread learns of the new period.
   }
@@ -151,12 +153,19 @@ class Saver {
       const Report report = ProfilerAccess::report_of_unfinished_run(profiler_);
       const std::lock_guard lock{file_mutex_};
       if (ended_ || path_.empty() || !is_wanted_()) return;
-      saved_ = ReportFile{path_}.write(rank_.stamp(report, reason)) || saved_;
+      const ReportFile file{path_, mode_};
+      if (!file.write(rank_.stamp(report, reason))) return;
+      file.warn_of_other_writer(std::exchange(known_, ReportFile{path_}));
+      saved_ = true;
     });
   }
 
+  // Another job with the same name may have saved its only profile there since.
   void remove_file(const std::lock_guard<std::mutex>& /*held*/) noexcept {
-    if (std::exchange(saved_, false)) std::remove(path_.c_str());
+    survive("a partial report is left", [&] {
+      if (std::exchange(saved_, false) && !ReportFile{path_}.differs_from(known_))
+        std::remove(path_.c_str());
+    });
   }
 
   const Profiler& profiler_;
@@ -175,6 +184,8 @@ class Saver {
   std::mutex file_mutex_;  // Guards the members below, and the file.
   std::string path_;
   RankInRun rank_;
+  mode_t mode_ = 0;
+  ReportFile known_{""};  // The file as this run saw it last.
   bool saved_ = false;
 };
 

@@ -20,23 +20,36 @@ class SigtermWatch {
     return process_wide<SigtermWatch>("sigterm watch");
   }
 
-  // A program that ignores the signal is left alone.
   void start(Saver& saver, int job_size) noexcept {
     grace_ = job_size > 1 ? 500 * millisecond : 0;
-    if (saver_ != nullptr || sigaction(SIGTERM, nullptr, &hosts_) != 0) return;
-    if (hosts_.sa_handler == SIG_IGN || !saver.start()) return;
+    if (saver_ != nullptr || !saver.start()) return;
     get().process_ = getpid();  // Through `get`, which `handle` must find ready.
-    saver_ = &saver;
-    // The host's handler runs inside this one, so this one takes over its mask and flags.
-    own_ = hosts_;
     own_.sa_sigaction = handle;
-    own_.sa_flags = SA_SIGINFO | (host_has_handler() ? hosts_.sa_flags : SA_RESTART);
-    sigaction(SIGTERM, &own_, nullptr);
+    saver_ = &saver;
+    take_over();
   }
 
   void stop() noexcept {
     wait_while_dying();
-    if (saver_.exchange(nullptr) != nullptr && is_installed()) sigaction(SIGTERM, &hosts_, nullptr);
+    if (saver_.exchange(nullptr) != nullptr && is_installed())
+      set_action(SIGTERM, &hosts_, nullptr);
+  }
+
+  // Puts this handler before whatever the program has set. An ignored signal is left alone.
+  void take_over() noexcept {
+    if (own_saver() == nullptr || is_installed()) return;
+    if (set_action(SIGTERM, nullptr, &hosts_) != 0 || hosts_.sa_handler == SIG_IGN) return;
+    // The host's handler runs inside this one, so this one takes over its mask and flags.
+    own_.sa_mask = hosts_.sa_mask;
+    own_.sa_flags = SA_SIGINFO | (hosts_.sa_handler != SIG_DFL ? hosts_.sa_flags : SA_RESTART);
+    set_action(SIGTERM, &own_, nullptr);
+  }
+
+  // `papiary run` stands between the program and the C library, and so can hide this handler.
+  decltype(&sigaction) set_action = sigaction;
+
+  [[nodiscard]] struct sigaction as_host_knows(const struct sigaction& action) const noexcept {
+    return process_ != 0 && action.sa_sigaction == own_.sa_sigaction ? hosts_ : action;
   }
 
   // A program that has got the signal must not end with a status of its own meanwhile.
@@ -47,11 +60,9 @@ class SigtermWatch {
  private:
   static constexpr long long longest_save = 10'000 * millisecond;
 
-  [[nodiscard]] bool host_has_handler() const noexcept { return hosts_.sa_handler != SIG_DFL; }
-
   [[nodiscard]] bool is_installed() const noexcept {
     struct sigaction now{};
-    return sigaction(SIGTERM, nullptr, &now) == 0 && now.sa_sigaction == own_.sa_sigaction;
+    return set_action(SIGTERM, nullptr, &now) == 0 && now.sa_sigaction == own_.sa_sigaction;
   }
 
   // Hidden, so that `get` has been called in this very module, and needs no look-up.
@@ -59,15 +70,16 @@ class SigtermWatch {
     const int error = errno;
     SigtermWatch& watch = get();
     // A later handler of the host's may call this one, and then decides itself what follows.
-    if (!watch.host_has_handler() && watch.is_installed()) {
+    const struct sigaction hosts = watch.hosts_;  // The program may set another during the save.
+    if (hosts.sa_handler == SIG_DFL && watch.is_installed()) {
       watch.save_and_die();
     } else {
       watch.save();
     }
     errno = error;
-    if (!watch.host_has_handler()) return;
-    if ((watch.hosts_.sa_flags & SA_SIGINFO) == 0) return watch.hosts_.sa_handler(number);
-    watch.hosts_.sa_sigaction(number, info, context);
+    if (hosts.sa_handler == SIG_DFL || hosts.sa_handler == SIG_IGN) return;
+    if ((hosts.sa_flags & SA_SIGINFO) == 0) return hosts.sa_handler(number);
+    hosts.sa_sigaction(number, info, context);
   }
 
   // Null in a forked child, which has no saver's thread.
@@ -116,7 +128,8 @@ class SigtermWatch {
     sigset_t only;
     sigemptyset(&only);
     sigaddset(&only, SIGTERM);
-    std::signal(SIGTERM, SIG_DFL);
+    const struct sigaction usual{};
+    set_action(SIGTERM, &usual, nullptr);
     pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
     raise(SIGTERM);
     deadline_ = 0;  // The first process of a container outlives the signal.

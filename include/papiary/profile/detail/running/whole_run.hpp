@@ -44,15 +44,14 @@ class WholeRun {
   void report_alone(Destinations to) {
     destinations = std::move(to);
     reporter = Reporter::exit;
-    const std::string stem = destinations.stem();
-    save_options = SaveOptions::from_environment(!stem.empty());
-    start_saving(stem, {rank_in_environment(), launch_id_in_environment()});
+    save_options = SaveOptions::from_environment(destinations);
+    start_saving(destinations.stem(), {rank_in_environment(), launch_id_in_environment()});
   }
 
   // Partial reports go beside the file `stem`, if there is one.
   void start_saving(const std::string& stem, const RankInRun& rank) {
     rank_ = rank;
-    saver.aim(stem, rank, save_options.period);
+    saver.aim(stem, rank, save_options);
     if (save_options.period > 0) saver.start();
     if (save_options.on_sigterm && !stem.empty())
       return SigtermWatch::get().start(saver, rank.place.size);

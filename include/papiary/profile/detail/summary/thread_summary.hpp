@@ -178,6 +178,9 @@ class ThreadSummary {
     const Node* const leader = node.team_leader;
     const Node& parent =
         beyond_lost_ends(node, &Node::parent, (leader != nullptr ? *leader : node).unconfirmed);
+    // Other threads' regions belong to the whole run too, so that a team's visits get one row.
+    if (plan_.counts_all_threads && parent.depth == 0 && node.name != whole_run_name)
+      return builder_.region(ReportBuilder::root, whole_run_name);
     return parent.depth == 1 && parent.name == outside_name ? ReportBuilder::root
                                                             : region_of(parent);
   }
