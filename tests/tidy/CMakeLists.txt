@@ -35,7 +35,7 @@ target_sources(tidy_examples PRIVATE ${stencil})
 
 set(tests "${PROJECT_SOURCE_DIR}/tests")
 file(GLOB users CONFIGURE_DEPENDS "${tests}/compatibility/*.cpp" "${tests}/compatibility/*/*.cpp"
-  "${tests}/packaging/*/*.cpp")
+  "${tests}/packaging/*/*.cpp" "${tests}/tool/marks/*.cpp")
 # These must be in the global namespace.
 set(global ${users})
 list(FILTER global INCLUDE REGEX "/(forward_declarations|own_operators|own_mpi_operators).cpp")

@@ -110,6 +110,7 @@ void* wrappers() noexcept { return loaded_wrappers.load(std::memory_order_acquir
 
 }  // namespace command::core
 
+// NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
 using command::core::start_mpi;
@@ -124,3 +125,4 @@ int PMPI_Init_thread(int* count, char*** words, int wanted, int* given) {
   return start_mpi("PMPI_Init_thread", count, words, wanted, given);
 }
 }
+// NOLINTEND(readability-identifier-naming)

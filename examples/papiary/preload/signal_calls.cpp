@@ -35,7 +35,7 @@ void command::core::prepare_signal_calls() noexcept {
   SigtermWatch::get().set_action = next_sigaction;
 }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(readability-*,bugprone-reserved-identifier)
 extern "C" {
 
 int sigaction(int number, const struct sigaction* wanted, struct sigaction* before) noexcept {
@@ -58,4 +58,4 @@ sighandler_t __sysv_signal(int number, sighandler_t handler) noexcept {
   return set_handler(next_strict_signal, number, handler);
 }
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(readability-*,bugprone-reserved-identifier)

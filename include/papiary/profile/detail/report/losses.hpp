@@ -217,13 +217,16 @@ class Losses {
     return cause;
   }
 
+  static double ranks_of(const ReportData& data) noexcept {
+    if (data.run_time) return data.run_time->contributors;
+    return is_reduced(data) ? std::max(data.participants, 1) : 1;
+  }
+
   const ReportData& data_;
   const Shares& shares_;
   std::optional<Efficiency> efficiency_ = efficiency_of(data_);
-  double ranks_ = data_.run_time      ? data_.run_time->contributors
-                  : is_reduced(data_) ? std::max(data_.participants, 1)
-                                      : 1;
-  double run_ = data_.run_time ? data_.run_time->max : shares_.whole / ranks_;
+  double ranks_ = ranks_of(data_);
+  double run_ = data_.run_time.value_or(single(shares_.whole / ranks_, 0)).max;
 };
 
 }  // namespace papiary::detail
