@@ -30,8 +30,9 @@ inline std::optional<Trend> trend_of(const ReportData& data, std::size_t row) {
   while (full < buckets.size() && buckets[full].count == buckets.front().count) ++full;
   if (full < least_buckets) return std::nullopt;
   const auto median_from = [&](std::size_t i) {
-    const auto [low, high] = std::minmax({buckets[i].mean(), buckets[i + 1].mean()});
-    return std::max(low, std::min(high, buckets[i + 2].mean()));
+    const double a = buckets[i].mean();
+    const double b = buckets[i + 1].mean();
+    return std::clamp(buckets[i + 2].mean(), std::min(a, b), std::max(a, b));
   };
   Trend trend{median_from(0), median_from(full - 3)};
   for (std::size_t i = 0; i < full; ++i)
