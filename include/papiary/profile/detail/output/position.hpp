@@ -29,7 +29,7 @@ struct Position {
     if (path == outside_name || path == whole_run_name) return "outside all regions";
     const std::size_t around =
         path.starts_with(concat({whole_run_name, "/"})) ? whole_run_name.size() + 1 : 0;
-    const std::string place = "in " + printable(path.substr(around));
+    std::string place = "in " + printable(path.substr(around));
     if (!milliseconds) return place;
     const double seconds = static_cast<double>(*milliseconds) / 1000;
     return concat({place, " for ", seconds > 0 ? readable(seconds, "s") : "under 1 ms"});
