@@ -66,7 +66,14 @@ endforeach()
 
 add_executable(lost_reports lost_reports.cpp)
 target_link_libraries(lost_reports PRIVATE mpi_wrappers papiary_test_heap)
-foreach(cases IN ITEMS Names Ends Killed Jobs)
+set(suites Names Ends Killed Jobs)
+if(CMAKE_CXX_FLAGS_DEBUG MATCHES -fsanitize=thread)
+  papiary_add_skip(lost_reports/OddEnds
+    "TSan refuses exit in a handler, hangs after pthread_exit in main, and drops signals after fork")
+else()
+  list(APPEND suites OddEnds)
+endif()
+foreach(cases IN LISTS suites)
   papiary_add_python_command(lost_reports/${cases}
     COMMAND lost_reports.py $<TARGET_FILE:lost_reports> "${MPIEXEC_EXECUTABLE}" ${cases})
 endforeach()

@@ -85,12 +85,6 @@ class Ends(Case):
         touched = 20_000 * os.sysconf("SC_PAGE_SIZE")
         self.assertTrue(touched < self.read()[1]["peak_memory"]["max"] < 20 * touched)
 
-    def test_exit_in_a_timers_handler_gives_a_report(self):
-        for _ in range(100):
-            self.run_scenario("exiting_from_a_timer", PAPI_EVENTS="NONE")
-            self.assertGreaterEqual(self.read()[0]["loop"]["calls"]["sum"], 1)
-            (self.folder / "r.json").unlink()
-
     def test_outputs_are_written_without_large_blocks_of_memory(self):
         done = self.run_scenario("short_of_memory", "a.html,b.txt,c.json,stdout")
         self.assertIn("Profile of", done.stdout)
@@ -112,9 +106,21 @@ class Ends(Case):
         self.assertEqual([problem["count"] for problem in report["problems"]], [2], report["problems"])
         self.assertIn("has closed the counters' file descriptors", report["problems"][0]["message"])
 
+
+class OddEnds(Case):
+    def test_exit_in_a_timers_handler_gives_a_report(self):
+        for _ in range(100):
+            self.run_scenario("exiting_from_a_timer", PAPI_EVENTS="NONE")
+            self.assertGreaterEqual(self.read()[0]["loop"]["calls"]["sum"], 1)
+            (self.folder / "r.json").unlink()
+
     def test_the_process_ends_with_its_last_thread(self):
         self.run_scenario("ending_the_main_thread")
         self.assertIn("work", self.read()[0])
+
+    def test_a_forked_child_dies_and_saves_nothing(self):
+        self.run_scenario("forking")
+        self.assertEqual(self.files(), ["r.json"])
 
 
 class Killed(Case):
@@ -161,10 +167,6 @@ class Killed(Case):
         process = self.begin_until_ready("ignoring")
         process.send_signal(signal.SIGTERM)
         self.let_go(process)
-
-    def test_a_forked_child_dies_and_saves_nothing(self):
-        self.run_scenario("forking")
-        self.assertEqual(self.files(), ["r.json"])
 
     def test_there_is_no_handler_and_no_thread_without_a_file_or_when_switched_off(self):
         for report, switch, wanted in [("r.json", "", True), ("stdout", "", False), ("r.json", " Off", False)]:
