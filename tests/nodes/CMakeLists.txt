@@ -42,10 +42,10 @@ elseif(PAPI_INCLUDE_DIR STREQUAL "/usr/include")
     target_include_directories(job_on_nodes PRIVATE ..)
     target_link_libraries(job_on_nodes PRIVATE papiary::compiled)
     papiary_add_python_command(sensors/one_rank_of_a_job_counts_for_the_node
-      COMMAND job.py "${MPIEXEC_EXECUTABLE}" Job $<TARGET_FILE:job_on_nodes>)
+      COMMAND job.py $<TARGET_FILE:job_on_nodes> "${MPIEXEC_EXECUTABLE}" Job)
     if(TARGET papiary_command)
       papiary_add_python_command(sensors/one_rank_under_the_command_counts_for_the_node
-        COMMAND job.py "${MPIEXEC_EXECUTABLE}" Command $<TARGET_FILE:papiary_command>)
+        COMMAND job.py $<TARGET_FILE:papiary_command> "${MPIEXEC_EXECUTABLE}" Command)
     endif()
   endif()
 else()

@@ -1,42 +1,34 @@
-"""Usage: job.py MPIEXEC Job JOB             the program of job.cpp
-       job.py MPIEXEC Command PAPIARY     the command
+"""Usage: job.py JOB MPIEXEC Job             the program of job.cpp
+       job.py PAPIARY MPIEXEC Command     the command
 Runs three ranks on the simulated sensors, and reads what they report."""
 
-import json
-import os
 import pathlib
-import subprocess
 import sys
-import tempfile
-import unittest
 
-MPIEXEC, SUITE, PROGRAM = sys.argv[1:]
-HERE = pathlib.Path(__file__).resolve().parent
+from runs import LAUNCH, RunCase, run_cases
+
+PROGRAM, MPIEXEC, CASES = sys.argv[1:]
+RUN = pathlib.Path(__file__).resolve().parent / "run"
 ENERGY = "rapl:::PACKAGE_ENERGY:PACKAGE0"
 
 
-def run_ranks(report_name, *rank):
-    """What the ranks print, and their reports in the order of the files' names."""
-    with tempfile.TemporaryDirectory() as folder:
-        done = subprocess.run(
-            [HERE / "run", "sensors", HERE.parent / "support" / "launch", MPIEXEC, "3", *rank],
-            env={**os.environ, "PAPI_EVENTS": "energy", "PAPIARY_REPORT": f"{folder}/{report_name}"},
-            capture_output=True, text=True, timeout=60, check=False)
-        if done.returncode == 77:
-            print(done.stdout, flush=True)
-            os._exit(77)
-        assert done.returncode == 0, done.stderr
-        files = sorted(pathlib.Path(folder).iterdir())
-        return done.stdout, [json.loads(file.read_text()) for file in files]
+class Case(RunCase):
+    def run_ranks(self, report, *rank):
+        process = self.start([RUN, "sensors", LAUNCH, MPIEXEC, "3", *rank],
+                             {"PAPI_EVENTS": "energy", "PAPIARY_REPORT": report})
+        if process.wait(timeout=60) == 77:
+            self.skipTest(process.stdout.read().removeprefix("SKIPPED: ").strip())
+        return self.finish(process)
 
 
-class Job(unittest.TestCase):
+class Job(Case):
     def run_job(self, *rank):
         """The ranks that count, the energy of each region, and the report."""
-        output, [report] = run_ranks("r.json", *rank)
-        column = [metric["name"] for metric in report["metrics"]].index(ENERGY)
-        energy = {region["path"][-1]: region["statistics"][column] for region in report["regions"]}
-        return sorted(output.splitlines()), energy, report
+        done = self.run_ranks("r.json", *rank)
+        self.assertEqual(self.files(), ["r.json"])
+        regions, report = self.read()
+        energy = {region["path"][-1]: region[ENERGY] for region in regions.values()}
+        return sorted(done.stdout.splitlines()), energy, report
 
     def test_the_first_rank_counts_for_all(self):
         counting, energy, report = self.run_job(PROGRAM)
@@ -53,11 +45,12 @@ class Job(unittest.TestCase):
         self.assertIsNotNone(energy["others"])
 
 
-class Command(unittest.TestCase):
+class Command(Case):
     def test_the_first_rank_counts_for_all(self):
-        _, reports = run_ranks("r-%r.json", PROGRAM, "run", "--", "true")
+        self.run_ranks("r-%r.json", PROGRAM, "run", "--", "true")
+        reports = [self.read(name)[1] for name in self.files()]
         counts = [ENERGY in [metric["name"] for metric in report["metrics"]] for report in reports]
         self.assertEqual(counts, [True, False, False])
 
 
-unittest.main(argv=[sys.argv[0], SUITE])
+run_cases(CASES)
