@@ -126,6 +126,12 @@ class PassingThrough(Case):
                 "signal.pause()")
         self.assertEqual(self.call(*RUN, sys.executable, "-c", code, status=-signal.SIGTERM).stdout, "checkpoint True\n")
 
+    def test_a_library_may_set_a_handler_before_the_command_starts(self):
+        for number, status in [(signal.SIGBUS, -signal.SIGTERM), (signal.SIGTERM, 7)]:
+            self.call(*RUN, SERIAL, "terminated", status=status, EARLY_SIGNAL=str(number.value))
+            self.assertEqual(self.files(), ["r.partial-0.json"])
+            (self.folder / "r.partial-0.json").unlink()
+
     def test_a_report_that_cannot_be_written_does_not_kill_the_program(self):
         reading, writing = os.pipe()
         os.close(reading)
@@ -202,7 +208,7 @@ class Job(Case):
         launcher = self.start([*TWO_RANKS, *RUN, WITH_MPI, "touch ready${OMPI_COMM_WORLD_RANK}${PMI_RANK}; sleep 10"], {})
         self.wait_for("ready0", "ready1")
         launcher.terminate()
-        launcher.communicate(timeout=60)
+        self.assertNotIn("Segmentation fault", "".join(launcher.communicate(timeout=60)))
         done = self.call(PAPIARY, "merge", "r.partial-1.json", "r.partial-0.json", "--output", "all.json")
         self.assertRegex(done.stdout, r"^Partial report: saved on SIGTERM\nranks 0-1 outside all regions")
         self.assertEqual(self.calls("all.json")[WHOLE + "/MPI_Allreduce"], 20)

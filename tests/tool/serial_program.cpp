@@ -3,6 +3,7 @@
 
 #include <omp.h>
 
+#include <csignal>
 #include <string_view>
 #include <thread>
 
@@ -29,5 +30,7 @@ int main(int /*argc*/, char** argv) {
     std::thread{touch_pages, 5000}.join();
     std::thread{[] { std::thread{touch_pages, 5000}.join(); }}.join();
     touch_on_early_thread(5000);
+  } else if (scenario == "terminated") {
+    std::raise(SIGTERM);
   }
 }

@@ -29,7 +29,7 @@ void finish() noexcept;
 // The files of the program and of its libraries, apart from the core.
 std::vector<std::string> loaded_files();
 
-// In signal_calls.cpp.
+// In signal_calls.cpp. From this call on, papiary's handler for SIGTERM is hidden from the program.
 void prepare_signal_calls() noexcept;
 
 // In mpi_start.cpp.
