@@ -27,7 +27,7 @@ papiary_add_mpi_run(cluster_tests SUITE papi_error_across_ranks RANKS 1 3)
 papiary_add_mpi_run(cluster_tests SUITE real_efficiency RANKS 4)
 papiary_add_mpi_run(cluster_tests SUITE reduce_counted RANKS 3)
 papiary_add_mpi_run(cluster_tests SUITE reduce_job RANKS 3)
-papiary_add_mpi_run(cluster_tests SUITE reduce_merge RANKS 1 2 3 4 16)
+papiary_add_mpi_run(cluster_tests SUITE reduce_merge RANKS 1 2 3 4 7)
 papiary_add_mpi_run(cluster_tests SUITE reduce_two_nodes RANKS 4)
 set_property(TEST reduce_two_nodes@4 APPEND PROPERTY ENVIRONMENT MPIR_CVAR_NUM_CLIQUES=2)
 
@@ -82,10 +82,10 @@ papiary_compile_command(compile mpi_wrappers)
 papiary_add_python_command(mpi_table
   COMMAND mpi_table.py "${CMAKE_NM}" $<TARGET_FILE:wrappers_library> ${compile})
 
-# MPICH's ranks spin while they wait, so 64 of them on a few cores would take many minutes.
+# MPICH's ranks spin while they wait, so many of them on a few cores would take minutes.
 include(CheckCXXSymbolExists)
 set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)
 check_cxx_symbol_exists(OPEN_MPI mpi.h papiary_has_open_mpi)
 if(papiary_has_open_mpi)
-  papiary_add_mpi_run(cluster_tests SUITE reduce_merge RANKS 64)
+  papiary_add_mpi_run(cluster_tests SUITE reduce_merge RANKS 16 64)
 endif()

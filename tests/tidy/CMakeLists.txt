@@ -1,6 +1,6 @@
 # Shows small programs to clang-tidy many at a time, since it spends most of a short file's time in
-# the standard headers. Nothing here is built. The programs are header-only, so that clang-tidy sees
-# the bodies.
+# the standard headers. Nothing here is built. The joined programs are header-only, so that
+# clang-tidy sees the bodies.
 
 set(CMAKE_UNITY_BUILD OFF)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -41,4 +41,9 @@ set(global ${users})
 list(FILTER global INCLUDE REGEX "/(forward_declarations|own_operators|own_mpi_operators).cpp")
 list(REMOVE_ITEM users ${global})
 join_programs(tidy_users "${CMAKE_CURRENT_BINARY_DIR}/users.cpp" ${users})
-target_sources(tidy_users PRIVATE ${global} "${tests}/headers/together/format.cpp")
+set(format "${tests}/headers/together/format.cpp")
+target_sources(tidy_users PRIVATE ${global} "${format}")
+
+# The joined files have shown the bodies, which would take half a minute again for each of these.
+list(FILTER global INCLUDE REGEX forward_declarations)
+set_property(SOURCE ${stencil} ${global} "${format}" PROPERTY COMPILE_DEFINITIONS PAPIARY_COMPILED)
