@@ -117,9 +117,28 @@ BOOST_AUTO_TEST_CASE(without_recorded_calls_the_efficiencies_are_missing) {
   BOOST_TEST(
       (!job.efficiency() && !job.efficiency("step") && !process_of(step_with(1, 2)).efficiency()));
   BOOST_TEST(!says(shown(job), "fficiency"));
-  BOOST_TEST(verdict_of(job) == Sentences{"Rank 1 takes 1.50 times the mean time in step. The "
-                                          "ranks differ there by 33.3% of the run."},
+  BOOST_TEST(verdict_of(job) ==
+                 Sentences{"Rank 1 takes 1.50 times the mean time in step. The "
+                           "ranks differ there by 33.3% of the run, in work or in waiting."},
              each);
+}
+
+// The calls are another thread's, so the profiler's own has no share in MPI.
+BOOST_AUTO_TEST_CASE(without_the_efficiency_a_sentence_has_the_tables_times) {
+  const Report job = job_of(2, [](int rank) {
+    return process_of({{"step", 0, {5}}, {"MPI_Barrier", 1, {4.0 - 4 * rank}}},
+                      [](detail::ReportData& data) { data.mpi_share = detail::single(0, 0); });
+  });
+  BOOST_TEST(
+      says(verdict_of(job).at(0), "Rank 0 takes 2.0 times the mean time in step/MPI_Barrier"));
+}
+
+BOOST_AUTO_TEST_CASE(a_partial_report_is_not_said_to_have_no_loss) {
+  const Report job = job_of(2, [](int /*rank*/) {
+    return process_of({{"hang", 0, {9}}},
+                      [](detail::ReportData& data) { data.facts["partial"] = "saved on SIGTERM"; });
+  });
+  BOOST_TEST(verdict_of(job).empty());
 }
 
 BOOST_AUTO_TEST_CASE(a_region_of_one_rank_is_named_only_if_the_rest_wait) {

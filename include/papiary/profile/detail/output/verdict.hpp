@@ -46,7 +46,8 @@ inline constexpr VerdictRule verdict_rules[] = {
     {&Losses::to_slowest_rank,
      [](const LossInWords& loss) {
        return concat({"Rank ", decimal(loss.who), " takes ", loss.times(), " the mean time in ",
-                      loss.region, ". The ranks differ there by ", loss.part, " of the run."});
+                      loss.region, ". The ranks differ there by ", loss.part,
+                      " of the run, in work or in waiting."});
      }},
     {&Losses::to_lone_rank,
      [](const LossInWords& loss) {
@@ -104,7 +105,9 @@ inline std::vector<std::string> verdict(const Report& report, const Shares& shar
   }
   std::vector<std::string> largest;
   for (const std::size_t i : ranked(parts, most_sentences)) largest.push_back(sentences[i]);
-  if (largest.empty() && data.participants > 1 && !data.regions.empty()) {
+  // A job that hangs may show no loss, since all its ranks wait equally long.
+  const bool is_whole = fact_of(data, fact::partial).empty();
+  if (largest.empty() && is_whole && data.participants > 1 && !data.regions.empty()) {
     const char* const gap =
         is_reduced(data) && !efficiency_of(data) ? " The time in MPI is not known."
         : losses.ran_side_by_side()              ? " Threads in different regions are not compared."

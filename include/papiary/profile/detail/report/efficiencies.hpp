@@ -11,6 +11,13 @@
 
 namespace papiary::detail {
 
+// The mean seconds that the profiler's own thread has spent in MPI; empty if no call was recorded.
+inline std::optional<double> mpi_time_of_run(const ReportData& data) noexcept {
+  const std::optional<Statistic> share = stated(data, &ReportData::mpi_share);
+  if (!share || !data.run_time) return std::nullopt;
+  return share->mean() * data.run_time->mean();
+}
+
 // For `make_report`, which may be given rows that lack statistics. It also drops the useful times
 // that only repeat a region's time.
 inline void find_mpi_inside(ReportData& data) {
@@ -25,6 +32,8 @@ inline void find_mpi_inside(ReportData& data) {
       const auto time = is_call ? total_of(data, child, time_metric) : data.mpi_inside[child];
       if (time) inside = inside.value_or(0) + *time;
     }
+    // The row of `papiary run` is the run, whose figures leave out the calls of other threads.
+    if (data.regions[row].name == whole_run_name) inside = mpi_time_of_run(data);
     if (!inside && !useful.empty()) useful[row].reset();
     any = any || inside;
   }

@@ -46,11 +46,11 @@ class Losses {
     return loss;
   }
 
-  // Without MPI's calls, work cannot be told from waiting. `who` is the slowest rank.
+  // Without the efficiency, work cannot be told from waiting. `who` is the slowest rank.
   [[nodiscard]] Loss to_slowest_rank() const {
     if (efficiency_ || !is_reduced(data_)) return {};
     return deepest([&](std::size_t row) {
-      const std::optional<Statistic> time = useful_time_of(data_, row);
+      const std::optional<Statistic>& time = data_.regions[row].statistics[time_metric];
       if (!time || data_.regions[row].name == outside_name) return Loss{};
       return Loss{of_run((time->max * time->contributors - time->sum) / ranks_), row,
                   time->imbalance(), time->max_at};
