@@ -165,6 +165,18 @@ void job_with_a_stray_rank(Astray astray) {
   });
 }
 
+// MPI_Test calls the request's first function, so the report is saved inside that poll.
+void abort_inside_a_poll() {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Grequest_start([](void* /*state*/, MPI_Status* /*status*/) -> int { papiary::abort_job(); },
+                     [](void* /*state*/) { return 0; },
+                     [](void* /*state*/, int /*complete*/) { return 0; }, nullptr, &request);
+  MPI_Grequest_complete(request);
+  int done = 0;
+  MPI_Status status{};
+  MPI_Test(&request, &done, &status);
+}
+
 void halves() {
   const int rank = start_mpi();
   MPI_Comm half = MPI_COMM_NULL;
@@ -195,6 +207,7 @@ const std::map<std::string, void (*)()> scenarios{
      }},
     {"job_hanging", [] { job_with_a_stray_rank([] { announce(1), sleep(60); }); }},
     {"job_aborting", [] { job_with_a_stray_rank([] { papiary::abort_job(); }); }},
+    {"job_polling", [] { job_with_a_stray_rank(abort_inside_a_poll); }},
     {"job_failing_alone",
      [] {
        papiary::abort_job_on_hang(100ms);

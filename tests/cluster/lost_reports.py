@@ -243,8 +243,13 @@ class Jobs(Case):
             self.assertEqual(report["facts"]["partial"], "saved in " + reason)
             self.assertGreaterEqual(regions["step/read_mesh"]["time"]["sum"], 0.2)
 
+    def test_a_poll_is_a_position_without_a_time(self):
+        self.finish(self.begin("job_polling", PAPIARY_SAVE_ON_SIGTERM="0"), None)
+        facts = self.read("r.partial-1.json")[1]["facts"]
+        self.assertEqual((facts["position"], facts.get("position_ms")), ("step/read_mesh/MPI_Test", None))
+
     def test_a_job_that_ends_well_removes_its_periodic_saves(self):
-        launcher = self.begin_until_ready("job_ending_well", PAPIARY_SAVE_EVERY="0.02")
+        launcher = self.begin_until_ready("job_ending_well", PAPIARY_SAVE_EVERY="20ms")
         self.wait_for(PARTIAL, "r.partial-1.json")
         while self.read("r.partial-1.json")[1]["facts"]["position"] != "MPI_Finalize":
             time.sleep(0.01)

@@ -13,8 +13,8 @@ from runs import FAULTS, LAUNCH, RunCase, run_cases
 PAPIARY, PROGRAMS, MPIEXEC, MPICXX, CASES = sys.argv[1:]
 HERE = pathlib.Path(__file__).resolve().parent
 INCLUDE = HERE.parent.parent / "include"
-SERIAL, WITH_PAPI, WITH_MPI, PROFILED = (
-    f"{PROGRAMS}/{name}" for name in ("serial_program", "papi_program", "mpi_program", "profiled_job"))
+SERIAL, WITH_PAPI, WITH_MPI, ODD_JOBS, PROFILED = (
+    f"{PROGRAMS}/{name}" for name in ("serial_program", "papi_program", "mpi_program", "odd_jobs", "profiled_job"))
 RUN = [PAPIARY, "run", "--events", "page-faults", "--report", "r.json,stderr", "--"]
 TWO_RANKS = [LAUNCH, MPIEXEC, "2"]
 WHOLE = "(whole run)"
@@ -203,6 +203,21 @@ class Job(Case):
         self.assertEqual(self.call(*TWO_RANKS, *RUN, PROFILED).stderr.count("Profile of"), 1)
         self.assertEqual(self.calls(), {WHOLE: 2, WHOLE + "/(starting MPI)": 2, WHOLE + "/step": 20,
                                         WHOLE + "/step/MPI_Barrier": 20})
+
+    def test_the_whole_runs_row_leaves_out_another_threads_wait_as_the_run_does(self):
+        self.call(*TWO_RANKS, *RUN, ODD_JOBS, "listener")
+        regions, report = self.read()
+        self.assertGreater(regions[WHOLE + "/MPI_Recv"]["time"]["sum"], 0.2)
+        self.assertAlmostEqual(regions[WHOLE]["useful_time"]["sum"], report["useful_time"]["sum"], delta=0.1)
+
+    def test_the_rank_that_calls_mpi_abort_saves(self):
+        self.call(*TWO_RANKS, *RUN, ODD_JOBS, "abort", status=None)
+        self.assertEqual(self.read("r.partial-1.json")[1]["facts"]["partial"], "saved in MPI_Abort")
+        self.assertEqual(self.calls("r.partial-1.json")[WHOLE + "/MPI_Barrier"], 1)
+
+    def test_ranks_that_are_killed_before_mpi_starts_save_under_the_usual_names(self):
+        self.start([*TWO_RANKS, *RUN, SERIAL, "terminated"], {}).communicate(timeout=60)
+        self.assertEqual(self.files(), ["r.partial-0.json", "r.partial-1.json"])
 
     def test_a_killed_jobs_ranks_merge(self):
         launcher = self.start([*TWO_RANKS, *RUN, WITH_MPI, "touch ready${OMPI_COMM_WORLD_RANK}${PMI_RANK}; sleep 10"], {})

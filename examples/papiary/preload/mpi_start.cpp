@@ -1,5 +1,5 @@
-// Sees MPI start, and loads the wrappers if they were built for that MPI. Two MPIs in one process
-// would crash, so the core itself links none.
+// Sees MPI start and abort, and loads the wrappers if they were built for that MPI. Two MPIs in one
+// process would crash, so the core itself links none.
 
 #include <dlfcn.h>
 
@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <papiary/annotate.hpp>
+#include <papiary/detail/abort_hook.hpp>
 #include <papiary/profile/detail/report/report_data.hpp>
 #include <papiary/profile/detail/running/messages.hpp>
 
@@ -86,6 +87,13 @@ int start_mpi(const char* name, Argument... argument) {
   return status;
 }
 
+// MPICH's launcher kills the ranks of an aborted job with no SIGTERM. The communicator is a pointer
+// or an int, depending on the MPI, and fits a register.
+int abort_mpi(const char* name, void* comm, int status) {
+  papiary::detail::save_before_abort("saved in MPI_Abort");
+  return reinterpret_cast<int (*)(void*, int)>(required_definition(name))(comm, status);
+}
+
 }  // namespace
 
 // An interpreter such as Python loads MPI for one module alone, where RTLD_NEXT does not look.
@@ -113,6 +121,7 @@ void* wrappers() noexcept { return loaded_wrappers.load(std::memory_order_acquir
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 
+using command::core::abort_mpi;
 using command::core::start_mpi;
 
 int MPI_Init(int* count, char*** words) { return start_mpi("MPI_Init", count, words); }
@@ -124,5 +133,8 @@ int MPI_Init_thread(int* count, char*** words, int wanted, int* given) {
 int PMPI_Init_thread(int* count, char*** words, int wanted, int* given) {
   return start_mpi("PMPI_Init_thread", count, words, wanted, given);
 }
+
+int MPI_Abort(void* comm, int status) { return abort_mpi("MPI_Abort", comm, status); }
+int PMPI_Abort(void* comm, int status) { return abort_mpi("PMPI_Abort", comm, status); }
 }
 // NOLINTEND(readability-identifier-naming)

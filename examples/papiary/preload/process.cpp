@@ -194,9 +194,10 @@ void finish() noexcept {
           "directly before that program, or start it with `exec`");
     }
     if (rank_in_environment().size == 1) return;
-    run->add_problem(concat({mpi_time_is_missing,
-                             ", and each rank reports by itself, because no call of MPI_Init was "
-                             "seen. The program may have a static MPI, or none"}));
+    run->add_problem(concat(
+        {mpi_time_is_missing,
+         ", and each rank reports by itself, because no call of MPI_Init was "
+         "seen. The program may have a static MPI or none, or find its functions with dlsym"}));
   });
   report_at_exit();
 }

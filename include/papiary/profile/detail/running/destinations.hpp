@@ -57,9 +57,10 @@ class Destinations {
   }
 
   // The first file's path without its ending; empty if there is no file.
-  [[nodiscard]] std::string stem() const {
-    return files_.empty() ? "" : std::string{without_ending(files_.front().name.path(author_))};
-  }
+  [[nodiscard]] std::string stem() const { return stem_by(author_); }
+
+  // The same, without the rank that the name gains if the report covers a part of the job.
+  [[nodiscard]] std::string plain_stem() const { return stem_by({author_.world_rank, true}); }
 
   [[nodiscard]] mode_t mode() const noexcept {
     return files_.empty() ? 0666 : files_.front().at_start.mode();
@@ -87,6 +88,10 @@ class Destinations {
 
   static std::vector<ListEntry> entries() {
     return split_list(environment_value("PAPIARY_REPORT"), continues_file_name);
+  }
+
+  [[nodiscard]] std::string stem_by(Author author) const {
+    return files_.empty() ? "" : std::string{without_ending(files_.front().name.path(author))};
   }
 
   [[nodiscard]] bool write_file(const File& file, const Report& report) const {

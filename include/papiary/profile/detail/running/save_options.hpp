@@ -13,11 +13,11 @@
 
 namespace papiary::detail {
 
-// In nanoseconds, from a number and one of "s", "min" and "h", or no unit for seconds. It is 0 for
-// text that is no such time, or a time outside what makes sense.
+// In nanoseconds, from a number and one of "ms", "s", "min" and "h", or no unit for seconds. It is
+// 0 for text that is no such time, or a time outside what makes sense.
 inline long long period_in(std::string_view text) {
-  constexpr std::pair<std::string_view, double> units[] = {{"", 1},   {"s", 1},    {"sec", 1},
-                                                           {"m", 60}, {"min", 60}, {"h", 3600}};
+  constexpr std::pair<std::string_view, double> units[] = {
+      {"", 1}, {"ms", 0.001}, {"s", 1}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
   double number = 0;
   const char* const end = text.data() + text.size();
   const std::string_view unit = trimmed({std::from_chars(text.data(), end, number).ptr, end});

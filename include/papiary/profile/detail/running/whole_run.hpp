@@ -45,7 +45,8 @@ class WholeRun {
     destinations = std::move(to);
     reporter = Reporter::exit;
     save_options = SaveOptions::from_environment(destinations);
-    start_saving(destinations.stem(), {rank_in_environment(), launch_id_in_environment()});
+    // A partial report's name has the launcher's rank already.
+    start_saving(destinations.plain_stem(), {rank_in_environment(), launch_id_in_environment()});
   }
 
   // Partial reports go beside the file `stem`, if there is one.

@@ -130,9 +130,10 @@ struct Unended {
 
 inline void add_position(ReportBuilder& builder, const ThreadSummary::Innermost& visit) {
   if (visit.depth == 0) return;
-  builder.add_texts({{fact::position, builder.path(visit.region)},
-                     {fact::position_ms, decimal(static_cast<long long>(visit.nanoseconds / 1e6))}},
-                    {});
+  Texts facts{{fact::position, builder.path(visit.region)}};
+  if (visit.nanoseconds)
+    facts[fact::position_ms] = decimal(static_cast<long long>(*visit.nanoseconds / 1e6));
+  builder.add_texts(facts, {});
 }
 
 inline Report summarise(const ProfilerState& profiler, const Unended& unended = {}) {

@@ -89,7 +89,8 @@ class ThreadSummary {
   struct Innermost {
     std::size_t depth = 0;  // 0 if there is none.
     std::size_t region = ReportBuilder::root;
-    double nanoseconds = 0;
+    // Empty for a poll, since the one call says nothing of how long the loop has waited.
+    std::optional<double> nanoseconds;
   };
   [[nodiscard]] const Innermost& innermost() const noexcept { return innermost_; }
 
@@ -248,7 +249,9 @@ class ThreadSummary {
     own.longest = std::max(own.longest, nanoseconds);
     if (node.team_leader == nullptr) ++own.calls;
     move_to_path(node, visit, [](Row& /*row*/) {});
-    if (node.depth > innermost_.depth) innermost_ = {node.depth, region_of(node), nanoseconds};
+    if (node.depth <= innermost_.depth) return;
+    innermost_ = {node.depth, region_of(node),
+                  node.polls ? std::nullopt : std::optional{nanoseconds}};
   }
 
   // After `add_visits`, which makes the node's row.
