@@ -106,7 +106,9 @@ class Saver {
   // The launcher answers an abort with SIGTERM, which must not replace the first reason.
   void save_before_abort(const char* reason) noexcept {
     if (!aborting_.exchange(true)) reason_ = reason;
-    save_now(reason);
+    // abort_job goes on to MPI_Abort, which under `papiary run` comes here again.
+    if (!may_abort_) save_now(reason);
+    may_abort_ = true;
   }
 
   // Empty unless a partial report has been saved.
@@ -179,6 +181,7 @@ class Saver {
   std::atomic<bool> has_file_{false};
   std::atomic<bool> started_{false};
   std::atomic<bool> aborting_{false};
+  std::atomic<bool> may_abort_{false};  // The save before the abort has had its time.
   std::atomic<bool> ended_{false};
 
   std::mutex file_mutex_;  // Guards the members below, and the file.
