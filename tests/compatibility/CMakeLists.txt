@@ -33,4 +33,5 @@ papiary_add_command(compatibility/the_samples_are_unchanged COMMAND
   "${CMAKE_COMMAND}" -E chdir "${CMAKE_CURRENT_SOURCE_DIR}" sha256sum --check --strict samples.sha256)
 
 add_subdirectory(0.2)
+add_subdirectory(0.3)
 add_subdirectory(compiled)
