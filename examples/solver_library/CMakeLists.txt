@@ -11,7 +11,7 @@ if(SOLVER_PAPIARY_SOURCE)
   endif()
   add_subdirectory("${SOLVER_PAPIARY_SOURCE}" papiary)
 else()
-  find_package(papiary 0.3 REQUIRED COMPONENTS mpi)
+  find_package(papiary 0.4 REQUIRED COMPONENTS mpi)
 endif()
 
 add_library(solver solver.cpp)

@@ -12,10 +12,10 @@
 
 // Raise it, and the tag below, when a release changes the layout of anything that process_wide.hpp
 // shares. Releases that differ in it share nothing.
-#define PAPIARY_DETAIL_ABI 3
+#define PAPIARY_DETAIL_ABI 4
 
 // Marks a variable that only saves a look-up, so that a module may have its own or use another's.
-#define PAPIARY_DETAIL_CACHE [[gnu::visibility("default"), gnu::abi_tag("papiary_abi_3")]]
+#define PAPIARY_DETAIL_CACHE [[gnu::visibility("default"), gnu::abi_tag("papiary_abi_4")]]
 
 // Starts each definition in an .ipp file. With PAPIARY_COMPILED, one file of the program compiles
 // those definitions and the others link to them.
