@@ -6,8 +6,8 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <papiary/detail/launcher.hpp>
 #include <papiary/papi/detail/runtime/descriptors.hpp>
-#include <papiary/profile/detail/running/launcher.hpp>
 #include <stdexcept>
 #include <system_error>
 

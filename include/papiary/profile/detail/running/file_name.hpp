@@ -15,7 +15,7 @@
 #include <string_view>
 #include <vector>
 
-#include "papiary/profile/detail/running/launcher.hpp"
+#include "papiary/detail/launcher.hpp"
 
 namespace papiary::detail {
 

@@ -15,8 +15,8 @@
 #include <string>
 #include <utility>
 
+#include "papiary/detail/launcher.hpp"
 #include "papiary/detail/quiet_thread.hpp"
-#include "papiary/profile/detail/running/launcher.hpp"
 #include "papiary/profile/detail/running/report_file.hpp"
 #include "papiary/profile/detail/running/save_options.hpp"
 #include "papiary/profile/profiler.hpp"
