@@ -8,6 +8,9 @@
 #error "papiary needs C++20: compile with -std=c++20, or link one of its CMake targets"
 // Only a missing file stops the compiler, which would otherwise bury that line under hundreds.
 #include <papiary needs C++20>
+#elif !defined(__cpp_exceptions)
+#error "papiary needs exceptions: drop -fno-exceptions, or include only papiary/annotate.hpp"
+#include <papiary needs exceptions>
 #endif
 
 // Raise it, and the tag below, when a release changes the layout of anything that process_wide.hpp

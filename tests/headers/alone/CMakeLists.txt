@@ -1,6 +1,6 @@
 # Each header compiles alone, twice over, and without the C library of the other half. A public
 # one does so in both modes. Header-only, it still declares the names that a release gave it, and
-# under C++17 its first error asks for C++20.
+# its first error asks for C++20 under C++17, and for exceptions under -fno-exceptions.
 
 set(include "${PROJECT_SOURCE_DIR}/include")
 file(GLOB_RECURSE headers RELATIVE "${include}" CONFIGURE_DEPENDS "${include}/*.hpp")
@@ -72,6 +72,8 @@ foreach(header IN LISTS headers)
   if(NOT header MATCHES "^papiary/(annotate|omp|version).hpp")
     papiary_add_command(c++17/${header} COMMAND "${papiary_support}/expect-error"
       "papiary needs C[+][+]20" ${compile} -std=c++17 "${source}")
+    papiary_add_command(no_exceptions/${header} COMMAND "${papiary_support}/expect-error"
+      "papiary needs exceptions" ${compile} -fno-exceptions "${source}")
   endif()
 endforeach()
 
