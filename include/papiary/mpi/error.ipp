@@ -5,7 +5,7 @@
 #include <initializer_list>
 
 #include "papiary/detail/text.hpp"
-#include "papiary/mpi/detail/category.hpp"
+#include "papiary/mpi/detail/entry.hpp"
 #include "papiary/mpi/detail/runtime.hpp"
 
 namespace papiary {
@@ -21,8 +21,7 @@ PAPIARY_DETAIL_INLINE MpiError::MpiError(int error, std::string_view context,
 
 PAPIARY_DETAIL_INLINE MpiError::MpiError(std::string_view whole_message, const MpiErrorCode& error,
                                          std::source_location where)
-    : Error{{error.value(), detail::mpi_category()}, whole_message, where},
-      entry_{detail::EntryAccess::entry(error)} {}
+    : Error{error, whole_message, where}, entry_{detail::EntryAccess::entry(error)} {}
 
 PAPIARY_DETAIL_INLINE int MpiError::value() const noexcept { return entry_->value; }
 

@@ -3,6 +3,10 @@
 /// @file
 /// MPI's error classes and codes, as values.
 
+#include <compare>
+#include <concepts>
+#include <cstddef>
+#include <iosfwd>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -57,9 +61,12 @@ class [[gnu::visibility("default")]] MpiErrorClass {
 };
 
 /// One error within a class. As in MPI, a class is a code too. The object can still be read after
-/// MPI has ended, and `<<` prints its text and names.
+/// MPI has ended, `<<` prints its text and names, and it can be the key of any map.
 class [[gnu::visibility("default")]] MpiErrorCode {
  public:
+  /// `MPI_SUCCESS`.
+  MpiErrorCode();
+
   /// The meaning of a return code. A number that means nothing is in the class `MPI_ERR_UNKNOWN`.
   explicit MpiErrorCode(int value);
 
@@ -97,6 +104,15 @@ class [[gnu::visibility("default")]] MpiErrorCode {
   /// threw the exception.
   bool operator==(const std::error_code& code) const noexcept;
 
+  /// Orders by `value()`, so the order of registered codes may differ between ranks.
+  template <class = void>  // A template, so that an operator of the program's own wins.
+  std::strong_ordering operator<=>(const MpiErrorCode& other) const noexcept {
+    return value() <=> other.value();
+  }
+
+  /// What `code()` gives for an `MpiError` with this code. It is false only for `MPI_SUCCESS`.
+  operator std::error_code() const noexcept;
+
  private:
   friend detail::EntryAccess;
   explicit MpiErrorCode(std::shared_ptr<const detail::Entry> entry) noexcept
@@ -121,8 +137,33 @@ inline std::string text_of(const MpiErrorClass& value) {
   return description(value);
 }
 
+struct PrintedCode {
+  template <std::same_as<MpiErrorCode> Code>
+  PrintedCode(const Code& code) : text{description(code)} {}
+
+  std::string text;
+};
+
 }  // namespace detail
+
+/// Prints the code's text and names.
+// The `<<` of printing.hpp would tie with that of std::error_code. This one is no template, so it
+// wins; through the conversion it still loses to a `<<` of the program's own.
+inline std::ostream& operator<<(std::ostream& out, const detail::PrintedCode& code) {
+  return out << code.text;
+}
+
 }  // namespace papiary
+
+/// @cond
+// A partial specialisation, so that a program may keep a full one of its own.
+template <std::same_as<papiary::MpiErrorCode> Code>
+struct std::hash<Code> {
+  std::size_t operator()(const Code& code) const noexcept {
+    return static_cast<std::size_t>(code.value());
+  }
+};
+/// @endcond
 
 #ifndef PAPIARY_COMPILED
 #include "papiary/mpi/error_code.ipp"

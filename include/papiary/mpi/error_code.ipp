@@ -2,6 +2,7 @@
 
 #include "papiary/mpi/error_code.hpp"
 
+#include "papiary/mpi/detail/category.hpp"
 #include "papiary/mpi/detail/entry.hpp"
 #include "papiary/mpi/detail/error_table.hpp"
 
@@ -21,6 +22,8 @@ PAPIARY_DETAIL_INLINE std::string_view MpiErrorClass::message() const noexcept {
 PAPIARY_DETAIL_INLINE bool MpiErrorClass::operator==(int number) const noexcept {
   return MpiErrorCode{*this} == number;
 }
+
+PAPIARY_DETAIL_INLINE MpiErrorCode::MpiErrorCode() : MpiErrorCode{MPI_SUCCESS} {}
 
 PAPIARY_DETAIL_INLINE MpiErrorCode::MpiErrorCode(int value)
     : entry_{detail::error_table().describe(value)} {}
@@ -42,6 +45,10 @@ PAPIARY_DETAIL_INLINE std::string_view MpiErrorCode::message() const noexcept {
 
 PAPIARY_DETAIL_INLINE bool MpiErrorCode::operator==(const std::error_code& code) const noexcept {
   return has_number(code.value()) && code.category().name() == detail::mpi_category_name;
+}
+
+PAPIARY_DETAIL_INLINE MpiErrorCode::operator std::error_code() const noexcept {
+  return {value(), detail::mpi_category()};
 }
 
 PAPIARY_DETAIL_INLINE bool MpiErrorCode::has_number(int number) const noexcept {
