@@ -35,14 +35,19 @@ int MPI_Wait(MPI_Request* request, MPI_Status* status) {
   return fails("MPI_Wait") ? MPI_ERR_INTERN : PMPI_Wait(request, status);
 }
 
+int MPI_Allreduce(const void* in, void* out, int count, MPI_Datatype type, MPI_Op op,
+                  MPI_Comm comm) {
+  if (op == MPI_MAX && fails("MPI_Allreduce")) return MPI_ERR_INTERN;
+  return PMPI_Allreduce(in, out, count, type, op, comm);
+}
+
 // A rank must have taken part in a collective call for the others to come out of it.
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm* duplicate) {
+  if (fails("the start of MPI_Comm_dup")) return MPI_ERR_INTERN;
   const int rc = PMPI_Comm_dup(comm, duplicate);
   return fails("MPI_Comm_dup") ? MPI_ERR_INTERN : rc;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
-
-BOOST_AUTO_TEST_SUITE(reduce_with_failing_calls)
 
 using namespace papiary;
 using namespace papiary::test;
@@ -56,6 +61,8 @@ CollectiveError failure_with(const std::string& call, int rank, int successes = 
   BOOST_TEST(error.failed_count() == 1);
   return error;
 }
+
+BOOST_AUTO_TEST_SUITE(reduce_with_failing_calls)
 
 BOOST_AUTO_TEST_CASE(a_send_that_fails_at_any_level_of_the_tree_throws_on_all) {
   BOOST_TEST(says(failure_with("MPI_Ssend", 3), "reduce: MPI_Ssend: internal error of MPI"));
@@ -84,5 +91,13 @@ BOOST_AUTO_TEST_CASE(a_collective_call_that_ends_with_an_error_on_one_rank_throw
 BOOST_AUTO_TEST_CASE(those_failures_leave_nothing_behind_for_the_next_call) {
   BOOST_TEST(reduce(Report{}, MPI_COMM_WORLD).participants() == 4);
 }
+
+BOOST_AUTO_TEST_SUITE_END()
+
+// The other ranks never come out of these calls, so `expect-output` judges how the job ends.
+BOOST_AUTO_TEST_SUITE(reduce_ends_the_job)
+
+BOOST_AUTO_TEST_CASE(allreduce) { failure_with("MPI_Allreduce", 1); }
+BOOST_AUTO_TEST_CASE(dup) { failure_with("the start of MPI_Comm_dup", 1); }
 
 BOOST_AUTO_TEST_SUITE_END()

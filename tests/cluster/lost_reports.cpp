@@ -153,6 +153,7 @@ struct LateFinalize {
 template <class Astray>
 void job_with_a_stray_rank(Astray astray) {
   const int rank = start_mpi();
+  papiary::collectively(MPI_COMM_WORLD, [] {});  // Only a later call can be entered alone.
   papiary::profile_job(MPI_COMM_WORLD);
   steps([&] {
     if (rank == 1) {

@@ -237,10 +237,10 @@ class Jobs(Case):
         self.assertEqual(facts[0]["run_id"], facts[1]["run_id"])
 
     def test_the_rank_that_ends_the_job_saves(self):
-        for scenario, reason in [("job_aborting", "abort_job"), ("job_failing_alone", "abort_job_on_hang")]:
+        for scenario, reason in [("job_aborting", "in abort_job"), ("job_failing_alone", "at the hang limit")]:
             self.finish(self.begin(scenario, PAPIARY_SAVE_ON_SIGTERM="0"), None)
             regions, report = self.read("r.partial-1.json")
-            self.assertEqual(report["facts"]["partial"], "saved in " + reason)
+            self.assertEqual(report["facts"]["partial"], "saved " + reason)
             self.assertGreaterEqual(regions["step/read_mesh"]["time"]["sum"], 0.2)
 
     def test_a_poll_is_a_position_without_a_time(self):

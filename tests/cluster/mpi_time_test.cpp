@@ -216,6 +216,17 @@ BOOST_AUTO_TEST_CASE(papiarys_own_waits_have_one_row_each) {
   BOOST_TEST(found(report, {"papiary::collectively"}, "calls").sum == 1);
 }
 
+BOOST_AUTO_TEST_CASE(the_wait_on_entry_to_a_first_collectively_is_time_in_mpi_and_no_second_call) {
+  std::array<MPI_Comm, 3> fresh{};
+  for (MPI_Comm& comm : fresh) MPI_Comm_dup(world, &comm);
+  std::size_t next = 0;
+  BOOST_TEST(share_in([&] { collectively(fresh.at(next++), [] {}); }) >= 0.95);
+  BOOST_TEST(last.regions().size() == 2U);
+  BOOST_TEST(found(last, {"papiary::collectively"}, "calls").sum == 1);
+  BOOST_TEST(found(last, {"papiary::collectively set-up"}, "calls").sum == 1);
+  for (MPI_Comm& comm : fresh) MPI_Comm_free(&comm);
+}
+
 BOOST_AUTO_TEST_CASE(another_threads_wait_has_its_row_and_is_not_the_ranks_time_in_mpi) {
   const auto compute = [&] {
     std::thread listener{[&] { receive(); }};

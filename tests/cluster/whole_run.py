@@ -104,7 +104,8 @@ class Job(Case):
         regions, report = self.read()
         self.assertEqual(list(regions),
                          [OUTSIDE, "MPI_Comm_free", "main", "main/work", "main/MPI_Allreduce",
-                          "main/MPI_Sendrecv", "main/papiary::collectively"])
+                          "main/MPI_Sendrecv", "main/papiary::collectively set-up",
+                          "main/papiary::collectively"])
         self.assertEqual(regions["main/MPI_Allreduce"]["calls"]["sum"], 8)
         self.assertGreaterEqual(regions["main"]["time"]["min"], 0.2)
         self.assertGreater(regions["main/MPI_Allreduce"]["time"]["min"], 0.03)

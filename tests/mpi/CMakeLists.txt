@@ -31,36 +31,51 @@ papiary_add_mpi_run(mpi_tests SUITE mpi_threads RANKS 2)
 papiary_add_mpi_tests(mpi_private_comm_tests SOURCES private_comm_test.cpp
   LIBRARIES papiary::compiled_mpi)
 papiary_add_mpi_run(mpi_private_comm_tests SUITE private_communicators RANKS 2)
+papiary_add_mpi_run(mpi_private_comm_tests SUITE pending_calls RANKS 4)
+papiary_add_mpi_run(mpi_private_comm_tests SUITE no_communicator_left RANKS 2)
 
 add_executable(mpi_scenarios scenarios.cpp)
 target_link_libraries(mpi_scenarios PRIVATE papiary_test_heap papiary::mpi Threads::Threads)
 target_compile_options(mpi_scenarios PRIVATE -fno-rtti)  # The MPI layer needs none.
+target_link_options(mpi_scenarios PRIVATE LINKER:--wrap=pthread_create)
 
 foreach(scenario IN ITEMS before_init after_finalize during_finalize sessions_only
-    registering_keeps_world_in_charge success_is_one_allreduce_and_no_allocation
+    registering_keeps_world_in_charge success_is_one_allreduce_and_nothing_else
     a_rank_without_memory_hangs_nobody an_mpi_of_any_name_keeps_the_class_of_its_errors
     the_last_message_outlives_main types_are_translated_without_rtti)
   papiary_add_mpi_command(mpi_scenarios/${scenario} RANKS 2 COMMAND mpi_scenarios ${scenario})
 endforeach()
 
-function(papiary_expect_abort scenario status text)
-  papiary_add_command(mpi_scenarios/${scenario}
-    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/expect-abort" ${status} "${text}"
-      "${papiary_support}/launch" "${MPIEXEC_EXECUTABLE}" 2 $<TARGET_FILE:mpi_scenarios> ${scenario})
+function(papiary_expect_abort scenario text)
+  papiary_expect_job(mpi_scenarios/${scenario} STATUS 1 PRINTS "${text}"
+    COMMAND mpi_scenarios ${scenario})
 endfunction()
 
-papiary_expect_abort(uncaught 1 "rank 1: step 12: Our text")
-papiary_expect_abort(abort_with_cause 1 "rank 1: caused by: MPI error")
-papiary_expect_abort(hang_in_collectively nonzero "rank 1: thrown before the send")
-papiary_expect_abort(hang_before_the_check nonzero "rank 1: thrown on a thread")
-papiary_expect_abort(skip_an_allreduce_in_the_first_step nonzero "rank 1: thrown before the sum")
-papiary_expect_abort(skip_an_allreduce_before_the_check nonzero "rank 1: thrown before the sum")
-papiary_expect_abort(skip_an_allreduce_in_a_later_step nonzero "rank 1: thrown before the sum")
-papiary_expect_abort(skip_a_nonblocking_allreduce_in_a_later_step nonzero
-  "rank 1: thrown before the sum")
-papiary_expect_abort(no_thread_for_the_limit 1 "rank 1: abort_job_on_hang cannot start its thread")
-papiary_expect_abort(abort_without_exception 1 "rank 1: the job was ended without an exception")
-papiary_expect_abort(abort_after_finalize 1 "an exception that is not a std::exception")
+papiary_expect_abort(uncaught "rank 1: step 12: Our text")
+papiary_expect_abort(abort_with_cause "rank 1: caused by: MPI error")
+papiary_expect_abort(abort_without_exception "rank 1: the job was ended without an exception")
+papiary_expect_abort(abort_after_finalize "an exception that is not a std::exception")
+
+include(lone_failures.cmake)
+
+papiary_add_compile_failure(lost_members SOURCE lost_members.cpp LIBRARIES papiary::compiled_mpi)
+
+# Boost.MPI is built for one MPI, which must be the one that these tests link.
+find_library(BOOST_MPI_LIBRARY boost_mpi)
+execute_process(COMMAND ldd "${BOOST_MPI_LIBRARY}" OUTPUT_VARIABLE needed ERROR_QUIET)
+if(MPI_mpi_LIBRARY AND needed MATCHES "libmpi[.]so[^ ]* => (/[^ ]+)")
+  file(REAL_PATH "${CMAKE_MATCH_1}" theirs)
+  file(REAL_PATH "${MPI_mpi_LIBRARY}" ours)
+  string(COMPARE EQUAL "${theirs}" "${ours}" boost_mpi_fits)
+endif()
+if(boost_mpi_fits)
+  papiary_add_mpi_tests(boost_mpi_tests SOURCES boost_mpi_test.cpp
+    LIBRARIES papiary::compiled_mpi "${BOOST_MPI_LIBRARY}")
+  target_compile_definitions(boost_mpi_tests PRIVATE BOOST_DISABLE_ASSERTS)  # Or it throws nothing.
+  papiary_add_mpi_run(boost_mpi_tests SUITE boost_mpi RANKS 2)
+else()
+  papiary_add_skip(boost_mpi "no Boost.MPI is installed for this MPI")
+endif()
 
 papiary_add_command(mpi_headers/the_layer_compiles_with_the_classes_of_intel_mpi
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/compile-as-intel" "${CMAKE_CXX_COMPILER}" -DMPICH_SKIP_MPICXX

@@ -7,7 +7,7 @@
 
 #include "mpi/helpers.hpp"
 
-// It needs two ranks. The deadlines that pass end the job, so they are in scenarios.cpp.
+// It needs two ranks. The deadlines that pass end the job, so they are in lone_failures.cpp.
 BOOST_AUTO_TEST_SUITE(deferred_failure)
 
 using namespace papiary;
@@ -62,6 +62,17 @@ BOOST_AUTO_TEST_CASE(an_attempt_that_failed_together_keeps_its_origin) {
   BOOST_TEST(failure_in(failure).message() == "rank 1 failed: inner");
 }
 
+BOOST_AUTO_TEST_CASE(a_rank_may_skip_a_step_in_an_attempt_or_a_check_in_a_step) {
+  const auto throw_on_rank_1 = [] {
+    if (rank_in() == 1) throw std::runtime_error{"outer"};
+  };
+  DeferredFailure failure;
+  BOOST_TEST(!failure.attempt([&] { throw_on_rank_1(), collectively(MPI_COMM_WORLD, [] {}); }));
+  BOOST_TEST(failure_in(failure).message() == "rank 1 failed: outer");
+  BOOST_TEST(failure_of([&] { throw_on_rank_1(), failure.check(MPI_COMM_WORLD); }).message() ==
+             "rank 1 failed: outer");
+}
+
 BOOST_AUTO_TEST_CASE(a_check_that_is_refused_keeps_the_failure) {
   DeferredFailure failure;
   failure.attempt([] { throw std::runtime_error{"kept"}; });
@@ -84,7 +95,6 @@ BOOST_AUTO_TEST_CASE(ranks_that_meet_in_time_throw_and_go_on_however_long_the_li
   DeferredFailure failure;
   failure.attempt(fail);
   BOOST_TEST(failure_in(failure).failed_count() == 2);
-  DeferredFailure{}.attempt(fail);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

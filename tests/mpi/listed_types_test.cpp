@@ -1,9 +1,42 @@
 #include <exception>
+#include <ios>
 #include <new>
 #include <stdexcept>
 #include <string>
 
 #include "mpi/helpers.hpp"
+
+namespace {
+
+enum class Norm : char { maximum, euclidean };
+
+struct Located {
+  long long cell = 0;
+};
+
+struct NoConvergence : std::runtime_error, Located {
+  using runtime_error::runtime_error;
+  int step = 0;
+  double residual = 0;
+  Norm norm = Norm::maximum;
+  std::string solver;
+  int not_named = -1;
+};
+
+struct BadCell : papiary::MpiError {
+  using MpiError::MpiError;
+  int cell = 0;
+};
+
+}  // namespace
+
+template <>
+inline constexpr auto papiary::exception_members<NoConvergence> =
+    std::tuple{&NoConvergence::step, &NoConvergence::solver, &NoConvergence::residual,
+               &NoConvergence::norm, &NoConvergence::cell};
+
+template <>
+inline constexpr auto papiary::exception_members<BadCell> = std::tuple{&BadCell::cell};
 
 // collectively<Exceptions...>. It needs three ranks.
 BOOST_AUTO_TEST_SUITE(collective_types)
@@ -100,6 +133,108 @@ BOOST_AUTO_TEST_CASE(a_type_made_from_a_message_arrives_with_just_that_message) 
   const auto arrived = arrival_as<WithItsOwnCode>(thrown);
   BOOST_TEST(arrived.what() == thrown.what());
   BOOST_TEST(arrived.value() == thrown.value());
+}
+
+BOOST_AUTO_TEST_CASE(the_members_that_are_named_have_the_origins_values_on_every_rank) {
+  const std::string solver = std::string(5000, 'g') + '\0' + "mres";
+  NoConvergence thrown{"no convergence"};
+  thrown.step = 499 + rank_in();
+  thrown.residual = 3.5e4;
+  thrown.norm = Norm::euclidean;
+  thrown.solver = solver;
+  thrown.cell = 1LL << 40;
+  thrown.not_named = 7;
+  DeferredFailure failure;
+  if (rank_in() > 0) failure.attempt([&] { throw NoConvergence{thrown}; });
+  for (const NoConvergence& error :
+       {arrival_as<NoConvergence>(thrown),
+        thrown_by<NoConvergence>([&] { failure.check<NoConvergence>(MPI_COMM_WORLD); })}) {
+    BOOST_TEST(error.what() == "no convergence");
+    BOOST_TEST(error.step == 500);
+    BOOST_TEST(error.residual == 3.5e4);
+    BOOST_TEST((error.norm == Norm::euclidean && error.solver == solver));
+    BOOST_TEST(error.cell == 1LL << 40);
+    BOOST_TEST(error.not_named == -1);
+  }
+
+  BadCell bad{MPI_ERR_ARG};
+  bad.cell = 7;
+  BOOST_TEST(arrival_as<BadCell>(bad).cell == 7);
+}
+
+BOOST_AUTO_TEST_CASE(a_system_error_arrives_with_its_code) {
+  const auto full = std::make_error_code(std::errc::no_space_on_device);
+  for (const std::error_code code : {full, {std::io_errc::stream}, {tangled("system")}}) {
+    const std::ios_base::failure thrown{"no checkpoint", code};
+    const auto arrived = arrival_as<std::ios_base::failure>(thrown);
+    BOOST_TEST(arrived.code() == code);
+    BOOST_TEST(arrived.what() == thrown.what());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_errors_say_so_if_only_some_ranks_gave_the_class_its_type) {
+  const MpiErrorRegistry registry{"uneven"};
+  const auto step = [] {
+    if (rank_in() == 1) check_mpi(tangled("uneven").value());
+  };
+  if (rank_in() == 0) registry.add_class<BadCell>("mesh", "Mesh");
+  const std::string difference = "add_class has given uneven.mesh the type ";
+  const CollectiveError error = failure_of(step);
+  BOOST_TEST(says(error, difference));
+  BOOST_TEST(says(error, "BadCell on rank 0 but not on rank 1"));
+  const std::string own{checked(error.value()).message()};
+  BOOST_TEST(own.starts_with(difference) == (rank_in() != 0));
+  if (rank_in() != 2) return;
+  BOOST_TEST(says(own, "BadCell on rank 0 but not on rank 2: Tangled"));
+  registry.add_class<BadCell>("mesh", "Mesh");
+  BOOST_TEST(checked(error.value()).message().starts_with("Tangled"));
+}
+
+BOOST_AUTO_TEST_CASE(ranks_that_gave_the_class_the_same_type_hear_nothing_of_it) {
+  const MpiErrorCode code = tangled("even");
+  BOOST_TEST(failure_of([&] { check_mpi(code.value()); }).message().ends_with("even.mesh]"));
+}
+
+BOOST_AUTO_TEST_CASE(a_rank_that_skips_inner_calls_fails_them_and_its_type_arrives_outside) {
+  int inner_failures = 0;
+  const auto inner = [&] {
+    try {
+      collectively<std::out_of_range>(MPI_COMM_WORLD, nothing);
+    } catch (const CollectiveError& error) {
+      BOOST_TEST(error.message() == "rank 1 failed: Tangled [code skip.tangled, class skip.mesh]");
+      if (++inner_failures == 2) throw;
+    }
+  };
+  const MpiErrorCode code = tangled("skip");
+  BOOST_TEST(block_for([&] {
+               if (rank_in() == 1) throw MeshError{code};
+               collectively(MPI_COMM_WORLD, [&] { inner(), inner(); });
+             }) == "mesh");
+  BOOST_TEST(inner_failures == (rank_in() == 1 ? 0 : 2));
+  BOOST_TEST(block_for(nothing) == "none");
+}
+
+BOOST_AUTO_TEST_CASE(the_last_message_says_the_failure_once_and_with_its_rank) {
+  const MpiErrorRegistry registry{"once"};
+  const auto message_when = [&](const char* of_rank_2, bool listed) {
+    const auto step = [&] {
+      if (rank_in() == 1) throw std::domain_error{"zero pivot"};
+      if (rank_in() == 2 && of_rank_2 != nullptr) throw std::domain_error{of_rank_2};
+    };
+    const int rc = registry.to_code([&] {
+      listed ? collectively<std::domain_error>(MPI_COMM_WORLD, step)
+             : collectively(MPI_COMM_WORLD, step);
+    });
+    BOOST_TEST(rc == MPI_ERR_OTHER);
+    return registry.last_error_message();
+  };
+  const std::string both = "rank 1 and 1 other failed: zero pivot";
+  for (const bool listed : {true, false}) {
+    BOOST_TEST(message_when(nullptr, listed) == "rank 1 failed: zero pivot");
+    BOOST_TEST(message_when("zero pivot", listed) == both);
+    BOOST_TEST(message_when("no root", listed) ==
+               (rank_in() == 2 ? both + "; on this rank: no root" : both));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(all_ranks_take_the_block_of_the_lowest_whatever_each_threw) {

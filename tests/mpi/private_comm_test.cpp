@@ -2,17 +2,15 @@
 // program of its own.
 
 #include <set>
-#include <utility>
 #include <vector>
 
 #include "mpi/helpers.hpp"
 
 namespace {
 
-std::set<MPI_Comm>
-    created;  // By MPI_Comm_create, which only papiary calls here, and not yet freed.
+// By MPI_Comm_create, which only papiary calls here, and not yet freed.
+std::set<MPI_Comm> created;
 bool creation_fails = false;
-bool next_allreduce_fails = false;
 
 }  // namespace
 
@@ -33,15 +31,7 @@ int MPI_Comm_free(MPI_Comm* comm) {
   created.erase(*comm);
   return PMPI_Comm_free(comm);
 }
-
-int MPI_Allreduce(const void* in, void* out, int count, MPI_Datatype type, MPI_Op op,
-                  MPI_Comm comm) {
-  if (std::exchange(next_allreduce_fails, false)) return MPI_ERR_INTERN;
-  return PMPI_Allreduce(in, out, count, type, op, comm);
-}
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
-
-BOOST_AUTO_TEST_SUITE(private_communicators)
 
 using namespace papiary;
 using namespace papiary::test;
@@ -62,6 +52,8 @@ struct Duplicate {
   MPI_Comm comm = MPI_COMM_NULL;
 };
 
+BOOST_AUTO_TEST_SUITE(private_communicators)
+
 BOOST_AUTO_TEST_CASE(each_is_made_once_and_freed_with_its_communicator) {
   for (int round = 0; round < 3; ++round) {
     {
@@ -74,21 +66,43 @@ BOOST_AUTO_TEST_CASE(each_is_made_once_and_freed_with_its_communicator) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_process_holds_64_at_most_and_the_ranks_agree_without_one_too) {
-  std::vector<Duplicate> duplicates(66);
+BOOST_AUTO_TEST_CASE(each_of_a_hundred_communicators_has_its_own) {
+  std::vector<Duplicate> duplicates(100);
   for (const Duplicate& duplicate : duplicates) collectively(duplicate.comm, [] {});
   BOOST_TEST(duplicates.back().agrees());
-  BOOST_TEST(created.size() == 64U);
+  BOOST_TEST(created.size() == 100U);
   duplicates.clear();
   BOOST_TEST(created.empty());
 }
 
-BOOST_FIXTURE_TEST_CASE(no_rank_keeps_one_that_another_rank_could_not_make, Duplicate) {
-  creation_fails = rank_in() == 0;
-  BOOST_TEST(agrees());
+BOOST_AUTO_TEST_CASE(a_single_rank_needs_none) {
+  BOOST_TEST(failure_of([] { throw 1; }, MPI_COMM_SELF).origin_rank() == 0);
   BOOST_TEST(created.empty());
+}
+
+BOOST_AUTO_TEST_CASE(a_step_may_free_its_own_communicator) {
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  const auto free_and_fail = [&] {
+    MPI_Comm_free(&comm);
+    if (rank_in() == 1) throw std::runtime_error{"no"};
+  };
+  BOOST_TEST(failure_of(free_and_fail, comm).origin_rank() == 1);
+  BOOST_TEST(created.empty());
+}
+
+BOOST_FIXTURE_TEST_CASE(if_one_rank_cannot_make_it_all_throw_and_lose_no_failure, Duplicate) {
+  creation_fails = rank_in() == 0;
+  BOOST_TEST(says(failure_of([] { BOOST_ERROR("the step has run"); }, comm),
+                  "rank 0 failed: papiary needs a private communicator"));
+  DeferredFailure failure;
+  failure.attempt([] { throw std::runtime_error{"kept"}; });
+  BOOST_TEST(refuses(MPI_ERR_INTERN, "MPI_Comm_create", [&] { failure.check(comm); }));
+  BOOST_TEST(created.empty());
+  BOOST_TEST(has_handler(comm, MPI_ERRORS_ARE_FATAL));
+
   creation_fails = false;
-  BOOST_TEST(agrees());
+  BOOST_TEST(refuses(MPI_ERR_OTHER, "kept", [&] { failure.check(comm); }));
   BOOST_TEST(created.size() == 1U);
 }
 
@@ -107,32 +121,60 @@ BOOST_FIXTURE_TEST_CASE(the_programs_attributes_are_not_copied, Duplicate) {
   BOOST_TEST((agrees() && copies == 0));
 }
 
-BOOST_FIXTURE_TEST_CASE(an_error_on_one_goes_to_the_handler_of_its_communicator, Duplicate) {
-  static int raised = MPI_SUCCESS;
-  struct Handler {
-    static void call(MPI_Comm* /*comm*/, int* rc, ...) { raised = *rc; }
-  };
-  collectively(comm, [] {});
-  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
-  MPI_Comm_create_errhandler(Handler::call, &handler);
-  MPI_Comm_set_errhandler(comm, handler);
-  MPI_Errhandler_free(&handler);
-  next_allreduce_fails = true;
-  BOOST_TEST(refuses(MPI_ERR_INTERN, "MPI_Allreduce", [&] { collectively(comm, [] {}); }));
-  BOOST_TEST(raised == MPI_ERR_INTERN);
+BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_SUITE(no_communicator_left)
+
+BOOST_FIXTURE_TEST_CASE(every_rank_throws_and_can_go_on_once_one_is_free, Duplicate) {
+  std::vector<MPI_Comm> all;
+  {
+    const MpiErrorsReturn guard{};
+    for (MPI_Comm next = MPI_COMM_NULL; MPI_Comm_dup(MPI_COMM_SELF, &next) == MPI_SUCCESS;) {
+      all.push_back(next);
+    }
+  }
+  BOOST_TEST(says(failure_of([] { BOOST_ERROR("the step has run"); }, comm),
+                  "rank 0 and 1 other failed: papiary needs a private communicator"));
+  for (MPI_Comm& one : all) MPI_Comm_free(&one);
+  BOOST_TEST(agrees());
 }
 
-// The cases below are correct programs that other ways to make the communicator can deadlock.
+BOOST_AUTO_TEST_SUITE_END()
 
-BOOST_FIXTURE_TEST_CASE(a_wildcard_receive_may_be_pending_across_the_first_call, Duplicate) {
-  int received = 0;
-  const int sent = 77;
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Irecv(&received, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &request);
-  collectively(comm, [] {});
-  MPI_Send(&sent, 1, MPI_INT, (rank_in() + 1) % size_of(), 0, comm);
-  MPI_Wait(&request, MPI_STATUS_IGNORE);
-  BOOST_TEST(received == sent);
+// Correct programs that other ways to make the communicator can deadlock.
+BOOST_AUTO_TEST_SUITE(pending_calls)
+
+// The deadlock is a race, which one round would lose too seldom.
+BOOST_AUTO_TEST_CASE(the_first_call_may_directly_follow_an_idup) {
+  for (int round = 0; round < 10; ++round) {
+    const Duplicate duplicate;
+    MPI_Comm later = MPI_COMM_NULL;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Comm_idup(duplicate.comm, &later, &request);
+    BOOST_TEST(collectively(duplicate.comm, [&] { return round; }) == round);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    BOOST_TEST(size_of(later) == size_of());
+    MPI_Comm_free(&later);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_wildcard_receive_may_be_pending_across_the_first_call) {
+  for (const bool is_check : {false, true}) {
+    const Duplicate duplicate;
+    MPI_Comm comm = duplicate.comm;
+    int received = 0;
+    const int sent = 77;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Irecv(&received, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &request);
+    if (is_check) {
+      DeferredFailure{}.check(comm);
+    } else {
+      collectively(comm, [] {});
+    }
+    MPI_Send(&sent, 1, MPI_INT, (rank_in() + 1) % size_of(), 0, comm);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    BOOST_TEST(received == sent);
+  }
 }
 
 BOOST_FIXTURE_TEST_CASE(the_first_step_may_make_nonblocking_calls_and_communicators, Duplicate) {
@@ -151,7 +193,8 @@ BOOST_FIXTURE_TEST_CASE(the_first_step_may_make_nonblocking_calls_and_communicat
   });
 }
 
-BOOST_FIXTURE_TEST_CASE(a_rank_may_wait_for_the_step_of_another_before_its_own, Duplicate) {
+BOOST_FIXTURE_TEST_CASE(a_blocking_message_may_cross_the_entry_of_a_later_call, Duplicate) {
+  collectively(comm, [] {});
   int received = 0;
   const int sent = 77;
   if (rank_in() == 1) MPI_Recv(&received, 1, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE);

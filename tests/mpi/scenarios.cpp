@@ -29,6 +29,7 @@ using papiary::MpiErrorsReturn;
 using papiary::test::heap;
 
 int allreduces = 0;
+int threads = 0;
 int status = EXIT_SUCCESS;
 
 const MpiErrorRegistry registry{"static"};
@@ -224,7 +225,7 @@ void types_are_translated_without_rtti() {
   MPI_Finalize();
 }
 
-void success_is_one_allreduce_and_no_allocation() {
+void success_is_one_allreduce_and_nothing_else() {
   start();
   papiary::abort_job_on_hang(std::chrono::hours{1});
   papiary::collectively(MPI_COMM_WORLD, [] {});
@@ -238,14 +239,19 @@ void success_is_one_allreduce_and_no_allocation() {
   expect(failure.attempt([] {}));
   failure.check<std::range_error>(MPI_COMM_WORLD);
   expect(allreduces == 3);
-  expect(heap.allocations == 0);
+  expect(heap.allocations == 0 && threads == 0);
+  expect(!failure.attempt([] { throw 1; }) && threads == 1);
+  failure.discard();
   MPI_Finalize();
 }
 
 void a_rank_without_memory_hangs_nobody() {
   const int rank = start();
-  papiary::abort_job_on_hang(std::chrono::hours{1});
   const std::runtime_error error{std::string(20'000, 'x')};
+  heap.exhausted = rank == 1;
+  expect(registry.to_code([] { papiary::collectively(MPI_COMM_WORLD, [] { expect(false); }); }) ==
+         MPI_ERR_NO_MEM);
+  heap.exhausted = false;
   for (const int starved : {0, 1}) {
     const int rc = registry.to_code([&] {
       papiary::collectively(MPI_COMM_WORLD, [&] {
@@ -260,7 +266,7 @@ void a_rank_without_memory_hangs_nobody() {
   MPI_Finalize();
 }
 
-// The scenarios below end the job, and `expect-abort` judges them. Rank 0 waits for ever.
+// The scenarios below end the job, and `expect-output` judges them. Rank 0 waits for ever.
 template <class Function>
 void on_rank_1(Function function) {
   if (start() == 1) function();
@@ -284,85 +290,6 @@ void abort_with_cause() {
   });
 }
 
-void receive_from(int rank) {
-  MPI_Recv(nullptr, 0, MPI_INT, rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-}
-
-void hang_in_collectively() {
-  papiary::abort_job_on_hang(std::chrono::milliseconds{100});
-  const int rank = start();
-  papiary::collectively(MPI_COMM_WORLD, [&] {
-    if (rank == 1) throw std::runtime_error{"thrown before the send"};
-    receive_from(1);
-  });
-}
-
-void hang_before_the_check() {
-  int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-  papiary::abort_job_on_hang(std::chrono::milliseconds{100});
-  int rank = 0;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  papiary::DeferredFailure failure;
-  const auto fail = [] { throw std::runtime_error{"thrown on a thread"}; };
-  if (rank == 1) std::thread{[&] { failure.attempt(fail); }}.join();
-  receive_from(1 - rank);
-}
-
-// Rank 1 throws and skips the sum. Rank 0 must then wait in the sum until the job is ended.
-void throw_or_sum(int rank, bool blocking) {
-  if (rank == 1) throw std::runtime_error{"thrown before the sum"};
-  int sum = 0;
-  MPI_Request request = MPI_REQUEST_NULL;
-  if (blocking) {
-    MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
-  } else {
-    MPI_Iallreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
-    MPI_Wait(&request, MPI_STATUS_IGNORE);
-  }
-  std::cerr << "FAILED: the sum has matched a call of papiary\n";
-}
-
-int start_with_a_limit() {
-  const int rank = start();
-  papiary::abort_job_on_hang(std::chrono::milliseconds{500});
-  MPI_Barrier(MPI_COMM_WORLD);
-  return rank;
-}
-
-void skip_an_allreduce_in_the_first_step() {
-  const int rank = start_with_a_limit();
-  papiary::collectively(MPI_COMM_WORLD, [&] { throw_or_sum(rank, true); });
-}
-
-void skip_an_allreduce_before_the_check() {
-  const int rank = start_with_a_limit();
-  papiary::DeferredFailure failure;
-  failure.attempt([&] { throw_or_sum(rank, true); });
-  failure.check(MPI_COMM_WORLD);
-}
-
-void skip_in_a_later_step(bool blocking) {
-  const int rank = start_with_a_limit();
-  papiary::collectively(MPI_COMM_WORLD, [] {});
-  papiary::collectively(MPI_COMM_WORLD, [&] { throw_or_sum(rank, blocking); });
-}
-
-void skip_an_allreduce_in_a_later_step() { skip_in_a_later_step(true); }
-void skip_a_nonblocking_allreduce_in_a_later_step() { skip_in_a_later_step(false); }
-
-void no_thread_for_the_limit() {
-  on_rank_1([] {
-    papiary::abort_job_on_hang(std::chrono::hours{1});
-    pthread_attr_t huge_stack;
-    pthread_attr_init(&huge_stack);
-    pthread_attr_setstacksize(&huge_stack, std::size_t{1} << 60);
-    pthread_setattr_default_np(&huge_stack);
-    papiary::DeferredFailure{}.attempt([] { throw std::runtime_error{"thrown"}; });
-    papiary::abort_job();
-  });
-}
-
 void abort_without_exception() {
   on_rank_1([] { papiary::abort_job(); });
 }
@@ -374,6 +301,15 @@ void abort_after_finalize() {
 }
 
 }  // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's names.
+extern "C" decltype(pthread_create) __real_pthread_create;
+extern "C" int __wrap_pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
+                                     void* (*run)(void*), void* argument) {
+  ++threads;
+  return __real_pthread_create(thread, attributes, run, argument);
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): each MPI has its own.
 int MPI_Allreduce(const void* in, void* out, int count, MPI_Datatype type, MPI_Op op,
@@ -400,19 +336,11 @@ int main(int argc, char** argv) {
       {"an_mpi_of_any_name_keeps_the_class_of_its_errors",
        an_mpi_of_any_name_keeps_the_class_of_its_errors},
       {"the_last_message_outlives_main", the_last_message_outlives_main},
-      {"success_is_one_allreduce_and_no_allocation", success_is_one_allreduce_and_no_allocation},
+      {"success_is_one_allreduce_and_nothing_else", success_is_one_allreduce_and_nothing_else},
       {"a_rank_without_memory_hangs_nobody", a_rank_without_memory_hangs_nobody},
-      {"skip_an_allreduce_in_the_first_step", skip_an_allreduce_in_the_first_step},
-      {"skip_an_allreduce_before_the_check", skip_an_allreduce_before_the_check},
-      {"skip_an_allreduce_in_a_later_step", skip_an_allreduce_in_a_later_step},
-      {"skip_a_nonblocking_allreduce_in_a_later_step",
-       skip_a_nonblocking_allreduce_in_a_later_step},
-      {"no_thread_for_the_limit", no_thread_for_the_limit},
       {"types_are_translated_without_rtti", types_are_translated_without_rtti},
       {"uncaught", uncaught},
       {"abort_with_cause", abort_with_cause},
-      {"hang_in_collectively", hang_in_collectively},
-      {"hang_before_the_check", hang_before_the_check},
       {"abort_without_exception", abort_without_exception},
       {"abort_after_finalize", abort_after_finalize},
   };

@@ -1,6 +1,8 @@
 #include <functional>
+#include <map>
 #include <sstream>
 #include <system_error>
+#include <unordered_map>
 
 #include "mpi/helpers.hpp"
 
@@ -188,6 +190,64 @@ BOOST_FIXTURE_TEST_CASE(a_type_has_one_code_and_that_code_is_an_error, Solver) {
   BOOST_TEST(refuses(MPI_ERR_ARG, "removed", [&] { registry.translate<Singular>(diverged); }));
   registry.translate<NoConvergence>(stalled);
   BOOST_TEST(code_of(NoConvergence{"no"}) == stalled);
+}
+
+struct Carrier {
+  int code;
+};
+
+BOOST_FIXTURE_TEST_CASE(a_function_reads_the_code_that_an_exception_carries, Solver) {
+  registry.translate<Carrier>(&Carrier::code);
+  registry.translate<Singular>([code = stalled, other = diverged](const Singular& singular) {
+    return singular.row == 0 ? code : other;
+  });
+  BOOST_TEST(code_of(Carrier{MPI_ERR_TAG}) == MPI_ERR_TAG);
+  BOOST_TEST(code_of(Singular{0}) == stalled);
+  BOOST_TEST(code_of(Singular{1}) == diverged);
+  const auto on_rank_1 = [&] {
+    if (rank_in() == 1) throw Carrier{stalled.value()};
+  };
+  BOOST_TEST(failure_of(on_rank_1).value() == stalled);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_function_that_gives_no_error_or_throws_translates_nothing, Solver) {
+  struct Numbered : NoConvergence {
+    using NoConvergence::NoConvergence;
+  };
+  registry.translate<NoConvergence>(diverged);
+  registry.translate<Numbered>([](const auto& error) { return std::stoi(error.what()); });
+  BOOST_TEST(code_of(Numbered{std::to_string(MPI_ERR_TAG)}) == MPI_ERR_TAG);
+  for (const char* text : {"0", "-7", "no number"}) BOOST_TEST(code_of(Numbered{text}) == diverged);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_function_replaces_a_function_and_does_not_mix_with_a_code, Solver) {
+  struct Twice {};
+  const auto tag = [](const auto& /*error*/) { return MPI_ERR_TAG; };
+  registry.translate<Twice>([](const Twice&) { return MPI_ERR_ROOT; });
+  registry.translate<Twice>(tag);
+  BOOST_TEST(code_of(Twice{}) == MPI_ERR_TAG);
+  BOOST_TEST(refuses(MPI_ERR_ARG, "has a function", [&] { registry.translate<Twice>(stalled); }));
+  registry.translate<Stalled>(stalled);
+  BOOST_TEST(refuses(MPI_ERR_ARG, "has the code", [&] { registry.translate<Stalled>(tag); }));
+}
+
+BOOST_FIXTURE_TEST_CASE(a_code_is_a_key_starts_as_success_and_is_an_error_code, Solver) {
+  const MpiErrorCode again{stalled.value()};
+  std::map<MpiErrorCode, int> ordered;
+  std::unordered_map<MpiErrorCode, int> hashed;
+  for (const MpiErrorCode& code : {stalled, diverged, again, {numeric}, {}}) {
+    ++ordered[code];
+    ++hashed[code];
+  }
+  BOOST_TEST(
+      (ordered.size() == 4 && ordered[stalled] == 2 && hashed.size() == 4 && hashed[stalled] == 2));
+  BOOST_TEST((ordered.begin()->first == MPI_SUCCESS && !std::error_code{MpiErrorCode{}}));
+
+  const std::error_code converted = stalled;
+  BOOST_TEST((converted && converted == stalled && converted != diverged));
+  BOOST_TEST(converted == MpiError{stalled}.code());
+  BOOST_TEST(says(converted.message(), "The iteration stalled"));
+  BOOST_TEST(code_of(std::system_error{stalled}) == stalled);
 }
 
 BOOST_FIXTURE_TEST_CASE(a_class_that_is_thrown_as_the_code_keeps_its_class_in_mpi, Solver) {

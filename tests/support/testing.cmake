@@ -81,6 +81,21 @@ function(papiary_add_mpi_command name)
   set_tests_properties(${name} PROPERTIES PROCESSORS ${arg_RANKS})
 endfunction()
 
+# papiary_expect_job(<name> STATUS <status> [RANKS <n>] [LIMIT <hang limit>] PRINTS <text>...
+#                    COMMAND <target> <argument>...)
+# A job of 2 ranks or <n>, which expect-output judges.
+function(papiary_expect_job name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "STATUS;RANKS;LIMIT" "PRINTS;COMMAND")
+  list(POP_FRONT arg_COMMAND target)
+  if(NOT DEFINED arg_RANKS)
+    set(arg_RANKS 2)
+  endif()
+  papiary_add_command(${name} COMMAND "${papiary_support}/expect-output" ${arg_STATUS} ${arg_PRINTS}
+    -- "${papiary_support}/launch" "${MPIEXEC_EXECUTABLE}" ${arg_RANKS} $<TARGET_FILE:${target}>
+    ${arg_COMMAND})
+  set_property(TEST ${name} PROPERTY ENVIRONMENT "PAPIARY_HANG_LIMIT=${arg_LIMIT}")
+endfunction()
+
 # papiary_add_tests(<target> SOURCES ... LIBRARIES ... [LABELS ...] [LAUNCHER <command>...] [BOTH_WAYS])
 # A Boost.Test program. Each case is the test <suite>/<case>, and runs in a process of its own.
 # With BOTH_WAYS, on a CPU that libpfm4 does not know it is also through_papi/<suite>/<case>.

@@ -10,9 +10,10 @@
 #include "papiary/cluster/detail/node_reader.hpp"
 #include "papiary/cluster/reduce.hpp"
 #include "papiary/mpi/check.hpp"
-#include "papiary/mpi/detail/agreement.hpp"
+#include "papiary/mpi/detail/channel.hpp"
 #include "papiary/mpi/detail/handler_loan.hpp"
 #include "papiary/mpi/detail/own_calls.hpp"
+#include "papiary/mpi/detail/refuse.hpp"
 #include "papiary/profile/detail/running/whole_run.hpp"
 
 namespace papiary {
@@ -101,20 +102,17 @@ inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source
       run_id = concat({decimal(nanoseconds_of(CLOCK_REALTIME) / 1000), "-", decimal(getpid())});
     });
   }
-  check_mpi(MPI_Bcast(&chosen, sizeof chosen, MPI_BYTE, 0, comm), "MPI_Bcast", where);
+  const Channel channel{comm, where};
+  channel.broadcast_value(chosen, 0);
   if (chosen.off) return;
-  stem = broadcast(stem, 0, comm, where);
-  run_id = broadcast(run_id, 0, comm, where);
+  stem = channel.broadcast(stem, 0);
+  run_id = channel.broadcast(run_id, 0);
 
   MPI_Comm own = MPI_COMM_NULL;
-  int key = 0;
   check_mpi(MPI_Comm_dup(comm, &own), "MPI_Comm_dup", where);
   job().communicator = own;
   keep_this_module_loaded();
-  check_mpi(MPI_Comm_create_keyval(copy_nothing<MPI_Comm>, report_in_finalize, &key, nullptr),
-            where);
-  check_mpi(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr), where);
-  MPI_Comm_free_keyval(&key);
+  check_mpi(call_when_freed(MPI_COMM_SELF, report_in_finalize, nullptr), where);
   const Counted counted{.leaves_node_events = another_rank_reads_for_node(own, where)};
   if (run == nullptr) run = &start_whole_run(Lock{}, {options, where, place.rank == 0, counted});
   run->destinations = std::move(destinations);

@@ -17,8 +17,9 @@ namespace papiary {
 ///
 /// It is collective, and talks on a duplicate of `comm`. If any rank fails, as with a report that
 /// has been reduced before or a send or receive that returns an error, all throw `CollectiveError`.
-/// MPI gives no way back from a collective call that fails on some ranks only. It throws `MpiError`
-/// for a null communicator, an intercommunicator, and when MPI is not running.
+/// MPI gives no way back from a collective call that fails on some ranks only, so that ends the
+/// job, with the cause. It throws `MpiError` for a null communicator, an intercommunicator, and
+/// when MPI is not running.
 [[nodiscard]] Report reduce(const Report& local, MPI_Comm comm,
                             std::source_location where = std::source_location::current());
 

@@ -4,6 +4,7 @@
 
 #include "papiary/cluster/detail/reduce_on.hpp"
 #include "papiary/mpi/detail/own_calls.hpp"
+#include "papiary/mpi/detail/refuse.hpp"
 #include "papiary/mpi/errors_return.hpp"
 
 namespace papiary {

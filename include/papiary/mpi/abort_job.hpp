@@ -20,10 +20,13 @@ namespace papiary {
 /// `std::terminate` had before.
 std::terminate_handler abort_job_on_terminate() noexcept;
 
-/// Sets how long a rank that has failed in `collectively`, `reduce` or `DeferredFailure::attempt`
-/// waits for the other ranks. At the limit, the rank prints its number and its error to standard
-/// error and exits with the status 1, on which the launcher ends the job. A rank that has not
-/// failed pays nothing.
+/// Sets the hang limit: how long a rank that has failed in `collectively`, `reduce` or
+/// `DeferredFailure::attempt` waits for the other ranks. At the limit, the rank prints its number
+/// and its error to standard error and exits with the status 1, on which the launcher ends the job.
+/// A rank that has not failed pays nothing.
+///
+/// Without this call the limit is 10 minutes, and counts only while the rank waits in papiary. With
+/// it, the time after a failed `attempt` counts too. PAPIARY_HANG_LIMIT wins over `limit`.
 ///
 /// A thread keeps the time. A rank that cannot start the thread prints its error at once, says so,
 /// and waits without a limit. Choose a limit above the longest step. Throws `MpiError` unless the

@@ -8,7 +8,8 @@
 #include <cstdlib>
 
 #include "papiary/detail/abort_hook.hpp"
-#include "papiary/mpi/detail/hang_watch.hpp"
+#include "papiary/mpi/detail/hang_limit.hpp"
+#include "papiary/mpi/detail/known_rank.hpp"
 #include "papiary/mpi/detail/last_words.hpp"
 #include "papiary/mpi/detail/refuse.hpp"
 #include "papiary/mpi/detail/runtime.hpp"
@@ -31,12 +32,12 @@ PAPIARY_DETAIL_INLINE std::terminate_handler abort_job_on_terminate() noexcept {
 
 PAPIARY_DETAIL_INLINE void abort_job_on_hang(std::chrono::duration<double> limit,
                                              std::source_location where) {
-  constexpr double decades = 1e9;  // Much more would overflow the clock.
+  constexpr detail::Seconds decades{1e9};  // Much more would overflow the clock.
   const bool positive = limit.count() > 0;
   if (!positive)
     detail::refuse(MPI_ERR_ARG, {"abort_job_on_hang: the limit is not positive"}, where);
-  detail::hang_policy().limit_seconds = std::min(limit.count(), decades);
-  detail::hang_policy().note_rank();
+  detail::hang_limit().set_by_program(std::min(limit, decades));
+  detail::known_rank();  // The thread that fails may be one that cannot ask MPI.
 }
 
 }  // namespace papiary

@@ -29,7 +29,12 @@ namespace detail {
 [[gnu::noinline]] PAPIARY_DETAIL_INLINE void throw_mpi_error(int rc, std::string_view context,
                                                              std::source_location where) {
   const MpiErrorCode code{rc};
-  const ExceptionType type = error_table().exception_type(code.error_class().value());
+  const int error_class = code.error_class().value();
+  const std::string difference = error_table().type_difference(error_class);
+  const std::string remarked =
+      difference.empty() ? "" : concat({context, context.empty() ? "" : "; ", difference});
+  if (!difference.empty()) context = remarked;
+  const ExceptionType type = error_table().exception_type(error_class);
   if (type.raise != nullptr) type.raise(code, context, where);
   throw MpiError{code, context, where};
 }

@@ -28,9 +28,20 @@ class HangWatch;
 /// ranks wait for, and all can fail together afterwards. The object also carries an exception out
 /// of an OpenMP thread.
 ///
-/// A failure that is never checked is dropped, since a destructor cannot communicate.
+/// The hang limit counts while a rank that has failed waits in `check`. After `abort_job_on_hang`,
+/// it counts from the failure.
 class DeferredFailure {
  public:
+  /// Holds no failure.
+  DeferredFailure() = default;
+
+  DeferredFailure(const DeferredFailure&) = delete;
+  DeferredFailure& operator=(const DeferredFailure&) = delete;
+
+  /// A destructor cannot communicate, so a failure that is still held is printed, with the rank, to
+  /// standard error.
+  ~DeferredFailure();
+
   /// Calls `function`, even after a failure, and returns whether the function threw nothing.
   /// Several threads may make this call at once, including threads that may not call MPI.
   template <std::invocable Function>
@@ -47,8 +58,8 @@ class DeferredFailure {
   /// Returns if no rank of `comm` has kept an exception. Otherwise every rank throws, as from
   /// `collectively<Exceptions...>`, and is left with no failure, ready for the next step.
   ///
-  /// Every rank of `comm` must make this call, once the rank's attempts have ended. The cost and
-  /// the communicators that are refused are those of `collectively`.
+  /// Every rank of `comm` must make this call, once the rank's attempts have ended. The cost, the
+  /// hang limit and the communicators that are refused are those of `collectively`.
   template <ListableException... Exceptions>
   void check(MPI_Comm comm, std::source_location where = std::source_location::current()) {
     static constexpr std::array<detail::ListedType, sizeof...(Exceptions)> listed{
@@ -56,16 +67,18 @@ class DeferredFailure {
     agree(comm, listed, where);
   }
 
+  /// Drops this rank's failure, if there is one, for a program that has dealt with it itself. The
+  /// call is not collective.
+  void discard() noexcept;
+
  private:
   struct Kept {
     std::exception_ptr exception;
-    std::shared_ptr<detail::HangWatch> watch;  // The rank may hang before `check`.
+    std::shared_ptr<detail::HangWatch> watch;  // Only after `abort_job_on_hang`.
   };
 
   void agree(MPI_Comm comm, std::span<const detail::ListedType> listed, std::source_location where);
   [[gnu::cold]] void keep_current_exception() noexcept;
-
-  Kept take() noexcept;
 
   std::mutex mutex_;
   Kept kept_;

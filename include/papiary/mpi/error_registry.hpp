@@ -74,7 +74,8 @@ class MpiErrorRegistry {
   /// The most derived match wins. `Exception` may be any type, and need not know of papiary.
   ///
   /// `check` throws `Exception` again, if the code is this registry's own and the type can be made
-  /// from a message. Throws `MpiError` if the type has another code, or `code` is no error.
+  /// from a message. Throws `MpiError` if the type has another code or a function, or `code` is no
+  /// error.
   template <class Exception>
   void translate(const MpiErrorCode& code,
                  std::source_location where = std::source_location::current()) const {
@@ -85,6 +86,22 @@ class MpiErrorRegistry {
   template <class Exception>
   void translate(int code, std::source_location where = std::source_location::current()) const {
     translate<Exception>(MpiErrorCode{code}, where);
+  }
+
+  /// For a type that carries its own code, which `function` reads from the exception, as an `int`
+  /// or an `MpiErrorCode`. If the function throws or gives no error, the exception counts as not
+  /// translated. `collectively` asks the function too, so the code arrives on every rank.
+  ///
+  /// The function is kept until the process ends or the type is given another, and several threads
+  /// may call it at once. Throws `MpiError` if the type has a fixed code.
+  template <class Exception, std::invocable<const Exception&> Function>
+    requires std::constructible_from<MpiErrorCode,
+                                     std::invoke_result_t<const Function&, const Exception&>>
+  void translate(Function function,
+                 std::source_location where = std::source_location::current()) const {
+    using Type = std::remove_cvref_t<Exception>;
+    add_translation(detail::translated_type<Type>(),
+                    detail::code_function<Type>(std::move(function)), where);
   }
 
   /// This registry's class of that name.
@@ -175,6 +192,8 @@ class MpiErrorRegistry {
   [[noreturn, gnu::cold]] void throw_code(int rc, std::string_view context,
                                           std::source_location where) const;
   void add_translation(const detail::TranslatedType& type, const MpiErrorCode& code,
+                       std::source_location where) const;
+  void add_translation(const detail::TranslatedType& type, const detail::CodeFunction& function,
                        std::source_location where) const;
 
   std::string name_;

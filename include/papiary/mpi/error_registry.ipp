@@ -64,7 +64,13 @@ PAPIARY_DETAIL_INLINE MpiErrorCode MpiErrorRegistry::add_code(int error_class,
 PAPIARY_DETAIL_INLINE void MpiErrorRegistry::add_translation(const detail::TranslatedType& type,
                                                              const MpiErrorCode& code,
                                                              std::source_location where) const {
-  detail::register_translation(name_, type, detail::EntryAccess::entry(code), where);
+  detail::register_translation(name_, {type, detail::EntryAccess::entry(code)}, where);
+}
+
+PAPIARY_DETAIL_INLINE void MpiErrorRegistry::add_translation(const detail::TranslatedType& type,
+                                                             const detail::CodeFunction& function,
+                                                             std::source_location where) const {
+  detail::register_translation(name_, {type, nullptr, function}, where);
 }
 
 PAPIARY_DETAIL_INLINE std::optional<MpiErrorClass> MpiErrorRegistry::find_class(

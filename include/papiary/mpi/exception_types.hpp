@@ -6,10 +6,15 @@
 #include <concepts>
 #include <source_location>
 #include <string_view>
+#include <tuple>
 
 #include "papiary/mpi/error.hpp"
 
 namespace papiary {
+
+namespace detail {
+struct MembersNotNamed {};
+}  // namespace detail
 
 /// A type that an error class can throw: it derives from `MpiError` and inherits its constructors.
 template <class Exception>
@@ -25,5 +30,18 @@ concept ListableException =
     (std::constructible_from<Exception, const char*> && requires(const Exception& exception) {
       { exception.what() } -> std::convertible_to<std::string_view>;
     });
+
+/// The data members of a listed type that `collectively` and `DeferredFailure::check` bring to
+/// every rank: numbers, enums and `std::string`s. Specialise it beside the type:
+///
+///     template <>
+///     inline constexpr auto papiary::exception_members<NoConvergence> =
+///         std::tuple{&NoConvergence::step, &NoConvergence::residual};
+///
+/// A member that is not named has the value that the constructor gives it. A listed type must have
+/// a specialisation if it adds data to `std::runtime_error`, `std::logic_error` or `MpiError`;
+/// `std::tuple{}` says that nothing need travel.
+template <class Exception>
+inline constexpr auto exception_members = detail::MembersNotNamed{};
 
 }  // namespace papiary

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "papiary/mpi/check.hpp"
+#include "papiary/mpi/detail/channel.hpp"
 #include "papiary/papi/name.hpp"
 
 namespace papiary::detail {
@@ -20,7 +21,7 @@ inline bool another_rank_reads_for_node(MPI_Comm comm, std::source_location wher
   // A hash needs no memory, for lack of which a rank could miss the split.
   const unsigned long long mine = events.empty() ? 0 : std::hash<std::string_view>{}(events);
   unsigned long long common = mine;
-  check_mpi(MPI_Bcast(&common, 1, MPI_UNSIGNED_LONG_LONG, 0, comm), "MPI_Bcast", where);
+  Channel{comm, where}.broadcast_value(common, 0);
   // Splitting is slow on many ranks, and the default events are all the threads' own.
   if (common == 0) return false;
   const int order = mine == common ? 0 : 1;

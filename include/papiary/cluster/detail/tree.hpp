@@ -15,7 +15,7 @@
 #include "papiary/cluster/detail/wire.hpp"
 #include "papiary/mpi/check.hpp"
 #include "papiary/mpi/collectively.hpp"
-#include "papiary/mpi/detail/agreement.hpp"
+#include "papiary/mpi/detail/channel.hpp"
 #include "papiary/mpi/detail/runtime.hpp"
 #include "papiary/mpi/errors_return.hpp"
 #include "papiary/profile/detail/report/over_ranks.hpp"
@@ -75,20 +75,14 @@ class Reduction {
     return collectively(everyone_, std::forward<Step>(step), where_);
   }
 
-  [[nodiscard]] int maximum(int mine) const { return allreduce(mine, MPI_MAX, everyone_, where_); }
-
-  [[nodiscard]] int rank_in(MPI_Comm comm) const {
-    int rank = 0;
-    check_mpi(MPI_Comm_rank(comm, &rank), "reduce: MPI_Comm_rank", where_);
-    return rank;
+  [[nodiscard]] int maximum(int mine) const noexcept {
+    return Channel{everyone_, where_}.allreduce(mine, MPI_MAX);
   }
+
+  [[nodiscard]] int rank_in(MPI_Comm comm) const noexcept { return Channel{comm, where_}.rank(); }
 
  private:
-  [[nodiscard]] int size_of(MPI_Comm comm) const {
-    int size = 0;
-    check_mpi(MPI_Comm_size(comm, &size), "reduce: MPI_Comm_size", where_);
-    return size;
-  }
+  [[nodiscard]] int size_of(MPI_Comm comm) const noexcept { return Channel{comm, where_}.size(); }
 
   [[nodiscard]] std::string packed(const Report& report) const {
     std::string bytes = pack_report(report);

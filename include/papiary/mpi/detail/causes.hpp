@@ -50,6 +50,16 @@ inline std::exception_ptr caught_exception() noexcept {
 /// other ranks the chain of causes ends without one.
 struct [[gnu::visibility("default")]] Relayed {};
 
+/// Marks a type from the caller's list. Its cause is the `CollectiveError`, which has the same
+/// words and also the rank.
+struct [[gnu::visibility("default")]] RelayedListedType : Relayed {};
+
+/// The `CollectiveError` behind a listed type, or else `thrown` itself.
+inline std::exception_ptr behind_listed_type(const std::exception_ptr& thrown) noexcept {
+  const std::exception_ptr cause = is_a<RelayedListedType>(thrown) ? nested_in(thrown) : nullptr;
+  return cause ? cause : thrown;
+}
+
 /// The first exception in the chain that is not `Relayed`, or null on a rank that did not fail.
 inline std::exception_ptr behind_relays(std::exception_ptr thrown) noexcept {
   while (thrown && is_a<Relayed>(thrown)) thrown = nested_in(thrown);
@@ -91,16 +101,33 @@ inline Wording wording_of(const std::exception_ptr& thrown) {
   return wording;
 }
 
-/// "no checkpoint; caused by: quota exceeded", with the outermost place that is known.
+/// "no checkpoint; caused by: quota exceeded", with the outermost place that is known. A failure of
+/// this rank's own is told without the `Relayed` exceptions that repeat it.
 inline Wording wording_with_causes(const std::exception_ptr& thrown) {
-  std::exception_ptr link = own_exception(thrown);
+  std::exception_ptr link = behind_listed_type(own_exception(thrown));
   Wording all = wording_of(link);
-  while ((link = own_exception(nested_in(link)))) {
+  while (!is_a<Relayed>(link) && (link = nested_in(link))) {
+    link = behind_listed_type(own_exception(link));
     const Wording cause = wording_of(link);
     all.message += concat({"; caused by: ", cause.message});
     if (all.place.empty()) all.place = cause.place;
   }
   return all;
+}
+
+/// The message and causes as a caller should see them: a failure that the ranks have agreed on
+/// names its rank, on that rank too, and a second rank that failed adds its own words.
+inline std::string message_for_caller(const std::exception_ptr& thrown) {
+  std::exception_ptr link = behind_listed_type(thrown);
+  std::string message = wording_of(link).message;
+  while (!is_a<Relayed>(link) && nested_in(link)) {
+    link = behind_listed_type(nested_in(link));
+    message += concat({"; caused by: ", wording_of(link).message});
+  }
+  if (!nested_in(link)) return message;
+  const std::string own = wording_with_causes(nested_in(link)).message;
+  const bool is_told = message.find(concat({": ", own})) != std::string::npos;
+  return is_told ? message : concat({message, "; on this rank: ", own});
 }
 
 }  // namespace papiary::detail

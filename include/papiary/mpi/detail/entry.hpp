@@ -51,6 +51,13 @@ inline const EntryPtr& class_of(const EntryPtr& entry) noexcept {
   return entry->is_class() ? entry : entry->parent;
 }
 
+/// False for MPI_SUCCESS, and for a number that means nothing.
+inline bool is_error(const EntryPtr& entry) noexcept {
+  const bool is_junk =
+      class_of(entry)->value == MPI_ERR_UNKNOWN && entry->name.empty() && entry->text.empty();
+  return !is_junk && entry->value != MPI_SUCCESS;
+}
+
 /// Null unless `value` is one of the standard's classes.
 inline EntryPtr predefined_entry(int value) {
   const PredefinedClass* found = find_predefined_class(value);

@@ -21,7 +21,6 @@
 #include "papiary/mpi/detail/entry.hpp"
 #include "papiary/mpi/detail/exception_type.hpp"
 #include "papiary/mpi/detail/native_table.hpp"
-#include "papiary/mpi/detail/private_comms.hpp"
 #include "papiary/mpi/detail/translations.hpp"
 
 namespace papiary::detail {
@@ -80,6 +79,7 @@ class ErrorTable {
     by_value_.erase(entry->value);
     by_name_.erase(key(*entry));
     types_.erase(entry->value);
+    type_differences_.erase(entry->value);
     for (auto& of_registry : translations_) {
       std::erase_if(of_registry.second, [&](const Translation& old) { return old.entry == entry; });
     }
@@ -95,6 +95,19 @@ class ErrorTable {
   void set_exception_type(int error_class, const ExceptionType& type) {
     const auto held = lock();
     types_[error_class] = type;
+    type_differences_.erase(error_class);
+  }
+
+  /// Empty unless another rank is known to throw another type for the class.
+  [[nodiscard]] std::string type_difference(int error_class) const {
+    const auto held = lock();
+    const auto found = type_differences_.find(error_class);
+    return found == type_differences_.end() ? "" : found->second;
+  }
+
+  void set_type_difference(int error_class, std::string_view difference) {
+    const auto held = lock();
+    type_differences_[error_class] = difference;
   }
 
   [[nodiscard]] Translations translations(std::string_view registry) const {
@@ -103,13 +116,29 @@ class ErrorTable {
     return found == translations_.end() ? Translations{} : found->second;
   }
 
-  void add_translation(std::string_view registry, const Translation& translation) {
+  /// Of all registries, since a function tells which code an exception carries, whoever asks.
+  [[nodiscard]] Translations translations_by_function() const {
     const auto held = lock();
-    translations_[std::string{registry}].push_back(translation);
+    Translations all;
+    for (const auto& of_registry : translations_) {
+      for (const Translation& translation : of_registry.second) {
+        if (!translation.entry) all.push_back(translation);
+      }
+    }
+    return all;
   }
 
-  /// Needs no lock.
-  [[nodiscard]] PrivateComms& private_comms() noexcept { return private_comms_; }
+  /// Replaces the registry's translation of the same type, if there is one.
+  void set_translation(std::string_view registry, const Translation& translation) {
+    const auto held = lock();
+    Translations& known = translations_[std::string{registry}];
+    for (Translation& old : known) {
+      if (!old.type.is_same_as(translation.type)) continue;
+      old = translation;
+      return;
+    }
+    known.push_back(translation);
+  }
 
   /// A registered or predefined entry, or null. Calls no MPI function.
   [[nodiscard]] EntryPtr find_known(int value) const {
@@ -194,9 +223,9 @@ class ErrorTable {
   std::map<int, EntryPtr> by_value_;
   std::map<Key, EntryPtr> by_name_;
   std::map<int, ExceptionType> types_;
+  std::map<int, std::string> type_differences_;
   std::map<std::string, Translations, std::less<>> translations_;  // By the name of the registry.
   NativeTable native_;
-  PrivateComms private_comms_;
 };
 
 inline ErrorTable& error_table() { return process_wide<ErrorTable>("error table"); }

@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
+#include <vector>
 
 #include "papiary/error.hpp"
 #include "papiary/mpi/detail/category.hpp"
@@ -62,6 +64,26 @@ inline EntryPtr nested_entry(const std::exception_ptr& thrown) {
   return nullptr;
 }
 
+/// Null if the function throws, or gives no error.
+inline EntryPtr entry_from(const CodeFunction& function,
+                           const std::exception_ptr& thrown) noexcept {
+  try {
+    EntryPtr entry = error_table().describe(function.call(function.function.get(), thrown));
+    return is_error(entry) ? entry : nullptr;
+  } catch (...) {
+    return nullptr;
+  }
+}
+
+/// The translations with their functions applied to the exception, so that each has an entry.
+inline Translations applied(Translations translations, const std::exception_ptr& thrown) {
+  for (Translation& translation : translations) {
+    if (!translation.entry) translation.entry = entry_from(translation.function, thrown);
+  }
+  std::erase_if(translations, [](const Translation& translation) { return !translation.entry; });
+  return translations;
+}
+
 /// The most derived type that has a code decides. The types that papiary itself gives a code take
 /// part, so a translation of std::exception hides neither an MPI code nor std::bad_alloc.
 inline EntryPtr chosen_entry(const std::exception_ptr& thrown, const Translations& translations) {
@@ -83,8 +105,8 @@ inline EntryPtr chosen_entry(const std::exception_ptr& thrown, const Translation
 }
 
 /// The entry's value is never MPI_SUCCESS, and never one that has been removed.
-inline EntryPtr entry_of(const std::exception_ptr& thrown, const Translations& translations = {}) {
-  EntryPtr entry = chosen_entry(thrown, translations);
+inline EntryPtr entry_of(const std::exception_ptr& thrown, Translations translations) {
+  EntryPtr entry = chosen_entry(thrown, applied(std::move(translations), thrown));
   while (entry && entry->removed) entry = EntryPtr{entry->parent};
   return entry && entry->value != MPI_SUCCESS ? entry : predefined_entry(MPI_ERR_UNKNOWN);
 }

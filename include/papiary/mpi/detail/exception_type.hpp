@@ -3,6 +3,7 @@
 // The exception type of an error class, in a form that code without templates can keep.
 
 #include <concepts>
+#include <cstddef>
 #include <source_location>
 #include <string_view>
 
@@ -17,7 +18,7 @@ namespace detail {
 
 /// Empty for a class that throws a plain MpiError.
 struct ExceptionType {
-  std::string_view id;
+  std::string_view name;
   void (*raise)(const MpiErrorCode&, std::string_view context, std::source_location) = nullptr;
 };
 
@@ -26,8 +27,10 @@ ExceptionType exception_type() {
   if constexpr (std::same_as<Exception, MpiError>) {
     return {};
   } else {
-    // This function's name spells the type, in every shared object and without RTTI.
-    return {__PRETTY_FUNCTION__,
+    // This function's name ends in "Exception = T]", in every shared object and without RTTI.
+    const std::string_view function = __PRETTY_FUNCTION__;
+    const std::size_t start = function.find("= ") + 2;
+    return {function.substr(start, function.size() - 1 - start),
             [](const MpiErrorCode& code, std::string_view context, std::source_location where) {
               throw Exception(code, context, where);
             }};

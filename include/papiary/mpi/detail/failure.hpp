@@ -5,13 +5,13 @@
 #include <mpi.h>
 
 #include <cstddef>
-#include <cstring>
 #include <exception>
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "papiary/mpi/detail/bytes.hpp"
 #include "papiary/mpi/detail/causes.hpp"
 #include "papiary/mpi/detail/error_table.hpp"
 #include "papiary/mpi/detail/exception_code.hpp"
@@ -25,47 +25,24 @@ struct Failure {
   EntryPtr entry;
   Wording with_causes;
   std::size_t type = unlisted;  // The position of the exception's type in the caller's list.
-  Wording as_type = {};
+  ListedContent as_type = {};
 };
 
 inline Failure failure_of(const std::exception_ptr& thrown, std::span<const ListedType> listed) {
   constexpr std::size_t longest_message = std::size_t{128} * 1024;
-  Failure failure{entry_of(thrown), wording_with_causes(thrown)};
+  Failure failure{entry_of(thrown, error_table().translations_by_function()),
+                  wording_with_causes(thrown)};
   if (std::string& message = failure.with_causes.message; message.size() > longest_message) {
     message = concat({utf8_prefix(message, longest_message), "..."});
   }
   for (std::size_t type = 0; type < listed.size(); ++type) {
-    if (auto wording = listed[type].wording(thrown)) {
+    if (auto content = listed[type].content(thrown)) {
       failure.type = type;
-      failure.as_type = std::move(*wording);
+      failure.as_type = std::move(*content);
       break;
     }
   }
   return failure;
-}
-
-inline void put_size(std::string& bytes, std::size_t size) {
-  bytes.append(reinterpret_cast<const char*>(&size), sizeof size);
-}
-
-inline std::size_t take_size(std::string_view& bytes) {
-  std::size_t size = 0;
-  std::memcpy(&size, bytes.data(), sizeof size);
-  bytes.remove_prefix(sizeof size);
-  return size;
-}
-
-/// Appends the field's length and then the field, which may hold any bytes.
-inline void put(std::string& bytes, std::string_view field) {
-  put_size(bytes, field.size());
-  bytes.append(field);
-}
-
-inline std::string take(std::string_view& bytes) {
-  const std::size_t size = take_size(bytes);
-  std::string field{bytes.substr(0, size)};
-  bytes.remove_prefix(size);
-  return field;
 }
 
 /// Numbers differ between ranks, so only names travel.
@@ -82,10 +59,17 @@ inline std::string pack(const Failure& failure) {
   }
   put(bytes, failure.with_causes.message);
   put(bytes, failure.with_causes.place);
-  put_size(bytes, failure.type);
-  put(bytes, failure.as_type.message);
-  put(bytes, failure.as_type.place);
+  put(bytes, failure.type);
+  put(bytes, failure.as_type.wording.message);
+  put(bytes, failure.as_type.wording.place);
+  put(bytes, failure.as_type.members);
   return bytes;
+}
+
+/// The class of a packed failure, if this rank has registered it, or else null. Needs no memory.
+inline EntryPtr registered_class_of(std::string_view bytes) {
+  const auto registry = take<std::string_view>(bytes);
+  return error_table().find(registry, take<std::string_view>(bytes), true);
 }
 
 /// A code without a name arrives as its class, and a class without a name as MPI_ERR_OTHER.
@@ -113,8 +97,8 @@ inline Failure unpack(std::string_view bytes) {
   const EntryText code{take(bytes), take(bytes), take(bytes)};
   return {local_entry(error_class, code),
           {take(bytes), take(bytes)},
-          take_size(bytes),
-          {take(bytes), take(bytes)}};
+          take<std::size_t>(bytes),
+          {{take(bytes), take(bytes)}, take(bytes)}};
 }
 
 }  // namespace papiary::detail

@@ -73,13 +73,15 @@ int copy_nothing(Handle, int, void*, void*, void*, int* copied) noexcept {
   return MPI_SUCCESS;
 }
 
-/// Has MPI call `callback` with `value` when `comm` is freed.
-inline void call_when_freed(MPI_Comm comm, MPI_Comm_delete_attr_function* callback,
-                            void* value) noexcept {
+/// Has MPI call `callback` with `value` when `comm` is freed. Returns MPI's return code.
+inline int call_when_freed(MPI_Comm comm, MPI_Comm_delete_attr_function* callback,
+                           void* value) noexcept {
   int key = 0;
-  MPI_Comm_create_keyval(copy_nothing<MPI_Comm>, callback, &key, nullptr);
-  MPI_Comm_set_attr(comm, key, value);
+  int rc = MPI_Comm_create_keyval(copy_nothing<MPI_Comm>, callback, &key, nullptr);
+  if (rc != MPI_SUCCESS) return rc;
+  rc = MPI_Comm_set_attr(comm, key, value);
   MPI_Comm_free_keyval(&key);
+  return rc;
 }
 
 // Takes no lock, since MPI may hold a lock of its own during the callback.

@@ -91,7 +91,7 @@ class LastMessage {
 
   static char* copy_of_message(const std::exception_ptr& thrown) noexcept {
     try {
-      return strdup(wording_with_causes(thrown).message.c_str());
+      return strdup(message_for_caller(thrown).c_str());
     } catch (...) {
       return strdup(no_memory_for_words);
     }

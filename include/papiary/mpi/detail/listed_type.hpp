@@ -1,7 +1,7 @@
 #pragma once
 
 // The exception types that a caller lists for `collectively`, and how each rank makes such an
-// exception again from the code and the message.
+// exception again from the code, the message and the members.
 
 #include <concepts>
 #include <exception>
@@ -15,17 +15,24 @@
 
 #include "papiary/error.hpp"
 #include "papiary/mpi/detail/causes.hpp"
+#include "papiary/mpi/detail/listed_members.hpp"
 #include "papiary/mpi/exception_types.hpp"
 
 namespace papiary::detail {
 
+/// What travels of an exception of a listed type.
+struct ListedContent {
+  Wording wording;
+  std::string members;
+};
+
 template <ListableException Exception>
-std::optional<Wording> wording_as(const std::exception_ptr& thrown) {
-  return read_as<Exception>(thrown, [&](const Exception& exception) {
+std::optional<ListedContent> content_as(const std::exception_ptr& thrown) {
+  return read_as<Exception>(thrown, [&](const Exception& exception) -> ListedContent {
     if constexpr (std::derived_from<Exception, Error>) {
-      return wording_of(thrown);
+      return {wording_of(thrown), packed_members(exception)};
     } else {
-      return Wording{std::string{exception.what()}, {}};
+      return {{std::string{exception.what()}, {}}, packed_members(exception)};
     }
   });
 }
@@ -44,8 +51,11 @@ Exception constructed(const MpiErrorCode& code, const std::string& message,
 // A constructor may add words to the message, such as a prefix, that the message has already. So
 // the base class that holds the message is overwritten afterwards.
 template <ListableException Exception>
-Exception remade(const MpiErrorCode& code, const Wording& wording, std::source_location where) {
+Exception remade(const MpiErrorCode& code, const ListedContent& content,
+                 std::source_location where) {
+  const Wording& wording = content.wording;
   auto exception = constructed<Exception>(code, wording.message, where);
+  unpack_members(content.members, exception, code);
   if constexpr (std::derived_from<Exception, MpiError>) {
     static_cast<MpiError&>(exception) = MpiError{code, {}, where};
   }
@@ -59,23 +69,23 @@ Exception remade(const MpiErrorCode& code, const Wording& wording, std::source_l
   return exception;
 }
 
-template <class Exception>
-struct RelayedAs : Exception, Relayed {
+template <class Exception, class Mark>
+struct RelayedAs : Exception, Mark {
   explicit RelayedAs(Exception base) : Exception(std::move(base)) {}
 };
 
-/// Throws the exception, marked as `Relayed` and with `nested` as its cause unless `nested` is
-/// null. A final type can have neither the mark nor the cause.
-template <class Exception>
+/// Throws the exception, with the mark, and with `nested` as its cause unless `nested` is null. A
+/// final type can have neither the mark nor the cause.
+template <std::derived_from<Relayed> Mark, class Exception>
 [[noreturn]] void relay(Exception exception, const std::exception_ptr& nested) {
   if constexpr (std::is_final_v<Exception>) {
     throw Exception(std::move(exception));
   } else {
-    if (!nested) throw RelayedAs<Exception>{std::move(exception)};
+    if (!nested) throw RelayedAs<Exception, Mark>{std::move(exception)};
     try {
       std::rethrow_exception(nested);
     } catch (...) {
-      std::throw_with_nested(RelayedAs<Exception>{std::move(exception)});
+      std::throw_with_nested(RelayedAs<Exception, Mark>{std::move(exception)});
     }
   }
 }
@@ -83,17 +93,18 @@ template <class Exception>
 /// One type of the caller's list. Only the position in the list travels, since all ranks have the
 /// same list.
 struct ListedType {
-  /// The exception's message and place, if the exception is of this type.
-  std::optional<Wording> (*wording)(const std::exception_ptr&);
+  /// Empty unless the exception is of this type.
+  std::optional<ListedContent> (*content)(const std::exception_ptr&);
   /// Throws this type, with the exception that is being handled as the cause.
-  void (*raise)(const MpiErrorCode&, const Wording&, std::source_location);
+  void (*raise)(const MpiErrorCode&, const ListedContent&, std::source_location);
 };
 
 template <ListableException Exception>
 constexpr ListedType listed_type() noexcept {
-  return {wording_as<Exception>,
-          [](const MpiErrorCode& code, const Wording& wording, std::source_location where) {
-            relay(remade<Exception>(code, wording, where), std::current_exception());
+  return {content_as<Exception>,
+          [](const MpiErrorCode& code, const ListedContent& content, std::source_location where) {
+            relay<RelayedListedType>(remade<Exception>(code, content, where),
+                                     std::current_exception());
           }};
 }
 

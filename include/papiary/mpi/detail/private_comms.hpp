@@ -1,101 +1,130 @@
 #pragma once
 
-// papiary's own communicator for each communicator on which the ranks have agreed on a step. No
-// call that the program makes on its communicator can match a call on the private one.
+// papiary's own communicator for each communicator on which the ranks agree on steps. No call that
+// the program makes on its communicator can match a call on the private one.
 
 #include <mpi.h>
 
-#include <array>
-#include <atomic>
+#include <exception>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <new>
 #include <optional>
+#include <utility>
 
+#include "papiary/detail/process_wide.hpp"
+#include "papiary/mpi/check.hpp"
+#include "papiary/mpi/detail/agreement.hpp"
+#include "papiary/mpi/detail/channel.hpp"
 #include "papiary/mpi/detail/handler_loan.hpp"
+#include "papiary/mpi/detail/hang_watch.hpp"
 #include "papiary/mpi/detail/runtime.hpp"
 
 namespace papiary::detail {
 
-/// Nothing here locks or allocates: every agreement looks here, also on a rank without memory, and
-/// MPI may hold its own lock when it frees a communicator.
-class PrivateComms {
- public:
-  /// The private communicator for `comm`, or MPI_COMM_NULL.
-  [[nodiscard]] MPI_Comm find(MPI_Comm comm) const noexcept {
-    for (const Slot& slot : slots_) {
-      if (slot.comm == comm) return slot.private_comm;
-    }
-    return MPI_COMM_NULL;
-  }
-
-  [[nodiscard]] bool has_room() const noexcept {
-    for (const Slot& slot : slots_) {
-      if (slot.comm == MPI_COMM_NULL) return true;
-    }
-    return false;
-  }
-
-  /// Makes a private communicator for `comm` on every rank, or on none. Every rank of `comm` must
-  /// be known to call this next, since the blocking calls here run on `comm` itself.
-  void add(MPI_Comm comm) noexcept {
-    MPI_Comm made = same_ranks_as(comm);
-    Slot* const slot = made == MPI_COMM_NULL ? nullptr : claim_slot(comm);
-    const int ready_here = slot != nullptr ? 1 : 0;
-    int ready_everywhere = 0;
-    MPI_Allreduce(&ready_here, &ready_everywhere, 1, MPI_INT, MPI_MIN, comm);
-    if (slot != nullptr && ready_everywhere != 0) {
-      slot->private_comm = made;
-      keep_this_module_loaded();
-      call_when_freed(comm, release, slot);
-      return;
-    }
-    if (slot != nullptr) slot->comm = MPI_COMM_NULL;
-    if (made != MPI_COMM_NULL) MPI_Comm_free(&made);
-  }
-
- private:
-  struct Slot {
-    std::atomic<MPI_Comm> comm{MPI_COMM_NULL};
-    std::atomic<MPI_Comm> private_comm{MPI_COMM_NULL};
-  };
-
-  // MPI_COMM_NULL if MPI has no communicator left. MPI_Comm_dup would run the copy callbacks of the
-  // program's attributes.
-  static MPI_Comm same_ranks_as(MPI_Comm comm) noexcept {
-    std::optional<HandlerLoan> errors_return;
-    try {
-      errors_return.emplace(comm_owner(comm));
-    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the other ranks are waiting.
-    }
-    MPI_Group group = MPI_GROUP_NULL;
-    MPI_Comm made = MPI_COMM_NULL;
-    MPI_Comm_group(comm, &group);
-    const int rc = MPI_Comm_create(comm, group, &made);
-    MPI_Group_free(&group);
-    if (rc != MPI_SUCCESS) return MPI_COMM_NULL;
-    MPI_Comm_set_errhandler(made, MPI_ERRORS_RETURN);
-    return made;
-  }
-
-  Slot* claim_slot(MPI_Comm comm) noexcept {
-    for (Slot& slot : slots_) {
-      MPI_Comm vacant = MPI_COMM_NULL;
-      if (slot.comm.compare_exchange_strong(vacant, comm)) return &slot;
-    }
-    return nullptr;
-  }
+/// The steps that are under way share it, since a step may free the program's communicator.
+struct PrivateComm {
+  explicit PrivateComm(MPI_Comm made) noexcept : comm{made} {}
+  PrivateComm(PrivateComm&& other) noexcept : comm{std::exchange(other.comm, MPI_COMM_NULL)} {}
+  PrivateComm& operator=(PrivateComm&&) = delete;
 
   // An MPI that deletes the attributes of MPI_COMM_WORLD late in MPI_Finalize takes no more calls
   // by then, and frees every communicator itself.
-  static int release(MPI_Comm /*comm*/, int /*key*/, void* value, void* /*extra*/) noexcept {
-    Slot& slot = *static_cast<Slot*>(value);
-    MPI_Comm private_comm = slot.private_comm.exchange(MPI_COMM_NULL);
-    slot.comm = MPI_COMM_NULL;
-    if (!mpi_finalized()) MPI_Comm_free(&private_comm);
-    return MPI_SUCCESS;
+  ~PrivateComm() {
+    if (comm != MPI_COMM_NULL && !mpi_finalized()) MPI_Comm_free(&comm);
   }
 
-  // Few, because MPICH has only 2048 communicators for the whole process.
-  std::array<Slot, 64> slots_;
+  MPI_Comm comm;
+  int open_steps = 0;
 };
+
+/// By the program's communicator. An attribute could hold the same, but its key would not outlive a
+/// session. Nothing here calls MPI under the lock, since MPI may hold its own when it frees a
+/// communicator.
+class PrivateComms {
+ public:
+  /// Null if `comm` has none.
+  [[nodiscard]] std::shared_ptr<PrivateComm> find(MPI_Comm comm) noexcept {
+    const std::lock_guard lock{mutex_};
+    const auto found = by_comm_.find(comm);
+    return found == by_comm_.end() ? nullptr : found->second;
+  }
+
+  void add(MPI_Comm comm, PrivateComm made) {
+    const auto shared = std::make_shared<PrivateComm>(std::move(made));
+    const std::lock_guard lock{mutex_};
+    by_comm_.emplace(comm, shared);
+  }
+
+  void remove(MPI_Comm comm) noexcept {
+    std::unique_lock lock{mutex_};
+    const auto removed = by_comm_.extract(comm);
+    lock.unlock();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<MPI_Comm, std::shared_ptr<PrivateComm>> by_comm_;
+};
+
+inline PrivateComms& private_comms() noexcept {
+  return process_wide<PrivateComms>("private communicators");
+}
+
+inline int remove_private_comm(MPI_Comm comm, int /*key*/, void* /*value*/,
+                               void* /*extra*/) noexcept {
+  private_comms().remove(comm);
+  return MPI_SUCCESS;
+}
+
+// Collective, and throws only on the rank that fails. MPI_Comm_dup would run the copy callbacks of
+// the program's attributes, and on Open MPI 4.1 MPI_Comm_create_group hangs while a wildcard
+// receive is pending.
+inline void add_private_comm(const Channel& users) {
+  MPI_Group group = MPI_GROUP_NULL;
+  MPI_Comm comm = MPI_COMM_NULL;
+  users.require(MPI_Comm_group(users.comm(), &group), "MPI_Comm_group");
+  const int rc = MPI_Comm_create(users.comm(), group, &comm);
+  MPI_Group_free(&group);
+  check_mpi(rc, "papiary needs a private communicator, and MPI may have none left: MPI_Comm_create",
+            users.where());
+  MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  private_comms().add(users.comm(), PrivateComm{comm});
+}
+
+/// Makes the private communicator on every rank, or throws `CollectiveError` on every rank. The
+/// calls run on the program's communicator.
+///
+/// A rank that has failed may have skipped a collective call in which the others still wait, and
+/// which MPI_Comm_create could match. A barrier matches only a barrier, so with `ranks_may_wait`
+/// the ranks first meet in one, and in a second in case the skipped call was a barrier.
+[[gnu::cold]] inline void make_private_comm(const Channel& users, bool ranks_may_wait) {
+  std::optional<HandlerLoan> errors_return;
+  try {
+    errors_return.emplace(comm_owner(users.comm()));
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the other ranks are waiting.
+  }
+  if (ranks_may_wait) {
+    users.barrier();
+    users.barrier();
+  }
+  std::exception_ptr failure;
+  try {
+    add_private_comm(users);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  try {
+    // Open MPI leaves the other ranks inside an MPI_Comm_create that fails on one.
+    const HangWatch watch{failure};
+    Agreement{Channel{users.comm(), users.where(), failure}}.reach();
+  } catch (...) {
+    private_comms().remove(users.comm());
+    throw;
+  }
+  keep_this_module_loaded();
+  users.require(call_when_freed(users.comm(), remove_private_comm, nullptr), "MPI_Comm_set_attr");
+}
 
 }  // namespace papiary::detail

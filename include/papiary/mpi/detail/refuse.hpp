@@ -42,4 +42,17 @@ inline void require_usable(MPI_Comm comm, std::string_view call, std::source_loc
   }
 }
 
+inline void require_intracommunicator(MPI_Comm comm, std::string_view call,
+                                      std::source_location where) {
+  require_usable(comm, call, where);
+  if (is_predefined(comm)) return;
+  int inter = 0;
+  if (const int rc = MPI_Comm_test_inter(comm, &inter); rc != MPI_SUCCESS)
+    throw MpiError{rc, call, where};
+  if (inter != 0) {
+    refuse(MPI_ERR_COMM, {call, ": an intercommunicator is not supported; use MPI_Intercomm_merge"},
+           where);
+  }
+}
+
 }  // namespace papiary::detail

@@ -90,10 +90,10 @@ inline EntryPtr register_class(std::string_view registry, std::string_view name,
   if (type.raise == nullptr) return entry;
 
   const ExceptionType known = table.exception_type(entry->value);
-  if (known.raise != nullptr && known.id != type.id) {
+  if (known.raise != nullptr && known.name != type.name) {
     refuse(MPI_ERR_ARG, {"add_class: ", label(*entry), " already throws another type"}, where);
   }
-  keep_modules_loaded(type.id.data(), type.raise);
+  keep_modules_loaded(type.name.data(), type.raise);
   table.set_exception_type(entry->value, type);
   return entry;
 }
@@ -114,24 +114,26 @@ inline EntryPtr register_code(std::string_view registry, const EntryPtr& error_c
   return find_or_add("add_code", current, words, where);
 }
 
-inline void register_translation(std::string_view registry, const TranslatedType& type,
-                                 const EntryPtr& entry, std::source_location where) {
+inline void register_translation(std::string_view registry, const Translation& translation,
+                                 std::source_location where) {
+  const auto& [type, entry, function] = translation;
   ErrorTable& table = error_table();
   const auto held = table.lock();
-  if (entry->removed)
+  if (entry && entry->removed)
     refuse(MPI_ERR_ARG, {"translate: ", label(*entry), " has been removed"}, where);
-  const bool unknown =
-      class_of(entry)->value == MPI_ERR_UNKNOWN && entry->name.empty() && entry->text.empty();
-  if (unknown || entry->value == MPI_SUCCESS) {
+  if (entry && !is_error(entry))
     refuse(MPI_ERR_ARG, {"translate: ", label(*entry), " is not an error code"}, where);
-  }
   for (const Translation& known : table.translations(registry)) {
     if (!known.type.is_same_as(type)) continue;
-    if (known.entry->value == entry->value) return;
-    refuse(MPI_ERR_ARG, {"translate: the type already has the code ", label(*known.entry)}, where);
+    if (known.entry && entry && known.entry->value == entry->value) return;
+    if (known.entry)
+      refuse(MPI_ERR_ARG, {"translate: the type already has the code ", label(*known.entry)},
+             where);
+    if (entry) refuse(MPI_ERR_ARG, {"translate: the type already has a function"}, where);
   }
-  keep_modules_loaded(type.catches, type.catches_pointer, type.thrown_pointer, type.raise);
-  table.add_translation(registry, {type, entry});
+  keep_modules_loaded(type.catches, type.catches_pointer, type.thrown_pointer, type.raise,
+                      function.call);
+  table.set_translation(registry, translation);
 }
 
 inline void unregister(std::string_view registry, const EntryPtr& entry,

@@ -1,13 +1,17 @@
 #pragma once
 
-// An exception type that a registry translates, in a form that code without templates can keep.
+// An exception type that a registry translates, and the function that gives its code, in a form
+// that code without templates can keep.
 
 #include <concepts>
 #include <exception>
+#include <memory>
 #include <source_location>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include "papiary/mpi/detail/causes.hpp"
 
@@ -64,6 +68,32 @@ constexpr TranslatedType translated_type() noexcept {
   return {is_a<Exception>, is_a<const Exception*>,
           [] { return std::make_exception_ptr(static_cast<const Exception*>(nullptr)); },
           raise_function<Exception>()};
+}
+
+/// Lighter than std::function, whose header every user of a registry would have to compile.
+struct CodeFunction {
+  std::shared_ptr<const void> function;
+  /// Gives 0, which is MPI_SUCCESS, for an exception of another type.
+  int (*call)(const void* function, const std::exception_ptr&) = nullptr;
+};
+
+template <class Exception, class Function>
+int call_code_function(const void* function, const std::exception_ptr& thrown) {
+  const auto code_of = [&](const Exception& exception) -> int {
+    const auto code = std::apply(*static_cast<const Function*>(function), std::tie(exception));
+    if constexpr (std::convertible_to<decltype(code), int>) {
+      return code;
+    } else {
+      return code.value();
+    }
+  };
+  return read_as<Exception>(thrown, code_of).value_or(0);
+}
+
+template <class Exception, class Function>
+CodeFunction code_function(Function function) {
+  return {std::make_shared<const Function>(std::move(function)),
+          call_code_function<Exception, Function>};
 }
 
 }  // namespace detail

@@ -10,9 +10,11 @@
 
 namespace papiary::detail {
 
+/// It has an entry, or else a function that gives the code of each exception.
 struct Translation {
   TranslatedType type;
   EntryPtr entry;
+  CodeFunction function = {};
 };
 
 /// Oldest first.

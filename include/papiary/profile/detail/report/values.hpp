@@ -104,7 +104,8 @@ inline std::optional<Statistic> load_of(const ReportData& data, std::size_t row)
 }
 
 inline bool is_mpi_call(std::string_view region) noexcept {
-  return region.starts_with("MPI_") || region == collectively_row || region == deferred_check_row;
+  return region.starts_with("MPI_") || region == collectively_row ||
+         region == collectively_set_up_row || region == deferred_check_row;
 }
 
 // Whether some thread or rank has a problem in place of its time in MPI.
