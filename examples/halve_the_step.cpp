@@ -3,7 +3,6 @@
 // the same exception, halve the step and go on.
 
 #include <array>
-#include <chrono>
 #include <cmath>
 #include <cstddef>
 #include <iostream>
@@ -55,7 +54,6 @@ int main(int argc, char** argv) {
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   papiary::abort_job_on_terminate();
-  papiary::abort_job_on_hang(std::chrono::seconds{60});
   int rank = 0;
   int size = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
