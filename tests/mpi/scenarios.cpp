@@ -113,6 +113,7 @@ void after_finalize() {
   static const MpiErrorsReturn until_exit{};
   const MpiErrorsReturn guard{comm};
   const int failed_send = MPI_Send(nullptr, 0, MPI_INT, 99, 0, comm);
+  papiary::collectively(comm, [] {});  // Its private communicator is never freed.
   MPI_Finalize();
 
   expect_refusals("MPI_Finalize has been called");

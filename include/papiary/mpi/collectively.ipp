@@ -18,10 +18,11 @@ namespace papiary::detail {
 
 PAPIARY_DETAIL_INLINE Step::Step(Work work, MPI_Comm comm, std::span<const ListedType> listed,
                                  std::source_location where, const std::exception_ptr& failure)
-    : comm_{comm}, listed_{listed}, where_{where} {
-  require_intracommunicator(comm, work == Work::follows ? "collectively" : "DeferredFailure::check",
-                            where);
-  private_comm_ = private_comms().find(comm);
+    : comm_{comm}, listed_{listed}, where_{where}, private_comm_{private_comms().find(comm)} {
+  if (!private_comm_ || private_comms().finalized()) {
+    const auto call = work == Work::follows ? "collectively" : "DeferredFailure::check";
+    require_intracommunicator(comm, call, where);
+  }
   if (!private_comm_) {
     const Channel users{comm, where, failure};
     if (users.size() == 1) return;

@@ -5,6 +5,7 @@
 
 #include <mpi.h>
 
+#include <atomic>
 #include <exception>
 #include <map>
 #include <memory>
@@ -63,7 +64,19 @@ class PrivateComms {
     lock.unlock();
   }
 
+  /// Whether MPI_Finalize has come to its end, once `watch_for_finalize` has been called. To ask
+  /// MPI instead would add a tenth to the time of a step.
+  [[nodiscard]] bool finalized() const noexcept { return finalized_; }
+
+  /// MPI_Finalize deletes the attributes of MPI_COMM_WORLD last. Returns MPI's return code.
+  [[nodiscard]] int watch_for_finalize() noexcept {
+    if (!mpi_running() || watches_.exchange(true)) return MPI_SUCCESS;
+    return call_when_freed(MPI_COMM_WORLD, note_freed<MPI_Comm>, &finalized_);
+  }
+
  private:
+  std::atomic<bool> watches_{false};
+  std::atomic<bool> finalized_{false};
   std::mutex mutex_;
   std::map<MPI_Comm, std::shared_ptr<PrivateComm>> by_comm_;
 };
@@ -125,6 +138,7 @@ inline void add_private_comm(const Channel& users) {
   }
   keep_this_module_loaded();
   users.require(call_when_freed(users.comm(), remove_private_comm, nullptr), "MPI_Comm_set_attr");
+  users.require(private_comms().watch_for_finalize(), "MPI_Comm_set_attr");
 }
 
 }  // namespace papiary::detail
