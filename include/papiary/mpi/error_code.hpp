@@ -156,13 +156,16 @@ inline std::ostream& operator<<(std::ostream& out, const detail::PrintedCode& co
 }  // namespace papiary
 
 /// @cond
-// A partial specialisation, so that a program may keep a full one of its own.
+// A partial specialisation, so that a program may keep a full one of its own. Under nvcc with
+// GCC 12, a second one compiles only inside the namespace.
+namespace std {
 template <std::same_as<papiary::MpiErrorCode> Code>
-struct std::hash<Code> {
+struct hash<Code> {
   std::size_t operator()(const Code& code) const noexcept {
     return static_cast<std::size_t>(code.value());
   }
 };
+}  // namespace std
 /// @endcond
 
 #ifndef PAPIARY_COMPILED

@@ -84,13 +84,16 @@ inline std::string text_of(const Event& value) {
 }  // namespace papiary
 
 /// @cond
-// A partial specialisation, so that a program may keep a full one of its own.
+// A partial specialisation, so that a program may keep a full one of its own. Under nvcc with
+// GCC 12, a second one compiles only inside the namespace.
+namespace std {
 template <std::same_as<papiary::Event> Event>
-struct std::hash<Event> {
+struct hash<Event> {
   std::size_t operator()(const Event& event) const noexcept {
     return std::hash<std::string>{}(event.name());
   }
 };
+}  // namespace std
 /// @endcond
 
 #ifndef PAPIARY_COMPILED
