@@ -34,10 +34,10 @@ set_property(TEST reduce_two_nodes@4 APPEND PROPERTY ENVIRONMENT MPIR_CVAR_NUM_C
 papiary_add_mpi_tests(failing_calls_tests SOURCES failing_calls_test.cpp LIBRARIES papiary::compiled)
 papiary_add_mpi_run(failing_calls_tests SUITE reduce_with_failing_calls RANKS 4)
 papiary_expect_job(reduce_ends_the_job/at_once_if_its_allreduce_fails_on_one_rank
-  COMMAND failing_calls_tests --run_test=reduce_ends_the_job/allreduce -- 2 STATUS nonzero
+  COMMAND failing_calls_tests --run_test=reduce_ends_the_job/in_its_allreduce -- 2 STATUS nonzero
   PRINTS "rank 1: the job is ended, since papiary's own MPI_Allreduce has failed: internal")
 papiary_expect_job(reduce_ends_the_job/at_the_limit_if_the_others_stay_in_a_call_that_failed
-  LIMIT 0.3 COMMAND failing_calls_tests --run_test=reduce_ends_the_job/dup -- 2 STATUS nonzero
+  LIMIT 0.3 COMMAND failing_calls_tests --run_test=reduce_ends_the_job/in_its_dup -- 2 STATUS nonzero
   PRINTS "rank 1: reduce: MPI_Comm_dup: internal" "so the job is ended")
 
 add_library(marked_plugin MODULE marked_plugin.cpp)

@@ -97,7 +97,7 @@ BOOST_AUTO_TEST_SUITE_END()
 // The other ranks never come out of these calls, so `expect-output` judges how the job ends.
 BOOST_AUTO_TEST_SUITE(reduce_ends_the_job)
 
-BOOST_AUTO_TEST_CASE(allreduce) { failure_with("MPI_Allreduce", 1); }
-BOOST_AUTO_TEST_CASE(dup) { failure_with("the start of MPI_Comm_dup", 1); }
+BOOST_AUTO_TEST_CASE(in_its_allreduce) { failure_with("MPI_Allreduce", 1); }
+BOOST_AUTO_TEST_CASE(in_its_dup) { failure_with("the start of MPI_Comm_dup", 1); }
 
 BOOST_AUTO_TEST_SUITE_END()

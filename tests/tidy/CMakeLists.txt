@@ -38,7 +38,7 @@ file(GLOB users CONFIGURE_DEPENDS "${tests}/compatibility/*.cpp" "${tests}/compa
   "${tests}/packaging/*/*.cpp" "${tests}/tool/marks/*.cpp")
 # These must be in the global namespace.
 set(global ${users})
-list(FILTER global INCLUDE REGEX "/(forward_declarations|own_operators|own_mpi_operators).cpp")
+list(FILTER global INCLUDE REGEX "/(forward_declarations|own_(code_keys|mpi_operators|operators)).cpp")
 list(REMOVE_ITEM users ${global})
 join_programs(tidy_users "${CMAKE_CURRENT_BINARY_DIR}/users.cpp" ${users})
 set(format "${tests}/headers/together/format.cpp")

@@ -11,7 +11,6 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
-#include <utility>
 
 #include "papiary/error.hpp"
 #include "papiary/mpi/detail/causes.hpp"
@@ -71,21 +70,21 @@ Exception remade(const MpiErrorCode& code, const ListedContent& content,
 
 template <class Exception, class Mark>
 struct RelayedAs : Exception, Mark {
-  explicit RelayedAs(Exception base) : Exception(std::move(base)) {}
+  explicit RelayedAs(const Exception& base) : Exception(base) {}
 };
 
 /// Throws the exception, with the mark, and with `nested` as its cause unless `nested` is null. A
 /// final type can have neither the mark nor the cause.
 template <std::derived_from<Relayed> Mark, class Exception>
-[[noreturn]] void relay(Exception exception, const std::exception_ptr& nested) {
+[[noreturn]] void relay(const Exception& exception, const std::exception_ptr& nested) {
   if constexpr (std::is_final_v<Exception>) {
-    throw Exception(std::move(exception));
+    throw Exception(exception);
   } else {
-    if (!nested) throw RelayedAs<Exception, Mark>{std::move(exception)};
+    if (!nested) throw RelayedAs<Exception, Mark>{exception};
     try {
       std::rethrow_exception(nested);
     } catch (...) {
-      std::throw_with_nested(RelayedAs<Exception, Mark>{std::move(exception)});
+      std::throw_with_nested(RelayedAs<Exception, Mark>{exception});
     }
   }
 }
