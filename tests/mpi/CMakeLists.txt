@@ -32,7 +32,12 @@ papiary_add_mpi_tests(mpi_private_comm_tests SOURCES private_comm_test.cpp
   LIBRARIES papiary::compiled_mpi)
 papiary_add_mpi_run(mpi_private_comm_tests SUITE private_communicators RANKS 2)
 papiary_add_mpi_run(mpi_private_comm_tests SUITE pending_calls RANKS 4)
-papiary_add_mpi_run(mpi_private_comm_tests SUITE no_communicator_left RANKS 2)
+if(CMAKE_CXX_FLAGS_DEBUG MATCHES sanitize)
+  papiary_add_skip(no_communicator_left
+    "Open MPI 4.1 writes to memory that it has freed when it runs out of communicators")
+else()
+  papiary_add_mpi_run(mpi_private_comm_tests SUITE no_communicator_left RANKS 2)
+endif()
 
 add_executable(mpi_scenarios scenarios.cpp)
 target_link_libraries(mpi_scenarios PRIVATE papiary_test_heap papiary::mpi Threads::Threads)
