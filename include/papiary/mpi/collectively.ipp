@@ -19,7 +19,7 @@ namespace papiary::detail {
 PAPIARY_DETAIL_INLINE Step::Step(Work work, MPI_Comm comm, std::span<const ListedType> listed,
                                  std::source_location where, const std::exception_ptr& failure)
     : comm_{comm}, listed_{listed}, where_{where}, private_comm_{private_comms().find(comm)} {
-  if (!private_comm_ || private_comms().finalized()) {
+  if (!private_comm_ || private_comms().finalize_has_begun()) {
     const auto call = work == Work::follows ? "collectively" : "DeferredFailure::check";
     require_intracommunicator(comm, call, where);
   }

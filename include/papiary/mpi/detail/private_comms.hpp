@@ -64,19 +64,20 @@ class PrivateComms {
     lock.unlock();
   }
 
-  /// Whether MPI_Finalize has come to its end, once `watch_for_finalize` has been called. To ask
-  /// MPI instead would add a tenth to the time of a step.
-  [[nodiscard]] bool finalized() const noexcept { return finalized_; }
+  /// Whether MPI_Finalize has begun, once `watch_for_finalize` has been called. To ask MPI in each
+  /// step whether it still runs would add a tenth to the step's time.
+  [[nodiscard]] bool finalize_has_begun() const noexcept { return finalize_has_begun_; }
 
-  /// MPI_Finalize deletes the attributes of MPI_COMM_WORLD last. Returns MPI's return code.
+  /// MPI_Finalize deletes the attributes of MPI_COMM_SELF first. Open MPI 5 never deletes those of
+  /// MPI_COMM_WORLD. Returns MPI's return code.
   [[nodiscard]] int watch_for_finalize() noexcept {
     if (!mpi_running() || watches_.exchange(true)) return MPI_SUCCESS;
-    return call_when_freed(MPI_COMM_WORLD, note_freed<MPI_Comm>, &finalized_);
+    return call_when_freed(MPI_COMM_SELF, note_freed<MPI_Comm>, &finalize_has_begun_);
   }
 
  private:
   std::atomic<bool> watches_{false};
-  std::atomic<bool> finalized_{false};
+  std::atomic<bool> finalize_has_begun_{false};
   std::mutex mutex_;
   std::map<MPI_Comm, std::shared_ptr<PrivateComm>> by_comm_;
 };
