@@ -89,9 +89,6 @@ papiary_add_python_command(mpi_table
   COMMAND mpi_table.py "${CMAKE_NM}" $<TARGET_FILE:wrappers_library> ${compile})
 
 # MPICH's ranks spin while they wait, so many of them on a few cores would take minutes.
-include(CheckCXXSymbolExists)
-set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)
-check_cxx_symbol_exists(OPEN_MPI mpi.h papiary_has_open_mpi)
 if(papiary_has_open_mpi)
   papiary_add_mpi_run(cluster_tests SUITE reduce_merge RANKS 16 64)
 endif()

@@ -47,14 +47,18 @@ foreach(case IN ITEMS first_step/allreduce first_step/iallreduce inner_step/iall
 endforeach()
 
 # The second allreduce is the first on the private communicator, and the last compares types.
-foreach(case IN ITEMS MPI_Barrier/0 MPI_Allreduce/1 MPI_Allreduce/5 MPI_Bcast/0)
+set(cases MPI_Allreduce/1 MPI_Allreduce/5 MPI_Bcast/0)
+if(papiary_has_open_mpi)  # Only there does papiary call a barrier.
+  list(APPEND cases MPI_Barrier/0)
+endif()
+foreach(case IN LISTS cases)
   string(REPLACE / ";" arguments ${case})
   list(GET arguments 0 call)
   papiary_expect_job(an_own_call_that_fails_on_one_rank_ends_the_job/${case}
     COMMAND lone_failures own_call_failing ${arguments} STATUS nonzero
     PRINTS "${cause}" "rank 1: the job is ended, since papiary's own ${call} has failed: internal")
 endforeach()
-papiary_expect_job(an_own_call_that_fails_on_one_rank_ends_the_job/MPI_Comm_create
+papiary_expect_job(an_own_call_that_fails_on_one_rank_ends_the_job/creation
   LIMIT 0.5 COMMAND lone_failures creation_failing STATUS nonzero
   PRINTS "rank 1: papiary needs a private communicator" "${ended}")
 

@@ -144,7 +144,7 @@ void own_call_failing() {
 }
 
 void creation_failing() {
-  if (rank == 1) failing_call = "MPI_Comm_create";
+  if (rank == 1) failing_call = "creation";
   collectively(MPI_COMM_WORLD, [] { std::cerr << "FAILED: the step has run\n"; });
 }
 
@@ -200,7 +200,11 @@ int MPI_Bcast(void* data, int count, MPI_Datatype type, int root, MPI_Comm comm)
 }
 
 int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm* made) {
-  return fails("MPI_Comm_create") ? MPI_ERR_INTERN : PMPI_Comm_create(comm, group, made);
+  return fails("creation") ? MPI_ERR_INTERN : PMPI_Comm_create(comm, group, made);
+}
+
+int MPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm* made) {
+  return fails("creation") ? MPI_ERR_INTERN : PMPI_Comm_create_group(comm, group, tag, made);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 

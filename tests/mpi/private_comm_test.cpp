@@ -8,15 +8,11 @@
 
 namespace {
 
-// By MPI_Comm_create, which only papiary calls here, and not yet freed.
+// From a group, as only papiary does here, and not yet freed.
 std::set<MPI_Comm> created;
 bool creation_fails = false;
 
-}  // namespace
-
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each MPI has its own.
-int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm* made) {
-  const int rc = PMPI_Comm_create(comm, group, made);
+int after_creation(int rc, MPI_Comm comm, MPI_Comm* made) {
   if (rc != MPI_SUCCESS) return rc;
   if (creation_fails) {
     PMPI_Comm_free(made);
@@ -25,6 +21,17 @@ int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm* made) {
   }
   created.insert(*made);
   return rc;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): each MPI has its own.
+int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm* made) {
+  return after_creation(PMPI_Comm_create(comm, group, made), comm, made);
+}
+
+int MPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm* made) {
+  return after_creation(PMPI_Comm_create_group(comm, group, tag, made), comm, made);
 }
 
 int MPI_Comm_free(MPI_Comm* comm) {
@@ -97,7 +104,7 @@ BOOST_FIXTURE_TEST_CASE(if_one_rank_cannot_make_it_all_throw_and_lose_no_failure
                   "rank 0 failed: papiary needs a private communicator"));
   DeferredFailure failure;
   failure.attempt([] { throw std::runtime_error{"kept"}; });
-  BOOST_TEST(refuses(MPI_ERR_INTERN, "MPI_Comm_create", [&] { failure.check(comm); }));
+  BOOST_TEST(refuses(MPI_ERR_INTERN, "private communicator", [&] { failure.check(comm); }));
   BOOST_TEST(created.empty());
   BOOST_TEST(has_handler(comm, MPI_ERRORS_ARE_FATAL));
 

@@ -30,6 +30,11 @@ endif()
 if(TARGET MPI::MPI_CXX)
   add_library(papiary_mpi_test_main OBJECT EXCLUDE_FROM_ALL "${papiary_support}/mpi_main.cpp")
   target_link_libraries(papiary_mpi_test_main PUBLIC papiary_test_support MPI::MPI_CXX)
+
+  include(CheckCXXSymbolExists)
+  set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_CXX)
+  check_cxx_symbol_exists(OPEN_MPI mpi.h papiary_has_open_mpi)
+  unset(CMAKE_REQUIRED_LIBRARIES)
 endif()
 
 # papiary_add_command(<name> COMMAND <program> <argument>...)

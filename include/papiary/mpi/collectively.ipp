@@ -28,10 +28,7 @@ PAPIARY_DETAIL_INLINE Step::Step(Work work, MPI_Comm comm, std::span<const Liste
     if (users.size() == 1) return;
     const OwnMpiCalls own_calls{collectively_set_up_row};
     hang_limit().read_environment();  // So that a typing error shows before any failure.
-    // Before `collectively` a call can have been skipped only in `attempt`. Open MPI 4.1 goes
-    // without the barrier there, since it would hang after a barrier if an MPI_Comm_idup is
-    // pending.
-    make_private_comm(users, work == Work::is_done || is_mpich());
+    make_private_comm(users, work == Work::is_done);
     private_comm_ = private_comms().find(comm);
   }
   comm_ = private_comm_->comm;

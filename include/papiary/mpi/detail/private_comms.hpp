@@ -92,40 +92,48 @@ inline int remove_private_comm(MPI_Comm comm, int /*key*/, void* /*value*/,
   return MPI_SUCCESS;
 }
 
-// Collective, and throws only on the rank that fails. MPI_Comm_dup would run the copy callbacks of
-// the program's attributes, and on Open MPI 4.1 MPI_Comm_create_group hangs while a wildcard
-// receive is pending.
-inline void add_private_comm(const Channel& users) {
+// Collective, and returns MPI's return code. A rank that has failed may have skipped a collective
+// call in which the others still wait, and no message from here may match that call. MPI_Comm_dup
+// is no choice, since it would run the copy callbacks of the program's attributes.
+inline int create_comm(const Channel& users, MPI_Group group, bool work_is_done, MPI_Comm& made) {
+  // MPI_Comm_create_group matches only itself, under the same tag. Programs seldom choose this tag.
+  constexpr int tag = 0x7061;
+  if (is_mpich()) return MPI_Comm_create_group(users.comm(), group, tag, &made);
+
+  // On Open MPI 4.1 that call hangs while a wildcard receive is pending, and MPI_Comm_create can
+  // match a skipped call. A barrier there matches only a barrier, so the ranks meet in one, and in
+  // a second in case the skipped call was a barrier. Before the work they go without, since that
+  // MPI hangs after a barrier if an MPI_Comm_idup is pending.
+  if (work_is_done) {
+    users.barrier();
+    users.barrier();
+  }
+  return MPI_Comm_create(users.comm(), group, &made);
+}
+
+// Collective, and throws only on the rank that fails.
+inline void add_private_comm(const Channel& users, bool work_is_done) {
   MPI_Group group = MPI_GROUP_NULL;
   MPI_Comm comm = MPI_COMM_NULL;
   users.require(MPI_Comm_group(users.comm(), &group), "MPI_Comm_group");
-  const int rc = MPI_Comm_create(users.comm(), group, &comm);
+  const int rc = create_comm(users, group, work_is_done, comm);
   MPI_Group_free(&group);
-  check_mpi(rc, "papiary needs a private communicator, and MPI may have none left: MPI_Comm_create",
-            users.where());
+  check_mpi(rc, "papiary needs a private communicator, and MPI may have none left", users.where());
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
   private_comms().add(users.comm(), PrivateComm{comm});
 }
 
 /// Makes the private communicator on every rank, or throws `CollectiveError` on every rank. The
 /// calls run on the program's communicator.
-///
-/// A rank that has failed may have skipped a collective call in which the others still wait, and
-/// which MPI_Comm_create could match. A barrier matches only a barrier, so with `ranks_may_wait`
-/// the ranks first meet in one, and in a second in case the skipped call was a barrier.
-[[gnu::cold]] inline void make_private_comm(const Channel& users, bool ranks_may_wait) {
+[[gnu::cold]] inline void make_private_comm(const Channel& users, bool work_is_done) {
   std::optional<HandlerLoan> errors_return;
   try {
     errors_return.emplace(comm_owner(users.comm()));
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the other ranks are waiting.
   }
-  if (ranks_may_wait) {
-    users.barrier();
-    users.barrier();
-  }
   std::exception_ptr failure;
   try {
-    add_private_comm(users);
+    add_private_comm(users, work_is_done);
   } catch (...) {
     failure = std::current_exception();
   }
