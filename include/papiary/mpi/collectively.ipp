@@ -28,7 +28,7 @@ PAPIARY_DETAIL_INLINE Step::Step(Work work, MPI_Comm comm, std::span<const Liste
     if (users.size() == 1) return;
     const OwnMpiCalls own_calls{collectively_set_up_row};
     hang_limit().read_environment();  // So that a typing error shows before any failure.
-    make_private_comm(users, work == Work::is_done);
+    make_private_comm(users, work);
     private_comm_ = private_comms().find(comm);
   }
   comm_ = private_comm_->comm;

@@ -21,6 +21,7 @@
 #include "papiary/mpi/detail/handler_loan.hpp"
 #include "papiary/mpi/detail/hang_watch.hpp"
 #include "papiary/mpi/detail/runtime.hpp"
+#include "papiary/mpi/detail/step.hpp"
 
 namespace papiary::detail {
 
@@ -95,7 +96,7 @@ inline int remove_private_comm(MPI_Comm comm, int /*key*/, void* /*value*/,
 // Collective, and returns MPI's return code. A rank that has failed may have skipped a collective
 // call in which the others still wait, and no message from here may match that call. MPI_Comm_dup
 // is no choice, since it would run the copy callbacks of the program's attributes.
-inline int create_comm(const Channel& users, MPI_Group group, bool work_is_done, MPI_Comm& made) {
+inline int create_comm(const Channel& users, MPI_Group group, Step::Work work, MPI_Comm& made) {
   // MPI_Comm_create_group matches only itself, under the same tag. Programs seldom choose this tag.
   constexpr int tag = 0x7061;
   if (is_mpich()) return MPI_Comm_create_group(users.comm(), group, tag, &made);
@@ -104,7 +105,7 @@ inline int create_comm(const Channel& users, MPI_Group group, bool work_is_done,
   // match a skipped call. A barrier there matches only a barrier, so the ranks meet in one, and in
   // a second in case the skipped call was a barrier. Before the work they go without, since that
   // MPI hangs after a barrier if an MPI_Comm_idup is pending.
-  if (work_is_done) {
+  if (work == Step::Work::is_done) {
     users.barrier();
     users.barrier();
   }
@@ -112,11 +113,11 @@ inline int create_comm(const Channel& users, MPI_Group group, bool work_is_done,
 }
 
 // Collective, and throws only on the rank that fails.
-inline void add_private_comm(const Channel& users, bool work_is_done) {
+inline void add_private_comm(const Channel& users, Step::Work work) {
   MPI_Group group = MPI_GROUP_NULL;
   MPI_Comm comm = MPI_COMM_NULL;
   users.require(MPI_Comm_group(users.comm(), &group), "MPI_Comm_group");
-  const int rc = create_comm(users, group, work_is_done, comm);
+  const int rc = create_comm(users, group, work, comm);
   MPI_Group_free(&group);
   check_mpi(rc, "papiary needs a private communicator, and MPI may have none left", users.where());
   MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
@@ -125,7 +126,7 @@ inline void add_private_comm(const Channel& users, bool work_is_done) {
 
 /// Makes the private communicator on every rank, or throws `CollectiveError` on every rank. The
 /// calls run on the program's communicator.
-[[gnu::cold]] inline void make_private_comm(const Channel& users, bool work_is_done) {
+[[gnu::cold]] inline void make_private_comm(const Channel& users, Step::Work work) {
   std::optional<HandlerLoan> errors_return;
   try {
     errors_return.emplace(comm_owner(users.comm()));
@@ -133,7 +134,7 @@ inline void add_private_comm(const Channel& users, bool work_is_done) {
   }
   std::exception_ptr failure;
   try {
-    add_private_comm(users, work_is_done);
+    add_private_comm(users, work);
   } catch (...) {
     failure = std::current_exception();
   }
