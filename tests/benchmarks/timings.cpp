@@ -57,6 +57,14 @@ void read_span(benchmark::State& state) {
   });
 }
 
+void count_by_name(benchmark::State& state) {
+  EventSet set{"task-clock", "page-faults"};
+  set.start();
+  const Counts counts = set.read();
+  compare(state, 100, papi_read(set.native_handle()),
+          [&] { benchmark::DoNotOptimize(counts["page-faults"]); });
+}
+
 // The least that a region with a wall time can cost.
 void two_reads_and_clocks(benchmark::State& state) {
   EventSet set{events};
@@ -180,6 +188,7 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   add_comparison("read(2) : PAPI_read", 2000, bare_read);
   add_comparison("read(span) : PAPI_read", 2000, read_span);
+  add_comparison("counts[name] : PAPI_read", 2000, count_by_name);
   add_comparison("two reads and clocks : PAPI_read", 2000, two_reads_and_clocks);
   add_comparison("marked region : PAPI_read", 2000, marked_region);
   add_comparison("region : PAPI_read", 2000, [](auto& state) {

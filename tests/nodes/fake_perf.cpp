@@ -27,6 +27,8 @@ struct Counter {
   int leader;
   bool enabled;
   long long count = 0;
+  long long time_enabled = 0;
+  long long time_running = 0;
 };
 
 // By descriptor. It is never destroyed, since files are read and closed until the very end.
@@ -68,28 +70,35 @@ extern "C" void simulate_work(long long amount) {
   int taken = 0;
   for (auto& [descriptor, counter] : counters()) {
     if (!counter.enabled || !counters().at(counter.leader).enabled) continue;
-    if (is_uncore(counter.asked)) {
-      counter.count += amount * (counter.cpu + 1);
-    } else if (++taken <= core_counters) {
-      counter.count += amount;
-    }
+    counter.time_enabled += amount;
+    if (!is_uncore(counter.asked) && ++taken > core_counters) continue;
+    counter.time_running += amount;
+    counter.count += is_uncore(counter.asked) ? amount * (counter.cpu + 1) : amount;
   }
 }
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved.
 
+// PAPI calls the C library's ioctl, read and close, and papiary makes those calls through this.
 extern "C" long syscall(long number, ...) noexcept {
   std::array<long, 6> in{};
   va_list list;
   va_start(list, number);
   for (long& argument : in) argument = va_arg(list, long);
   va_end(list);
-  if (number != SYS_perf_event_open) {
-    return next<long(long, ...)>("syscall")(number, in[0], in[1], in[2], in[3], in[4], in[5]);
+  // NOLINTBEGIN(performance-no-int-to-ptr)
+  if (number == SYS_perf_event_open) {
+    return open_counter(*reinterpret_cast<const perf_event_attr*>(in[0]), static_cast<int>(in[1]),
+                        static_cast<int>(in[2]), static_cast<int>(in[3]));
   }
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return open_counter(*reinterpret_cast<const perf_event_attr*>(in[0]), static_cast<int>(in[1]),
-                      static_cast<int>(in[2]), static_cast<int>(in[3]));
+  const int descriptor = static_cast<int>(in[0]);
+  if (number == SYS_ioctl) return ioctl(descriptor, static_cast<unsigned long>(in[1]), in[2]);
+  if (number == SYS_read) {
+    return read(descriptor, reinterpret_cast<void*>(in[1]), static_cast<size_t>(in[2]));
+  }
+  // NOLINTEND(performance-no-int-to-ptr)
+  if (number == SYS_close) return close(descriptor);
+  return next<long(long, ...)>("syscall")(number, in[0], in[1], in[2], in[3], in[4], in[5]);
 }
 
 extern "C" int ioctl(int descriptor, unsigned long request, ...) noexcept {
@@ -114,13 +123,16 @@ extern "C" ssize_t read(int descriptor, void* buffer, size_t size) {
   }
   const Counter& counter = found->second;
   std::vector<long long> words{counter.count};
+  if ((counter.asked.read_format & PERF_FORMAT_TOTAL_TIME_RUNNING) != 0) {
+    words.insert(words.end(), {counter.time_enabled, counter.time_running});
+  }
   if ((counter.asked.read_format & PERF_FORMAT_GROUP) != 0) {
+    words[0] = 0;
     for (const auto& [other, member] : counters()) {
-      if (member.leader == descriptor) words.push_back(member.count);
+      if (member.leader != descriptor) continue;
+      words.push_back(member.count);
+      ++words[0];
     }
-    words[0] = static_cast<long long>(words.size()) - 1;
-  } else if ((counter.asked.read_format & PERF_FORMAT_TOTAL_TIME_RUNNING) != 0) {
-    words.insert(words.end(), {1, counter.count == 0 ? 0 : 1});  // Enabled, and running.
   }
   const size_t bytes = words.size() * sizeof(long long);
   if (bytes > size) return refuse(ENOSPC);

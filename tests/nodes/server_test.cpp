@@ -87,6 +87,21 @@ BOOST_AUTO_TEST_CASE(a_zero_in_a_short_multiplexed_run_is_right_where_all_events
   BOOST_TEST(set.measure([] {})[1] == 0);
 }
 
+// Each native event counts the work once, so a preset gives the sum of its formula's weights.
+BOOST_AUTO_TEST_CASE(every_preset_counts_directly_as_it_does_in_papi) {
+  int derived = 0;
+  for (const EventInfo& preset : presets()) {
+    if (!probe(preset.name)) continue;
+    EventSet set{preset.name};
+    const long long by_papi = set.measure([] { work(1000); })[0];
+    set.set(opt::multiplex, Multiplex::kernel);  // Such a set is always direct.
+    BOOST_TEST(set.measure([] { work(1000); })[0] == by_papi, preset.name);
+    derived += by_papi != 1000 ? 1 : 0;
+  }
+  BOOST_TEST(derived >= 10);
+  BOOST_TEST(EventSet{"PAPI_DP_OPS"}.measure([] { work(1000); })[0] == 1000 * (1 + 2 + 4 + 8));
+}
+
 BOOST_AUTO_TEST_CASE(on_a_hybrid_cpu_hardware_events_are_said_to_count_on_one_kind_of_core) {
   const auto said = [](const char* event) {
     return static_cast<bool>(says(describe(event).description, "one kind of"));
@@ -96,9 +111,7 @@ BOOST_AUTO_TEST_CASE(on_a_hybrid_cpu_hardware_events_are_said_to_count_on_one_ki
     std::filesystem::create_directory(std::string{"/sys/bus/event_source/devices/"} + kind);
   }
   BOOST_TEST((said("PAPI_TOT_INS") && !said(faults) && !said(first_socket)));
-  const Report report = Profiler{"PAPI_TOT_INS", faults, first_socket}.report();
-  BOOST_TEST(report.problems().size() == 1U);
-  BOOST_TEST(says(problems_of(report), "PAPI_TOT_INS counts on one kind of"));
+  BOOST_TEST(problems_of(Profiler{"PAPI_TOT_INS", faults, first_socket}.report()) == "");
 }
 
 BOOST_AUTO_TEST_CASE(the_groups_find_every_controller_and_package_among_thousands_of_events,

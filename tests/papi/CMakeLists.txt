@@ -1,4 +1,6 @@
-papiary_add_folder_tests(papi LIBRARIES papiary::compiled_papi papiary_test_heap)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+papiary_add_folder_tests(papi LIBRARIES papiary::compiled_papi papiary_test_heap OpenMP::OpenMP_CXX)
 
 foreach(program static_storage other_version)
   add_executable(${program} ${program}.cpp)

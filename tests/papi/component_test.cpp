@@ -51,18 +51,19 @@ BOOST_AUTO_TEST_CASE(a_bad_index_or_name_lists_the_components) {
   BOOST_TEST(refuses(PapiErrc::no_component, "0 perf_event", [] { return Component{"gpu"}; }));
 }
 
-BOOST_AUTO_TEST_CASE(a_scoped_kernel_domain_counts_sleeps_and_is_undone, *needs_kernel_domain()) {
+BOOST_AUTO_TEST_CASE(a_scoped_kernel_domain_counts_the_kernels_faults_and_is_undone,
+                     *needs_kernel_domain()) {
   const Component cpu = Component::cpu();
-  const auto switches_in_20_sleeps = [] {
-    return EventSet{switches}.measure([] { sleep_times(20); })[0];
+  const auto faults_in_the_kernel = [] {
+    return EventSet{faults}.measure([] { fill_pages_in_kernel(500); })[0];
   };
   {
     std::optional<ScopedOption<Domain>> restore;
     restore.emplace(cpu.scoped(opt::default_domain, Domain::kernel));
-    BOOST_TEST(switches_in_20_sleeps() >= 20);
+    BOOST_TEST(about(faults_in_the_kernel(), 500));
   }
   BOOST_TEST(to_string(cpu.get(opt::default_domain)) == "user");
-  BOOST_TEST(switches_in_20_sleeps() == 0);
+  BOOST_TEST(about(faults_in_the_kernel(), 0));
 }
 
 BOOST_AUTO_TEST_CASE(a_default_that_the_component_lacks_is_refused, *needs_perf_event()) {

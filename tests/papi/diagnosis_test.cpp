@@ -48,7 +48,7 @@ BOOST_AUTO_TEST_CASE(without_a_pmu_what_needs_papi_says_so, *needs_missing_pmu()
   BOOST_TEST(
       refuses(PapiErrc::no_counters, "no hardware counters", [&] { set.add("PAPI_L3_TCM"); }));
   BOOST_TEST(
-      refuses(PapiErrc::not_supported, "without a PMU", [&] { return set.native_handle(); }));
+      refuses(PapiErrc::not_supported, "counts it directly", [&] { return set.native_handle(); }));
   BOOST_TEST(about(set.measure(touching(500))[0], 500));
 }
 
@@ -80,6 +80,10 @@ BOOST_AUTO_TEST_CASE(the_kernel_domain_is_never_dropped_silently, *needs_restric
     }
     BOOST_TEST(denied([&] { set.set(opt::granularity, Granularity::system); }));
     BOOST_TEST(diagnosed("perf::CS:k=1", PapiErrc::permission, "sysctl"));
+    for (const char* event : {switches, "cpu-migrations"}) {
+      BOOST_TEST(diagnosed(event, PapiErrc::permission, "happens only in the kernel"));
+      BOOST_TEST(denied([&] { return EventSet{event}; }));
+    }
     BOOST_TEST(about(set.measure(touching(500))[0], 500));
   });
 }
@@ -141,9 +145,10 @@ BOOST_AUTO_TEST_CASE(every_code_of_papi_has_a_text_before_papi_starts) {
 }
 
 BOOST_AUTO_TEST_CASE(an_event_that_could_only_read_zero_is_not_available, *needs_perf_event()) {
-  for (const char* event : {"context-switches", "cs", "cpu-migrations", "page-faults:u=0"}) {
+  for (const char* event : {"context-switches:k=0", "page-faults:u=0"}) {
     BOOST_TEST((probe(event).code() == PapiErrc::invalid_domain));
     BOOST_TEST(says(probe(event).reason(), ":k"));
+    BOOST_TEST(refuses(PapiErrc::invalid_domain, "would read 0", [&] { EventSet{event}.start(); }));
   }
 }
 

@@ -2,6 +2,7 @@
 // differs there.
 
 #include <algorithm>
+#include <cmath>
 
 #include "papi/helpers.hpp"
 #include "papiary/papi/detail/sets/user_set.hpp"
@@ -128,16 +129,42 @@ BOOST_AUTO_TEST_CASE(the_component_tells_what_it_really_has, *needs_unknown_cpu(
   BOOST_TEST(within(counters, fitting, fitting + watchdog));
 }
 
-BOOST_AUTO_TEST_CASE(a_read_before_every_event_has_had_its_turn_is_an_error,
-                     *needs_unknown_cpu() * needs_pmu()) {
-  EventSet set;
-  set.set(opt::multiplex, Multiplex::kernel);
-  for (const std::string& event : twelve_instruction_counters()) set.add(event);
-  set.start();
-  BOOST_TEST(refuses(PapiErrc::run_too_short, "its turn", [&] { return set.read(); }));
-  set.reset();
-  run_instructions(600'000'000);
-  for (const long long count : set.read().raw()) BOOST_TEST(within(count, 5e8, 7e8));
+// PAPI's own count of the same work is the right value. An inheriting set is always direct.
+BOOST_AUTO_TEST_CASE(native_events_and_presets_count_as_they_do_in_papi,
+                     *needs_pmu() * needs_papi()) {
+  const auto work = [] { run_instructions(2'000'000); };
+  std::vector<std::string> names = describe("PAPI_TOT_INS").terms;
+  for (const EventInfo& preset : presets()) names.push_back(preset.name);
+  int compared = 0;
+  for (const std::string& name : names) {
+    if (!probe(name)) continue;
+    EventSet set{name};
+    const auto by_papi = static_cast<double>(set.measure(work)[0]);
+    set.set(opt::inherit, true);
+    const auto direct = static_cast<double>(set.measure(work)[0]);
+    if (!says(name, "_INS") && !says(name, "INST")) continue;  // Cycles and misses vary.
+    BOOST_TEST(std::abs(direct - by_papi) <= 2000 + by_papi / 100, name);
+    compared += by_papi >= 2e6 ? 1 : 0;
+  }
+  BOOST_TEST(compared >= 2);
+}
+
+BOOST_AUTO_TEST_CASE(a_presets_formula_gives_each_term_its_weight) {
+  const auto weights = [](const char* derived, const char* postfix) {
+    std::vector<detail::Term> terms(3);
+    if (!detail::weigh(derived, postfix, terms)) return std::string{"refused"};
+    std::string text;
+    for (const detail::Term& term : terms) text += printed(term.weight, ' ');
+    return text;
+  };
+  BOOST_TEST(weights("DERIVED_ADD", "") == "1 1 1 ");
+  BOOST_TEST(weights("DERIVED_SUB", "") == "1 -1 -1 ");
+  BOOST_TEST(weights("DERIVED_CMPD", "") == "1 ");
+  BOOST_TEST(weights("DERIVED_POSTFIX", "N0|512|128|/|*|N1|+|N2|2|*|-|") == "4 1 -2 ");
+  for (const char* no_sum : {"N0|N1|/|", "N0|N1|*|", "N0|1|+|", "N0|#|*|", "N7|", "N0|N1|", "+|"}) {
+    BOOST_TEST(weights("DERIVED_POSTFIX", no_sum) == "refused", no_sum);
+  }
+  BOOST_TEST(weights("DERIVED_PS", "") == "refused");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -81,7 +81,7 @@ BOOST_AUTO_TEST_CASE(more_events_than_counters_are_split_into_sets_that_count, *
 }
 
 BOOST_AUTO_TEST_CASE(events_for_different_cpus_are_fitted_into_different_sets) {
-  BOOST_TEST(fit_events({faults, "cs:cpu=0", task_clock}).sets.size() == 2U);
+  BOOST_TEST(fit_events({faults, "minor-faults:cpu=0", task_clock}).sets.size() == 2U);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

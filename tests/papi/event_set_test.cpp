@@ -226,4 +226,56 @@ BOOST_AUTO_TEST_CASE(a_range_for_keeps_the_counts_of_a_temporary_alive) {
   BOOST_TEST(about(set.measure(touching(500)).as<std::uint64_t>(0), 500));
 }
 
+BOOST_AUTO_TEST_CASE(a_set_is_made_from_papis_codes, *needs_papi()) {
+  const std::array codes{Event{major_faults}.code(), Event{faults}.code()};
+  BOOST_TEST(about(EventSet{codes[0], codes[1]}.measure(touching(500))[faults], 500));
+  BOOST_TEST(about(EventSet{codes}.measure(touching(500))[1], 500));
+  BOOST_TEST(EventSet({}).size() == 0U);
+}
+
+BOOST_AUTO_TEST_CASE(a_set_is_made_from_the_macros_of_presets, *needs_pmu()) {
+  const Counts counts =
+      EventSet{PAPI_TOT_INS, PAPI_TOT_CYC}.measure([] { run_instructions(1'000'000); });
+  BOOST_TEST(names_of(counts.events()) == "PAPI_TOT_INS PAPI_TOT_CYC");
+  BOOST_TEST(within(counts[Event{PAPI_TOT_INS}], 1e6, 1.001e6));
+}
+
+BOOST_AUTO_TEST_CASE(buffers_may_be_of_int64_t) {
+  EventSet set{major_faults, faults};
+  std::array<std::int64_t, 2> values{};
+  std::array<std::int64_t, 2> totals{0, 1000};
+  std::error_code error;
+  set.start();
+  touch_pages(500);
+  set.read(values);
+  BOOST_TEST(about(values[1], 500));
+  set.accumulate(totals);
+  BOOST_TEST(about(totals[1], 1500));
+  touch_pages(200);
+  set.read(values, error);
+  BOOST_TEST((!error && about(values[1], 200)));
+  BOOST_TEST(refuses(PapiErrc::not_supported, "cannot write", [&] { set.write(values); }));
+  touch_pages(1000);
+  set.stop(values);
+  BOOST_TEST(within(values[1], 1200, 1900));
+}
+
+BOOST_AUTO_TEST_CASE(a_code_in_place_of_a_position_is_named) {
+  const Counts counts{{Event{"PAPI_TOT_INS"}}, {300}};
+  for (const int code : {int{PAPI_TOT_INS}, PAPI_NATIVE_MASK | 19}) {
+    BOOST_TEST(refuses(PapiErrc::invalid_argument,
+                       std::to_string(code) + " is PAPI's code for an event",
+                       [&] { return counts[static_cast<std::size_t>(code)]; }));
+  }
+  BOOST_TEST(refuses(PapiErrc::invalid_argument, "among 1", [&] { return counts[SIZE_MAX]; }));
+}
+
+BOOST_AUTO_TEST_CASE(counts_tell_which_events_they_contain) {
+  const Counts counts = EventSet{"page-faults"}.measure([] {});
+  for (const char* name : {"page-faults", faults, " Page-Faults "})
+    BOOST_TEST(counts.contains(name));
+  for (const char* name : {minor_faults, "no such event", ""}) BOOST_TEST(!counts.contains(name));
+  BOOST_TEST(!Counts{}.contains(faults));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,5 +1,8 @@
 // papiary inside a library, under a host that calls PAPI itself.
 
+#include <fcntl.h>
+
+#include <algorithm>
 #include <array>
 #include <future>
 #include <optional>
@@ -154,6 +157,88 @@ BOOST_AUTO_TEST_CASE(a_monitoring_thread_is_told_how_to_read_an_attached_set) {
   monitor.join();
   BOOST_TEST((error.code() == PapiErrc::wrong_thread));
   BOOST_TEST(says(error, "start the set on that thread"));
+}
+
+BOOST_AUTO_TEST_CASE(sets_count_while_the_host_runs_one_of_its_own, *needs_papi()) {
+  EventSet set{faults};
+  const int theirs = raw_set();
+  for (int round = 0; round < 2; ++round) {
+    // After a run through PAPI, the next start learns of the host only from PAPI_start.
+    BOOST_TEST(about(set.measure(touching(500))[0], 500));
+    BOOST_REQUIRE(PAPI_start(theirs) == PAPI_OK);
+    BOOST_TEST(about(set.measure(touching(1000))[0], 1000));
+    const Counts outer = set.measure(
+        [] { BOOST_TEST(about(EventSet{minor_faults}.measure(touching(2000))[0], 2000)); });
+    BOOST_TEST(within(outer[0], 2000, 2900));
+    long long count = 0;
+    BOOST_TEST(PAPI_stop(theirs, &count) == PAPI_OK);
+    BOOST_TEST(within(count, 3000, 3900));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(hardware_events_count_beside_the_hosts_as_far_as_they_fit,
+                     *needs_pmu() * needs_papi()) {
+  const auto work = [] { run_instructions(10'000'000); };
+  EventSet set{"PAPI_TOT_INS", describe("PAPI_TOT_INS").terms.at(0)};
+  EventSet full{fit_events(twelve_instruction_counters()).sets.at(0)};
+  int theirs = PAPI_NULL;
+  BOOST_REQUIRE(PAPI_create_eventset(&theirs) == PAPI_OK);
+  BOOST_REQUIRE(PAPI_add_named_event(theirs, "perf::INSTRUCTIONS") == PAPI_OK);
+  BOOST_REQUIRE(PAPI_start(theirs) == PAPI_OK);
+  for (const long long count : set.measure(work).raw()) BOOST_TEST(within(count, 1e7, 1.001e7));
+  BOOST_TEST(refuses(PapiErrc::too_many_events, "outside papiary", [&] { full.start(); }));
+  work();
+  long long count = 0;
+  BOOST_TEST(PAPI_stop(theirs, &count) == PAPI_OK);
+  BOOST_TEST(within(count, 2e7, 3e7));
+}
+
+BOOST_AUTO_TEST_CASE(an_overflow_beside_the_hosts_set_is_refused_by_name, *needs_papi()) {
+  EventSet set{faults};
+  const Overflow overflow{set, faults, 100, [](const OverflowSample&) noexcept {}};
+  BOOST_REQUIRE(PAPI_start(raw_set()) == PAPI_OK);
+  BOOST_TEST(refuses(PapiErrc::is_running, "only PAPI gives overflow", [&] { set.start(); }));
+}
+
+// The counters that a program would get if it were started now.
+long counters_for_a_child() {
+  return std::ranges::count_if(counter_descriptors(),
+                               [](int descriptor) { return fcntl(descriptor, F_GETFD) == 0; });
+}
+
+BOOST_AUTO_TEST_CASE(another_program_gets_none_of_the_descriptors) {
+  const int gap = dup(STDOUT_FILENO);  // So that the counters' numbers are not in a row.
+  BOOST_REQUIRE(dup(STDOUT_FILENO) > gap);
+  close(gap);
+  EventSet first{task_clock, faults};
+  EventSet second{minor_faults};
+  second.add(major_faults);
+  BOOST_TEST(counters_for_a_child() == 0);
+  // PAPI opens a set anew after each use of another, and so does a set that joins.
+  for (int round = 0; round < 2; ++round) {
+    second.measure([] { BOOST_TEST(counters_for_a_child() == 0); });
+    first.measure([&] { second.measure([] { BOOST_TEST(counters_for_a_child() == 0); }); });
+  }
+  first.start();
+  BOOST_TEST(counter_descriptors().size() == 4U);
+  BOOST_TEST(counters_for_a_child() == 0);
+}
+
+BOOST_AUTO_TEST_CASE(the_hosts_descriptors_stay_as_they_are, *needs_papi()) {
+  EventSet set{faults, minor_faults};
+  raw_set();
+  const Overflow overflow{set, faults, 100, [](const OverflowSample&) noexcept {}};
+  set.measure([] { BOOST_TEST(counters_for_a_child() == 1); });
+}
+
+// Unregistering a thread at its end would crash if the host shut PAPI down at that moment.
+BOOST_AUTO_TEST_CASE(threads_stay_registered_in_a_papi_that_the_host_started) {
+  BOOST_REQUIRE(PAPI_library_init(PAPI_VER_CURRENT) == PAPI_VER_CURRENT);
+  BOOST_REQUIRE(probe(faults));
+  for (int i = 0; i < 300; ++i) on_another_thread([] { return VirtualClock::now(); });
+  int threads = 0;
+  PAPI_list_threads(nullptr, &threads);
+  BOOST_TEST(threads == 301);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -30,9 +30,6 @@ BOOST_AUTO_TEST_CASE(a_papi_that_the_application_started_is_shared, *needs_papi(
   BOOST_TEST(about(ours.measure(touching(500))[0], 500));
   BOOST_TEST(about(raw_count(theirs, 300), 300));
   BOOST_TEST(about(ours.measure(touching(500))[0], 500));
-
-  PAPI_start(theirs);
-  BOOST_TEST(refuses(PapiErrc::is_running, "outside", [&] { ours.start(); }));
 }
 
 BOOST_AUTO_TEST_CASE(the_application_may_start_papi_after_papiary, *needs_papi()) {

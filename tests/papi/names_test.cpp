@@ -71,7 +71,7 @@ BOOST_AUTO_TEST_CASE(qualifiers_keep_their_meaning, *needs_kernel_domain()) {
     touch_pages(500);
   });
   BOOST_TEST(counts["CONTEXT-SWITCHES:k"] >= 20);
-  BOOST_TEST(counts["CONTEXT-SWITCHES"] == 0);
+  BOOST_TEST(counts["CONTEXT-SWITCHES"] == counts[0]);
   BOOST_TEST(counts[2] < 50);
 }
 
@@ -159,13 +159,26 @@ BOOST_AUTO_TEST_CASE(an_event_from_a_users_file_counts_or_is_refused_without_a_c
     }
   });
   dprintf(file, "EVENT,MY_FAULTS,NOT_DERIVED,perf::PERF_COUNT_SW_PAGE_FAULTS\n");
+  dprintf(file, "EVENT,MY_SUM,DERIVED_ADD,perf::PAGE-FAULTS,perf::CONTEXT-SWITCHES\n");
+  dprintf(file, "EVENT,MY_RATIO,DERIVED_POSTFIX,N0|N1|/|,perf::TASK-CLOCK,perf::PAGE-FAULTS\n");
   setenv("PAPI_USER_EVENTS_FILE", ("/proc/self/fd/" + std::to_string(file)).c_str(), 1);
   if (const Version version = library::get(opt::version);
       version.major == 7 && version.minor == 2) {
     BOOST_TEST(refuses(PapiErrc::not_supported, "Unset", [] { return Event{faults}; }));
-  } else {
-    BOOST_TEST(about(EventSet{"my_faults"}.measure(touching(500))[0], 500));
+    return;
   }
+  BOOST_TEST(about(EventSet{"my_faults"}.measure(touching(500))[0], 500));
+  BOOST_TEST(refuses(PapiErrc::not_supported, "no sum of native events",
+                     [] { EventSet{"my_ratio"}.set(opt::inherit, true); }));
+  if (!kernel_opens(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, true)) {
+    BOOST_TEST((probe("my_sum").code() == PapiErrc::permission));
+    return;
+  }
+  const Counts counts = EventSet{"my_sum"}.measure([] {
+    touch_pages(500);
+    sleep_times(100);
+  });
+  BOOST_TEST(about(counts[0], 600));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -154,7 +154,7 @@ BOOST_AUTO_TEST_CASE(the_applications_signal_handler_is_not_replaced) {
 }
 
 BOOST_AUTO_TEST_CASE(an_event_overflows_and_reads_right_wherever_it_stands) {
-  EventSet set{task_clock, major_faults, faults, switches};
+  EventSet set{task_clock, major_faults, faults, "perf::PERF_COUNT_SW_PAGE_FAULTS_MAJ"};
   Listener listener{set, faults, 100};
   std::array<long long, 4> values{};
   set.start();
@@ -164,7 +164,7 @@ BOOST_AUTO_TEST_CASE(an_event_overflows_and_reads_right_wherever_it_stands) {
   BOOST_TEST(listener.take() == 10);
   BOOST_TEST(about(values[2], 1000));
   BOOST_TEST(about(counts[2], 1000));
-  BOOST_TEST((counts[0] > 10'000 && counts[1] < 10 && counts[3] == 0));
+  BOOST_TEST((counts[0] > 10'000 && counts[1] < 10 && counts[3] < 10));
   BOOST_TEST(
       refuses(PapiErrc::bad_combination, "a clock", [&] { Listener{set, task_clock, 1000}; }));
 }

@@ -6,7 +6,10 @@ using namespace papiary;
 using namespace papiary::test;
 
 BOOST_AUTO_TEST_CASE(random_calls_on_software_events_match_a_model) {
-  const KnownEvents known{{{faults, 1000}, {minor_faults, 1000}, {major_faults, 0}, {switches, 0}},
+  const KnownEvents known{{{faults, 1000},
+                           {minor_faults, 1000},
+                           {major_faults, 0},
+                           {"perf::PERF_COUNT_SW_PAGE_FAULTS_MAJ", 0}},
                           [](int units) { touch_pages(1000LL * units); },
                           990};
   for (unsigned seed = 1; seed <= 3; ++seed) {

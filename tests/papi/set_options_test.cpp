@@ -4,6 +4,7 @@
 
 #include <array>
 #include <functional>
+#include <future>
 
 #include "papi/helpers.hpp"
 
@@ -66,9 +67,9 @@ class Worker {
   std::array<int, 2> answers_{};
 };
 
-void touch_and_sleep() {
+void touch_here_and_in_kernel() {
   touch_pages(1000);
-  sleep_times(20);
+  fill_pages_in_kernel(300);
 }
 
 void touch_here_and_in_children() {
@@ -77,24 +78,35 @@ void touch_here_and_in_children() {
   in_child(touching(8000));
 }
 
-BOOST_AUTO_TEST_CASE(the_user_domain_counts_faults_and_no_switches) {
+BOOST_AUTO_TEST_CASE(the_user_domain_leaves_out_the_kernels_faults) {
   in_any_order(
-      {faults, switches}, [](EventSet& set) { set.set(opt::domain, Domain::user); },
+      {major_faults, faults}, [](EventSet& set) { set.set(opt::domain, Domain::user); },
       [](EventSet& set) {
-        const Counts counts = set.measure(touch_and_sleep);
-        BOOST_TEST(about(counts[faults], 1000));
-        BOOST_TEST(counts[switches] == 0);
+        BOOST_TEST(about(set.measure(touch_here_and_in_kernel)[faults], 1000));
       });
 }
 
-BOOST_AUTO_TEST_CASE(the_kernel_domain_counts_switches_and_leaves_the_default,
+BOOST_AUTO_TEST_CASE(an_event_of_the_kernel_alone_is_counted_there, *needs_kernel_domain()) {
+  for (const bool inherit : {false, true}) {
+    in_any_order(
+        {faults, switches}, [&](EventSet& set) { set.set(opt::inherit, inherit); },
+        [](EventSet& set) {
+          const Counts counts = set.measure([] {
+            touch_here_and_in_kernel();
+            sleep_times(100);
+          });
+          BOOST_TEST(about(counts[faults], 1000));
+          BOOST_TEST(about(counts[switches], 100));
+        });
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_kernel_domain_counts_its_faults_and_leaves_the_default,
                      *needs_kernel_domain()) {
   in_any_order(
-      {faults, switches}, [](EventSet& set) { set.set(opt::domain, Domain::kernel); },
+      {major_faults, faults}, [](EventSet& set) { set.set(opt::domain, Domain::kernel); },
       [](EventSet& set) {
-        const Counts counts = set.measure(touch_and_sleep);
-        BOOST_TEST(counts[faults] < 50);
-        BOOST_TEST(counts[switches] >= 20);
+        BOOST_TEST(about(set.measure(touch_here_and_in_kernel)[faults], 300));
         BOOST_TEST(to_string(set.get(opt::domain)) == "kernel");
       });
   BOOST_TEST(to_string(Component::cpu().get(opt::default_domain)) == "user");
@@ -169,14 +181,24 @@ BOOST_AUTO_TEST_CASE(an_attached_set_counts_the_child_and_a_detached_one_the_cal
   BOOST_TEST(about(set.measure(both)[0], 1000));
 }
 
-BOOST_AUTO_TEST_CASE(attaching_to_a_thread_that_counts_names_its_set, *needs_pmu() * needs_papi()) {
+BOOST_AUTO_TEST_CASE(a_set_is_attached_to_a_thread_that_counts_itself) {
   EventSet own{faults};
+  std::promise<void> started;
+  std::promise<void> worked;
   own.start();
-  on_another_thread([] {
+  std::thread monitor{[&] {
     EventSet watcher{faults};
     watcher.set(opt::attach, getpid());
-    BOOST_TEST(refuses(PapiErrc::is_running, "EventSet made at", [&] { watcher.start(); }));
-  });
+    watcher.start();
+    started.set_value();
+    worked.get_future().wait();
+    BOOST_TEST(within(watcher.stop()[0], 2000, 2900));
+  }};
+  started.get_future().wait();
+  touch_pages(2000);
+  worked.set_value();
+  monitor.join();
+  BOOST_TEST(within(own.stop()[0], 2000, 2900));
 }
 
 BOOST_AUTO_TEST_CASE(attaching_to_a_process_that_has_ended_is_refused) {
@@ -211,11 +233,6 @@ BOOST_AUTO_TEST_CASE(on_two_cpus_a_set_counts_only_its_own, *needs_two_cpus()) {
 BOOST_AUTO_TEST_CASE(on_two_cpus_an_estimate_leaves_out_the_other_cpu, *needs_two_cpus()) {
   EventSet set{faults};
   set.set(opt::multiplex, Multiplex::kernel);
-  if (papi_counts() && has_pmu()) {
-    BOOST_TEST(
-        refuses(PapiErrc::bad_combination, "bound to one CPU", [&] { set.set(opt::cpu, 0U); }));
-    return;
-  }
   set.set(opt::cpu, 0U);
   const auto mostly_elsewhere = [] {
     pin_to(0);
@@ -259,6 +276,38 @@ BOOST_AUTO_TEST_CASE(a_multiplexed_event_that_had_no_turn_is_an_error_and_no_zer
       BOOST_TEST((error.code() == PapiErrc::run_too_short));
     }
     BOOST_TEST(!set.running());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_read_before_every_event_has_had_its_turn_is_an_error, *needs_pmu()) {
+  library::set(opt::multiplex_interval, std::chrono::milliseconds{4});
+  for (const Multiplex mode : ways_to_multiplex()) {
+    EventSet set;
+    set.set(opt::multiplex, mode);
+    for (const std::string& event : twelve_instruction_counters()) set.add(event);
+    std::array<long long, 12> raw{};
+    std::error_code error;
+    set.start();
+    set.read(raw, error);
+    BOOST_TEST(refuses(PapiErrc::run_too_short, "its turn", [&] { return set.read(); }));
+    BOOST_TEST((error == PapiErrc::run_too_short));
+    set.reset();
+    run_instructions(600'000'000);
+    for (const long long count : set.read().raw()) BOOST_TEST(within(count, 3.6e8, 8.4e8));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_read_that_fails_is_an_error_and_not_the_last_values) {
+  for (const bool inherit : {true, false}) {
+    EventSet set{faults};
+    inherit ? set.set(opt::inherit, true) : set.set(opt::multiplex, Multiplex::kernel);
+    set.start();
+    touch_pages(500);
+    BOOST_TEST(about(set.read()[0], 500));
+    const int unreadable = open("/", O_PATH);
+    for (const int descriptor : counter_descriptors()) dup2(unreadable, descriptor);
+    close(unreadable);
+    BOOST_TEST(refuses(PapiErrc::system, "Bad file descriptor", [&] { return set.read(); }));
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <functional>
-#include <optional>
 
 #include "papi/helpers.hpp"
 
@@ -19,23 +18,16 @@ bool c_interface_starts() {
   return PAPI_start(set) == PAPI_OK && PAPI_stop(set, nullptr) == PAPI_OK;
 }
 
-// The guest is refused in words that name the host and the obstacle, and the other way round.
-void check_never_shared(const std::function<void(EventSet&)>& make_special, const char* obstacle) {
-  const std::string place = "sharing_test.cpp:" + std::to_string(__LINE__ + 1);
+// The guest counts beside the host, and the other way round.
+void check_both_count(const std::function<void(EventSet&)>& make_special) {
   std::array sets{EventSet{faults}, EventSet{faults}};
   make_special(sets[1]);
-  for (const std::size_t host : {0U, 1U}) {
-    // A set that is tied to a CPU or a thread does not hold this thread's counters.
-    if (host == 1 && (sets[1].get(opt::cpu) || sets[1].get(opt::attach))) continue;
+  for (const std::size_t host : {0U, 1U, 0U}) {
     sets[host].start();
     touch_pages(1000);
-    const auto error = thrown_by<PapiError>([&] { sets[1 - host].start(); });
-    BOOST_TEST((error.code() == PapiErrc::is_running));
-    BOOST_TEST(says(error.message(), place));
-    BOOST_TEST(says(error, obstacle));
-    BOOST_TEST(!sets[1 - host].running());
+    BOOST_TEST(about(sets[1 - host].measure(touching(2000))[0], 2000));
     touch_pages(1000);
-    BOOST_TEST(within(sets[host].stop()[0], 2000, 2900));
+    BOOST_TEST(within(sets[host].stop()[0], 4000, 4900));
   }
 }
 
@@ -134,49 +126,64 @@ BOOST_AUTO_TEST_CASE(a_guest_that_runs_out_of_descriptors_leaves_the_host_counti
   BOOST_TEST(within(host.stop()[0], 2000, 2900));
 }
 
-BOOST_AUTO_TEST_CASE(another_domain_is_not_shared, *needs_kernel_domain()) {
-  check_never_shared([](EventSet& set) { set.set(opt::domain, Domain::user | Domain::kernel); },
-                     "another domain");
+BOOST_AUTO_TEST_CASE(a_set_of_another_domain_counts_in_its_own, *needs_kernel_domain()) {
+  check_both_count([](EventSet& set) { set.set(opt::domain, Domain::user | Domain::kernel); });
+  EventSet user{faults};
+  EventSet kernel{faults};
+  kernel.set(opt::domain, Domain::kernel);
+  const Counts outer = user.measure([&] {
+    const Counts inner = kernel.measure([] {
+      touch_pages(1000);
+      fill_pages_in_kernel(3000);
+    });
+    BOOST_TEST(about(inner[0], 3000));
+  });
+  BOOST_TEST(within(outer[0], 1000, 1900));
 }
 
-BOOST_AUTO_TEST_CASE(an_overflow_is_not_shared, *needs_papi()) {
-  std::optional<Overflow> overflow;
-  check_never_shared(
-      [&](EventSet& set) {
-        overflow.emplace(set, faults, 100, [](const OverflowSample&) noexcept {});
-      },
-      "an overflow");
+BOOST_AUTO_TEST_CASE(sets_with_other_options_count_side_by_side) {
+  const int cpu = sched_getcpu();
+  pin_to(cpu);
+  check_both_count([](EventSet& set) { set.set(opt::inherit, true); });
+  check_both_count([](EventSet& set) { set.set(opt::multiplex, Multiplex::kernel); });
+  check_both_count([](EventSet& set) { set.set(opt::attach, getpid()); });
+  check_both_count([&](EventSet& set) { set.set(opt::cpu, static_cast<unsigned>(cpu)); });
 }
 
-BOOST_AUTO_TEST_CASE(other_ways_of_counting_are_not_shared, *needs_pmu() * needs_papi()) {
-  check_never_shared([](EventSet& set) { set.set(opt::inherit, true); }, "opt::inherit");
-  check_never_shared([](EventSet& set) { set.set(opt::multiplex, Multiplex::kernel); },
-                     "multiplexing");
-  check_never_shared([](EventSet& set) { set.set(opt::attach, getpid()); }, "opt::attach");
-  check_never_shared([](EventSet& set) { set.set(opt::cpu, 0U); }, "opt::cpu");
-}
-
-BOOST_AUTO_TEST_CASE(where_papi_cannot_count_them_they_run_beside_other_sets,
-                     *needs([] { return cpu_is_unknown() || !has_pmu(); },
-                            "PAPI counts them here")) {
-  EventSet inheriting{faults};
-  inheriting.set(opt::inherit, true);
-  EventSet multiplexed{faults, minor_faults};
-  multiplexed.set(opt::multiplex, Multiplex::kernel);
+BOOST_AUTO_TEST_CASE(an_overflow_lets_others_count_and_needs_papis_set_itself, *needs_papi()) {
+  const std::string place = "sharing_test.cpp:" + std::to_string(__LINE__ + 1);
   EventSet plain{faults};
-  inheriting.start();
+  EventSet overflowing{faults};
+  const Overflow overflow{overflowing, faults, 100, [](const OverflowSample&) noexcept {}};
+  overflowing.start();
+  BOOST_TEST(about(plain.measure(touching(1000))[0], 1000));
+  BOOST_TEST(within(overflowing.stop()[0], 1000, 1900));
+
   plain.start();
-  on_another_thread(touching(4000));
-  BOOST_TEST(about(multiplexed.measure(touching(2000))[minor_faults], 2000));
-  BOOST_TEST(within(plain.stop()[0], 2000, 2900));
-  BOOST_TEST(within(inheriting.stop()[0], 6000, 6999));
+  const auto error = thrown_by<PapiError>([&] { overflowing.start(); });
+  BOOST_TEST((error.code() == PapiErrc::is_running && !overflowing.running()));
+  BOOST_TEST((says(error.message(), place) && says(error, "an overflow")));
+  touch_pages(1000);
+  BOOST_TEST(within(plain.stop()[0], 1000, 1900));
+}
+
+BOOST_AUTO_TEST_CASE(a_set_that_does_not_fit_beside_another_domain_leaves_that_counting,
+                     *needs_pmu() * needs_kernel_domain()) {
+  const EventFit fit = fit_events(twelve_instruction_counters());
+  EventSet guest{"PAPI_TOT_INS"};
+  guest.set(opt::domain, Domain::user | Domain::kernel);
+  EventSet host{fit.sets.at(0)};
+  host.start();
+  BOOST_TEST(refuses(PapiErrc::too_many_events, "EventSet made at", [&] { guest.start(); }));
+  run_instructions(100'000'000);
+  BOOST_TEST(within(host.stop()[0], 1e8, 1.05e8));
 }
 
 // Takes every counter of the CPU that this thread is on, as a system-wide monitor does.
 class Monitor {
  public:
-  Monitor() {
-    const int cpu = sched_getcpu();
+  Monitor() : Monitor{sched_getcpu()} {}
+  explicit Monitor(int cpu) {
     pin_to(cpu);
     perf_event_attr event{};
     event.size = sizeof event;
@@ -215,6 +222,25 @@ BOOST_AUTO_TEST_CASE(counters_that_the_kernel_takes_away_are_an_error_and_the_th
   BOOST_TEST(lost([&] { set.stop(); }));
   BOOST_TEST(within(set.measure([] { run_instructions(1'000'000); })[0], 1e6, 1.01e6));
   BOOST_TEST(open_descriptors() == before);
+}
+
+BOOST_AUTO_TEST_CASE(on_two_cpus_a_worker_that_loses_the_pmu_is_an_error,
+                     *needs_pmu() * needs_whole_cpus() * needs_two_cpus()) {
+  const auto work_on = [](int cpu) {
+    on_another_thread([=] {
+      pin_to(cpu);
+      run_instructions(10'000'000);
+    });
+  };
+  const Monitor monitor{1};
+  pin_to(0);
+  for (const auto option : {opt::inherit, opt::all_threads}) {
+    EventSet set{"PAPI_TOT_INS"};
+    set.set(option, true);
+    BOOST_TEST(within(set.measure([&] { work_on(0); })[0], 1e7, 1.05e7));
+    BOOST_TEST(refuses(PapiErrc::counters_lost, "system-wide",
+                       [&] { return set.measure([&] { work_on(1); }); }));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

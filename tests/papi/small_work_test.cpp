@@ -128,7 +128,7 @@ BOOST_AUTO_TEST_CASE(what_cannot_be_measured_is_refused_before_the_work_runs) {
   };
   BOOST_TEST(refused(PapiErrc::invalid_argument, "no event", {}));
   BOOST_TEST(refused(PapiErrc::no_event, "measure_repeatedly: ", {faults, "PAGE-FALTS"}));
-  BOOST_TEST(refused(PapiErrc::invalid_domain, "would read 0", {faults, switches}));
+  BOOST_TEST(refused(PapiErrc::invalid_domain, "would read 0", {faults, "page-faults:u=0"}));
   BOOST_TEST(refused(PapiErrc::invalid_argument, "repeats is 0", {faults}, 0));
   BOOST_TEST(refused(PapiErrc::invalid_argument, "1000000", {faults}, 1'000'001));
   BOOST_TEST(calls == 0);

@@ -71,6 +71,22 @@ BOOST_AUTO_TEST_CASE(counts_of_other_events_cannot_be_subtracted) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(counts_add_up_and_a_level_keeps_its_last_reading) {
+  const Counts first = counted(3, 0.5, 7);
+  set.reset();
+  const Counts second = counted(4, 2.25, 5);
+  Counts totals;
+  BOOST_TEST((totals += first) == first);
+  BOOST_TEST((totals += Counts{}) == first);
+  totals += second;
+  BOOST_TEST(printed(totals) == "sde:::lib::steps: 7\nsde:::lib::bytes: 2.75\nsde:::lib::level: 5");
+  BOOST_TEST(first + second == totals);
+
+  const Counts other = EventSet{level.event(), bytes.event(), steps.event()}.measure([] {});
+  BOOST_TEST(refuses(PapiErrc::invalid_argument, "same events", [&] { totals += other; }));
+  BOOST_TEST(first + second == totals);
+}
+
 BOOST_AUTO_TEST_CASE(an_index_out_of_range_names_the_callers_line_or_none) {
   const Counts counts = counted(1, 1, 1);
   const auto by_operator = thrown_by<PapiError>([&] { return counts[3]; });

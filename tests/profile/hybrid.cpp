@@ -1,6 +1,7 @@
 // A simulated hybrid CPU, whose CPU 0 is a performance core and whose CPU 1 is of the other kind.
-// libpfm4 reports several PMUs, and a hardware event is the kernel's page faults on CPU 0. So the
-// real kernel keeps the times for which each event was enabled and running.
+// A hardware event is the kernel's page faults on CPU 0, so the real kernel keeps the times for
+// which each event was enabled and running. libpfm4 reports several PMUs, as an old one does, or
+// else one.
 
 #include <dirent.h>
 #include <linux/perf_event.h>
@@ -8,6 +9,7 @@
 #include <array>
 #include <cstdarg>
 
+#include "papiary/papi/overflow.hpp"
 #include "profile/helpers.hpp"
 #include "support/libpfm.hpp"
 
@@ -26,6 +28,8 @@ struct PmuFolder {
       std::filesystem::temp_directory_path() / ("papiary-pmus-" + std::to_string(getpid()));
 };
 
+bool papi_knows_cpu = false;  // Until PAPI starts, a case may change it.
+
 void touch_on(int cpu, int pages) {
   pin_to(cpu);
   touch_pages(pages);
@@ -37,7 +41,13 @@ Verdict names_the_other_core(auto use) {
 
 extern "C" int pfm_get_pmu_info(int id, PmuInfo* info) {
   if (const int failure = real_pmu_info(id, info)) return failure;
-  if (std::string_view{info->name}.starts_with("perf")) info->kind = PmuInfo::Kind::core;
+  if (info->kind == PmuInfo::Kind::core) info->kind = PmuInfo::Kind::of_the_kernel;
+  const std::string_view name = info->name;
+  if (name == "perf_raw" || (name == "perf" && !papi_knows_cpu)) {
+    info->kind = PmuInfo::Kind::core;
+    info->counters = 6;
+    info->fixed_counters = 0;
+  }
   return 0;
 }
 
@@ -70,7 +80,7 @@ extern "C" __attribute__((no_sanitize("address", "thread"))) long syscall(long n
 
 BOOST_FIXTURE_TEST_SUITE(hybrid, PmuFolder, *needs_perf_event() * needs_two_cpus())
 
-BOOST_AUTO_TEST_CASE(on_two_cpus_a_set_is_right_on_one_kind_of_core_and_fails_on_the_other) {
+void check_fails_only_on_the_other_core() {
   pin_to(0);
   for (const Multiplex mode : {Multiplex::off, Multiplex::kernel}) {
     EventSet set{"PAPI_TOT_INS"};
@@ -80,8 +90,31 @@ BOOST_AUTO_TEST_CASE(on_two_cpus_a_set_is_right_on_one_kind_of_core_and_fails_on
     pin_to(0);
     BOOST_TEST(about(set.measure(touching(500))[0], 500));
   }
-  BOOST_TEST(says(Component::cpu().get(opt::component_info).description, "two kinds of core"));
   BOOST_TEST(about(EventSet{faults}.measure([] { touch_on(1, 500); })[0], 500));
+}
+
+BOOST_AUTO_TEST_CASE(on_two_cpus_a_set_is_right_on_one_kind_of_core_and_fails_on_the_other) {
+  check_fails_only_on_the_other_core();
+  BOOST_TEST(says(Component::cpu().get(opt::component_info).description, "two kinds of core"));
+}
+
+BOOST_AUTO_TEST_CASE(on_two_cpus_that_papi_knows_a_set_fails_in_the_same_way) {
+  papi_knows_cpu = true;
+  check_fails_only_on_the_other_core();
+  EventSet set{Component::cpu()};
+  BOOST_TEST(PAPI_num_events(set.native_handle()) == 0);
+  set.add("instructions");
+  pin_to(0);
+  BOOST_TEST(names_the_other_core([&] { return set.measure([] { touch_on(1, 500); }); }));
+}
+
+BOOST_AUTO_TEST_CASE(on_two_cpus_that_papi_knows_so_does_a_set_that_needs_papi) {
+  papi_knows_cpu = true;
+  pin_to(0);
+  EventSet set{"instructions"};
+  const Overflow overflow{set, "instructions", 100, [](const OverflowSample&) noexcept {}};
+  BOOST_TEST(about(set.measure(touching(500))[0], 500));
+  BOOST_TEST(names_the_other_core([&] { return set.measure([] { touch_on(1, 500); }); }));
 }
 
 BOOST_AUTO_TEST_CASE(on_two_cpus_only_the_sets_that_were_running_meanwhile_fail) {

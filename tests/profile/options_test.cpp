@@ -94,20 +94,15 @@ BOOST_AUTO_TEST_CASE(a_list_that_is_joined_by_colons_is_told_the_separator, *nee
   }
 }
 
-BOOST_AUTO_TEST_CASE(an_event_that_could_only_read_zero_has_no_value, *needs_perf_event()) {
-  const Profiler profiler{"context-switches", "cpu-migrations", "page-faults:u=0", minor_faults};
-  {
-    const Region region = profiler.region("sleep");
-    sleep_times(20);
-    touch_pages(500);
-  }
+BOOST_AUTO_TEST_CASE(an_event_that_could_only_read_zero_is_unavailable, *needs_perf_event()) {
+  BOOST_TEST(refuses(PapiErrc::invalid_domain, "would read 0",
+                     [] { return Profiler{"page-faults:u=0"}; }));
+  const Profiler profiler{{"cs:k=0", "page-faults:u=0", minor_faults}, {.skip_unavailable = true}};
+  visit(profiler, "work", 500);
   const Report report = profiler.report();
-  for (const char* event : {"context-switches", "cpu-migrations", "page-faults:u=0"}) {
-    BOOST_TEST(!report.find("sleep", event));
-  }
-  BOOST_TEST(about(found(report, {"sleep"}, minor_faults).sum, 500));
-  BOOST_TEST(report.problems().size() == 3U);
-  BOOST_TEST(says(problems_of(report), "Write :k after it"));
+  BOOST_TEST(about(found(report, {"work"}, minor_faults).sum, 500));
+  BOOST_TEST(report.problems().size() == 2U);
+  BOOST_TEST(says(problems_of(report), "Drop :k=0"));
 }
 
 BOOST_AUTO_TEST_CASE(with_no_events_it_takes_the_best_that_open_and_says_so) {
@@ -148,6 +143,7 @@ BOOST_AUTO_TEST_CASE(the_domain_is_fixed_when_the_profiler_is_made, *needs_kerne
     BOOST_TEST(says(table_of(profiler.report()), "counting domain kernel"));
   };
   check(Profiler{{switches}, {.domain = Domain::kernel}});
+  BOOST_TEST(says(table_of(Profiler{switches}.report()), "counting domain user+kernel"));
   BOOST_TEST(says(table_of(Profiler{"cs:k"}.report()), "counting domain user+kernel"));
   BOOST_TEST(says(table_of(Profiler{"cs:k:u=0"}.report()), "counting domain kernel"));
   check([] {

@@ -76,19 +76,33 @@ BOOST_AUTO_TEST_CASE(a_profiler_that_fills_the_counters_is_replaced_by_its_like,
   BOOST_TEST(within(found(profiler.report(), {"loop"}, events.back()).sum, 1e7, 1.001e7));
 }
 
-BOOST_AUTO_TEST_CASE(a_holder_that_cannot_share_is_named, *needs_kernel_domain()) {
-  const Profiler profiler{{faults}, {.domain = Domain::user | Domain::kernel}};
-  BOOST_TEST(refuses(PapiErrc::is_running, "Profiler made at", [] { EventSet{faults}.start(); }));
-  BOOST_TEST(refuses(PapiErrc::is_running, "another domain", [] { return Profiler{faults}; }));
-  visit(profiler, "work", 500);
-  BOOST_TEST(about(found(profiler.report(), {"work"}, faults).sum, 500));
+BOOST_AUTO_TEST_CASE(profilers_of_two_domains_both_count, *needs_kernel_domain()) {
+  const Profiler outer{{faults}, {.domain = Domain::user | Domain::kernel}};
+  const Profiler inner{faults};
+  {
+    const Region around = outer.region("work");
+    const Region region = inner.region("work");
+    touch_pages(1000);
+    fill_pages_in_kernel(2000);
+  }
+  BOOST_TEST(about(found(inner.report(), {"work"}, faults).sum, 1000));
+  BOOST_TEST(within(found(outer.report(), {"work"}, faults).sum, 3000, 3900));
 }
 
-BOOST_AUTO_TEST_CASE(a_thread_that_was_refused_counts_once_the_holder_has_gone, *needs_papi()) {
+BOOST_AUTO_TEST_CASE(a_profiler_counts_beside_a_set_of_the_c_interface, *needs_papi()) {
+  BOOST_REQUIRE(probe(faults));
+  const Outsider outsider;
+  const Profiler profiler{faults};
+  visit(profiler, "work", 500);
+  BOOST_TEST(about(found(profiler.report(), {"work"}, faults).sum, 500));
+  BOOST_TEST(problems_of(profiler.report()) == "");
+}
+
+BOOST_AUTO_TEST_CASE(a_thread_that_was_refused_counts_once_the_cause_has_gone) {
   const Profiler profiler{faults};
   on_another_thread([&] {
     {
-      const Outsider outsider;
+      const DescriptorLimit limit{0};
       visit(profiler, "refused", 500);
       visit(profiler, "both", 500);
     }
@@ -99,16 +113,17 @@ BOOST_AUTO_TEST_CASE(a_thread_that_was_refused_counts_once_the_holder_has_gone, 
   BOOST_TEST(!report.find("refused", faults));
   BOOST_TEST(about(found(report, {"both"}, faults).sum, 300));
   BOOST_TEST(found(report, {"both"}, "calls").sum == 1);
-  BOOST_TEST(says(problems_of(report), "started outside"));
+  BOOST_TEST(says(problems_of(report), "ulimit -n"));
   BOOST_TEST(says(problems_of(report), "\"both\" was visited while its thread could not count"));
 }
 
-BOOST_AUTO_TEST_CASE(a_profiler_that_was_made_under_a_holder_counts_afterwards, *needs_papi()) {
+BOOST_AUTO_TEST_CASE(a_profiler_whose_start_was_refused_counts_afterwards) {
   BOOST_REQUIRE(probe(faults));
-  std::optional<Outsider> outsider{std::in_place};
-  BOOST_TEST(refuses(PapiErrc::is_running, "outside", [] { return Profiler{faults}; }));
+  // That is enough to try the event, but not to run it.
+  std::optional<DescriptorLimit> limit{1};
+  BOOST_TEST(refuses(PapiErrc::no_descriptors, "ulimit -n", [] { return Profiler{faults}; }));
   const Profiler profiler{{faults}, {.skip_unavailable = true}};
-  outsider.reset();
+  limit.reset();
   sleep_times(60);  // It has used up its quick tries.
   visit(profiler, "work", 500);
   BOOST_TEST(about(found(profiler.report(), {"work"}, faults).sum, 500));

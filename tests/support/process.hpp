@@ -16,6 +16,8 @@
 #include <filesystem>
 #include <iostream>
 #include <iterator>
+#include <string>
+#include <vector>
 
 namespace papiary::test {
 
@@ -50,6 +52,17 @@ void in_child(Function function) {
 
 inline long open_descriptors() {
   return std::distance(std::filesystem::directory_iterator{"/proc/self/fd"}, {});
+}
+
+/// The descriptors of perf_event's counters.
+inline std::vector<int> counter_descriptors() {
+  std::vector<int> counters;
+  for (const auto& entry : std::filesystem::directory_iterator{"/proc/self/fd"}) {
+    std::error_code closed;
+    if (read_symlink(entry, closed) != "anon_inode:[perf_event]") continue;
+    counters.push_back(std::stoi(entry.path().filename()));
+  }
+  return counters;
 }
 
 /// While it lives, the process can open only so many more descriptors.

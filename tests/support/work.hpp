@@ -38,6 +38,18 @@ inline auto touching(long long pages) {
   return [pages] { touch_pages(pages); };
 }
 
+/// Makes one minor fault in the kernel for each page, which a system call fills.
+inline void fill_pages_in_kernel(long long pages) {
+  const auto size = static_cast<std::size_t>(pages * getpagesize());
+  const long address =
+      syscall(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  syscall(SYS_madvise, address, size, MADV_NOHUGEPAGE);
+  for (long long page = 0; page < pages; ++page) {
+    syscall(SYS_getcwd, address + page * getpagesize(), getpagesize());
+  }
+  syscall(SYS_munmap, address, size);
+}
+
 /// Makes a context switch for each sleep.
 inline void sleep_times(int count) {
   for (int i = 0; i < count; ++i) usleep(1000);

@@ -51,7 +51,7 @@ class Counts {
     std::size_t at_ = 0;
   };
 
-  /// No events: a start for `EventSet::accumulate`.
+  /// No events: a start for `+=` and for `EventSet::accumulate`.
   Counts() = default;
 
   /// Counts with given values, as for a test: the inverse of `events()` and `raw()`. Throws
@@ -82,6 +82,9 @@ class Counts {
     return as<T>(position_of(name), name.where());
   }
 
+  /// Whether `name` stands for one of the events. Throws `PapiError` if it could be several.
+  [[nodiscard]] bool contains(Name name) const;
+
   /// How many events there are.
   [[nodiscard]] std::size_t size() const noexcept { return values_.size(); }
 
@@ -104,6 +107,23 @@ class Counts {
   template <class = void>  // So that an operator which a program has of its own wins.
   friend bool operator==(const Counts& a, const Counts& b) noexcept {
     return a.events_ == b.events_ && a.values_ == b.values_;
+  }
+
+  /// Adds later counts to `totals`. The total of an instantaneous event is its last reading. Empty
+  /// counts add nothing, and empty `totals` take the events of the others. Otherwise it throws
+  /// `PapiError` unless both have the same events in the same order.
+  template <class = void>
+  friend Counts& operator+=(Counts& totals, const Counts& later) {
+    totals.add(later);
+    return totals;
+  }
+
+  /// The same, into new counts.
+  template <class = void>
+  friend Counts operator+(const Counts& earlier, const Counts& later) {
+    Counts totals = earlier;
+    totals.add(later);
+    return totals;
   }
 
   /// The difference for each event, which may be negative. Throws `PapiError` unless both have the
@@ -153,6 +173,7 @@ class Counts {
     return out;
   }
 
+  void add(const Counts& later);
   [[nodiscard]] Counts less(const Counts& earlier) const;
 
   std::vector<Event> events_;

@@ -14,6 +14,27 @@ PAPIARY_DETAIL_INLINE Counts::Counts(std::vector<Event> events, std::vector<long
                                      {values_.size(), " values for ", events_.size(), " events"});
 }
 
+PAPIARY_DETAIL_INLINE bool Counts::contains(Name name) const {
+  return detail::find_position({"Counts", name.where()}, events_, name.text()) < size();
+}
+
+PAPIARY_DETAIL_INLINE void Counts::add(const Counts& later) {
+  if (later.size() == 0) return;
+  if (size() == 0) {
+    *this = Counts{later};
+    return;
+  }
+  if (events_ != later.events_) {
+    detail::Site{"Counts", {}}.fail(
+        PapiErrc::invalid_argument,
+        {"counts of ", detail::listed(later.events_), " cannot be added to counts of ",
+         detail::listed(events_), ". Both need the same events, in order"});
+  }
+  for (std::size_t i = 0; i < size(); ++i) {
+    values_[i] = detail::accumulated(detail::record_of(events_[i]), values_[i], later.values_[i]);
+  }
+}
+
 PAPIARY_DETAIL_INLINE Counts Counts::less(const Counts& earlier) const {
   const detail::Site site{"Counts", {}};
   if (events_ != earlier.events_) {
@@ -40,8 +61,16 @@ PAPIARY_DETAIL_INLINE std::size_t Counts::position_of(Name name) const {
 
 PAPIARY_DETAIL_INLINE long long Counts::raw_at(std::size_t position, Where where) const {
   if (position < size()) return values_[position];
-  detail::Site{"Counts", where}.fail(PapiErrc::invalid_argument,
-                                     {"there is no count ", position, " among ", size()});
+  const detail::Site site{"Counts", where};
+  // A code has one of the two highest bits of an int, or both, above a small number.
+  const auto bits = static_cast<unsigned>(position);
+  if (bits >> 30 != 0 && (bits << 2) >> 24 == 0) {
+    site.fail(PapiErrc::invalid_argument,
+              {static_cast<int>(bits),
+               " is PAPI's code for an event, and no position. Look a count up by its ",
+               "event or its name: counts[event], or counts[papiary::Event{code}]"});
+  }
+  site.fail(PapiErrc::invalid_argument, {"there is no count ", position, " among ", size()});
 }
 
 PAPIARY_DETAIL_INLINE double Counts::as_double(std::size_t position, Where where) const {

@@ -15,14 +15,15 @@ namespace detail {
 
 inline EventInfo to_event_info(const Call& call, const PAPI_event_info_t& from) {
   // The program's own counters know more about themselves than PAPI does.
-  EventRecord traits;
-  if (const EventRecord* known = find_record(call, from.symbol); known && known->described) {
-    traits = *known;
-  } else {
-    traits.name = from.symbol;
-    traits.component = from.component_index;
-    fill_traits(traits, from);
+  const EventRecord* const known = find_record(call, from.symbol);
+  const bool described = known != nullptr && known->described;
+  EventRecord listed;
+  if (!described) {
+    listed.name = from.symbol;
+    listed.component = from.component_index;
+    fill_traits(listed, from);
   }
+  const EventRecord& traits = described ? *known : listed;
   EventInfo info;
   info.name = from.symbol;
   info.description = from.long_descr;

@@ -5,7 +5,9 @@
 
 #include <papi.h>
 
+#include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <source_location>
 #include <span>
@@ -21,6 +23,7 @@
 #include "papiary/papi/detail/names/copied_names.hpp"
 #include "papiary/papi/detail/sets/quick_path.hpp"
 #include "papiary/papi/event.hpp"
+#include "papiary/papi/probe.hpp"
 #include "papiary/papi/set_options.hpp"
 
 namespace papiary {
@@ -55,6 +58,32 @@ class EventSet {
   template <NameRange Names>
   explicit EventSet(Names&& names, Where where = Where::current()) : EventSet{} {
     open(detail::copied_names(names), where);
+  }
+
+  /// Opens the events by PAPI's codes, such as `PAPI_TOT_INS`.
+  template <std::same_as<int> Code>  // So that `EventSet({})` is not ambiguous.
+  EventSet(std::initializer_list<Code> codes, Where where = Where::current())
+      : EventSet{std::span<const int>{codes}, where} {}
+
+  /// The same, from an array or a vector.
+  template <class = void>
+  explicit EventSet(std::span<const int> codes, Where where = Where::current()) : EventSet{} {
+    open(codes, where);
+  }
+
+  /// Opens those of the events that can be counted here, each beside those before it; maybe none.
+  /// It throws no `PapiError`. The set starts, reads and stops even if it is empty.
+  template <NameRange Names>
+  [[nodiscard]] static EventSet of_available(Names&& names, Where where = Where::current()) {
+    EventSet set;
+    set.open_available(detail::copied_names(names), where);
+    return set;
+  }
+
+  /// The same, for names in braces.
+  [[nodiscard]] static EventSet of_available(std::initializer_list<Name> names,
+                                             Where where = Where::current()) {
+    return of_available<std::initializer_list<Name>&>(names, where);
   }
 
   /// An empty set for the events of one component.
@@ -97,8 +126,10 @@ class EventSet {
   }
 
   /// Starts counting from zero, for the calling thread. Throws `PapiError`, naming the holder, if
-  /// the thread's counters are in use and cannot be shared.
-  void start(Where where = Where::current()) { start_as("EventSet::start", where); }
+  /// the events cannot be counted beside those that the thread counts already.
+  void start(Where where = Where::current()) {
+    launch(prepare_start(where), "EventSet::start", where);
+  }
 
   /// Stops counting, and returns the counts.
   Counts stop(Where where = Where::current()) { return stop_as("EventSet::stop", where); }
@@ -112,12 +143,18 @@ class EventSet {
     quick ? finish_stop(counters_->stop_quickly(), values, where) : stop_slowly(values, where);
   }
 
+  /// The same, into `std::int64_t`s.
+  template <int = 0>
+  void stop(std::span<std::int64_t> values, Where where = Where::current()) {
+    stop(detail::AsRaw{values}.raw, where);
+  }
+
   /// Counts while `work()` runs. The set is stopped afterwards, also when `work` throws. The
   /// optimiser must compute what `work` returns, and what it stores through its captures, between
-  /// the start and the stop.
+  /// the start and the stop. An empty set runs `work`, and gives empty counts.
   template <class Work>
   Counts measure(Work&& work, Where where = Where::current()) {
-    start_as("EventSet::measure", where);
+    launch(prepare_measure(where), "EventSet::measure", where);
     try {
       detail::run_and_keep(static_cast<Work&&>(work));
     } catch (...) {
@@ -147,6 +184,20 @@ class EventSet {
     }
   }
 
+  /// As `read(span)`, into `std::int64_t`s.
+  template <class = void>
+  [[gnu::always_inline]] void read(std::span<std::int64_t> values,
+                                   Where where = Where::current()) const {
+    read(detail::AsRaw{values}.raw, where);
+  }
+
+  /// The same, with a failure in `error` and not thrown.
+  template <class = void>
+  [[gnu::always_inline]] void read(std::span<std::int64_t> values,
+                                   std::error_code& error) const noexcept {
+    read(detail::AsRaw{values}.raw, error);
+  }
+
   /// Sets the counts of a running set to zero. A stopped set starts from zero anyway.
   void reset(Where where = Where::current());
 
@@ -157,10 +208,22 @@ class EventSet {
   /// The same, into raw values.
   void accumulate(std::span<long long> totals, Where where = Where::current());
 
+  /// The same, into `std::int64_t`s.
+  template <class = void>
+  void accumulate(std::span<std::int64_t> totals, Where where = Where::current()) {
+    accumulate(detail::AsRaw{totals}.raw, where);
+  }
+
   /// Gives a running set these raw values, one for each event, to count on from. Few components
   /// can; for software-defined events it overwrites the program's own counters. Nobody else may be
   /// counting the component on this thread, or one of the events on another.
   void write(std::span<const long long> values, Where where = Where::current());
+
+  /// The same, from `std::int64_t`s.
+  template <class = void>
+  void write(std::span<const std::int64_t> values, Where where = Where::current()) {
+    write(std::vector<long long>(values.begin(), values.end()), where);
+  }
 
   /// How many events it has.
   [[nodiscard]] std::size_t size() const noexcept { return events().size(); }
@@ -170,19 +233,24 @@ class EventSet {
   /// The same from a temporary, as a copy that a range-for keeps alive.
   [[nodiscard]] std::vector<Event> events() const&& { return {events().begin(), events().end()}; }
 
+  /// The events that `of_available` has left out, each with its reason.
+  [[nodiscard]] std::vector<UnavailableEvent> unavailable() const;
+
   /// Whether it has been started, and has not ended: by a stop, with its thread, or with PAPI.
   [[nodiscard]] bool running() const noexcept;
 
   /// PAPI's number for the set, or `PAPI_NULL` if it has no component yet. It is for calls that
   /// look at its events and options, and may differ after any change or start. A set that shares
   /// its thread's counters may count through another. Throws `PapiError` for a set that papiary
-  /// counts directly, as on a CPU that PAPI does not know.
+  /// always counts directly, as with `opt::inherit` or on a CPU that PAPI does not know.
   [[nodiscard]] int native_handle() const;
 
  private:
   friend class Overflow;
 
   void open(const std::vector<std::string>& names, Where where);
+  void open(std::span<const int> codes, Where where);
+  void open_available(const std::vector<std::string>& names, Where where);
   void set_option(detail::FunctionRef<const detail::Site&, detail::Recipe&> change, Where where);
   void abandon() noexcept;
   [[nodiscard]] const detail::Recipe& recipe() const;
@@ -192,10 +260,10 @@ class EventSet {
   detail::UserSet& user_set(Where where);
 
   // Nothing follows PAPI_start and as little as possible precedes PAPI_stop: both are counted.
-  [[gnu::always_inline]] void start_as(const char* call, Where where) {
-    const int id = prepare_start(call, where);
+  [[gnu::always_inline]] void launch(int id, const char* call, Where where) {
     if (id == PAPI_NULL) return;
-    if (const int status = PAPI_start(id)) fail_to_start(status, call, where);
+    if (const int status = PAPI_start(id)) [[unlikely]]
+      start_another_way(status, call, where);
   }
 
   [[gnu::always_inline]] Counts stop_as(const char* call, Where where) {
@@ -210,7 +278,8 @@ class EventSet {
   }
 
   // The number to give to PAPI_start, or PAPI_NULL if the set is counting already.
-  int prepare_start(const char* call, Where where);
+  int prepare_start(Where where);
+  int prepare_measure(Where where);
   Counts stop_slowly(const char* call, Where where);
   Counts finish_stop(int status, const char* call, Where where);
   void stop_slowly(std::span<long long> values, Where where);
@@ -218,7 +287,7 @@ class EventSet {
   static int read_slowly(const detail::QuickPath& counters, std::span<long long> values,
                          pid_t thread);
   [[nodiscard]] std::error_code cause_of(int status) const noexcept;
-  [[noreturn, gnu::cold]] void fail_to_start(int status, const char* call, Where where);
+  [[gnu::cold]] void start_another_way(int status, const char* call, Where where);
   [[noreturn, gnu::cold]] void fail_to_read(int status, Where where) const;
 
   detail::QuickPath* counters_ = nullptr;  // The base of the `UserSet` that this set owns.

@@ -74,6 +74,10 @@ PAPIARY_DETAIL_INLINE std::span<const Event> EventSet::events() const& noexcept 
   return user_set() ? std::span<const Event>{user_set()->events()} : std::span<const Event>{};
 }
 
+PAPIARY_DETAIL_INLINE std::vector<UnavailableEvent> EventSet::unavailable() const {
+  return user_set() ? user_set()->unavailable : std::vector<UnavailableEvent>{};
+}
+
 PAPIARY_DETAIL_INLINE bool EventSet::running() const noexcept {
   return user_set() && user_set()->running();
 }
@@ -87,6 +91,32 @@ PAPIARY_DETAIL_INLINE void EventSet::open(const std::vector<std::string>& names,
   detail::Recipe recipe{where};
   for (const std::string& name : names) detail::add_named(call, recipe, name);
   user_set(where).change(call, std::move(recipe));
+}
+
+PAPIARY_DETAIL_INLINE void EventSet::open(std::span<const int> codes, Where where) {
+  std::vector<std::string> names;
+  names.reserve(codes.size());
+  for (const int code : codes) names.push_back(Event{code, where}.name());
+  open(names, where);
+}
+
+PAPIARY_DETAIL_INLINE void EventSet::open_available(const std::vector<std::string>& names,
+                                                    Where where) {
+  detail::UserSet& set = user_set(where);
+  set.may_be_empty = true;
+  for (const std::string& name : names) {
+    Availability availability = probe({name, where});
+    try {
+      if (availability) {
+        const detail::Call call{"EventSet::of_available", where};
+        const Event event = detail::event_of(detail::look_up(call, name));
+        if (!set.recipe().has(event)) set.add(call, event);
+      }
+    } catch (const PapiError& error) {
+      availability = Availability{error};
+    }
+    if (!availability) set.unavailable.push_back({name, availability});
+  }
 }
 
 PAPIARY_DETAIL_INLINE void EventSet::set_option(
@@ -112,8 +142,17 @@ PAPIARY_DETAIL_INLINE detail::UserSet& EventSet::user_set(Where where) {
   return *user_set();
 }
 
-[[gnu::noinline]] PAPIARY_DETAIL_INLINE int EventSet::prepare_start(const char* call, Where where) {
-  return user_set(where).prepare_start({call, where});
+// An empty set that nobody expects to be empty would leave the buffer of a `read` as it was.
+[[gnu::noinline]] PAPIARY_DETAIL_INLINE int EventSet::prepare_start(Where where) {
+  const detail::Site site{"EventSet::start", where};
+  if (size() == 0 && !user_set(where).may_be_empty) {
+    site.fail(PapiErrc::invalid_argument, {"the set has no events"});
+  }
+  return user_set()->prepare_start(site);
+}
+
+[[gnu::noinline]] PAPIARY_DETAIL_INLINE int EventSet::prepare_measure(Where where) {
+  return user_set(where).prepare_start({"EventSet::measure", where});
 }
 
 [[gnu::noinline]] PAPIARY_DETAIL_INLINE Counts EventSet::stop_slowly(const char* call,
@@ -150,8 +189,10 @@ PAPIARY_DETAIL_INLINE std::error_code EventSet::cause_of(int status) const noexc
   return {user_set() != nullptr ? user_set()->cause_of(status) : status, detail::papi_category()};
 }
 
-PAPIARY_DETAIL_INLINE void EventSet::fail_to_start(int status, const char* call, Where where) {
-  user_set()->undo_start({call, where}, status);
+[[gnu::noinline]] PAPIARY_DETAIL_INLINE void EventSet::start_another_way(int status,
+                                                                         const char* call,
+                                                                         Where where) {
+  user_set()->start_another_way({call, where}, status);
 }
 
 PAPIARY_DETAIL_INLINE void EventSet::fail_to_read(int status, Where where) const {

@@ -14,16 +14,10 @@
 
 namespace papiary {
 
-/// An event that cannot be counted here, even alone.
-struct UnavailableEvent {
-  std::string name;           ///< As it was given.
-  Availability availability;  ///< Why not.
-};
-
 /// The answer of `fit_events`.
 struct EventFit {
   std::vector<std::vector<Event>> sets;       ///< Each opens as one `EventSet`.
-  std::vector<UnavailableEvent> unavailable;  ///< The rest.
+  std::vector<UnavailableEvent> unavailable;  ///< The rest, which do not open even alone.
 };
 
 namespace detail {

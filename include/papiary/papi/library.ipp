@@ -33,8 +33,8 @@ PAPIARY_DETAIL_INLINE void library::shutdown(std::source_location where) {
     if (!holder.empty()) call.fail(PapiErrc::is_running, {holder, " is running on another thread"});
     detail::ThreadSets::of_this_thread(call).evict_all(call, detail::SetReader::State::lost);
     // PAPI would leave the descriptors of other threads open.
-    for (detail::Handle* const handle : detail::open_handles()) {
-      if (handle != nullptr) handle->close(call);
+    for (detail::OwnSet* const set : detail::own_sets()) {
+      if (set != nullptr) set->close(call);
     }
     PAPI_shutdown();
   }

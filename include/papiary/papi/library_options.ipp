@@ -121,12 +121,9 @@ PAPIARY_DETAIL_INLINE void write_itimer(const Site& site, const Library& /*libra
                                                                    : 0;
   if (number == 0) call.fail(PapiErrc::invalid_argument, {"that is no ItimerClock"});
   require_free_timer(call);
-  PAPI_option_t option{};
-  option.itimer = {static_cast<int>(timer.clock), number, static_cast<int>(timer.interval.count()),
-                   0};
-  call.check(PAPI_set_opt(PAPI_DEF_ITIMER, &option), "PAPI_set_opt");
-  // Multiplexing copies the timer when it is set up, so that has to be done again.
-  process().multiplex_ready = false;
+  const auto interval = static_cast<int>(timer.interval.count());
+  call.check(set_papi_timer(call, {static_cast<int>(timer.clock), number, interval, 0}),
+             "PAPI_set_opt");
 }
 
 // Writing PAPI_DEF_MPX_NS crashes; the timer's interval is the same variable.

@@ -28,12 +28,12 @@ class Subscription final : public Trigger {
     keep_loaded(reinterpret_cast<const void*>(dispatch));
   }
 
-  void arm(const Call& call, const Handle& set) override {
-    open_handles();  // The first look-up in a module must not come in a signal handler.
+  void arm(const Call& call, int set) override {
+    own_sets();  // The first look-up in a module must not come in a signal handler.
     if (!timer_driven) require_free_signal(call, component_at(cpu_component).hardware_intr_sig);
     const int flags = timer_driven ? PAPI_OVERFLOW_FORCE_SW : 0;
     const int status =
-        PAPI_overflow(set.id(), code_to_count(call, record_of(event)), threshold_, flags, dispatch);
+        PAPI_overflow(set, code_to_count(call, record_of(event)), threshold_, flags, dispatch);
     if (status == PAPI_ENOSUPP) {
       call.fail(PapiErrc::not_supported,
                 {event.name(), " cannot interrupt on this machine. Use OverflowMode::software"});
@@ -55,8 +55,8 @@ class Subscription final : public Trigger {
     const int saved_errno = errno;
     int indices[64];
     int count = std::size(indices);
-    const Handle* const set =
-        id > 0 && id < max_handles ? open_handles()[static_cast<std::size_t>(id)] : nullptr;
+    const auto* const set = static_cast<const Handle*>(
+        id > 0 && id < max_handles ? own_sets()[static_cast<std::size_t>(id)] : nullptr);
     if (set != nullptr && PAPI_get_overflow_event_index(id, bits, indices, &count) == PAPI_OK) {
       for (const int index : std::span{indices, static_cast<std::size_t>(count)}) {
         const Event& event = set->recipe().events[static_cast<std::size_t>(index)];

@@ -17,6 +17,9 @@ class Availability {
   /// Available.
   Availability() = default;
 
+  /// Not available, for the error's cause.
+  explicit Availability(const PapiError& error);
+
   /// Whether the event can be counted.
   explicit operator bool() const noexcept { return !code_; }
 
@@ -27,17 +30,19 @@ class Availability {
   [[nodiscard]] std::string reason() const { return reason_; }
 
  private:
-  friend Availability probe(Name name);
-
-  explicit Availability(const PapiError& error);
-
   std::error_code code_;
   std::string reason_;
 };
 
+/// An event that cannot be counted here.
+struct UnavailableEvent {
+  std::string name;           ///< As it was given.
+  Availability availability;  ///< Why not.
+};
+
 /// Opens the event and closes it again; PAPI's own query says yes to events that do not open.
-/// It also says no to an event that could only read 0 in the default domain, such as context
-/// switches. It throws no `PapiError`, and does not disturb a running set.
+/// It also says no to an event that could only read 0 in the default domain. It throws no
+/// `PapiError`, and does not disturb a running set.
 [[nodiscard]] Availability probe(Name name);
 
 }  // namespace papiary

@@ -17,7 +17,7 @@ PAPIARY_DETAIL_INLINE Availability probe(Name name) {
     detail::add_named(call, recipe, name.text());
     detail::build(call, recipe);
     if (recipe.component == detail::cpu_component) {
-      detail::require_countable_domain(call, recipe.events[0].name(), recipe.domain);
+      detail::require_countable_domain(call, detail::record_of(recipe.events[0]), recipe.domain);
     }
     return {};
   } catch (const PapiError& error) {

@@ -5,7 +5,10 @@
 
 #include <sys/types.h>
 
+#include <concepts>
+#include <iosfwd>
 #include <optional>
+#include <string>
 
 #include "papiary/papi/detail/options/set_functions.hpp"
 #include "papiary/papi/option.hpp"
@@ -25,6 +28,11 @@ inline constexpr OptionTag<OptionScope::event_set, Granularity, OptionAccess::re
 /// Whether threads and processes that are started during a run are counted too (PAPI_INHERIT).
 inline constexpr OptionTag<OptionScope::event_set, bool, OptionAccess::read_write> inherit{
     detail::read_inherit, detail::write_inherit};
+
+/// Whether every thread of the process is counted, and as with `opt::inherit` all that they start.
+/// With `opt::attach`, the process is that one. Each event takes a descriptor for each thread.
+inline constexpr OptionTag<OptionScope::event_set, bool, OptionAccess::read_write> all_threads{
+    detail::read_all_threads, detail::write_all_threads};
 
 /// How more events than counters take turns (PAPI_MULTIPLEX).
 inline constexpr OptionTag<OptionScope::event_set, Multiplex, OptionAccess::read_write> multiplex{
@@ -50,6 +58,33 @@ inline constexpr OptionTag<OptionScope::event_set, AddressRange, OptionAccess::w
     instruction_range{nullptr, detail::write_instruction_range};
 
 }  // namespace papiary::opt
+
+namespace papiary::detail {
+
+// Reaching `<<` through a conversion lets any `<<` that a program has for optionals win.
+struct PrintedOptional {
+  template <class Number>
+    requires std::same_as<Number, pid_t> || std::same_as<Number, unsigned>
+  PrintedOptional(const std::optional<Number>& value) : text{value ? decimal(*value) : "none"} {}
+
+  std::string text;
+};
+
+}  // namespace papiary::detail
+
+namespace papiary {
+
+/// Prints the value of `opt::attach` or `opt::cpu`: a number, or "none".
+template <class Traits>
+std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
+                                             const detail::PrintedOptional& value) {
+  return out << value.text.c_str();
+}
+
+}  // namespace papiary
+
+// A `std::optional` does not lead the compiler into papiary's namespace.
+using papiary::operator<<;  // NOLINT(misc-unused-using-decls,google-global-names-in-headers)
 
 #ifndef PAPIARY_COMPILED
 #include "papiary/papi/set_options.ipp"

@@ -31,6 +31,10 @@ PAPIARY_DETAIL_INLINE bool read_inherit(const Site& /*site*/, const Recipe& reci
   return recipe.inherit;
 }
 
+PAPIARY_DETAIL_INLINE bool read_all_threads(const Site& /*site*/, const Recipe& recipe) {
+  return recipe.all_threads;
+}
+
 PAPIARY_DETAIL_INLINE Multiplex read_multiplexing(const Site& /*site*/, const Recipe& recipe) {
   return recipe.multiplex;
 }
@@ -75,6 +79,11 @@ PAPIARY_DETAIL_INLINE void write_cpu(const Site& site, Recipe& recipe,
 PAPIARY_DETAIL_INLINE void write_inherit(const Site& /*site*/, Recipe& recipe,
                                          const bool& inherit) {
   recipe.inherit = inherit;
+}
+
+PAPIARY_DETAIL_INLINE void write_all_threads(const Site& /*site*/, Recipe& recipe,
+                                             const bool& all) {
+  recipe.all_threads = all;
 }
 
 PAPIARY_DETAIL_INLINE void write_multiplexing(const Site& /*site*/, Recipe& recipe,

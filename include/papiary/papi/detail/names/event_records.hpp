@@ -24,7 +24,20 @@ inline EventRecord* find_record(const Lock& held, std::string_view name) {
 
 inline EventRecord& record_for(const Lock& held, std::string_view name) {
   if (EventRecord* const record = find_record(held, name)) return *record;
-  return event_records(held).emplace_front(EventRecord{.name = std::string{name}});
+  std::string own{name};
+  EventRecord& record = event_records(held).emplace_front();
+  record.name.swap(own);
+  return record;
+}
+
+// Lets `Counts` find the event by this text without parsing it. A few spellings are enough for
+// that.
+inline void remember_spelling(const Lock& /*held*/, EventRecord& record, std::string_view typed) {
+  constexpr int most = 16;
+  int count = 0;
+  for (const Spelling* known = record.spellings; known != nullptr; known = known->next) ++count;
+  if (count == most || typed == record.name || record.was_typed_as(typed)) return;
+  record.spellings = new Spelling{std::string{typed}, record.spellings};
 }
 
 }  // namespace papiary::detail

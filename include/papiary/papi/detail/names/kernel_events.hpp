@@ -28,6 +28,8 @@ inline constexpr std::uint64_t cache_write = 0x100;
 inline constexpr std::uint64_t cache_prefetch = 0x200;
 inline constexpr std::uint64_t cache_miss = 0x10000;
 
+inline constexpr std::uint64_t cgroup_switches = 11;
+
 // The configs are the kernel's ABI. They are numbers here, since older headers lack some names.
 // clang-format off
 inline constexpr KernelEvent kernel_events[] = {
@@ -58,7 +60,7 @@ inline constexpr KernelEvent kernel_events[] = {
      "Page faults that need no disk"},
     {PERF_TYPE_SOFTWARE, 6,  "PERF_COUNT_SW_PAGE_FAULTS_MAJ MAJOR-FAULTS",
      "Page faults that need a disk"},
-    {PERF_TYPE_SOFTWARE, 11, "PERF_COUNT_SW_CGROUP_SWITCHES CGROUP-SWITCHES",
+    {PERF_TYPE_SOFTWARE, cgroup_switches, "PERF_COUNT_SW_CGROUP_SWITCHES CGROUP-SWITCHES",
      "Context switches to another cgroup"},
 
     {PERF_TYPE_HW_CACHE, 0, "PERF_COUNT_HW_CACHE_L1D L1-DCACHE",  "Level 1 data cache"},
@@ -135,11 +137,12 @@ struct NamedKernelEvent {
   }
 };
 
-// Calls `use(event)` for each name of the tables.
+// Calls `use(event)` for each name of the tables, or only for those that `wanted` starts with.
 template <class Use>
-void for_each_kernel_event(Use use) {
+void for_each_kernel_event(Use use, std::optional<std::string_view> wanted = {}) {
   for (const KernelEvent& row : kernel_events) {
     const auto give = [&](std::string_view name, const KernelEvent& ending, bool takes_masks) {
+      if (wanted && !same_ignoring_case(wanted->substr(0, name.size()), name)) return;
       use(NamedKernelEvent{concat({"perf::", name, ending.names}),
                            concat({row.description, ending.description}), row.type,
                            row.config | ending.config, takes_masks});
@@ -168,9 +171,10 @@ inline std::optional<NamedKernelEvent> find_kernel_event(std::string_view pmu,
                                                          std::string_view event) {
   std::optional<NamedKernelEvent> found;
   if (pmu.empty() || same_ignoring_case(pmu, "perf")) {
-    for_each_kernel_event([&](const NamedKernelEvent& known) {
+    const auto take_if_same = [&](const NamedKernelEvent& known) {
       if (same_ignoring_case(without_prefixes(known.name), event)) found = known;
-    });
+    };
+    for_each_kernel_event(take_if_same, event);
   }
   const std::string raw = lower_case(event);
   if (!found && (pmu.empty() || same_ignoring_case(pmu, "perf_raw")) && raw.starts_with('r')) {

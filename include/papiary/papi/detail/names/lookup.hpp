@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "papiary/papi/detail/names/component_table.hpp"
+#include "papiary/papi/detail/names/encoding.hpp"
 #include "papiary/papi/detail/names/event_files.hpp"
 #include "papiary/papi/detail/names/perf_names.hpp"
 #include "papiary/papi/detail/names/preset_names.hpp"
@@ -152,6 +153,14 @@ inline std::string_view stand_in_here(const Call& call, const std::string& prese
 // The code to add to a set. No event's own name is in lower case, so a stand-in has another code
 // than the same event under its own name, and one set can hold both.
 inline int code_to_count(const Call& call, const EventRecord& record) {
+  if (record.in_kernel && !record.is_native()) {
+    call.fail(PapiErrc::not_supported,
+              {"PAPI would count a term of ", record.name,
+               " outside the kernel, where it reads 0. Name its native events"});
+  }
+  if (record.in_kernel && qualifier_of(record.name, ":k=").empty()) {
+    return perf_code(call, lower_case(record.name) + ":k=1");
+  }
   const std::string_view generic = stand_in_here(call, record.name);
   return generic.empty() ? code_of(call, record) : perf_code(call, lower_case(generic));
 }
@@ -162,6 +171,21 @@ inline void require_existing(const Call& call, const EventRecord& record) {
   if (is_sde(record.component) && may_have_ended) spell_event(call, record.name);
 }
 
+// Whether an event of the CPU, or one of its terms, happens only in the kernel. `info` has the
+// terms of an event from PAPI_USER_EVENTS_FILE; no preset has such a term.
+inline bool needs_kernel(const Call& call, const EventRecord& record,
+                         const PAPI_event_info_t& info) {
+  const auto in_kernel = [&](const std::string& native) {
+    const std::optional<perf_event_attr> event = encoding_of(call, native);
+    return event && happens_in_kernel(*event);
+  };
+  bool found = record.is_native() && in_kernel(record.name);
+  for (unsigned i = 0; i < info.count && i < PAPI_MAX_INFO_TERMS; ++i) {
+    found = found || in_kernel(info.name[i]);
+  }
+  return found;
+}
+
 inline EventRecord& look_up(const Call& call, std::string_view typed) {
   require_plain_name(call, trimmed(typed));
   if (EventRecord* const known = find_record(call, typed); known != nullptr && known->described) {
@@ -169,15 +193,18 @@ inline EventRecord& look_up(const Call& call, std::string_view typed) {
     return *known;
   }
   EventRecord& record = record_for(call, spell_event(call, tidied(typed)));
+  remember_spelling(call, record, typed);
   if (record.described) return record;
   PAPI_event_info_t info{};
   record.component = cpu_component;
   if (!unknown_to_papi(record)) {
     const int code = code_of(call, record);
     record.component = call.check(PAPI_get_event_component(code), "PAPI_get_event_component");
-    if (!is_perf(record.component)) PAPI_get_event_info(code, &info);
+    const bool is_users = !record.is_native() && !record.name.starts_with("PAPI_");
+    if (!is_perf(record.component) || is_users) PAPI_get_event_info(code, &info);
   }
   fill_traits(record, info);
+  record.in_kernel = record.component == cpu_component && needs_kernel(call, record, info);
   record.described = true;
   return record;
 }

@@ -17,6 +17,8 @@ Granularity read_granularity(const Site& site, const Recipe& recipe);
 void write_granularity(const Site& site, Recipe& recipe, const Granularity& granularity);
 bool read_inherit(const Site& site, const Recipe& recipe);
 void write_inherit(const Site& site, Recipe& recipe, const bool& inherit);
+bool read_all_threads(const Site& site, const Recipe& recipe);
+void write_all_threads(const Site& site, Recipe& recipe, const bool& all);
 Multiplex read_multiplexing(const Site& site, const Recipe& recipe);
 void write_multiplexing(const Site& site, Recipe& recipe, const Multiplex& mode);
 std::optional<pid_t> read_attach(const Site& site, const Recipe& recipe);

@@ -13,14 +13,9 @@
 #include "papiary/papi/detail/runtime/process.hpp"
 #include "papiary/papi/detail/runtime/set_number.hpp"
 #include "papiary/papi/detail/runtime/site.hpp"
+#include "papiary/papi/detail/runtime/thread_registration.hpp"
 
 namespace papiary::detail {
-
-// Whether PAPI, once started, has been shut down by anybody. Call it with the lock held.
-inline bool papi_has_ended() noexcept {
-  if (process().started_in != 0 && PAPI_is_initialized() == PAPI_NOT_INITED) process().ended = true;
-  return process().ended;
-}
 
 [[noreturn]] inline void fail_ended(const Site& site) {
   site.fail(PapiErrc::not_initialized,
@@ -96,8 +91,9 @@ inline void start_papi(const Site& site) {
   require_matching_version(site);
   Process& state = process();
   const bool forked = state.started_in != 0 && state.started_in != getpid();
+  const bool is_first = PAPI_is_initialized() == PAPI_NOT_INITED;
   // A second start could end the application's sets (PAPI_ALLOW_STOLEN).
-  if (forked || PAPI_is_initialized() == PAPI_NOT_INITED) {
+  if (forked || is_first) {
     // Without descriptors PAPI would start, with its components disabled for good.
     if (lacks_descriptors(4)) fail_no_descriptors(site, "starting PAPI");
     if (PAPI_VERSION >> 16 == 0x0702 && std::getenv("PAPI_USER_EVENTS_FILE") != nullptr) {
@@ -112,6 +108,8 @@ inline void start_papi(const Site& site) {
   // then takes the place of PAPI's.
   PAPI_thread_init(papi_thread_id);
   keep_loaded(reinterpret_cast<const void*>(papi_thread_id));
+  state.is_only_user = is_first || (forked && state.is_only_user);
+  state.started_by = thread_id();
   reserve_handles();
   mark_new_life(state);
   state.multiplex_ready = false;
@@ -136,10 +134,7 @@ class Call : public Site, public Lock {
     const Process& state = process();
     if (state.started_in != getpid() || *state.mark != state.life) start_papi(site);
     if (this_thread().life != state.life) require_fresh_thread(site);
-    this_thread().life = state.life;
-    // Name look-ups crash on a thread that PAPI has not seen. Threads stay registered:
-    // unregistering would free the sets that the application made on it.
-    check(PAPI_register_thread(), "PAPI_register_thread");
+    register_thread(site, *this);
     if (this_thread().serial == 0) this_thread().serial = next_serial(*this);
     this_thread().open_handle = 0;
   }

@@ -33,7 +33,7 @@ inline int open_perf_event(unsigned type, unsigned long long config, int group =
   event.read_format = PERF_FORMAT_GROUP;
   event.disabled = !started;
   event.exclude_kernel = event.exclude_hv = 1;
-  return static_cast<int>(syscall(SYS_perf_event_open, &event, 0, -1, group, 0));
+  return static_cast<int>(syscall(SYS_perf_event_open, &event, 0, -1, group, PERF_FLAG_FD_CLOEXEC));
 }
 
 inline bool lacks_pmu() noexcept {

@@ -33,8 +33,13 @@ struct Process {
   // application has given PAPI its own function for ids, this stays the main thread.
   std::atomic<pid_t> last_asked{0};
   pid_t restarted_by = 0;
+  pid_t started_by = 0;       // The thread that has made the sets of `reserve_handles`.
+  bool is_only_user = false;  // papiary has started PAPI, and has seen nobody else use it.
+  long long threads_ended = 0;
   bool ended = false;
   bool multiplex_ready = false;
+  PAPI_itimer_option_t
+      owed_timer{};  // To be restored once no set uses the timer, if `ns` is not 0.
   std::uint32_t serial = 0;
 };
 
@@ -45,6 +50,7 @@ struct ThisThread {
   // other handle's events again, which needs the lock.
   std::uint64_t open_handle = 0;
   ThreadSets* sets = nullptr;
+  int rounds_ended = 0;  // How often its end has called `unregister_thread`.
 };
 
 inline Process& process() noexcept { return process_wide<Process>("process", this_papi); }
@@ -90,6 +96,12 @@ class Lock {
  private:
   NoCancellation whole_;
 };
+
+// Whether PAPI, once started, has been shut down by anybody. Call it with the lock held.
+inline bool papi_has_ended() noexcept {
+  if (process().started_in != 0 && PAPI_is_initialized() == PAPI_NOT_INITED) process().ended = true;
+  return process().ended;
+}
 
 // A number that no other call returns.
 inline std::uint64_t next_serial(const Lock& /*held*/) noexcept { return ++process().serial; }

@@ -24,6 +24,9 @@ class SetNumber {
 
   [[nodiscard]] bool is_valid() const noexcept { return get() >= 0 && get() < life_step; }
 
+  // As `get`, for a caller that is in no hurry.
+  [[nodiscard]] int for_papi() const noexcept { return is_valid() ? get() : PAPI_NULL; }
+
  private:
   static constexpr int no_mark = 0;
 

@@ -5,31 +5,41 @@
 
 #include <papi.h>
 
-#include <memory>
-
-#include "papiary/papi/detail/sets/direct_counters.hpp"
 #include "papiary/papi/detail/sets/recipe.hpp"
 
 namespace papiary::detail {
 
-// A set takes its domain from the component's default. That needs no PMU, where PAPI_DOMAIN does.
-inline void assign_component(const Call& call, const Recipe& recipe, int id) {
+// A set takes its domain from the component's default. That needs no PMU, where PAPI_DOMAIN does,
+// and it is the only way to reach the sets that PAPI makes for its own multiplexing. Returns the
+// status of `make`, which runs with the recipe's domain as the default.
+template <class Make>
+int with_defaults_of(const Call& call, const Recipe& recipe, Make make) {
   const int index = recipe.component;
   const PAPI_component_info_t& info = component_at(index);
   const int domain = info.default_domain;
   const int granularity = info.default_granularity;
-  // As a default, system granularity is accepted and then opens no event.
-  const bool per_thread = (info.available_granularities & PAPI_GRN_THR) != 0;
   if (static_cast<int>(recipe.domain) != domain) {
     set_default_domain(index, static_cast<int>(usable_domain(call, index, recipe.domain)));
   }
-  if (per_thread) set_default_granularity(index, PAPI_GRN_THR);
-  const int status = PAPI_assign_eventset_component(id, index);
+  // As a default, system granularity is accepted and then opens no event.
+  if ((info.available_granularities & PAPI_GRN_THR) != 0)
+    set_default_granularity(index, PAPI_GRN_THR);
+  const int status = make();
   if (info.default_domain != domain) set_default_domain(index, domain);
   set_default_granularity(index, granularity);
-  call.check(status, "PAPI_assign_eventset_component");
+  return status;
+}
 
-  if (static_cast<int>(recipe.granularity) == (per_thread ? PAPI_GRN_THR : granularity)) return;
+inline void assign_component(const Call& call, const Recipe& recipe, int id) {
+  const int index = recipe.component;
+  int granularity = 0;
+  const auto assign = [&] {
+    granularity = component_at(index).default_granularity;
+    return PAPI_assign_eventset_component(id, index);
+  };
+  call.check(with_defaults_of(call, recipe, assign), "PAPI_assign_eventset_component");
+
+  if (static_cast<int>(recipe.granularity) == granularity) return;
   require_granularity(call, index, recipe.granularity);
   PAPI_option_t option{};
   option.granularity = {index, id, static_cast<int>(recipe.granularity)};
@@ -97,6 +107,7 @@ inline void write_range(const Call& call, const Recipe& recipe, int id, const ch
 inline void configure(const Call& call, const Recipe& recipe, int id) {
   assign_component(call, recipe, id);
   const PAPI_component_info_t& info = component_at(recipe.component);
+  if (recipe.all_threads) fail_no_option(call, recipe, "opt::all_threads");
   PAPI_option_t option{};
   if (recipe.inherit) {
     option.inherit = {id, PAPI_INHERIT_ALL};
@@ -116,8 +127,8 @@ inline void configure(const Call& call, const Recipe& recipe, int id) {
               recipe.instruction_range);
 }
 
-// The same for a recipe that is counted directly.
-inline std::unique_ptr<DirectCounters> configure_directly(const Call& call, const Recipe& recipe) {
+// Throws for the options that a recipe which is counted directly cannot have.
+inline void require_direct_options(const Call& call, const Recipe& recipe) {
   if (recipe.multiplex == Multiplex::software) {
     if (papi_lacks_cpu()) fail_unknown_cpu(call, "Multiplex::software");
     fail_no_pmu(call, "Multiplex::software");
@@ -126,12 +137,6 @@ inline std::unique_ptr<DirectCounters> configure_directly(const Call& call, cons
   if (recipe.instruction_range != AddressRange{}) {
     fail_no_option(call, recipe, "opt::instruction_range");
   }
-  auto counters = std::make_unique<DirectCounters>(recipe);
-  if (const int status = recipe.counts_own_thread() ? PAPI_OK : counters->try_settings()) {
-    explain_refused_option(call, recipe, "the set's options", status);
-    call.fail(status, "perf_event_open");
-  }
-  return counters;
 }
 
 }  // namespace papiary::detail

@@ -1,253 +1,197 @@
 #pragma once
 
-// A set of the kernel's events that papiary opens, starts and reads itself, where PAPI cannot.
+// Counts the CPU's events without PAPI, where PAPI would refuse them or count them wrongly.
 
 #include <papi.h>
-#include <sched.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "papiary/papi/detail/names/domains.hpp"
-#include "papiary/papi/detail/names/hybrid.hpp"
-#include "papiary/papi/detail/names/kernel_events.hpp"
-#include "papiary/papi/detail/sets/recipe.hpp"
+#include "papiary/papi/detail/names/terms.hpp"
+#include "papiary/papi/detail/runtime/files.hpp"
+#include "papiary/papi/detail/sets/configure.hpp"
+#include "papiary/papi/detail/sets/counters.hpp"
+#include "papiary/papi/detail/sets/kernel_counters.hpp"
 
 namespace papiary::detail {
 
-// The functions return PAPI's statuses, and use `syscall`, which unlike `read` and `close` is no
-// point of cancellation. Nothing is ever reset: a value is the difference of two readings.
-class DirectCounters {
+// Nothing is ever reset: a value is the difference of two readings. `PinnedCounters` and
+// `MultiplexedCounters` say how readings become counts. Each may open a witness: one more event,
+// whose times show work that the others have missed without a sign.
+class DirectCounters : public Counters {
  public:
-  explicit DirectCounters(const Settings& settings) : settings_{settings} {
-    const bool whole_cpu = settings.granularity == Granularity::system;
-    task_ = whole_cpu ? -1 : settings.attach != Settings::none ? settings.attach : 0;
-    cpu_ = whole_cpu && settings.cpu == Settings::none ? sched_getcpu() : settings.cpu;
-  }
-  DirectCounters(const DirectCounters&) = delete;
-  DirectCounters& operator=(const DirectCounters&) = delete;
-
-  // A forked child may have closed its parent's descriptors, and given the numbers to other files.
-  ~DirectCounters() {
-    if (process_ != getpid()) return;
-    for (const Counter& counter : counters_) syscall(SYS_close, counter.descriptor);
-  }
-
-  // Whether the kernel allows the settings, before there is any event.
-  [[nodiscard]] int try_settings() const {
-    return DirectCounters{settings_}.open({"", "", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY}, "");
-  }
-
-  // After a failure the object is good only for being destroyed.
-  int add(const NamedKernelEvent& event, std::string_view name) {
-    if (const int status = open(event, name)) return status;
-    const bool hardware = event.type != PERF_TYPE_SOFTWARE;
-    has_hardware_ = has_hardware_ || hardware;
-    if (multiplexes()) {
-      const bool can_be_elsewhere = is_tied() || (hardware && is_hybrid_cpu());
-      return can_be_elsewhere && !witness_ ? open_witness() : PAPI_OK;
+  int add(const Call& call, const Event& event) final {
+    const EventRecord& record = record_of(event);
+    const std::vector<Term> terms = terms_of(call, record);
+    if (terms.empty() && papi_lacks_cpu()) fail_unknown_cpu(call, record.name);
+    if (terms.empty()) return PAPI_ENOEVNT;
+    for (const Term& term : terms) {
+      std::size_t native = 0;
+      while (native < natives_.size() && natives_[native] != term.native) ++native;
+      const int status = native < natives_.size() ? PAPI_OK : open(call, record.name, term.native);
+      if (status != PAPI_OK) return status;
+      derives_ = derives_ || terms.size() > 1 || native != size_ || term.weight != 1;
+      summands_.push_back({size_, native, term.weight});
     }
-    if (!hardware) return PAPI_OK;
-    // The kernel accepts a group that could fit. Only a run shows that the watchdog leaves room.
-    switch_all(PERF_EVENT_IOC_ENABLE);
-    switch_all(PERF_EVENT_IOC_DISABLE);
-    const int status = take_reading();
-    return status == PAPI_ECLOST ? PAPI_ECNFLCT : status;
-  }
-
-  // Counts from zero. Enabling the counters comes last, so that little else is counted.
-  int start() noexcept {
-    if (witness_) witness_->start();
-    if (const int status = take_reading()) return status;
-    if (const int status = read_witness()) return status;
-    for (Counter& counter : counters_) counter.zero = counter.last_turn = counter.now;
-    return switch_all(PERF_EVENT_IOC_ENABLE);
-  }
-
-  int read(long long* values) noexcept {
-    if (const int status = take_reading()) return status;
-    if (multiplexes()) return estimate(values);
-    for (const Counter& counter : counters_) *values++ = counter.now.count - counter.zero.count;
-    if (has_hardware_) note_missed_time(counters_.front());
+    ++size_;
     return PAPI_OK;
   }
 
-  int stop(long long* values) noexcept {
-    const int status = switch_all(PERF_EVENT_IOC_DISABLE);
-    if (witness_) witness_->switch_all(PERF_EVENT_IOC_DISABLE);
+  int prepare(const Call& call) final {
+    return settings_.all_threads ? open_on_every_thread(call) : PAPI_OK;
+  }
+
+  // Enabling the counters comes last, so that little else is counted. The witness's run lies inside
+  // that of the events.
+  int launch() noexcept final {
+    if (const int status = events_.take_reading()) return status;
+    if (const int status = witness_ ? witness_->take_reading() : PAPI_OK) return status;
+    zero_ = events_.now();
+    take_zero();
+    const int status = events_.enable();
+    return status == PAPI_OK && witness_ ? witness_->enable() : status;
+  }
+
+  int stop(long long* values) noexcept final {
+    if (witness_) witness_->disable();
+    const int status = events_.disable();
     return status != PAPI_OK ? status : read(values);
   }
 
-  // Later estimates are of what is counted after the last reading.
-  void restart_estimates() noexcept {
-    for (Counter& counter : counters_) counter.zero.count = counter.now.count;
+  void close() noexcept final {
+    events_.close();
+    witness_.reset();
+    outlives_papi_ = false;
   }
 
-  // The nanoseconds, up to the last reading, for which the thread ran and the PMU did not count.
-  [[nodiscard]] long long missed() const noexcept { return witness_ ? witness_->missed_ : missed_; }
+ protected:
+  using Schedule = KernelCounters::Schedule;
 
-  void forget_missed() noexcept {
-    missed_ = 0;
-    if (witness_) witness_->forget_missed();
+  // `life` is the handle's number in PAPI.
+  DirectCounters(const Call& call, const Recipe& recipe, const SetNumber& life, Schedule schedule)
+      : settings_{recipe}, events_{recipe, schedule}, life_{life} {
+    require_direct_options(call, recipe);
+    if (recipe.counts_own_thread()) return;
+    if (const int status = KernelCounters{recipe, schedule}.add(nothing())) {
+      explain_refused_option(call, recipe, "the set's options", status);
+      call.fail(status, "perf_event_open");
+    }
   }
 
-  // Whether, at the last reading, a multiplexed event was still waiting for its first turn.
-  [[nodiscard]] bool lacks_turn() const noexcept { return lacks_turn_; }
+  // These two follow the opening of each native event, and the first reading of each run.
+  virtual int watch(const perf_event_attr& event) = 0;
+  virtual void take_zero() noexcept = 0;
+
+  // The whole of a read. `count` turns the readings into a value for each native event.
+  template <class Count>
+  int read_with(long long* values, Count count) noexcept {
+    if (!life_.is_valid() && !outlives_papi_) return PAPI_ENOEVST;
+    if (const int status = witness_ ? witness_->take_reading() : PAPI_OK) return status;
+    if (const int status = events_.take_reading()) return status;
+    const int status = count(derives_ ? counts_.data() : values);
+    if (derives_) derive(values);
+    return status;
+  }
+
+  int open_witness(const perf_event_attr& event, Schedule schedule) {
+    if (witness_) return PAPI_OK;
+    witness_ = std::make_unique<KernelCounters>(settings_, schedule);
+    witness_->tie_to(events_.cpu());
+    return witness_->add(event);
+  }
+
+  [[nodiscard]] const KernelReading& witnessed() const noexcept { return witness_->now().front(); }
+
+  // A set that is tied to a CPU is meant to miss the others.
+  [[nodiscard]] bool is_tied() const noexcept { return events_.cpu() != Settings::none; }
+
+  static perf_event_attr nothing() noexcept {
+    return kernel_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+  }
+
+  const Settings settings_;
+  KernelCounters events_;
+  std::unique_ptr<KernelCounters> witness_;
+  std::vector<KernelReading> zero_;  // For each native event.
+  MissedTime elsewhere_;
 
  private:
-  // The kernel's layout for one event. That of a group has its size in place of the count, and the
-  // counts after the times.
-  struct Reading {
-    long long count = 0;
-    long long enabled = 0;  // The nanoseconds for which the event should have been counted,
-    long long running = 0;  // and those for which it was.
-  };
-  static constexpr std::size_t reading_words = 3;
-
-  struct Counter {
-    int descriptor;
-    Reading now{};
-    Reading zero{};
-    Reading last_turn{};  // The last reading at which `running` had advanced.
+  struct Summand {
+    std::size_t event;
+    std::size_t native;
+    double weight;
   };
 
-  [[nodiscard]] bool multiplexes() const noexcept { return settings_.multiplex != Multiplex::off; }
-
-  [[nodiscard]] bool is_tied() const noexcept { return cpu_ != Settings::none; }
-
-  // Old kernels cannot read a group that children inherit, and new ones not while a child exits.
-  [[nodiscard]] bool reads_as_group() const noexcept {
-    return !multiplexes() && !settings_.inherit;
-  }
-
-  int open(const NamedKernelEvent& event, std::string_view name) {
-    const bool leads = counters_.empty() || multiplexes();
-    const Domain domain = domain_of(name, settings_.domain);
-    perf_event_attr wanted{};
-    wanted.size = sizeof wanted;
-    wanted.type = event.type;
-    wanted.config = config_of(event, name);
-    wanted.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    if (reads_as_group()) wanted.read_format |= PERF_FORMAT_GROUP;
-    wanted.disabled = leads;
-    wanted.pinned = leads && !multiplexes();
-    wanted.exclusive = leads && is_on(qualifier_of(name, ":excl="));
-    wanted.inherit = settings_.inherit;
-    wanted.exclude_user = !domain_includes(domain, Domain::user);
-    wanted.exclude_kernel = !domain_includes(domain, Domain::kernel);
-    wanted.exclude_hv = !domain_includes(domain, Domain::supervisor);
-    wanted.exclude_guest = !is_on(qualifier_of(name, ":mg="));
-    wanted.exclude_host = !wanted.exclude_guest && !is_on(qualifier_of(name, ":mh="));
-    if (const auto cpu = whole_number(qualifier_of(name, ":cpu="), 10)) {
-      cpu_ = static_cast<long long>(*cpu);
+  int open(const Call& call, std::string_view name, const std::string& native) {
+    std::optional<perf_event_attr> event = encoding_of(call, native);
+    if (!event) fail_not_direct(call, name, "libpfm4 gives no encoding for " + native);
+    const Domain domain = domain_to_open(native, happens_in_kernel(*event), settings_.domain);
+    event->exclude_user = !domain_includes(domain, Domain::user);
+    event->exclude_kernel = !domain_includes(domain, Domain::kernel);
+    event->exclude_hv = !domain_includes(domain, Domain::supervisor);
+    if (const auto cpu = whole_number(qualifier_of(native, ":cpu="), 10)) {
+      events_.tie_to(static_cast<long long>(*cpu));
     }
-
-    counters_.reserve(counters_.size() + 1);
-    words_.resize(reading_words + counters_.size() + 1);
-    const int leader = leads ? -1 : counters_.front().descriptor;
-    const long descriptor = syscall(SYS_perf_event_open, &wanted, static_cast<pid_t>(task_),
-                                    static_cast<int>(cpu_), leader, PERF_FLAG_FD_CLOEXEC);
-    if (descriptor < 0) return status_of_open(errno);
-    counters_.push_back({static_cast<int>(descriptor)});
-    return PAPI_OK;
+    natives_.push_back(native);
+    counts_.push_back(0);
+    zero_.emplace_back();
+    const int status = events_.add(*event);
+    return status != PAPI_OK ? status : watch(*event);
   }
 
-  static int status_of_open(int error) noexcept {
-    if (error == EACCES || error == EPERM) return PAPI_EPERM;
-    if (error == EMFILE || error == ENFILE) return PAPI_ECOUNT;
-    if (error == ENOENT || error == ENODEV || error == EOPNOTSUPP || error == EINVAL) {
-      return PAPI_ENOEVNT;
+  // A thread that is born during the opening may or may not inherit its parent's events, and the
+  // kernel does not tell. So the opening is done again until it has left no such thread.
+  int open_on_every_thread(const Call& call) {
+    constexpr int most_tries = 1000;
+    const long long process = settings_.attach != Settings::none ? settings_.attach : 0;
+    const std::string folder =
+        concat({"/proc/", process != 0 ? decimal(process) : "self", "/task"});
+    require_own_proc(call);
+    int status = PAPI_OK;
+    for (int tries = 0; status == PAPI_OK && tries < most_tries; ++tries) {
+      const std::vector<int> threads = numbered_entries(folder.c_str());
+      status = events_.reopen_on(threads);
+      if (status == PAPI_OK && witness_) status = witness_->reopen_on(threads);
+      if (status == PAPI_OK && are_all_threads(folder.c_str(), threads)) return PAPI_OK;
+      if (lacks_descriptors(1)) status = PAPI_ECOUNT;
     }
-    return error == EBUSY || error == ENOSPC ? PAPI_ECNFLCT : PAPI_ESYS;
+    close();  // The program may need the descriptors.
+    if (status != PAPI_OK) return status;
+    call.fail(PapiErrc::conflict,
+              {"opt::all_threads could not list every thread in ", folder, " in ", most_tries,
+               " tries. Start the set while no threads are being made"});
   }
 
-  // A multiplexed event cannot tell waiting for its turn from running on another CPU than its own,
-  // or on the other kind of core. So one more event, which never waits, shows those.
-  int open_witness() {
-    Settings pinned = settings_;
-    pinned.multiplex = Multiplex::off;
-    pinned.cpu = cpu_;
-    witness_ = std::make_unique<DirectCounters>(pinned);
-    if (is_tied()) return witness_->add({"", "", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY}, "");
-    return witness_->add({"", "", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES}, "");
+  // In the /proc of another PID namespace, all threads would seem to have ended.
+  static void require_own_proc(const Site& site) {
+    if (access(concat({"/proc/self/task/", decimal(thread_id())}).c_str(), F_OK) == 0) return;
+    site.fail(PapiErrc::not_supported, {"opt::all_threads needs a /proc that shows this process's "
+                                        "threads. Mount one in its PID namespace"});
   }
 
-  int switch_all(unsigned long request) const noexcept {
-    for (const Counter& counter : counters_) {
-      if (syscall(SYS_ioctl, counter.descriptor, request, 0) != 0) return PAPI_ESYS;
-      if (!multiplexes()) break;  // The rest of the group follows its leader.
-    }
-    return PAPI_OK;
-  }
-
-  // A pinned group whose counters the kernel has given to somebody else reads as empty.
-  int take_reading() noexcept {
-    const bool grouped = reads_as_group();
-    long long* const words = words_.data();
-    const long long* count = grouped ? words + reading_words : words;
-    for (Counter& counter : counters_) {
-      if (!grouped || &counter == counters_.data()) {
-        const long size = syscall(SYS_read, counter.descriptor, words, words_.size() * 8);
-        if (size <= 0) return size == 0 ? PAPI_ECLOST : PAPI_ESYS;
+  [[gnu::noinline]] void derive(long long* values) const noexcept {
+    auto summand = summands_.begin();
+    for (std::size_t event = 0; event < size_; ++event) {
+      double sum = 0;
+      for (; summand != summands_.end() && summand->event == event; ++summand) {
+        sum += summand->weight * static_cast<double>(counts_[summand->native]);
       }
-      counter.now = {grouped ? *count++ : *count, words[1], words[2]};
+      values[event] = static_cast<long long>(sum);
     }
-    return PAPI_OK;
   }
 
-  // The kernel takes a tied event for enabled while its thread runs on other CPUs too.
-  int read_witness() noexcept {
-    if (!witness_) return PAPI_OK;
-    long long unused = 0;
-    if (const int status = witness_->read(&unused)) return status;
-    for (Counter& counter : counters_) {
-      if (is_tied()) counter.now.enabled = witness_->counters_.front().now.running;
-    }
-    return PAPI_OK;
-  }
-
-  // A set that is tied to a CPU is meant to miss the others. A thousandth is the kernel's rounding.
-  void note_missed_time(Counter& leader) noexcept {
-    const long long enabled = leader.now.enabled - leader.last_turn.enabled;
-    const long long missed = enabled - (leader.now.running - leader.last_turn.running);
-    if (missed * 1000 > enabled && !is_tied()) missed_ += missed;
-    leader.last_turn = leader.now;
-  }
-
-  int estimate(long long* values) noexcept {
-    if (const int status = read_witness()) return status;
-    const long long longest_wait = 2 * longest_kernel_tick * std::ssize(counters_);
-    lacks_turn_ = false;
-    for (Counter& counter : counters_) {
-      const auto enabled = static_cast<double>(counter.now.enabled - counter.zero.enabled);
-      const auto running = static_cast<double>(counter.now.running - counter.zero.running);
-      const auto count = static_cast<double>(counter.now.count - counter.zero.count);
-      *values++ = running > 0 ? static_cast<long long>(count * enabled / running) : 0;
-      lacks_turn_ = lacks_turn_ || (running == 0 && enabled > 0);
-      if (counter.now.running != counter.last_turn.running) counter.last_turn = counter.now;
-      const bool starved = counter.now.enabled - counter.last_turn.enabled > longest_wait;
-      if (starved && missed() == 0) return PAPI_ECLOST;
-    }
-    return PAPI_OK;
-  }
-
-  Settings settings_;
-  long long task_;  // These two as perf_event_open takes them.
-  long long cpu_;
-  std::vector<Counter> counters_;
-  std::vector<long long> words_;  // Room for what the kernel gives at one read.
-  bool has_hardware_ = false;
-  bool lacks_turn_ = false;
-  long long missed_ = 0;
-  std::unique_ptr<DirectCounters> witness_;
-  const pid_t process_ = getpid();
+  const SetNumber& life_;
+  bool outlives_papi_ = settings_.bypasses_papi;
+  std::vector<std::string> natives_;  // Events that have one in common share its counter.
+  std::vector<long long> counts_;     // For each of those.
+  std::vector<Summand> summands_;     // In the order of the events.
+  std::size_t size_ = 0;
+  bool derives_ = false;  // Whether the events are other than their natives, one for one.
 };
 
 }  // namespace papiary::detail

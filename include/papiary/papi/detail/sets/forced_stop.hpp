@@ -31,13 +31,14 @@ inline bool is_evicted_group(int folder, const char* number) noexcept {
 // Swaps in a descriptor that fails in another way, and sees whether the set notices. A set of
 // another thread that reads it meanwhile only fails, as it would anyway.
 inline bool belongs_to(int set, int descriptor, long long* values) noexcept {
+  const int flags = fcntl(descriptor, F_GETFD) == FD_CLOEXEC ? O_CLOEXEC : 0;
   const int saved = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
   const int unreadable = open("/", O_PATH | O_CLOEXEC);
   bool noticed = false;
-  if (saved >= 0 && dup2(unreadable, descriptor) >= 0) {
+  if (saved >= 0 && dup3(unreadable, descriptor, O_CLOEXEC) >= 0) {
     errno = 0;
     noticed = PAPI_read(set, values) == PAPI_ESYS && errno == EBADF;
-    dup2(saved, descriptor);
+    dup3(saved, descriptor, flags);
   }
   close(unreadable);
   close(saved);
@@ -49,7 +50,7 @@ inline bool belongs_to(int set, int descriptor, long long* values) noexcept {
 inline bool stop_with_stand_in(int set, int descriptor, int group = -1, int room = 64) noexcept {
   const int added = open_perf_event(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, group);
   if (added < 0) return false;
-  if (group < 0) dup2(added, descriptor);
+  if (group < 0) dup3(added, descriptor, O_CLOEXEC);
   const bool stopped = PAPI_stop(set, nullptr) == PAPI_OK ||
                        (room > 1 && stop_with_stand_in(set, descriptor, descriptor, room - 1));
   close(added);

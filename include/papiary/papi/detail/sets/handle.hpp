@@ -3,12 +3,11 @@
 // One of PAPI's sets, built from a recipe. PAPI accepts many changes to a live set and then counts
 // wrongly, so every change builds a new one, and the old one stays if that fails.
 //
-// A direct handle counts through `DirectCounters`. Its set in PAPI stays empty, and only ties the
-// handle to PAPI's life, so that it ends as any other does.
+// A direct handle's set in PAPI stays empty, and only ties the handle to PAPI's life, so that it
+// ends as any other does.
 
 #include <papi.h>
 
-#include <array>
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
@@ -16,20 +15,16 @@
 #include <span>
 #include <vector>
 
-#include "papiary/papi/detail/runtime/signals.hpp"
-#include "papiary/papi/detail/sets/configure.hpp"
-#include "papiary/papi/detail/sets/corrector.hpp"
+#include "papiary/papi/detail/runtime/own_sets.hpp"
 #include "papiary/papi/detail/sets/forced_stop.hpp"
+#include "papiary/papi/detail/sets/multiplexed_counters.hpp"
+#include "papiary/papi/detail/sets/papi_counters.hpp"
+#include "papiary/papi/detail/sets/pinned_counters.hpp"
 
 namespace papiary::detail {
 
-// The open handles, by PAPI's number for them. The table changes only under the lock.
-inline std::array<Handle*, max_handles>& open_handles() noexcept {
-  return process_wide<std::array<Handle*, max_handles>>("handles", this_papi);
-}
-
 // Only the thread that built a handle starts and reads it. docs/architecture.md has its states.
-class Handle {
+class Handle final : public OwnSet {
  public:
   enum class State {
     closed,   // PAPI has no set for the handle.
@@ -39,6 +34,10 @@ class Handle {
     spent,  // PAPI's set is stopped, and would not count right again.
   };
 
+  // A handle that counts nothing, and needs no PAPI. Once this has run, an exception from the other
+  // constructor calls the destructor.
+  explicit Handle(const Lock& held) : serial_{next_serial(held)} {}
+
   Handle(const Call& call, const Recipe& recipe) : Handle{call} {
     recipe_ = recipe;
     recipe_.events.clear();
@@ -46,49 +45,44 @@ class Handle {
     require_compatible(call, recipe_);
     if (recipe.component == any_component) return;
     holds_thread_ = recipe.holds_thread();
+    is_direct_ = recipe.counts_directly();
     create(call);
-    if (recipe_.counts_directly()) {
-      direct_ = configure_directly(call, recipe_);
-    } else {
-      exact_ = traits_of(recipe.component).reading == Reading::exact;
-      configure(call, recipe_, id());
-    }
+    counters_ = make_counters(call);
     // After an overflow, some kernels do not resume an event that is not its group's leader.
     if (!recipe_.triggers.empty()) add(call, recipe_.triggers[0]->event);
     for (const Event& event : recipe.events) {
       if (!recipe_.has(event)) add(call, event);
     }
-    for (const auto& trigger : recipe_.triggers) trigger->arm(call, *this);
+    if (!recipe_.triggers.empty()) counters_->arm_triggers(call);
   }
-  Handle(const Handle&) = delete;
-  Handle& operator=(const Handle&) = delete;
 
-  ~Handle() { close(Lock{}); }
+  ~Handle() override { close(Lock{}); }
 
   // The recipe's events are in PAPI's order.
   [[nodiscard]] const Recipe& recipe() const noexcept { return recipe_; }
   [[nodiscard]] const SetNumber& number() const noexcept { return number_; }
-  [[nodiscard]] int id() const noexcept { return number_.is_valid() ? number_.get() : PAPI_NULL; }
+  [[nodiscard]] int id() const noexcept { return number_.for_papi(); }
   [[nodiscard]] State state() const noexcept { return state_; }
-
-  // Whether a bare PAPI_read or PAPI_stop gives the right values.
-  [[nodiscard]] bool exact() const noexcept { return exact_; }
-
-  [[nodiscard]] bool is_direct() const noexcept { return direct_ != nullptr; }
+  [[nodiscard]] const Counters& counters() const noexcept { return *counters_; }
+  [[nodiscard]] bool is_direct() const noexcept { return is_direct_; }
   [[nodiscard]] bool holds_thread() const noexcept { return holds_thread_; }
 
-  // Whether `launch` is all that a start takes, and a read needs no lock.
-  [[nodiscard]] bool starts_from_zero() const noexcept { return exact_ || direct_; }
+  // PAPI's number, for an application that may use it at any time.
+  [[nodiscard]] int lend(const Lock& /*held*/) noexcept {
+    lent_ = true;
+    return id();
+  }
 
-  // What the last reading leaves out, as `DirectCounters` tells it. PAPI does not tell.
-  [[nodiscard]] long long missed() const noexcept { return direct_ ? direct_->missed() : 0; }
-  [[nodiscard]] bool lacks_turn() const noexcept { return direct_ && direct_->lacks_turn(); }
+  // PAPI frees the sets of a thread by the thread's id, which an earlier thread may have had too.
+  [[nodiscard]] bool needs_this_thread() const noexcept override {
+    return recipe_.attach == thread_id() || (was_made_here() ? lent_ : made_by_ == thread_id());
+  }
 
   // The last reading.
   [[nodiscard]] long long* values() noexcept { return values_.data(); }
 
   [[nodiscard]] bool is_stopped_here() const noexcept {
-    return thread_ == this_thread().serial && state_ == State::stopped && number_.is_valid();
+    return was_made_here() && state_ == State::stopped && number_.is_valid();
   }
 
   // The application may have unregistered the thread, which frees its sets.
@@ -100,11 +94,13 @@ class Handle {
 
   // Appending is the one change that PAPI gets right, and a rebuild for each would be quadratic.
   void add(const Call& call, const Event& event) {
-    // PAPI's array for these has 32 places, and no check.
-    if (recipe_.multiplex == Multiplex::software && values_.size() == 32) fail_full(call, event);
-    if (const int status = direct_ ? add_directly(call, event) : add_to_papi(call, event)) {
-      fail_to_add(call, event, status);
-    }
+    // PAPI's array for its own multiplexing has 32 places, and no check.
+    const bool software = recipe_.multiplex == Multiplex::software;
+    const int most = software ? 32 : component_at(recipe_.component).num_mpx_cntrs;
+    if (std::ssize(values_) == most) fail_full(call, event);
+    state_ = State::spent;  // A failed add opens the other events again, which can fail as well.
+    errno = 0;
+    if (const int status = counters_->add(call, event)) fail_to_add(call, event, status);
     recipe_.events.push_back(event);
     values_.push_back(0);
     state_ = State::stopped;
@@ -115,23 +111,18 @@ class Handle {
     return this_thread().open_handle == serial_ && is_stopped_here();
   }
 
-  // PAPI_start opens a set again if the thread has touched another since. Opening reads tables that
-  // a name look-up on another thread may be moving, so a trial start and stop opens the events
-  // here, under the lock.
+  // Readies a handle that starts from zero for `launch`. Returns PAPI's status.
   int open_here(const Call& call) {
-    // A trial run could call the user's handler.
-    if (recipe_.uses_timer() || !recipe_.triggers.empty()) return PAPI_OK;
-    if (const int status = direct_ ? PAPI_OK : try_a_run(call)) return status;
+    if (const int status = counters_->prepare(call)) return give_up_start(call, status);
     if (!recipe_.needs_fresh_handle()) this_thread().open_handle = serial_;
     return PAPI_OK;
   }
 
   // For a caller that launches the handle or calls PAPI_stop itself, to keep all else out of the
   // count. `note_start` comes before `launch`.
-  int launch() noexcept { return direct_ ? direct_->start() : PAPI_start(id()); }
+  int launch() noexcept { return counters_->launch(); }
   void note_start() noexcept {
-    if (direct_) direct_->forget_missed();
-    for (long long& value : values_) value = 0;
+    forget_last_run();
     state_ = State::running;
   }
   int note_stop(int status) noexcept {
@@ -139,55 +130,36 @@ class Handle {
     int flags = 0;
     const bool runs =
         status != PAPI_OK && PAPI_state(id(), &flags) == PAPI_OK && (flags & PAPI_RUNNING) != 0;
-    state_ = status == PAPI_OK ? State::stopped : runs ? State::stuck : State::spent;
+    const bool unharmed = status == PAPI_OK || status == PAPI_EISRUN;
+    state_ = runs ? State::stuck : unharmed ? State::stopped : State::spent;
     return status;
   }
 
   // These three return PAPI's status. After each, `values()` has a reading of that moment.
 
   int start(const Call& call) {
-    if (!starts_from_zero()) corrector_ = std::make_unique<Corrector>(call, number_, recipe_);
     this_thread().open_handle = 0;
-    note_start();
-    int status = launch();
-    if (status != PAPI_OK) note_stop(status);
-    if (status == PAPI_OK && corrector_ && reads_its_zero()) status = read();
-    if (status != PAPI_OK) halt(call);
-    return status;
-  }
-
-  int read() noexcept {
-    if (direct_) return unless_papi_has_ended(direct_->read(values()));
-    const NoCancellation whole;
-    return corrector_ ? corrector_->read(values()) : PAPI_read(id(), values());
-  }
-
-  int stop() noexcept {
-    if (direct_) return note_stop(unless_papi_has_ended(direct_->stop(values())));
-    const NoCancellation whole;
-    const int status = corrector_ ? corrector_->stop(values()) : PAPI_stop(id(), values());
-    corrector_.reset();
-    return note_stop(status);
-  }
-
-  // For a multiplexed handle: later readings are of what is counted after the last one.
-  int restart_estimates() noexcept {
-    if (!direct_) return PAPI_reset(id());
-    direct_->restart_estimates();
+    forget_last_run();
+    if (const int status = counters_->start(call, values())) return give_up_start(call, status);
+    state_ = State::running;
     return PAPI_OK;
   }
+
+  int read() noexcept { return counters_->read(values()); }
+  int stop() noexcept { return note_stop(counters_->stop(values())); }
+
+  void restart_estimates() noexcept { counters_->restart_estimates(); }
 
   // `values` has one for each of `events`, which are the handle's in any order. A read follows.
   void write(const Call& call, const std::vector<Event>& events,
              std::span<const long long> values) {
-    // PAPI_write reads a value for each counter of the component, whatever the set holds.
-    const PAPI_component_info_t& info = component_at(recipe_.component);
-    std::vector<long long> padded(values.size() + static_cast<std::size_t>(info.num_cntrs));
-    for (std::size_t i = 0; i < values.size(); ++i) padded[recipe_.position(events[i])] = values[i];
-    const int status = direct_ ? PAPI_ENOSUPP : PAPI_write(id(), padded.data());
+    std::vector<long long> ordered(values.size());
+    for (std::size_t i = 0; i < values.size(); ++i)
+      ordered[recipe_.position(events[i])] = values[i];
+    const int status = counters_->write(ordered);
     if (status == PAPI_ENOSUPP || status == PAPI_ECMP) {
-      call.fail(PapiErrc::not_supported,
-                {"the component ", info.name, " cannot write its counters"});
+      call.fail(PapiErrc::not_supported, {"the component ", component_at(recipe_.component).name,
+                                          " cannot write its counters"});
     }
     call.check(status, "PAPI_write");
     call.check(read(), "PAPI_read");
@@ -196,12 +168,12 @@ class Handle {
   // Ends whatever run PAPI still has. The handle stays `stuck` if even force fails.
   void halt(const Lock& held) noexcept {
     if (state_ == State::running || state_ == State::stuck) stop();
-    corrector_.reset();
-    if (state_ == State::stuck && exact_ && force_stop(held, id(), values())) state_ = State::spent;
+    const bool can_force = state_ == State::stuck && recipe_.component == cpu_component;
+    if (can_force && force_stop(held, id(), values())) state_ = State::spent;
   }
 
   // A forked child shares its parent's descriptors: stopping them would freeze the parent's counts.
-  void close(const Lock& held) noexcept {
+  void close(const Lock& held) noexcept override {
     if (state_ != State::closed && process_ == getpid() && !papi_has_ended()) {
       halt(held);
       PAPI_cleanup_eventset(id());
@@ -213,9 +185,6 @@ class Handle {
   }
 
  private:
-  // Once this has run, an exception from the other constructor calls the destructor.
-  explicit Handle(const Lock& held) noexcept : serial_{next_serial(held)} {}
-
   void create(const Call& call) {
     int id = PAPI_NULL;
     call.check(PAPI_create_eventset(&id), "PAPI_create_eventset");
@@ -228,52 +197,36 @@ class Handle {
       call.fail(PapiErrc::no_memory, {"a process can have ", max_handles - 3, " sets at a time"});
     }
     // PAPI gives numbers anew in a forked child, and when the application unregisters a thread.
-    Handle*& entry = open_handles()[static_cast<std::size_t>(id)];
-    if (entry != nullptr) entry->disown();
+    OwnSet*& entry = own_sets()[static_cast<std::size_t>(id)];
+    if (entry != nullptr) static_cast<Handle*>(entry)->disown();
     entry = this;
     entry_ = &entry;
     number_ = {id, *process().mark};
     state_ = State::stopped;
   }
 
-  [[nodiscard]] bool reads_its_zero() const noexcept {
-    return traits_of(recipe_.component).reading != Reading::zeroed &&
-           (recipe_.has(Kind::sum) || recipe_.has(Kind::unstated));
+  [[nodiscard]] std::unique_ptr<Counters> make_counters(const Call& call) const {
+    using Made = std::unique_ptr<Counters>;
+    if (!is_direct_) return Made{new PapiCounters{call, recipe_, number_}};
+    if (recipe_.multiplex == Multiplex::off)
+      return Made{new PinnedCounters{call, recipe_, number_}};
+    return Made{new MultiplexedCounters{call, recipe_, number_}};
   }
 
-  // A set that was asked to bypass PAPI counts on when the program shuts PAPI down.
-  [[nodiscard]] int unless_papi_has_ended(int status) const noexcept {
-    return number_.is_valid() || recipe_.bypasses_papi ? status : PAPI_ENOEVST;
+  void forget_last_run() noexcept {
+    counters_->forget_missed();
+    for (long long& value : values_) value = 0;
   }
 
-  int add_to_papi(const Call& call, const Event& event) {
-    require_readable(call, record_of(event));
-    const int code = code_to_count(call, record_of(event));
-    state_ = State::spent;  // A failed add opens the other events again, which can fail as well.
-    errno = 0;
-    return PAPI_add_event(id(), code);
-  }
-
-  int add_directly(const Call& call, const Event& event) {
-    const std::optional<NamedKernelEvent> known = find_kernel_event(event.name());
-    if (!known && papi_lacks_cpu()) fail_unknown_cpu(call, event.name());
-    if (std::ssize(values_) == component_at(cpu_component).num_mpx_cntrs) fail_full(call, event);
-    state_ = State::spent;
-    errno = 0;
-    return known ? direct_->add(*known, event.name()) : PAPI_ENOEVNT;
-  }
-
-  int try_a_run(const Call& call) {
-    if (const int status = start(call)) return status;
-    if (stop() == PAPI_OK) return PAPI_OK;
-    halt(call);
-    return PAPI_ECLOST;
+  int give_up_start(const Lock& held, int status) noexcept {
+    note_stop(status);
+    halt(held);
+    return status;
   }
 
   // Forgets PAPI's set, which papiary must not touch any more.
   void disown() noexcept {
-    direct_.reset();
-    corrector_.reset();
+    counters_->close();
     if (entry_ != nullptr) *entry_ = nullptr;
     entry_ = nullptr;
     number_ = {};
@@ -293,7 +246,10 @@ class Handle {
     const std::string& name = event.name();
     if (is_perf(recipe_.component)) require_perf_event_open(call, name);
     if (errno == EMFILE || errno == ENFILE) fail_no_descriptors(call, name);
-    if (status == PAPI_EPERM) fail_not_permitted(call, name);
+    if (status == PAPI_EPERM) {
+      const bool in_kernel = record_of(event).in_kernel;
+      fail_not_permitted(call, in_kernel ? name + ", which happens only in the kernel" : name);
+    }
     if (!values_.empty()) {
       // The error for a full set differs by CPU. If the event opens alone, the set was full.
       Recipe alone = recipe_;
@@ -318,15 +274,15 @@ class Handle {
 
   State state_ = State::closed;
   SetNumber number_;
-  bool exact_ = false;
+  bool is_direct_ = false;
+  bool lent_ = false;
   bool holds_thread_ = false;
   Recipe recipe_;
   std::vector<long long> values_;
-  std::unique_ptr<DirectCounters> direct_;
-  std::unique_ptr<Corrector> corrector_;  // While it runs, unless it starts from zero.
-  Handle** entry_ = nullptr;              // In `open_handles`.
+  std::unique_ptr<Counters> counters_{new Counters};
+  OwnSet** entry_ = nullptr;  // In `own_sets`.
   const std::uint64_t serial_;
-  const std::uint64_t thread_ = this_thread().serial;
+  const pid_t made_by_ = thread_id();
   const pid_t process_ = getpid();
 };
 

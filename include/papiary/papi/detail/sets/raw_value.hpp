@@ -3,7 +3,10 @@
 // Arithmetic on the 64 bits that PAPI returns, whatever type they hold.
 
 #include <bit>
+#include <cstdint>
+#include <span>
 
+#include "papiary/papi/detail/names/event_record.hpp"
 #include "papiary/papi/event_traits.hpp"
 
 namespace papiary::detail {
@@ -33,5 +36,27 @@ constexpr long long raw_sum(long long a, int sign, long long b, DataType type) n
   return static_cast<long long>(static_cast<Bits>(a) +
                                 static_cast<Bits>(sign) * static_cast<Bits>(b));
 }
+
+// Whether two of the event's values add up to a third.
+constexpr bool adds_up(Kind kind) noexcept { return kind == Kind::sum || kind == Kind::unstated; }
+
+// A level is not added up: its total is its last reading.
+inline long long accumulated(const EventRecord& event, long long total, long long next) noexcept {
+  return adds_up(event.kind) ? raw_sum(total, 1, next, event.type) : next;
+}
+
+// The user's `std::int64_t`s as PAPI's `long long`s, while this object lives. They have the same
+// bits, but the optimiser would take it that a store to the one cannot change the other.
+struct AsRaw {
+  [[gnu::always_inline]] explicit AsRaw(std::span<std::int64_t> values) noexcept
+      : raw{reinterpret_cast<long long*>(values.data()), values.size()} {
+    asm volatile("" : : "g"(values.data()) : "memory");
+  }
+  [[gnu::always_inline]] ~AsRaw() { asm volatile("" : : : "memory"); }
+  AsRaw(const AsRaw&) = delete;
+  AsRaw& operator=(const AsRaw&) = delete;
+
+  std::span<long long> raw;
+};
 
 }  // namespace papiary::detail

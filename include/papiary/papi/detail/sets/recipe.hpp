@@ -2,7 +2,6 @@
 
 // What a set is to count, and the rules for what goes together.
 
-#include <sched.h>
 #include <sys/types.h>
 
 #include <atomic>
@@ -18,8 +17,6 @@
 
 namespace papiary::detail {
 
-class Handle;
-
 // An overflow subscription, as far as a set needs to know it.
 struct Trigger {
   Trigger(Event on, bool by_timer) noexcept : event{on}, timer_driven{by_timer} {}
@@ -27,7 +24,8 @@ struct Trigger {
   Trigger& operator=(const Trigger&) = delete;
   virtual ~Trigger() = default;
 
-  virtual void arm(const Call& call, const Handle& handle) = 0;
+  // `set` is PAPI's number for it.
+  virtual void arm(const Call& call, int set) = 0;
 
   Event event;
   bool timer_driven;
@@ -41,11 +39,14 @@ struct Settings {
   Granularity granularity{};  // Likewise.
   Multiplex multiplex = Multiplex::off;
   bool inherit = false;
+  bool all_threads = false;
   long long attach = none;
   long long cpu = none;
   AddressRange data_range;
   AddressRange instruction_range;
-  bool bypasses_papi = false;  // Count the CPU's events directly, also where PAPI could.
+  bool bypasses_papi = false;  // Count the CPU's events directly, even after PAPI's shutdown.
+
+  [[nodiscard]] bool counts_children() const noexcept { return inherit || all_threads; }
 
   bool operator==(const Settings&) const = default;
 };
@@ -57,6 +58,7 @@ struct Recipe : Settings {
   int component = any_component;
   std::vector<Event> events;
   std::vector<std::shared_ptr<Trigger>> triggers;
+  bool stands_aside = false;  // For one run, since another set holds the thread's counters.
 
   // The class that made the recipe, and where, for the message that says who holds the counters.
   const char* made_by;
@@ -88,23 +90,42 @@ struct Recipe : Settings {
     std::erase_if(triggers, [](const auto& trigger) { return trigger->cancelled.load(); });
   }
 
-  // Whether papiary opens the kernel's events itself. PAPI tries each of these options on a
-  // hardware counter, even for software events, and so refuses them all on a machine without a PMU.
-  [[nodiscard]] bool counts_directly() const noexcept {
-    const bool has_options =
-        inherit || attach != none || cpu != none || multiplex == Multiplex::kernel;
-    return component == cpu_component &&
-           (bypasses_papi || papi_lacks_cpu() || (has_options && lacks_pmu()));
+  [[nodiscard]] bool takes_signals() const noexcept {
+    return !triggers.empty() || multiplex == Multiplex::software;
   }
 
-  // A thread runs one such set for each component, and any number of the others. A direct set that
-  // nobody could share is in nobody's way.
+  [[nodiscard]] bool needs_papi() const noexcept {
+    return component != cpu_component || takes_signals();
+  }
+
+  // Whether papiary opens the CPU's events itself, because PAPI would refuse or count wrongly.
+  [[nodiscard]] bool counts_directly() const noexcept {
+    if (component != cpu_component) return false;
+    if (bypasses_papi || stands_aside || papi_lacks_cpu()) return true;
+    // With these, PAPI does not report a failed read, an event without a turn, or a child that has
+    // lost the PMU.
+    if (counts_children() || multiplex == Multiplex::kernel) return true;
+    // PAPI tries these on a hardware counter, even for software events.
+    if ((attach != none || cpu != none) && lacks_pmu()) return true;
+    // PAPI misses the other kind of core, and cannot count just one term in the kernel.
+    bool miscounts = false;
+    for (const Event& event : events) {
+      const EventRecord& record = record_of(event);
+      miscounts = miscounts || (record.in_kernel && !record.is_native()) ||
+                  counts_on_one_kind_of_core(record.name);
+    }
+    return miscounts && !needs_papi();
+  }
+
+  // Whether the set takes counters that the thread's other sets may want: PAPI's one running set,
+  // or a direct one that others can share.
   [[nodiscard]] bool holds_thread() const noexcept {
     return attach == none && cpu == none && (exclusive_feature() == nullptr || !counts_directly());
   }
 
   [[nodiscard]] bool counts_own_thread() const noexcept {
-    return attach == none && cpu == none && !inherit && granularity != Granularity::system;
+    return attach == none && cpu == none && !counts_children() &&
+           granularity != Granularity::system;
   }
 
   [[nodiscard]] bool uses_timer() const noexcept {
@@ -116,6 +137,7 @@ struct Recipe : Settings {
     if (!triggers.empty()) return "an overflow";
     if (multiplex != Multiplex::off) return "multiplexing";
     if (inherit) return "opt::inherit";
+    if (all_threads) return "opt::all_threads";
     if (attach != none) return "opt::attach";
     if (cpu != none) return "opt::cpu";
     if (component == cpu_component && granularity == Granularity::system) {
@@ -124,19 +146,14 @@ struct Recipe : Settings {
     return has(Kind::whole_run) ? "an event that describes a whole run" : nullptr;
   }
 
-  // PAPI carries state from one run of these into the next: the counts of inherited children, the
+  // These carry state from one run into the next: inherited children, the list of threads, the
   // times that scale a multiplexed count, overflow deadlines, and the CPU of the first run. An
   // attached set would read 0 once its thread has ended.
   [[nodiscard]] bool needs_fresh_handle() const noexcept {
-    return inherit || attach != none || multiplex != Multiplex::off || !triggers.empty() ||
-           (component == cpu_component && granularity == Granularity::system);
+    return counts_children() || attach != none || multiplex != Multiplex::off ||
+           !triggers.empty() || (component == cpu_component && granularity == Granularity::system);
   }
 };
-
-inline bool may_change_cpu() noexcept {
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) > 1;
-}
 
 // PAPI accepts most of these pairs, and then ignores one of the two or counts wrongly.
 inline void require_compatible(const Site& site, const Recipe& recipe) {
@@ -144,23 +161,16 @@ inline void require_compatible(const Site& site, const Recipe& recipe) {
     if (both) site.fail(PapiErrc::bad_combination, {first, " cannot be combined with ", second});
   };
   const bool system = recipe.granularity == Granularity::system;
-  const bool follows_tasks = recipe.attach != Recipe::none || recipe.inherit;
-  const char* const others = "opt::attach, opt::inherit, opt::cpu or Granularity::system";
-  refuse(follows_tasks && (system || recipe.cpu != Recipe::none), "opt::attach or opt::inherit",
-         "opt::cpu or Granularity::system");
+  const bool follows_tasks = recipe.attach != Recipe::none || recipe.counts_children();
+  const char* const others =
+      "opt::attach, opt::inherit, opt::all_threads, opt::cpu or Granularity::system";
+  refuse(follows_tasks && (system || recipe.cpu != Recipe::none),
+         "opt::attach, opt::inherit or opt::all_threads", "opt::cpu or Granularity::system");
   refuse(recipe.multiplex == Multiplex::software && !recipe.counts_own_thread(),
          "Multiplex::software", others);
   refuse(!recipe.triggers.empty() && !recipe.counts_own_thread(), "an overflow", others);
   refuse(!recipe.triggers.empty() && recipe.multiplex != Multiplex::off, "an overflow",
          "multiplexing");
-  // PAPI would scale the counts up for the time that the thread spends on other CPUs.
-  const bool tied =
-      recipe.cpu != Recipe::none ||
-      (!recipe.events.empty() && !qualifier_of(recipe.events[0].name(), ":cpu=").empty());
-  const bool scaled_by_papi = recipe.multiplex == Multiplex::kernel &&
-                              recipe.component == cpu_component && !recipe.counts_directly();
-  refuse(tied && scaled_by_papi && !system && may_change_cpu(), "Multiplex::kernel",
-         "opt::cpu or :cpu=, unless the thread is bound to one CPU");
 }
 
 // Gives the recipe its component, and copies the defaults that a later rebuild must not lose.

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "papiary/papi/detail/sets/thread_sets.hpp"
+#include "papiary/papi/detail/sets/turns.hpp"
 
 namespace papiary::detail {
 
@@ -41,9 +42,11 @@ inline void require_many_reads(const Site& site, const Event& event) {
 }
 
 inline void require_startable(const Call& call, const Recipe& recipe) {
-  if (recipe.events.empty()) call.fail(PapiErrc::invalid_argument, {"the set has no events"});
   for (const Event& event : recipe.events) {
     require_existing(call, record_of(event));
+    if (recipe.component == cpu_component) {
+      require_countable_domain(call, record_of(event), recipe.domain);
+    }
     if (record_of(event).kind == Kind::unstated) {
       require_no_other_thread(call, event, "PAPI keeps one zero point for it");
     }
@@ -80,14 +83,18 @@ inline void require_startable(const Call& call, const Recipe& recipe) {
   if (status == PAPI_EISRUN) {
     const long long counted = recipe.attach != Recipe::none ? recipe.attach : thread_id();
     const std::string holder = ThreadSets::find(call, [&](pid_t thread, const Recipe& other) {
-      return thread == counted && other.component == recipe.component && other.holds_thread();
+      return thread == counted && other.component == recipe.component && other.holds_thread() &&
+             !other.counts_directly();
     });
     const char* const component = component_at(recipe.component).name;
     if (!holder.empty()) fail_held(call, component, holder, recipe.exclusive_feature());
-    call.fail(PapiErrc::is_running,
-              {"the thread's ", component,
-               " counters are held by a set that was started outside papiary. PAPI "
-               "runs one set for each thread and component: stop that one first"});
+    call.fail(
+        PapiErrc::is_running,
+        {"the thread's ", component,
+         " counters are held by a set that was started outside papiary. PAPI "
+         "runs one set for each thread and component",
+         recipe.takes_signals() ? ", and only PAPI gives overflow and Multiplex::software" : "",
+         ": stop that one first"});
   }
   if (const TakenGpu* const taken = taken_gpu(component_at(recipe.component).name, status)) {
     call.fail(taken->cause, {taken->reason});
@@ -123,8 +130,9 @@ inline void require_startable(const Call& call, const Recipe& recipe) {
     case PapiErrc::counters_lost:
       fail_counters_lost(site, recipe);
     case PapiErrc::run_too_short:
-      site.fail(cause, {"a multiplexed event has not had its turn yet. Measure for longer, or "
-                        "count fewer events"});
+      site.fail(cause, {"a multiplexed event may not have had its turn yet: these ",
+                        recipe.events.size(), " need up to ", round_of_turns(lock, recipe) / 1000,
+                        " us. Measure for longer, or count fewer events"});
     case PapiErrc::not_supported:
       for (const Event& event : recipe.events) require_many_reads(site, event);
       site.fail(cause, {"the component ", component_at(recipe.component).name,

@@ -1,7 +1,7 @@
 #pragma once
 
-// PAPI runs one set for each thread and component. A RunningSet is that set, with the events of
-// all its users.
+// PAPI runs one set for each thread and component. A RunningSet is that set, or a direct one beside
+// it, with the events of all its users.
 
 #include <papi.h>
 
@@ -24,6 +24,12 @@ namespace papiary::detail {
                                    ". End the one before the other starts"});
 }
 
+[[noreturn]] inline void fail_crowded(const Site& site, std::string_view holder) {
+  site.fail(PapiErrc::too_many_events,
+            {"too many events: they do not fit the counters beside those of ", holder,
+             ", running on this thread. Count fewer, or the same ones"});
+}
+
 // The thread that runs the set needs the lock or the mutex of `ThreadSets`. Other threads need
 // both.
 class RunningSet {
@@ -40,39 +46,47 @@ class RunningSet {
     return text;
   }
 
-  // Takes the first user, whose own handle has just started or is about to.
-  void open(SetReader& user) {
-    add(user, *user.own_handle());
-    handle_ = user.own_handle();
+  // Whether a user with this recipe, which has events, could count through the running handle.
+  [[nodiscard]] bool can_share(const Recipe& wanted) const noexcept {
+    return !users_.empty() && handle_->recipe().component == wanted.component &&
+           obstacle(wanted) == nullptr;
   }
 
-  // The quick way in, for a user whose events are being counted already: one read.
+  // Throws for a recipe that needs the thread's counters, and cannot share them.
+  [[noreturn]] void refuse(const Site& site, const Recipe& wanted) const {
+    if (users_.empty()) {
+      site.fail(PapiErrc::is_running, {"PAPI has failed to stop ", description(),
+                                       ", which still holds the thread's counters"});
+    }
+    fail_held(site, component_at(wanted.component).name, description(), obstacle(wanted));
+  }
+
+  // Takes the first user, with a handle that has just started or is about to.
+  void open(SetReader& user, const std::shared_ptr<Handle>& handle) {
+    add(user, *handle);
+    handle_ = handle;
+  }
+
+  // The quick way in, for a user that can share, if its events are being counted already: one read.
   bool try_join(SetReader& user) {
-    if (users_.empty() || !handle_->starts_from_zero() || obstacle(user.recipe()) != nullptr ||
-        !has_events_of(user.recipe()) || handle_->read() != PAPI_OK) {
+    if (!handle_->counters().starts_from_zero() || !has_events_of(user.recipe()) ||
+        handle_->read() != PAPI_OK) {
       return false;
     }
     add(user, *handle_);
     return true;
   }
 
-  // Adds a user, and returns false if the handle turns out to be broken. After an exception the
-  // other users count on.
+  // Adds a user that can share, and returns false if the handle turns out to be broken. After an
+  // exception the other users count on.
   bool join(const Call& call, SetReader& user) {
-    if (users_.empty()) {
-      call.fail(PapiErrc::is_running, {"PAPI has failed to stop ", description(),
-                                       ", which still holds the thread's counters"});
-    }
     const Recipe& wanted = user.recipe();
-    if (const char* const reason = obstacle(wanted)) {
-      fail_held(call, component_at(wanted.component).name, description(), reason);
-    }
     try {
       // Only PAPI's start can zero an event of unstated kind.
       if (!has_events_of(wanted) || wanted.has(Kind::unstated)) regroup(call, &user);
     } catch (const PapiError& error) {
       if (error.code() != PapiErrc::too_many_events || users_.empty()) throw;
-      fail_crowded(call);
+      fail_crowded(call, description());
     }
     if (!users_.empty() && handle_->read() != PAPI_OK) evict(call, SetReader::State::lost);
     if (!users_.empty()) add(user, *handle_);
@@ -93,8 +107,9 @@ class RunningSet {
   // leaves the handle running.
   void leave(const Lock& held, SetReader& user, bool from_own_thread) noexcept {
     remove(user);
-    const bool signals = handle_->recipe().uses_timer() || !handle_->recipe().triggers.empty();
-    if (users_.empty() && (from_own_thread || !signals)) evict(held, SetReader::State::stopped);
+    if (users_.empty() && (from_own_thread || !handle_->recipe().takes_signals())) {
+      evict(held, SetReader::State::stopped);
+    }
   }
 
   // Ends every user's run, and the handle's. A handle that PAPI will not stop is kept for a retry.
@@ -138,7 +153,7 @@ class RunningSet {
 
   // Opens a stopped handle on the counters that the running one takes up.
   std::shared_ptr<Handle> build_in_pause(const Call& call, const Recipe& recipe) {
-    if (handle_->recipe().exclusive_feature() != nullptr) fail_crowded(call);
+    if (handle_->recipe().exclusive_feature() != nullptr) fail_crowded(call, description());
     std::shared_ptr<Handle> built;
     paused(call, [&] { built = std::make_shared<Handle>(call, recipe); });
     return built ? built : std::make_shared<Handle>(call, recipe);
@@ -169,6 +184,7 @@ class RunningSet {
 
   [[nodiscard]] Recipe wanted_by_all(const SetReader* newcomer) const {
     Recipe all = users_.front()->recipe();
+    all.stands_aside = handle_->recipe().stands_aside;
     const auto include = [&](const SetReader& user) {
       for (const Event& event : user.recipe().events) {
         if (!all.has(event)) all.events.push_back(event);
@@ -181,7 +197,9 @@ class RunningSet {
 
   [[nodiscard]] std::shared_ptr<Handle> handle_for(const Call& call, const Recipe& wanted) const {
     const std::shared_ptr<Handle>& first = users_.front()->own_handle();
-    if (first && first->recipe().events == wanted.events && first->can_start(call)) return first;
+    const bool first_fits =
+        first && first->recipe().events == wanted.events && !wanted.stands_aside;
+    if (first_fits && first->can_start(call)) return first;
     if (handle_->recipe().events == wanted.events && !wanted.needs_fresh_handle()) return handle_;
     return std::make_shared<Handle>(call, wanted);
   }
@@ -210,12 +228,6 @@ class RunningSet {
     } catch (const std::exception&) {
       evict(call, SetReader::State::lost);
     }
-  }
-
-  [[noreturn]] void fail_crowded(const Site& site) const {
-    site.fail(PapiErrc::too_many_events,
-              {"too many events: they do not fit the counters beside those of ", description(),
-               ", running on this thread. Count fewer, or the same ones"});
   }
 
   void add(SetReader& user, Handle& handle) {

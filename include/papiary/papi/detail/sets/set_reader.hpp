@@ -80,7 +80,7 @@ class SetReader : public QuickPath {
   // A group whose counters the kernel has taken reads as empty, which PAPI calls a system error.
   [[nodiscard]] int cause_of(int failure) const noexcept {
     if (failure == work_was_missed) return PAPI_ECLOST;
-    if (failure != PAPI_ESYS || status() != PAPI_OK || !handle_->exact()) return failure;
+    if (failure != PAPI_ESYS || status() != PAPI_OK || !handle_->counters().exact()) return failure;
     errno = 0;
     return handle_->read() == PAPI_ESYS && errno == 0 ? PAPI_ECLOST : failure;
   }
@@ -118,7 +118,7 @@ class SetReader : public QuickPath {
       Slot& slot = slots_[i];
       slot.zero = moves ? raw_sum(now_[slot.index], -1, values ? values[i] : 0, event.type) : 0;
     }
-    missed_at_zero_ = handle_->missed();
+    missed_at_zero_ = handle_->counters().missed();
     choose_path();
   }
 
@@ -154,13 +154,13 @@ class SetReader : public QuickPath {
 
   // PAPI_OK, or what the handle's last reading leaves out since the user's zero.
   [[nodiscard]] int shortfall() const noexcept {
-    if (handle_->missed() != missed_at_zero_) return work_was_missed;
-    return handle_->lacks_turn() ? static_cast<int>(PapiErrc::run_too_short) : PAPI_OK;
+    if (handle_->counters().missed() != missed_at_zero_) return work_was_missed;
+    return handle_->counters().lacks_turn() ? static_cast<int>(PapiErrc::run_too_short) : PAPI_OK;
   }
 
   // The user's values at the handle's last reading.
   void convert(long long* values) const noexcept {
-    if (handle_->starts_from_zero()) return shift(values);
+    if (handle_->counters().starts_from_zero()) return shift(values);
     for (std::size_t i = 0; i < slots_.size(); ++i) {
       values[i] = raw_sum(now_[slots_[i].index], -1, slots_[i].zero, recipe_.events[i].data_type());
     }
@@ -195,7 +195,7 @@ class SetReader : public QuickPath {
   }
 
   void shift_zero(int sign) noexcept {
-    missed_at_zero_ += sign * handle_->missed();
+    missed_at_zero_ += sign * handle_->counters().missed();
     const bool sums_go_on = traits_of(recipe_.component).reading == Reading::absolute;
     for (std::size_t i = 0; i < slots_.size(); ++i) {
       const EventRecord& event = record_of(recipe_.events[i]);
@@ -207,7 +207,7 @@ class SetReader : public QuickPath {
   }
 
   void choose_path() noexcept {
-    const bool exact = handle_->exact();
+    const bool exact = handle_->counters().exact();
     bool plain = exact && handle_->recipe().events.size() == slots_.size();
     for (std::size_t i = 0; i < slots_.size(); ++i) {
       plain = plain && slots_[i].index == i && slots_[i].zero == 0;

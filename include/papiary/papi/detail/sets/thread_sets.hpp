@@ -40,7 +40,15 @@ class ThreadSets : public std::enable_shared_from_this<ThreadSets> {
     return this != this_thread().sets && process_ != getpid();
   }
 
-  // The thread's one running set of the component, if it has one.
+  // The running set that a user with this recipe can count through, if there is one.
+  [[nodiscard]] RunningSet* sharer(const Recipe& recipe) noexcept {
+    for (RunningSet& set : sets_) {
+      if (set.can_share(recipe)) return &set;
+    }
+    return nullptr;
+  }
+
+  // A running set that holds the thread's counters of the component, if there is one.
   [[nodiscard]] RunningSet* holder(int component) noexcept {
     for (RunningSet& set : sets_) {
       const Handle* const handle = set.handle();

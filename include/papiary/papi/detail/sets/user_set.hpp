@@ -16,8 +16,9 @@
 
 #include "papiary/detail/function_ref.hpp"
 #include "papiary/papi/detail/sets/run_failures.hpp"
-#include "papiary/papi/detail/sets/turns.hpp"
+#include "papiary/papi/detail/sets/standing_aside.hpp"
 #include "papiary/papi/option.hpp"
+#include "papiary/papi/probe.hpp"
 
 namespace papiary::detail {
 
@@ -40,21 +41,30 @@ class UserSet : public SetReader {
   }
 
   [[nodiscard]] const std::vector<Event>& events() const noexcept { return recipe().events; }
-  [[nodiscard]] int native_handle() const {
-    if (own_handle() && own_handle()->is_direct()) {
-      const Call call{"EventSet::native_handle", {}};
+
+  [[nodiscard]] int native_handle() {
+    if (recipe().component == any_component) return PAPI_NULL;
+    const Lock lock;
+    if (papi_has_ended()) return PAPI_NULL;
+    const Call call{"EventSet::native_handle", {}};
+    const bool is_open = own_handle() && own_handle()->id() != PAPI_NULL;
+    if (!is_open && was_started()) return PAPI_NULL;
+    if (!is_open) rebuild(call);
+    if (own_handle()->is_direct()) {
       if (papi_lacks_cpu()) fail_unknown_cpu(call, "PAPI's number for the set");
       call.fail(PapiErrc::not_supported,
-                {"PAPI refuses this set's options without a PMU, so papiary counts it directly"});
+                {"PAPI would refuse this set or count it wrongly, so papiary counts it directly, "
+                 "and PAPI has no number for it"});
     }
-    return own_handle() ? own_handle()->id() : PAPI_NULL;
+    return own_handle()->lend(call);
   }
 
   // Whether the set was started, even if the run has been cut short since.
   [[nodiscard]] bool was_started() const noexcept { return state() != State::stopped; }
 
   [[nodiscard]] bool running() const noexcept {
-    return state() == State::running && !sets_->is_inherited() && id_.is_valid();
+    return state() == State::running && !sets_->is_inherited() &&
+           (id_.is_valid() || events().empty());
   }
 
   // Changes. Each is all-or-nothing, and needs a set that is not running.
@@ -88,7 +98,8 @@ class UserSet : public SetReader {
     add_event(call, longer, event);
     const std::shared_ptr<Handle> own = own_handle();
     const bool crowded = this_thread().sets && this_thread().sets->holder(longer.component);
-    if (crowded || !own || !own->is_stopped_here() || !own->recipe().triggers.empty()) {
+    if (crowded || !own || !own->is_stopped_here() || !own->recipe().triggers.empty() ||
+        own->is_direct() != longer.counts_directly()) {
       return change(call, std::move(longer));
     }
     own->add(call, event);
@@ -109,7 +120,7 @@ class UserSet : public SetReader {
     Recipe changed = draft(call);
     write_option(call, changed);
     // An option is tried when it is set, so that the error points there and not at a later add.
-    if (changed.component == any_component && is_enabled(call, cpu_component)) {
+    if (changed.component == any_component && !may_be_empty && is_enabled(call, cpu_component)) {
       Recipe trial = changed;
       bind_component(call, trial, cpu_component, "a set");
       build(call, trial);
@@ -117,29 +128,40 @@ class UserSet : public SetReader {
     change(call, std::move(changed));
   }
 
+  // Whether the set is from `EventSet::of_available`, whose user expects that it may have no
+  // events; and the events that were left out.
+  bool may_be_empty = false;
+  std::vector<UnavailableEvent> unavailable;
+
   // Runs.
 
   void start(const Site& site) {
     const int id = prepare_start(site);
-    if (const int status = id != PAPI_NULL ? PAPI_start(id) : PAPI_OK) undo_start(site, status);
+    if (const int status = id != PAPI_NULL ? PAPI_start(id) : PAPI_OK)
+      start_another_way(site, status);
   }
 
   // All of a start but PAPI_start, so that the caller's work can follow that call at once. Returns
   // the number to give it, or PAPI_NULL if counting has begun.
   int prepare_start(const Site& site) {
     if (!claim_counters(site)) return PAPI_NULL;
-    if (!handle().is_direct()) return handle().id();
-    if (const int status = handle().launch()) undo_start(site, status);
+    if (handle().counters().exact()) return handle().id();
+    if (const int status = handle().launch()) start_another_way(site, status);
     return PAPI_NULL;
   }
 
-  [[noreturn, gnu::cold]] void undo_start(const Site& site, int status) {
+  // The rest of a start whose last call has failed with this status. Throws if there is no other
+  // way.
+  [[gnu::cold]] void start_another_way(const Site& site, int status) {
     const int error = errno;
     handle().note_stop(status);
     abandon();
-    const Call call{site};
-    errno = error;
-    fail_to_start(call, recipe(), status);
+    {
+      const Call call{site};
+      errno = error;
+      lead(after_refusal(call, recipe(), status));
+    }
+    if (const int failure = handle().launch()) start_another_way(site, failure);
   }
 
   // The set is stopped afterwards even if this throws, unless the set runs on another thread.
@@ -159,7 +181,7 @@ class UserSet : public SetReader {
     if (state() == State::stopped) return;
     if (sets_->is_inherited()) return end(State::stopped);
     const bool here = status() == PAPI_OK;
-    if (here) {
+    if (here && !recipe().takes_signals()) {
       const auto guarded = sets_->guard();
       if (running_->try_leave(*this)) return;
     }
@@ -167,6 +189,7 @@ class UserSet : public SetReader {
     const auto guarded = sets_->guard();
     if (state() == State::running) running_->leave(lock, *this, here);
     end(State::stopped);
+    restore_owed_timer(lock);
   }
 
   const std::vector<long long>& checked_read(const Site& site) {
@@ -174,16 +197,16 @@ class UserSet : public SetReader {
     return values_;
   }
 
-  // As `read`, for a caller that does nothing but subtract readings. A count that the kernel
-  // multiplexes is scaled by a ratio that PAPI rounds to 1%, so a difference would be off by 1% of
-  // all that came before. Here each piece is scaled on its own, and may be too short for every
-  // event's turn.
+  // As `read`, for a caller that does nothing but subtract readings, and that checks for itself
+  // whether events had their turns. Each piece of a count that the kernel multiplexes is scaled on
+  // its own, so that a difference does not depend on all that came before.
   int read_piecewise(std::span<long long> values) {
     const int status = read(values);
-    if (recipe().multiplex != Multiplex::kernel) return status;
     if (status != PAPI_OK && status != static_cast<int>(PapiErrc::run_too_short)) return status;
+    if (recipe().multiplex != Multiplex::kernel) return PAPI_OK;
     for (std::size_t i = 0; i < values_.size(); ++i) values[i] = values_[i] += values[i];
-    return handle().restart_estimates();
+    handle().restart_estimates();
+    return PAPI_OK;
   }
 
   void reset(const Site& site) {
@@ -191,17 +214,13 @@ class UserSet : public SetReader {
     start_over(site);
   }
 
-  // A level is not added up: its total is its last reading.
   void accumulate(const Site& site, std::span<long long> totals) {
     require_running(site);
     if (totals.size() < values_.size()) fail(site, PAPI_EBUF);
     checked_read(site);
-    require_turns(site);
     start_over(site);
     for (std::size_t i = 0; i < values_.size(); ++i) {
-      const EventRecord& event = record_of(events()[i]);
-      const bool adds = event.kind == Kind::sum || event.kind == Kind::unstated;
-      totals[i] = adds ? raw_sum(totals[i], 1, values_[i], event.type) : values_[i];
+      totals[i] = accumulated(record_of(events()[i]), totals[i], values_[i]);
     }
   }
 
@@ -214,7 +233,7 @@ class UserSet : public SetReader {
     }
     for (const Event& event : events())
       require_no_other_thread(call, event, "would change there too");
-    running_->write(call, values);
+    if (!values.empty()) running_->write(call, values);
   }
 
   void require_running(const Site& site) const {
@@ -232,12 +251,15 @@ class UserSet : public SetReader {
  private:
   // Returns whether the caller still has to launch the handle.
   [[gnu::noinline]] bool claim_counters(const Site& site) {
-    if (state() == State::stopped && this_thread().sets != nullptr && !events().empty()) {
+    if (events().empty()) return count_nothing(site);
+    if (state() == State::stopped && this_thread().sets != nullptr) {
       move_to(*this_thread().sets);
       const auto guarded = sets_->guard();
-      running_ = sets_->holder(recipe().component);
+      running_ = sets_->sharer(recipe());
       if (running_ != nullptr && running_->try_join(*this)) return false;
-      if (running_ == nullptr && own_handle() && own_handle()->is_open_here()) return lead();
+      if (running_ == nullptr && own_handle() && own_handle()->is_open_here()) {
+        return lead(own_handle());
+      }
     }
     return claim_counters(Call{site});
   }
@@ -247,15 +269,33 @@ class UserSet : public SetReader {
     move_to(ThreadSets::of_this_thread(call));
     sets_->tidy(call);
     require_startable(call, recipe());
-    running_ = recipe().holds_thread() ? sets_->holder(recipe().component) : nullptr;
+    running_ = sets_->sharer(recipe());
     if (running_ != nullptr && running_->join(call, *this)) return false;
 
-    if (!own_handle() || !own_handle()->can_start(call)) change(call, recipe());
+    const RunningSet* const holder = sets_->holder(recipe().component);
+    if (holder != nullptr && recipe().attach == Recipe::none) {
+      if (!recipe().needs_papi()) return lead(standing_aside(call, recipe()));
+      if (!holder->handle()->is_direct()) holder->refuse(call, recipe());
+    }
+    if (!own_handle() || !own_handle()->can_start(call)) rebuild(call);
     Handle& own = *own_handle();
-    const int status = own.starts_from_zero() ? own.open_here(call) : own.start(call);
-    if (status != PAPI_OK) fail_to_start(call, recipe(), status);
-    if (recipe().multiplex != Multiplex::off) started_at_ = turn_clock(recipe());
-    return lead();
+    const int status = own.counters().starts_from_zero() ? own.open_here(call) : own.start(call);
+    return lead(status == PAPI_OK ? own_handle() : after_refusal(call, recipe(), status));
+  }
+
+  // The old handle goes first: closing it later would make PAPI open the new one's events again.
+  void rebuild(const Call& call) {
+    set_recipe(recipe(), nullptr);
+    change(call, recipe());
+  }
+
+  // A set without events runs even where PAPI does not.
+  [[gnu::cold]] bool count_nothing(const Site& site) {
+    if (running()) static_cast<void>(draft(Call{site}));
+    abandon();
+    const Lock lock;
+    move_to(ThreadSets::of_this_thread(lock));
+    return lead(std::make_shared<Handle>(lock));
   }
 
   void move_to(ThreadSets& sets) {
@@ -263,11 +303,11 @@ class UserSet : public SetReader {
     values_.assign(events().size(), 0);
   }
 
-  bool lead() {
+  bool lead(const std::shared_ptr<Handle>& handle) {
     running_ = &sets_->idle_set();
-    const bool waits = own_handle()->starts_from_zero();
-    if (waits) own_handle()->note_start();
-    running_->open(*this);
+    const bool waits = handle->counters().starts_from_zero();
+    if (waits) handle->note_start();
+    running_->open(*this, handle);
     return waits;
   }
 
@@ -278,33 +318,26 @@ class UserSet : public SetReader {
     abandon();
     errno = error;
     if (status != PAPI_OK) fail(site, status, "PAPI_stop");
-    require_turns(site);
     return values_;
   }
 
   // The last reading becomes the zero. PAPI_reset is of no use: most components ignore it, it keeps
   // the counts of inherited children, and it spoils reads from user space.
   void start_over(const Site& site) {
-    const bool multiplexed = recipe().multiplex != Multiplex::off;
+    const bool multiplexed = handle().recipe().multiplex != Multiplex::off;
     if (multiplexed || recipe().has(Kind::unstated) || recipe().has(Kind::whole_run)) {
       running_->regroup(Call{site}, nullptr);
       require_running(site);
     }
-    if (multiplexed) started_at_ = turn_clock(recipe());
     take_zero();
-  }
-
-  void require_turns(const Site& site) const {
-    if (recipe().multiplex == Multiplex::off) return;
-    require_every_turn(site, recipe(), values_.data(), turn_clock(recipe()) - started_at_);
   }
 
   // Closes this set's events in the running handle, where they stayed open for a quick next run.
   void give_up_counters() noexcept {
     try {
       const Lock lock;
-      RunningSet* const holder = sets_->holder(recipe().component);
-      if (holder != nullptr) holder->trim(Call{recipe().made_by, recipe().made_at});
+      RunningSet* const sharer = events().empty() ? nullptr : sets_->sharer(recipe());
+      if (sharer != nullptr) sharer->trim(Call{recipe().made_by, recipe().made_at});
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the others count on.
     }
   }
@@ -312,7 +345,6 @@ class UserSet : public SetReader {
   std::shared_ptr<ThreadSets> sets_;  // Of the thread that the set runs on, or last ran on.
   RunningSet* running_ = nullptr;
   std::vector<long long> values_;
-  long long started_at_ = 0;  // By the turn clock.
 };
 
 }  // namespace papiary::detail

@@ -74,9 +74,7 @@ inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
   plan.visit_nanoseconds = median_of(visiting) / visits_in_a_round;
   plan.timed_call_nanoseconds = median_of(timing);
   for (std::size_t i = 0; i < slots; ++i) {
-    if (!plan.has_overhead(i) || (plan.slots[i].group & tally.groups) == 0 ||
-        plan.slots[i].always_zero)
-      continue;
+    if (!plan.has_overhead(i) || (plan.slots[i].group & tally.groups) == 0) continue;
     const double inside = median_step(empty[i]);
     plan.metrics[i].overhead = i == time_metric ? inside / 1e9 : inside;
     plan.metrics[i].overhead_subtracted = plan.subtracts;

@@ -133,7 +133,11 @@ class EventChoice {
       if (draft.instant[static_cast<std::size_t>(twin - events.begin())] == instant) return;
       call.fail(PapiErrc::conflict, {event.name(), " is given both as =instant and as =delta"});
     }
-    if (counted_.whole_process) choose_way(call, draft, event);
+    if (draft.component == cpu_component) {
+      require_countable_domain(call, record_of(event), draft.set->get(call, opt::domain));
+    } else if (counted_.leaves_papi_free) {
+      fail_in_the_way(call, event);
+    }
     open(call, draft, event);
     draft.instant.push_back(instant);
   }
@@ -169,17 +173,11 @@ class EventChoice {
   }
 
   // PAPI runs one set for each thread and component, which the program may want for itself.
-  void choose_way(const Call& call, Draft& draft, Event event) const {
-    if (draft.component == cpu_component && find_kernel_event(event.name())) return;
-    if (counted_.leaves_papi_free) {
-      call.fail(PapiErrc::conflict,
-                {event.name(),
-                 " needs a set of PAPI's, which would be in the way of the program's "
-                 "own sets. Beside those, only the perf:: events and the presets for "
-                 "instructions, cycles and branches can be counted"});
-    }
-    draft.set->set(call,
-                   [](const Site& /*site*/, Recipe& recipe) { recipe.bypasses_papi = false; });
+  [[noreturn]] static void fail_in_the_way(const Site& site, Event event) {
+    site.fail(PapiErrc::conflict,
+              {event.name(),
+               " needs a set of PAPI's, which would be in the way of the program's "
+               "own sets. Beside those, only the CPU's events can be counted"});
   }
 
   // Counts that take turns are estimates, so events take turns only once the counters are full.
@@ -237,7 +235,7 @@ class EventChoice {
                                  .scope = scope_of(events[i]),
                                  .instant = draft.instant[i],
                                  .multiplexed = group.multiplexed});
-        if (draft.component == cpu_component) check_last_metric(draft.set->get(site_, opt::domain));
+        if (draft.component == cpu_component) describe_last_metric(events[i], draft.set->recipe());
       }
     }
     drafts_.clear();
@@ -253,20 +251,11 @@ class EventChoice {
     }
   }
 
-  // For an event of the CPU, which may open and then count nothing, or only part of the work.
-  void check_last_metric(Domain of_set) {
-    Metric& metric = plan_.metrics.back();
-    metric.domain = domain_of(metric.name, of_set);
-    if (counts_on_one_kind_of_core(metric.name)) {
+  // For an event of the CPU.
+  void describe_last_metric(Event event, const Recipe& recipe) {
+    plan_.metrics.back().domain = domain_of(record_of(event), recipe.domain);
+    if (!is_software_event(event.name()) && (recipe.inherit || is_hybrid_cpu())) {
       plan_.groups.back().may_miss_work = true;
-      // Only direct counting finds out whether a thread really ran on the other kind.
-      if (!papi_lacks_cpu()) plan_.problems.push_back(concat({metric.name, one_kind_of_core}));
-    }
-    try {
-      require_countable_domain(site_, metric.name, of_set);
-    } catch (const PapiError& error) {
-      plan_.slots.back().always_zero = true;
-      plan_.problems.emplace_back(reason_of(error));
     }
   }
 

@@ -29,7 +29,6 @@ struct Slot {
   Groups group = clock_group;
   DataType type = DataType::signed_integer;
   bool instant = false;
-  bool always_zero = false;  // Such an event is left out of reports.
 
   // Whether the slot's totals are kept as the bits of a double.
   [[nodiscard]] bool real() const noexcept { return instant || type != DataType::signed_integer; }
@@ -41,7 +40,7 @@ struct Group {
   Groups bit = 0;
   std::size_t first_slot = 0;
   bool multiplexed = false;
-  bool may_miss_work = false;  // Its events count on one kind of a hybrid CPU's cores only.
+  bool may_miss_work = false;  // As on the other kind of core, or in a thread that loses the PMU.
 };
 
 struct Plan {

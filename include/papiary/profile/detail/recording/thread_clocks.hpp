@@ -2,20 +2,18 @@
 
 // The CPU time of every thread of the process, whether or not a profiler knows the thread.
 
-#include <dirent.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdlib>
 #include <ctime>
-#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "papiary/detail/clock.hpp"
+#include "papiary/papi/detail/runtime/files.hpp"
 
 namespace papiary::detail {
 
@@ -42,7 +40,7 @@ class ThreadClocks {
   void update() {
     const long long earlier = of_ended_;
     read();
-    if (threads_.size() != count_threads()) {
+    if (threads_.size() != count_threads(folder)) {
       list_threads();
       read();
     }
@@ -60,23 +58,12 @@ class ThreadClocks {
  private:
   static constexpr const char* folder = "/proc/self/task";
 
-  // The folder has a link for each thread, and two of its own.
-  static std::size_t count_threads() noexcept {
-    struct stat status{};
-    return stat(folder, &status) == 0 ? static_cast<std::size_t>(status.st_nlink) - 2 : 0;
-  }
-
   // Linux's number for a thread's CPU clock. pthread_getcpuclockid would need a pthread_t.
   static clockid_t clock_of(pid_t id) noexcept { return ~id * 8 + 6; }
 
   void list_threads() {
     threads_.clear();
-    const auto close_folder = [](DIR* open) { closedir(open); };
-    const std::unique_ptr<DIR, decltype(close_folder)> entries{opendir(folder)};
-    if (!entries) return;
-    while (const dirent* const entry = readdir(entries.get())) {
-      if (const pid_t id = std::atoi(entry->d_name); id > 0) threads_.push_back({id, 0});
-    }
+    for (const pid_t id : numbered_entries(folder)) threads_.push_back({id, 0});
     std::ranges::sort(threads_, {}, &Thread::id);
   }
 

@@ -280,7 +280,7 @@ class ThreadSummary {
     if (metric == time_metric && row.open_time > 0) return std::max(total, 0.0) / 1e9;
     const Slot& slot = plan_.slots[metric];
     const Groups counted = row.visits > 0 ? row.in_all_visits : row.gained;
-    if (slot.always_zero || (counted & ~incomplete_ & slot.group) == 0) return std::nullopt;
+    if ((counted & ~incomplete_ & slot.group) == 0) return std::nullopt;
     // A worker adds its own events to a region that it did not enter, but not its time, nor the
     // events of the process or the node: those are the same for all threads.
     const bool own_event = metric != time_metric && plan_.has_overhead(metric);
