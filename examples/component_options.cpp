@@ -1,30 +1,31 @@
 // Reads the options of the CPU component, and changes one for a scope.
 
-#include <chrono>
+#include <fstream>
 #include <iostream>
+#include <memory>
 #include <papiary/papi.hpp>
-#include <thread>
 
 namespace opt = papiary::opt;
 
 int main() {
   const auto cpu = papiary::Component::cpu();
-  std::cout << cpu.name() << ": " << cpu.get(opt::component_info).description << '\n'
+  std::cout << cpu.get(opt::component_info) << '\n'
             << "  hardware counters:   " << cpu.get(opt::max_hardware_counters) << '\n'
             << "  multiplexed events:  " << cpu.get(opt::max_multiplex_counters) << '\n'
-            << "  default domain:      " << to_string(cpu.get(opt::default_domain)) << '\n'
-            << "  default granularity: " << to_string(cpu.get(opt::default_granularity)) << '\n';
+            << "  default domain:      " << cpu.get(opt::default_domain) << '\n'
+            << "  default granularity: " << cpu.get(opt::default_granularity) << '\n';
 
   try {
-    // A context switch happens in the kernel, so the default domain never sees one.
+    // The default domain leaves out the faults inside a system call, such as those of this `read`.
     const auto restore = cpu.scoped(opt::default_domain, papiary::Domain::kernel);
-    papiary::EventSet set{"perf::CONTEXT-SWITCHES"};
-    const papiary::Counts counts = set.measure([] {
-      for (int i = 0; i < 20; ++i) std::this_thread::sleep_for(std::chrono::milliseconds{1});
-    });
-    std::cout << "In the kernel domain, 20 sleeps made " << counts[0] << " context switches\n";
+    papiary::EventSet set{"perf::PAGE-FAULTS"};
+    constexpr std::streamsize size = 1'000'000;
+    const auto untouched = std::make_unique_for_overwrite<char[]>(size);
+    std::ifstream zeros{"/dev/zero"};
+    const papiary::Counts counts = set.measure([&] { zeros.read(untouched.get(), size); });
+    std::cout << "In the kernel domain, reading a megabyte made " << counts[0] << " page faults\n";
   } catch (const papiary::PapiError& error) {
-    std::cout << "Context switches cannot be counted here. " << error.message() << '\n';
+    std::cout << "The kernel cannot be counted here. " << error.message() << '\n';
   }
-  std::cout << "The default domain is still " << to_string(cpu.get(opt::default_domain)) << '\n';
+  std::cout << "The default domain is still " << cpu.get(opt::default_domain) << '\n';
 }

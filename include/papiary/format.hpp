@@ -13,6 +13,7 @@
 #include <concepts>
 #include <format>
 #include <locale>
+#include <ranges>
 #include <sstream>
 #include <string_view>
 
@@ -23,9 +24,10 @@ class Report;
 
 /// @cond
 // Generic in both parameters, so that a program's own specialisation wins, even one for all enums.
+// A vector is left to the standard library, whose formatter would clash with this one.
 template <class T, std::same_as<char> Char>
-  requires papiary::detail::HasText<T> || std::same_as<T, papiary::Counts> ||
-           std::same_as<T, papiary::Report>
+  requires(papiary::detail::HasText<T> && !std::ranges::range<T>) ||
+          std::same_as<T, papiary::Counts> || std::same_as<T, papiary::Report>
 struct std::formatter<T, Char> : std::formatter<std::string_view, char> {
   template <class Context>
   auto format(const T& value, Context& context) const {

@@ -27,6 +27,7 @@
 #include "papiary/papi/probe.hpp"
 #include "papiary/papi/repeated_counts.hpp"
 #include "papiary/papi/sampler.hpp"
+#include "papiary/papi/scoped_option.hpp"
 #include "papiary/papi/set_options.hpp"
 #include "papiary/papi/settings.hpp"
 #include "papiary/papi/system_info.hpp"

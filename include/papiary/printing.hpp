@@ -39,8 +39,8 @@ struct Printed {
 
 }  // namespace detail
 
-/// Prints any enum of papiary by its name, a `PapiErrc` in words, an `Event` by its name, and
-/// `RepeatedCounts` as a table.
+/// Prints any enum of papiary, an `Event` and a `Component` by name, a `PapiErrc` in words, the
+/// value of any option in short, and `RepeatedCounts` as a table.
 template <class Traits>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
                                              const detail::Printed& value) {

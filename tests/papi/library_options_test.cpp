@@ -1,4 +1,5 @@
 #include <filesystem>
+#include <optional>
 
 #include "papi/helpers.hpp"
 
@@ -74,6 +75,37 @@ BOOST_AUTO_TEST_CASE(the_timer_decides_how_often_a_software_overflow_fires, *nee
   BOOST_TEST(within(by_real_time, 2,
                     static_cast<double>((std::chrono::steady_clock::now() - start) / 50ms)));
   BOOST_TEST(calls_in_a_sleep(ItimerClock::user) == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_scoped_option_of_the_library_is_undone) {
+  {
+    const auto debug = library::scoped(opt::debug, DebugLevel::verbose);
+    auto timer = std::optional{library::scoped(opt::itimer, {ItimerClock::real, 3ms})};
+    const auto interval = library::scoped(opt::multiplex_interval, 2ms);
+    timer.reset();
+    BOOST_TEST(library::get(opt::debug) == DebugLevel::verbose);
+    BOOST_TEST(library::get(opt::multiplex_interval).count() == 2'000'000);
+    BOOST_TEST(refuses(PapiErrc::invalid_argument, "library::scoped",
+                       [] { return library::scoped(opt::multiplex_interval, 0ms); }));
+  }
+  BOOST_TEST(library::get(opt::debug) == DebugLevel::quiet);
+  BOOST_TEST(library::get(opt::itimer) == Itimer{});
+}
+
+BOOST_AUTO_TEST_CASE(a_timer_in_use_is_put_back_when_its_set_stops, *needs_papi()) {
+  EventSet set{task_clock};
+  const Overflow overflow{set, task_clock, 1, [](const OverflowSample&) noexcept {},
+                          OverflowMode::software};
+  {
+    const auto timer = library::scoped(opt::itimer, {ItimerClock::real, 50ms});
+    set.start();
+  }
+  BOOST_TEST(library::get(opt::itimer).clock == ItimerClock::real);
+  set.stop();
+  BOOST_TEST(library::get(opt::itimer) == Itimer{});
+  itimerval left{};
+  getitimer(ITIMER_REAL, &left);
+  BOOST_TEST(left.it_value.tv_usec == 0);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

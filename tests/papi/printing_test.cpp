@@ -47,6 +47,40 @@ BOOST_AUTO_TEST_CASE(two_domains_intersect) {
   BOOST_TEST((Domain::user & Domain::kernel) == Domain{});
 }
 
+BOOST_AUTO_TEST_CASE(an_intersection_is_a_condition_and_a_domain) {
+  constexpr Domain both = Domain::user | Domain::kernel;
+  static_assert((both & Domain::kernel) && !(both & Domain::other));
+  static_assert(static_cast<int>(both & Domain::all & Domain::kernel) == PAPI_DOM_KERNEL);
+  static_assert(ValueFor<decltype(both & both), Domain> && !std::is_convertible_v<Domain, bool>);
+  auto common = both & Domain::kernel;
+  common |= Domain::other;
+  common &= both;
+  BOOST_TEST(printed(common, ' ', to_string(common | Domain::user)) == "kernel user+kernel");
+  common = Domain::user;
+  BOOST_TEST(common == (both & Domain::user));
+}
+
+BOOST_AUTO_TEST_CASE(every_value_of_an_option_prints) {
+  BOOST_TEST(printed(Version{7, 2, 0}) == "7.2.0");
+  BOOST_TEST(printed(Itimer{}) == "every 10000000 ns of user_and_kernel time");
+  BOOST_TEST(printed(library::get(opt::multiplex_interval)) == "10000000ns");
+  BOOST_TEST(printed(library::get(opt::preload)) == "LD_PRELOAD, LD_LIBRARY_PATH");
+  BOOST_TEST(says(printed(library::get(opt::hardware)), "CPUs: "));
+  BOOST_TEST(printed(CacheInfo{1, CacheKind::data, 32768, 64, 8}) ==
+             "L1 data cache: 32768 bytes, lines of 64, 8 ways");
+  BOOST_TEST(printed(TlbInfo{2, CacheKind::unified, 512, 4096, 4}) ==
+             "L2 unified TLB: 512 entries, pages of 4096, 4 ways");
+  BOOST_TEST(says(printed(library::get(opt::executable)), ": text 0x"));
+
+  const Component cpu = Component::cpu();
+  BOOST_TEST(printed(cpu) == "perf_event");
+  BOOST_TEST(printed(cpu.get(opt::component_info)).starts_with("perf_event: "));
+  BOOST_TEST(says(printed(cpu.get(opt::shared_libraries)), "libc.so.6: text 0x"));
+
+  BOOST_TEST(printed(EventSet{}.get(opt::attach), ' ', EventSet{}.get(opt::cpu)) == "none none");
+  BOOST_TEST(printed(std::optional<pid_t>{42}, ' ', std::optional{3U}) == "42 3");
+}
+
 template <OptionScope Scope, class T, OptionAccess Access>
 std::string described(OptionTag<Scope, T, Access> /*tag*/) {
   return printed(Scope, ' ', Access);

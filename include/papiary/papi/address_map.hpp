@@ -6,6 +6,7 @@
 #include <papi.h>
 
 #include <string>
+#include <vector>
 
 #include "papiary/papi/settings.hpp"
 
@@ -19,4 +20,20 @@ struct AddressMap {
   AddressRange bss;   ///< Its zeroed data.
 };
 
+namespace detail {
+
+template <>
+inline std::string text_of(const AddressMap& value) {
+  return concat({value.name, ": text ", text_of(value.text), ", data ", text_of(value.data),
+                 ", bss ", text_of(value.bss)});
+}
+
+template <>
+inline std::string text_of(const std::vector<AddressMap>& value) {
+  std::string lines;
+  for (const AddressMap& map : value) add_to_list(lines, "\n", text_of(map));
+  return lines;
+}
+
+}  // namespace detail
 }  // namespace papiary

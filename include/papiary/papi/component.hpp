@@ -5,18 +5,14 @@
 
 #include <source_location>
 #include <string>
-#include <utility>
 #include <vector>
 
-#include "papiary/papi/detail/options/option_loan.hpp"
 #include "papiary/papi/detail/runtime/site.hpp"
 #include "papiary/papi/name.hpp"
 #include "papiary/papi/option.hpp"
+#include "papiary/papi/scoped_option.hpp"
 
 namespace papiary {
-
-template <class T>
-class ScopedOption;
 
 /// A source of events in PAPI, such as the CPU's counters or software-defined events. It is a
 /// value, and any thread may use it. Every member throws `PapiError` once PAPI has been shut down.
@@ -67,7 +63,9 @@ class Component {
   [[nodiscard]] ScopedOption<T> scoped(
       OptionTag<OptionScope::component, T, OptionAccess::read_write> option, const Given& value,
       Where where = Where::current()) const {
-    return ScopedOption<T>{*this, option, value, {"Component::scoped", where}};
+    const detail::Site site{"Component::scoped", where};
+    const auto write = [&] { option.write(site, *this, value); };
+    return ScopedOption<T>{detail::begin_option_loan(site, index_, option.constant, write)};
   }
 
   /// Equal when they are the same component.
@@ -80,29 +78,14 @@ class Component {
 /// Every component that this PAPI was built with, enabled or not.
 std::vector<Component> components(std::source_location where = std::source_location::current());
 
-/// Puts a component's option back when it is destroyed; made by `Component::scoped`. Guards of one
-/// option may end in any order: the newest holds, and after the last the first value is back.
-template <class T>
-class ScopedOption {
-  using Option = OptionTag<OptionScope::component, T, OptionAccess::read_write>;
+namespace detail {
 
- public:
-  /// Takes over the duty to put the option back.
-  ScopedOption(ScopedOption&& other) noexcept : loan_{std::exchange(other.loan_, nullptr)} {}
-  ScopedOption& operator=(ScopedOption&&) = delete;
+template <>
+inline std::string text_of(const Component& value) {
+  return value.name();
+}
 
-  ~ScopedOption() { detail::end_option_loan(loan_); }
-
- private:
-  friend class Component;
-
-  ScopedOption(Component component, Option option, const T& value, const detail::Site& site)
-      : loan_{detail::begin_option_loan(site, component.index(), option.constant,
-                                        [&] { option.write(site, component, value); })} {}
-
-  detail::OptionLoan* loan_;
-};
-
+}  // namespace detail
 }  // namespace papiary
 
 #ifndef PAPIARY_COMPILED

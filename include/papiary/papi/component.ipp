@@ -4,55 +4,9 @@
 
 #include <papi.h>
 
-#include <forward_list>
-
 #include "papiary/papi/detail/runtime/components.hpp"
 
 namespace papiary {
-namespace detail {
-
-struct OptionLoan {
-  int component;
-  int constant;
-  int previous;  // What its end restores.
-};
-
-// The newest comes first.
-inline std::forward_list<OptionLoan>& option_loans(const Lock& /*held*/) noexcept {
-  return process_wide<std::forward_list<OptionLoan>>("option loans", this_papi);
-}
-
-PAPIARY_DETAIL_INLINE OptionLoan* begin_option_loan(const Site& site, int component, int constant,
-                                                    FunctionRef<> write) {
-  const Call call{site};
-  std::forward_list<OptionLoan> loan{
-      {component, constant, PAPI_get_cmp_opt(constant, nullptr, component)}};
-  write();
-  std::forward_list<OptionLoan>& loans = option_loans(call);
-  loans.splice_after(loans.before_begin(), loan);
-  return &loans.front();
-}
-
-// A loan that ends before a newer one passes on the value that it would have restored.
-PAPIARY_DETAIL_INLINE void end_option_loan(OptionLoan* loan) noexcept {
-  if (loan == nullptr) return;
-  const Lock lock;
-  OptionLoan* heir = nullptr;
-  for (OptionLoan& newer : option_loans(lock)) {
-    if (&newer == loan) break;
-    if (newer.component == loan->component && newer.constant == loan->constant) heir = &newer;
-  }
-  if (heir != nullptr) {
-    heir->previous = loan->previous;
-  } else if (!papi_has_ended()) {
-    const auto restore =
-        loan->constant == PAPI_DEFDOM ? set_default_domain : set_default_granularity;
-    restore(loan->component, loan->previous);
-  }
-  option_loans(lock).remove_if([&](const OptionLoan& each) { return &each == loan; });
-}
-
-}  // namespace detail
 
 PAPIARY_DETAIL_INLINE Component::Component(int index, Where where) : index_{index} {
   const detail::Call call{"Component", where};

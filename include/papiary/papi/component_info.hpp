@@ -35,4 +35,12 @@ struct ComponentInfo {
   bool inherit = false;                    ///< Whether it has `opt::inherit`.
 };
 
+namespace detail {
+
+template <>
+inline std::string text_of(const ComponentInfo& value) {
+  return concat({value.name, ": ", value.description});
+}
+
+}  // namespace detail
 }  // namespace papiary

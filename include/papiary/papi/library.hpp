@@ -8,6 +8,7 @@
 #include "papiary/papi/detail/runtime/site.hpp"
 #include "papiary/papi/name.hpp"
 #include "papiary/papi/option.hpp"
+#include "papiary/papi/scoped_option.hpp"
 
 /// What belongs to PAPI as a whole.
 namespace papiary::library {
@@ -26,6 +27,17 @@ template <class T, OptionAccess Access, ValueFor<T> Given = T>
 void set(OptionTag<OptionScope::library, T, Access> option, const Given& value,
          std::source_location where = std::source_location::current()) {
   option.write({"library::set", where}, {}, value);
+}
+
+/// Writes an option as `set` does, and puts the old value back when the result is destroyed. If a
+/// set is using PAPI's timer then, the old timer is back once that set has stopped.
+template <class T, ValueFor<T> Given = T>
+[[nodiscard]] ScopedOption<T> scoped(
+    OptionTag<OptionScope::library, T, OptionAccess::read_write> option, const Given& value,
+    std::source_location where = std::source_location::current()) {
+  const detail::Site site{"library::scoped", where};
+  const auto write = [&] { option.write(site, {}, value); };
+  return ScopedOption<T>{detail::begin_option_loan(site, 0, option.constant, write)};
 }
 
 /// Keeps a component from starting, such as one that is slow to. Throws `PapiError` if there is no

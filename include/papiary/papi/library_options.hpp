@@ -44,16 +44,16 @@ namespace opt {
 
 /// What PAPI itself prints (PAPI_DEBUG).
 inline constexpr OptionTag<OptionScope::library, DebugLevel, OptionAccess::read_write> debug{
-    detail::read_debug, detail::write_debug};
+    detail::read_debug, detail::write_debug, PAPI_DEBUG};
 
 /// The length of a turn under `Multiplex::software`, which is the interval of `opt::itimer`
 /// (PAPI_DEF_MPX_NS, PAPI_DEF_ITIMER_NS).
 inline constexpr OptionTag<OptionScope::library, std::chrono::nanoseconds, OptionAccess::read_write>
-    multiplex_interval{detail::read_interval, detail::write_interval};
+    multiplex_interval{detail::read_interval, detail::write_interval, PAPI_DEF_ITIMER};
 
 /// The timer behind software multiplexing and software overflow (PAPI_DEF_ITIMER).
 inline constexpr OptionTag<OptionScope::library, Itimer, OptionAccess::read_write> itimer{
-    detail::read_itimer, detail::write_itimer};
+    detail::read_itimer, detail::write_itimer, PAPI_DEF_ITIMER};
 
 /// The release of the PAPI library that the program runs with (PAPI_LIB_VERSION).
 inline constexpr OptionTag<OptionScope::library, Version, OptionAccess::read> version{
@@ -94,6 +94,12 @@ template <>
 inline std::string text_of(const ItimerClock& value) {
   using enum ItimerClock;
   return name_among(value, {{real, "real"}, {user, "user"}, {user_and_kernel, "user_and_kernel"}});
+}
+
+template <>
+inline std::string text_of(const Itimer& value) {
+  return concat(
+      {"every ", decimal(value.interval.count()), " ns of ", text_of(value.clock), " time"});
 }
 
 }  // namespace detail

@@ -54,7 +54,7 @@ struct OptionTag {
   /// @cond
   T (*read)(const detail::Site&, const detail::OptionSubject<Scope>&);
   void (*write)(const detail::Site&, detail::OptionSubject<Scope>&, const T&) = nullptr;
-  int constant = 0;  // PAPI's, for an option that `Component::scoped` takes.
+  int constant = 0;  // PAPI's, for an option that `scoped` takes.
   /// @endcond
 };
 

@@ -6,6 +6,8 @@
 #include <papi.h>
 
 #include <concepts>
+#include <cstdint>
+#include <cstdio>
 #include <string>
 
 #include "papiary/printing.hpp"
@@ -31,15 +33,35 @@ constexpr Domain& operator|=(Domain& domain, Domain levels) noexcept {
   return domain = domain | levels;
 }
 
-/// The levels that both have; `Domain{}` if there are none.
-template <std::same_as<Domain> A, std::same_as<Domain> B>  // So that a program's own `&` wins.
-constexpr Domain operator&(A a, B b) noexcept {
-  return static_cast<Domain>(static_cast<int>(a) & static_cast<int>(b));
+/// What `&` gives: a `Domain` in all but name, which is also true if it has any level.
+struct CommonLevels {
+  Domain levels;  ///< The same, as a `Domain`.
+
+  /// @cond
+  constexpr operator Domain() const noexcept { return levels; }
+  template <std::integral Integer>
+  constexpr explicit operator Integer() const noexcept {
+    return static_cast<Integer>(static_cast<int>(levels));
+  }
+  constexpr CommonLevels& operator=(Domain other) noexcept { return *this = CommonLevels{other}; }
+  constexpr CommonLevels& operator|=(Domain more) noexcept { return *this = levels | more; }
+  /// @endcond
+};
+
+namespace detail {
+template <class T>
+concept Levels = std::same_as<T, Domain> || std::same_as<T, CommonLevels>;
+}
+
+/// The levels that both have, as in `if (domain & Domain::kernel)`.
+template <detail::Levels A, detail::Levels B>  // So that a program's own `&` wins.
+constexpr CommonLevels operator&(A a, B b) noexcept {
+  return {static_cast<Domain>(static_cast<int>(a) & static_cast<int>(b))};
 }
 
 /// Keeps only these levels.
-template <std::same_as<Domain> A, std::same_as<Domain> B>
-constexpr Domain& operator&=(A& domain, B levels) noexcept {
+template <detail::Levels A, detail::Levels B>
+constexpr A& operator&=(A& domain, B levels) noexcept {
   return domain = domain & levels;
 }
 
@@ -102,6 +124,19 @@ namespace detail {
 template <>
 inline std::string text_of(const Domain& value) {
   return to_string(value);
+}
+
+template <>
+inline std::string text_of(const CommonLevels& value) {
+  return to_string(value.levels);
+}
+
+template <>
+inline std::string text_of(const AddressRange& value) {
+  char text[48];
+  std::snprintf(text, sizeof text, "%#zx-%#zx", reinterpret_cast<std::uintptr_t>(value.begin),
+                reinterpret_cast<std::uintptr_t>(value.end));
+  return text;
 }
 
 template <>

@@ -90,5 +90,35 @@ inline std::string text_of(const CacheKind& value) {
                             {trace, "trace"}});
 }
 
+template <>
+inline std::string text_of(const Version& value) {
+  return concat({decimal(value.major), ".", decimal(value.minor), ".", decimal(value.revision)});
+}
+
+template <>
+inline std::string text_of(const CacheInfo& value) {
+  return concat({"L", decimal(value.level), " ", text_of(value.kind),
+                 " cache: ", decimal(value.bytes), " bytes, lines of ", decimal(value.line_bytes),
+                 ", ", decimal(value.associativity), " ways"});
+}
+
+template <>
+inline std::string text_of(const TlbInfo& value) {
+  return concat({"L", decimal(value.level), " ", text_of(value.kind),
+                 " TLB: ", decimal(value.entries), " entries, pages of ", decimal(value.page_bytes),
+                 ", ", decimal(value.associativity), " ways"});
+}
+
+template <>
+inline std::string text_of(const HardwareInfo& value) {
+  return concat({value.model, " (", value.vendor, "); CPUs: ", decimal(value.cpus), ", sockets: ",
+                 decimal(value.sockets), ", NUMA nodes: ", decimal(value.numa_nodes)});
+}
+
+template <>
+inline std::string text_of(const PreloadInfo& value) {
+  return concat({value.preload_variable, ", ", value.path_variable});
+}
+
 }  // namespace detail
 }  // namespace papiary

@@ -10,3 +10,4 @@
 #include "papiary/papi/event.ipp"
 #include "papiary/papi/event_list.ipp"
 #include "papiary/papi/memory_usage.ipp"
+#include "papiary/papi/scoped_option.ipp"
