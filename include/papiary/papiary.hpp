@@ -6,6 +6,7 @@
 #include "papiary/annotate.hpp"
 #include "papiary/cluster/profile_job.hpp"
 #include "papiary/cluster/reduce.hpp"
+#include "papiary/cluster/sum.hpp"
 #include "papiary/mpi.hpp"
 #include "papiary/omp.hpp"
 #include "papiary/papi.hpp"

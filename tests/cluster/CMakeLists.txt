@@ -7,7 +7,7 @@ set_target_properties(mpi_wrappers PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 papiary_add_mpi_tests(cluster_tests
   SOURCES efficiency_test.cpp merge_test.cpp mpi_bytes_test.cpp mpi_time_test.cpp papi_error_test.cpp
-    reduce_test.cpp
+    reduce_test.cpp sum_test.cpp
   LIBRARIES mpi_wrappers papiary_test_heap)
 
 papiary_add_mpi_run(cluster_tests SUITE mpi_bytes RANKS 3)
@@ -30,6 +30,8 @@ papiary_add_mpi_run(cluster_tests SUITE reduce_job RANKS 3)
 papiary_add_mpi_run(cluster_tests SUITE reduce_merge RANKS 1 2 3 4 7)
 papiary_add_mpi_run(cluster_tests SUITE reduce_two_nodes RANKS 4)
 set_property(TEST reduce_two_nodes@4 APPEND PROPERTY ENVIRONMENT MPIR_CVAR_NUM_CLIQUES=2)
+
+papiary_add_mpi_run(cluster_tests SUITE sum_over_ranks RANKS 1 3)
 
 papiary_add_mpi_tests(failing_calls_tests SOURCES failing_calls_test.cpp LIBRARIES papiary::compiled)
 papiary_add_mpi_run(failing_calls_tests SUITE reduce_with_failing_calls RANKS 4)

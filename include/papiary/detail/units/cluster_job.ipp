@@ -1,6 +1,7 @@
 #pragma once
 
-// Reports of whole jobs, as one file of the compiled library.
+// Reports and counts of whole jobs, as one file of the compiled library.
 
 #include "papiary/cluster/profile_job.ipp"
 #include "papiary/cluster/reduce.ipp"
+#include "papiary/cluster/sum.ipp"

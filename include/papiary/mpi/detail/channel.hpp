@@ -9,10 +9,12 @@
 #include <array>
 #include <climits>
 #include <cstddef>
+#include <cstring>
 #include <exception>
 #include <new>
 #include <optional>
 #include <source_location>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -58,6 +60,34 @@ class Channel {
     int all = 0;
     require(MPI_Allreduce(&mine, &all, 1, MPI_INT, op, comm_), "MPI_Allreduce");
     return all;
+  }
+
+  /// Combines the ranks' values, which must hold no pointer, place by place and in any order.
+  template <class Plain, void (*Combine)(const Plain& other, Plain& total) noexcept>
+  void allreduce_values(std::span<Plain> values) const noexcept {
+    // NOLINTNEXTLINE(readability-non-const-parameter): the signature is MPI's.
+    const auto combine_all = [](void* others, void* totals, int* count, MPI_Datatype* /*type*/) {
+      for (int i = 0; i < *count; ++i) {
+        // To MPI these are bytes, so it need not align them.
+        Plain other;
+        Plain total;
+        const std::size_t offset = static_cast<std::size_t>(i) * sizeof(Plain);
+        std::memcpy(&other, static_cast<const char*>(others) + offset, sizeof other);
+        std::memcpy(&total, static_cast<const char*>(totals) + offset, sizeof total);
+        Combine(other, total);
+        std::memcpy(static_cast<char*>(totals) + offset, &total, sizeof total);
+      }
+    };
+    MPI_Datatype type = MPI_DATATYPE_NULL;
+    MPI_Op op = MPI_OP_NULL;
+    require(MPI_Type_contiguous(sizeof(Plain), MPI_BYTE, &type), "MPI_Type_contiguous");
+    require(MPI_Type_commit(&type), "MPI_Type_commit");
+    require(MPI_Op_create(combine_all, 1, &op), "MPI_Op_create");
+    require(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type, op,
+                          comm_),
+            "MPI_Allreduce");
+    MPI_Op_free(&op);
+    MPI_Type_free(&type);
   }
 
   /// Empty if `condition` is false on every rank.
