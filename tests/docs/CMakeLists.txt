@@ -1,8 +1,10 @@
-# Compiles every C++ block of the manual. A block with `main(` is a whole program. Any other block
-# becomes the body of a function that sees prelude.hpp. Errors point at the page and its line.
+# Compiles every C++ block of the manual. A block with `main(` or `BENCHMARK_MAIN(` is a whole
+# program. Any other block becomes the body of a function that sees prelude.hpp. Errors point at the
+# page and its line.
 
 set(CMAKE_UNITY_BUILD OFF)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(benchmark QUIET)
 link_libraries(papiary::compiled papiary::sde papiary::json OpenMP::OpenMP_CXX)
 
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
@@ -35,9 +37,12 @@ foreach(page IN LISTS pages)
     set(code "#line ${line} \"${page}\"\n${code}")
     string(MAKE_C_IDENTIFIER "docs_${stem}_${line}" name)
 
-    if(code MATCHES "main\\(")
+    if(code MATCHES "BENCHMARK_MAIN\\(" AND NOT benchmark_FOUND)
+      continue()
+    elseif(code MATCHES "(main|MAIN)\\(")
       write_source(${name}.cpp "${code}")
       add_executable(${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
+      target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:benchmark::benchmark>)
       list(APPEND programs_of_${stem} $<TARGET_FILE:${name}>)
     else()
       string(APPEND fragments "auto ${name}() {\n${code}}\n")
@@ -47,6 +52,9 @@ endforeach()
 
 papiary_add_command(docs/the_programs_of_the_readme_count
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run-readme" "${MPIEXEC_EXECUTABLE}" ${programs_of_README})
+
+papiary_add_command(docs/the_recipes_count
+  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run-recipes" "${MPIEXEC_EXECUTABLE}" ${programs_of_recipes})
 
 write_source(fragments.cpp "${fragments}")
 add_library(docs_fragments OBJECT "${CMAKE_CURRENT_BINARY_DIR}/fragments.cpp")
