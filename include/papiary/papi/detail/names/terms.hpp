@@ -90,10 +90,13 @@ inline Definition definition_in_papi(const Call& call, const EventRecord& record
 }
 
 inline Definition definition_of(const Call& call, const EventRecord& record) {
-  if (record.is_native()) return {{{record.name}}};
   // In lower case, a stand-in has a counter apart from the same event under its own name.
-  const std::string_view generic = stand_in_here(call, record.name);
-  return generic.empty() ? definition_in_papi(call, record) : Definition{{{lower_case(generic)}}};
+  const std::string native =
+      record.is_native() ? record.name : lower_case(stand_in_here(call, record.name));
+  if (native.empty()) return definition_in_papi(call, record);
+  Definition alone;
+  alone.terms.push_back({native});
+  return alone;
 }
 
 // `why` is what the event lacks.
