@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <future>
 #include <optional>
 
 #include "papi/helpers.hpp"
@@ -140,23 +139,15 @@ BOOST_AUTO_TEST_CASE(guards_of_one_option_may_end_in_any_order) {
 }
 
 BOOST_AUTO_TEST_CASE(a_monitoring_thread_is_told_how_to_read_an_attached_set) {
-  std::promise<void> started;
-  std::promise<void> worked;
   EventSet set{faults};
   set.set(opt::attach, getpid());
-  std::thread monitor{[&] {
-    set.start();
-    started.set_value();
-    worked.get_future().wait();
-    BOOST_TEST(within(set.stop()[0], 2000, 2900));
-  }};
-  started.get_future().wait();
-  touch_pages(2000);
-  const auto error = thrown_by<PapiError>([&] { return set.read(); });
-  worked.set_value();
-  monitor.join();
-  BOOST_TEST((error.code() == PapiErrc::wrong_thread));
-  BOOST_TEST(says(error, "start the set on that thread"));
+  const Counts counts = watched_from_another_thread(set, [&] {
+    touch_pages(2000);
+    const auto error = thrown_by<PapiError>([&] { return set.read(); });
+    BOOST_TEST((error.code() == PapiErrc::wrong_thread));
+    BOOST_TEST(says(error, "start the set on that thread"));
+  });
+  BOOST_TEST(within(counts[0], 2000, 2900));
 }
 
 BOOST_AUTO_TEST_CASE(sets_count_while_the_host_runs_one_of_its_own, *needs_papi()) {

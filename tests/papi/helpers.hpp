@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -47,6 +48,24 @@ inline long long raw_count(int set, int pages) {
   touch_pages(pages);
   PAPI_stop(set, &count);
   return count;
+}
+
+/// The counts of an attached set that a monitoring thread runs while this one calls `work`.
+Counts watched_from_another_thread(EventSet& set, auto work) {
+  std::promise<void> started;
+  std::promise<void> worked;
+  Counts counts;
+  std::thread monitor{[&] {
+    set.start();
+    started.set_value();
+    worked.get_future().wait();
+    counts = set.stop();
+  }};
+  started.get_future().wait();
+  work();
+  worked.set_value();
+  monitor.join();
+  return counts;
 }
 
 /// What `<<` makes of the values.

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <functional>
-#include <future>
 
 #include "papi/helpers.hpp"
 
@@ -183,21 +182,10 @@ BOOST_AUTO_TEST_CASE(an_attached_set_counts_the_child_and_a_detached_one_the_cal
 
 BOOST_AUTO_TEST_CASE(a_set_is_attached_to_a_thread_that_counts_itself) {
   EventSet own{faults};
-  std::promise<void> started;
-  std::promise<void> worked;
   own.start();
-  std::thread monitor{[&] {
-    EventSet watcher{faults};
-    watcher.set(opt::attach, getpid());
-    watcher.start();
-    started.set_value();
-    worked.get_future().wait();
-    BOOST_TEST(within(watcher.stop()[0], 2000, 2900));
-  }};
-  started.get_future().wait();
-  touch_pages(2000);
-  worked.set_value();
-  monitor.join();
+  EventSet watcher{faults};
+  watcher.set(opt::attach, getpid());
+  BOOST_TEST(within(watched_from_another_thread(watcher, touching(2000))[0], 2000, 2900));
   BOOST_TEST(within(own.stop()[0], 2000, 2900));
 }
 

@@ -173,6 +173,8 @@ class Counts {
     return out;
   }
 
+  // `joined` is what the message says of the other counts, as in "added to".
+  void require_same_events(const Counts& other, const char* joined) const;
   void add(const Counts& later);
   [[nodiscard]] Counts less(const Counts& earlier) const;
 

@@ -18,30 +18,30 @@ PAPIARY_DETAIL_INLINE bool Counts::contains(Name name) const {
   return detail::find_position({"Counts", name.where()}, events_, name.text()) < size();
 }
 
+PAPIARY_DETAIL_INLINE void Counts::require_same_events(const Counts& other,
+                                                       const char* joined) const {
+  if (events_ == other.events_) return;
+  detail::Site{"Counts", {}}.fail(
+      PapiErrc::invalid_argument,
+      {"counts of ", detail::listed(other.events_), " cannot be ", joined, " counts of ",
+       detail::listed(events_), ". Both need the same events, in order"});
+}
+
 PAPIARY_DETAIL_INLINE void Counts::add(const Counts& later) {
   if (later.size() == 0) return;
   if (size() == 0) {
     *this = Counts{later};
     return;
   }
-  if (events_ != later.events_) {
-    detail::Site{"Counts", {}}.fail(
-        PapiErrc::invalid_argument,
-        {"counts of ", detail::listed(later.events_), " cannot be added to counts of ",
-         detail::listed(events_), ". Both need the same events, in order"});
-  }
+  require_same_events(later, "added to");
   for (std::size_t i = 0; i < size(); ++i) {
     values_[i] = detail::accumulated(detail::record_of(events_[i]), values_[i], later.values_[i]);
   }
 }
 
 PAPIARY_DETAIL_INLINE Counts Counts::less(const Counts& earlier) const {
+  require_same_events(earlier, "subtracted from");
   const detail::Site site{"Counts", {}};
-  if (events_ != earlier.events_) {
-    site.fail(PapiErrc::invalid_argument,
-              {"counts of ", detail::listed(earlier.events_), " cannot be subtracted from ",
-               "counts of ", detail::listed(events_), ". Both need the same events, in order"});
-  }
   Counts spent = *this;
   for (std::size_t i = 0; i < size(); ++i) {
     const DataType type = events_[i].data_type();

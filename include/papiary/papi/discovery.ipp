@@ -32,7 +32,7 @@ inline EventInfo to_event_info(const Call& call, const PAPI_event_info_t& from) 
   info.scope = traits.scope;
   info.instant = traits.kind == Kind::level;
   if (!is_native(static_cast<int>(from.event_code))) {
-    info.terms.assign(from.name, from.name + std::min<unsigned>(from.count, PAPI_MAX_INFO_TERMS));
+    info.terms = term_names(from);
     if (std::string_view{from.derived} != "NOT_DERIVED") info.derivation = from.derived;
     info.formula = from.postfix;
     const std::string_view generic = stand_in_here(call, info.name);

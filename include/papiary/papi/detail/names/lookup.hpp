@@ -4,6 +4,7 @@
 
 #include <papi.h>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -179,11 +180,8 @@ inline bool needs_kernel(const Call& call, const EventRecord& record,
     const std::optional<perf_event_attr> event = encoding_of(call, native);
     return event && happens_in_kernel(*event);
   };
-  bool found = record.is_native() && in_kernel(record.name);
-  for (unsigned i = 0; i < info.count && i < PAPI_MAX_INFO_TERMS; ++i) {
-    found = found || in_kernel(info.name[i]);
-  }
-  return found;
+  return record.is_native() ? in_kernel(record.name)
+                            : std::ranges::any_of(term_names(info), in_kernel);
 }
 
 inline EventRecord& look_up(const Call& call, std::string_view typed) {

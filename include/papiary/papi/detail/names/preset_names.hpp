@@ -4,14 +4,21 @@
 
 #include <papi.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "papiary/papi/detail/names/listing.hpp"
 #include "papiary/papi/detail/names/spelling.hpp"
 
 namespace papiary::detail {
+
+// The native events behind a preset, or behind an event from PAPI_USER_EVENTS_FILE.
+inline std::vector<std::string> term_names(const PAPI_event_info_t& info) {
+  return {info.name, info.name + std::min<unsigned>(info.count, PAPI_MAX_INFO_TERMS)};
+}
 
 // The preset's default qualifiers, as in ":stat=sum:device=0". PAPI overwrites the defaults at each
 // look-up, so the first answer is kept.

@@ -83,9 +83,7 @@ inline Definition definition_in_papi(const Call& call, const EventRecord& record
   PAPI_event_info_t info{};
   if (papi_lacks_cpu() || PAPI_get_event_info(code_of(call, record), &info) != PAPI_OK) return {};
   Definition definition{{}, info.derived, info.postfix};
-  for (unsigned i = 0; i < info.count && i < PAPI_MAX_INFO_TERMS; ++i) {
-    definition.terms.push_back({info.name[i]});
-  }
+  for (const std::string& native : term_names(info)) definition.terms.push_back({native});
   return definition;
 }
 

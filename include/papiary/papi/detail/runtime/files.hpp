@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
@@ -49,8 +50,7 @@ inline bool are_all_threads(const char* folder, const std::vector<int>& listed) 
   std::size_t lasting = 0;
   auto earlier = listed.begin();  // Both listings are in the order of birth.
   for (const int thread : numbered_entries(folder)) {
-    auto same = earlier;
-    while (same != listed.end() && *same != thread) ++same;
+    const auto same = std::find(earlier, listed.end(), thread);
     if (same == listed.end()) continue;
     earlier = same + 1;
     ++lasting;

@@ -34,11 +34,6 @@ struct PerfMoment {
     return moment;
   }
 
-  // Whether the descriptor is a later counter's, and stays open across exec, as PAPI's do.
-  [[nodiscard]] bool is_before_unmarked_counter(int descriptor) const noexcept {
-    return fcntl(descriptor, F_GETFD) == 0 && perf_id_of(descriptor) > id;
-  }
-
   std::uint64_t id = 0;  // 0 if no counter could be opened.
   int lowest_free = 0;   // The number that the next descriptor was to get.
 };
@@ -62,7 +57,7 @@ class SetDescriptors {
   // is slow in a process with many sockets, so it comes last.
   void find_and_mark(PerfMoment before, std::size_t count) noexcept try {
     const auto mark = [&](int descriptor) {
-      return before.is_before_unmarked_counter(descriptor) &&
+      return fcntl(descriptor, F_GETFD) == 0 && perf_id_of(descriptor) > before.id &&
              fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0;
     };
     std::erase_if(numbers_, [&](int old) { return !mark(old) && !is_older(old, before); });

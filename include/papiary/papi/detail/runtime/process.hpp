@@ -38,8 +38,8 @@ struct Process {
   long long threads_ended = 0;
   bool ended = false;
   bool multiplex_ready = false;
-  PAPI_itimer_option_t
-      owed_timer{};  // To be restored once no set uses the timer, if `ns` is not 0.
+  // To be restored once no set uses the timer, if `ns` is not 0.
+  PAPI_itimer_option_t owed_timer{};
   std::uint32_t serial = 0;
 };
 

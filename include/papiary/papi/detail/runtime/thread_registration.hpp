@@ -58,7 +58,8 @@ inline void unregister_thread() noexcept {
 
 // Name look-ups crash on a thread that PAPI has not seen.
 inline void register_thread(const Site& site, const Lock& /*held*/) {
-  if (this_thread().life != process().life) call_at_thread_end<unregister_thread>();
+  const bool is_new = this_thread().life != process().life;
+  if (is_new && process().is_only_user) call_at_thread_end<unregister_thread>();
   this_thread().life = process().life;
   site.check(PAPI_register_thread(), "PAPI_register_thread");
 }

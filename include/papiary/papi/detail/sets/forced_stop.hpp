@@ -7,25 +7,21 @@
 // does not tell its descriptors. So the descriptor is found, and replaced by one that PAPI can
 // read.
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <papi.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
-#include <string_view>
+#include <new>
 
-#include "papiary/papi/detail/runtime/machine.hpp"
+#include "papiary/papi/detail/runtime/perf_descriptors.hpp"
 #include "papiary/papi/detail/runtime/process.hpp"
 
 namespace papiary::detail {
 
-inline bool is_evicted_group(int folder, const char* number) noexcept {
+inline bool is_evicted_group(int descriptor) noexcept {
   char text[32] = {};
-  return readlinkat(folder, number, text, sizeof text - 1) > 0 &&
-         std::string_view{text} == "anon_inode:[perf_event]" &&
-         read(std::atoi(number), text, sizeof text) == 0;
+  return perf_id_of(descriptor) != 0 && read(descriptor, text, sizeof text) == 0;
 }
 
 // Swaps in a descriptor that fails in another way, and sees whether the set notices. A set of
@@ -58,18 +54,15 @@ inline bool stop_with_stand_in(int set, int descriptor, int group = -1, int room
 }
 
 // `values` has room for the set's events.
-inline bool force_stop(const Lock& /*held*/, int set, long long* values) noexcept {
-  DIR* const folder = opendir("/proc/self/fd");
-  if (folder == nullptr) return false;
-  int found = -1;
-  for (const dirent* entry = nullptr; found < 0 && (entry = readdir(folder)) != nullptr;) {
-    const int descriptor = std::atoi(entry->d_name);
-    if (is_evicted_group(dirfd(folder), entry->d_name) && belongs_to(set, descriptor, values)) {
-      found = descriptor;
+inline bool force_stop(const Lock& /*held*/, int set, long long* values) noexcept try {
+  for (const int descriptor : numbered_entries("/proc/self/fd")) {
+    if (is_evicted_group(descriptor) && belongs_to(set, descriptor, values)) {
+      return stop_with_stand_in(set, descriptor);
     }
   }
-  closedir(folder);
-  return found >= 0 && stop_with_stand_in(set, found);
+  return false;
+} catch (const std::bad_alloc&) {
+  return false;
 }
 
 }  // namespace papiary::detail

@@ -107,14 +107,15 @@ struct Recipe : Settings {
     if (counts_children() || multiplex == Multiplex::kernel) return true;
     // PAPI tries these on a hardware counter, even for software events.
     if ((attach != none || cpu != none) && lacks_pmu()) return true;
-    // PAPI misses the other kind of core, and cannot count just one term in the kernel.
-    bool miscounts = false;
+    if (needs_papi()) return false;
+    // PAPI cannot count just one term in the kernel, and misses the other kind of core.
+    bool has_hardware = false;
     for (const Event& event : events) {
       const EventRecord& record = record_of(event);
-      miscounts = miscounts || (record.in_kernel && !record.is_native()) ||
-                  counts_on_one_kind_of_core(record.name);
+      if (record.in_kernel && !record.is_native()) return true;
+      has_hardware = has_hardware || !is_software_event(record.name);
     }
-    return miscounts && !needs_papi();
+    return has_hardware && is_hybrid_cpu();
   }
 
   // Whether the set takes counters that the thread's other sets may want: PAPI's one running set,
