@@ -100,8 +100,7 @@ class Ends(Case):
     def test_closed_descriptors_are_named_and_the_programs_files_are_left_alone(self):
         self.run_scenario("closing_descriptors")
         regions, report = self.read()
-        if FAULTS not in regions["work"]:
-            self.skipTest("PAPI has disabled perf_event")
+        self.need_counters()
         self.assertEqual((regions["work"]["calls"]["sum"], regions["work"][FAULTS]), (42, None))
         self.assertEqual([problem["count"] for problem in report["problems"]], [2], report["problems"])
         self.assertIn("has closed the counters' file descriptors", report["problems"][0]["message"])

@@ -34,23 +34,32 @@ struct LateRank {
   double share(Waiting waiting, Late late) {
     std::array<double, 3> shares{};
     for (double& one : shares) {
-      MPI_Barrier(world);
-      profiler.reset();
-      const long long off_before = nanoseconds_off_cpu();
-      if (rank_in() == 0) {
-        waiting();
-      } else {
-        usleep(200'000);
-        late();
+      int tries_left = 10;
+      while (!run_undisturbed(waiting, late) && must_keep_cpu && --tries_left > 0) {
       }
-      const auto off = static_cast<double>(nanoseconds_off_cpu() - off_before) / 1e9;
-      last = profiler.report();
-      one = last.mpi_share().value_or(Statistic{}).max +
-            credit * off / last.run_time().value_or(Statistic{}).max;
+      one = last.mpi_share().value_or(Statistic{}).max;
       MPI_Bcast(&one, 1, MPI_DOUBLE, 0, world);
     }
     std::ranges::sort(shares);
     return shares[1];
+  }
+
+  // Returns whether rank 0 was on a CPU for nearly all of the run.
+  template <class Waiting, class Late>
+  bool run_undisturbed(Waiting waiting, Late late) {
+    MPI_Barrier(world);
+    profiler.reset();
+    const long long off_before = nanoseconds_off_cpu();
+    if (rank_in() == 0) {
+      waiting();
+    } else {
+      usleep(200'000);
+      late();
+    }
+    int undisturbed = nanoseconds_off_cpu() - off_before < 4'000'000 ? 1 : 0;
+    last = profiler.report();
+    MPI_Bcast(&undisturbed, 1, MPI_INT, 0, world);
+    return undisturbed != 0;
   }
 
   template <class Call>
@@ -83,10 +92,9 @@ struct LateRank {
   AnnotationGuard collecting = profiler.collect_annotations();
   MPI_Comm world = MPI_COMM_WORLD;
   Report last;
-  // On a busy machine a polling rank is put off the CPU, in a poll or between two. With 1 that time
-  // is added to the share, and with -1 it is taken off. On an idle machine neither changes
-  // anything.
-  double credit = 0;
+  // On a busy machine a polling rank is put off the CPU, in a poll or between two, which moves its
+  // share either way. Such a run is repeated, and the last try counts as it is.
+  bool must_keep_cpu = false;
 };
 
 // An allreduce whose operation makes 500 page faults, and a poll, inside the region "step".
@@ -111,7 +119,7 @@ using namespace mpi_time;
 BOOST_FIXTURE_TEST_SUITE(mpi_polling, LateRank)
 
 BOOST_AUTO_TEST_CASE(a_tight_loop_of_polls_is_one_wait) {
-  credit = 1;
+  must_keep_cpu = true;
   BOOST_TEST(share_of_polling(is_done) >= 0.85);
   BOOST_TEST(share_of_polling([](MPI_Request& request) {
                int index = 0;
@@ -129,7 +137,7 @@ BOOST_AUTO_TEST_CASE(a_tight_loop_of_polls_is_one_wait) {
 }
 
 BOOST_AUTO_TEST_CASE(a_loop_that_also_tests_finished_requests_is_one_wait) {
-  credit = 1;
+  must_keep_cpu = true;
   const auto test_all = [](MPI_Request& request) {
     MPI_Request finished = MPI_REQUEST_NULL;
     for (int i = 0; i < 7; ++i) is_done(finished);
@@ -139,7 +147,7 @@ BOOST_AUTO_TEST_CASE(a_loop_that_also_tests_finished_requests_is_one_wait) {
 }
 
 BOOST_AUTO_TEST_CASE(work_between_polls_is_not_time_in_mpi) {
-  credit = -1;
+  must_keep_cpu = true;
   BOOST_TEST(share_of_polling([](MPI_Request& request) {
                compute_microseconds(100);
                return is_done(request);

@@ -4,14 +4,12 @@ mpiexec=$1
 # launch RANKS PROGRAM
 launch() { "$(dirname "$0")/../support/launch" "$mpiexec" "$@"; }
 
-# expect REGEX COMMAND...
+# expect REGEX COMMAND...: the command succeeds, and a line of its output matches.
 expect() {
-  local output
-  output=$("${@:2}" 2>&1) || true
+  local output status=0
+  output=$("${@:2}" 2>&1) || status=$?
   echo "$output"
-  if [[ $output == *"permission denied"* || $output == *seccomp* ]]; then
-    echo "SKIPPED: perf_event is not allowed"
-    exit 77
-  fi
-  grep -qE "$1" <<<"$output"
+  ((status == 0)) && grep -qE "$1" <<<"$output"
 }
+
+python3 -B "$(dirname "$0")/../support/machine.py"

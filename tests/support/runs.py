@@ -9,6 +9,8 @@ import tempfile
 import time
 import unittest
 
+from machine import counts_page_faults
+
 LAUNCH = pathlib.Path(__file__).parent / "launch"
 FAULTS = "perf::PAGE-FAULTS"
 OUTSIDE = "(outside regions)"
@@ -52,9 +54,12 @@ class RunCase(unittest.TestCase):
         return {"/".join(region["path"]): {**region, **dict(zip(names, region["statistics"]))}
                 for region in report["regions"]}, report
 
+    def need_counters(self):
+        if not counts_page_faults():
+            self.skipTest("perf_event is not allowed")
+
     def assert_faults(self, region, expected):
-        if FAULTS not in region:
-            self.skipTest("PAPI has disabled perf_event")
+        self.need_counters()
         self.assertTrue(expected <= region[FAULTS]["sum"] < expected * 1.3, region[FAULTS])
 
 

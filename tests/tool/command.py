@@ -165,9 +165,8 @@ class PassingThrough(Case):
 class OwnCounting(Case):
     def assert_counts_as_alone(self, way):
         through_papi = f"{PROGRAMS}/../through_papi"
+        self.need_counters()
         alone = self.call(through_papi, WITH_PAPI, way).stdout
-        if int(alone) < 0:
-            self.skipTest("PAPI's C interface cannot count here")
         self.assertEqual((alone, self.call(through_papi, *RUN, WITH_PAPI, way).stdout), ("3000\n", "3000\n"))
         regions, report = self.read()
         self.assertEqual(report["problems"], [])
