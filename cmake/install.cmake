@@ -1,6 +1,5 @@
 # The install rules and the archive. Nothing installed names its prefix, so it can be moved.
 
-include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 install(DIRECTORY include/papiary TYPE INCLUDE)
@@ -15,9 +14,7 @@ set(package_folder "${CMAKE_INSTALL_DATADIR}/cmake/papiary")
 install(TARGETS papiary_annotate papiary_papi papiary_mpi papiary_sde papiary_json papiary_papiary
   EXPORT papiaryTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT papiaryTargets NAMESPACE papiary:: DESTINATION "${package_folder}")
-# A program that is written for one release works with every later one.
-write_basic_package_version_file(papiaryConfigVersion.cmake
-  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+configure_file(cmake/papiaryConfigVersion.cmake.in papiaryConfigVersion.cmake @ONLY)
 install(FILES cmake/papiaryConfig.cmake cmake/papiaryCompiled.cmake cmake/papiaryDependencies.cmake
   cmake/FindPAPI.cmake "${PROJECT_BINARY_DIR}/papiaryConfigVersion.cmake"
   DESTINATION "${package_folder}")

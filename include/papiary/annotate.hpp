@@ -70,18 +70,14 @@ inline void end_region(detail::RegionName name) noexcept {
 /// does. Call it on the thread that made the profiler, and in a job on every rank. It does not
 /// communicate.
 inline void reset_profile() noexcept {
-  const detail::Marker* const marker = detail::process_marker();
-  if (marker == nullptr) return;
-  if (detail::has_revision(*marker, detail::revision_with_reset)) return marker->reset(*marker);
-  // A row is the only way to tell the reader of an old profiler's report.
-  region("(reset_profile needs papiary 0.3)").end();
+  if (const detail::Marker* const marker = detail::process_marker()) marker->reset(*marker);
 }
 
 /// Labels the reports of the process's profiler, in place of any label of that name. The name and
 /// the value are any kind of string, and are copied. A reset keeps the labels.
 inline void set_label(detail::RegionName name, detail::RegionName value) noexcept {
   const detail::Marker* const marker = detail::process_marker();
-  if (marker == nullptr || !detail::has_revision(*marker, detail::revision_with_reset)) return;
+  if (marker == nullptr) return;
   marker->set_label(*marker, name.text.data(), name.text.size(), value.text.data(),
                     value.text.size());
 }

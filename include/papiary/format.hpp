@@ -23,12 +23,11 @@ class Report;
 }  // namespace papiary
 
 /// @cond
-// Generic in both parameters, so that a program's own specialisation wins, even one for all enums.
 // A vector is left to the standard library, whose formatter would clash with this one.
-template <class T, std::same_as<char> Char>
+template <class T>
   requires(papiary::detail::HasText<T> && !std::ranges::range<T>) ||
           std::same_as<T, papiary::Counts> || std::same_as<T, papiary::Report>
-struct std::formatter<T, Char> : std::formatter<std::string_view, char> {
+struct std::formatter<T, char> : std::formatter<std::string_view, char> {
   template <class Context>
   auto format(const T& value, Context& context) const {
     std::ostringstream text;
@@ -39,8 +38,8 @@ struct std::formatter<T, Char> : std::formatter<std::string_view, char> {
 };
 
 #ifdef __cpp_lib_format_ranges
-template <std::same_as<papiary::Counts> Counts>
-inline constexpr std::range_format std::format_kind<Counts> = std::range_format::disabled;
+template <>
+inline constexpr std::range_format std::format_kind<papiary::Counts> = std::range_format::disabled;
 #endif
 /// @endcond
 

@@ -29,22 +29,13 @@ std::string name_among(Enum value, std::initializer_list<std::pair<Enum, const c
   return decimal(static_cast<int>(value));
 }
 
-// Reaching `<<` through a conversion lets any `<<` that a program has for the type win.
-struct Printed {
-  template <HasText T>
-  Printed(const T& value) : text{detail::text_of(value)} {}
-
-  std::string text;
-};
-
 }  // namespace detail
 
 /// Prints any enum of papiary, an `Event` and a `Component` by name, a `PapiErrc` in words, the
 /// value of any option in short, and `RepeatedCounts` as a table.
-template <class Traits>
-std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
-                                             const detail::Printed& value) {
-  return out << value.text.c_str();
+template <detail::HasText T>
+std::ostream& operator<<(std::ostream& out, const T& value) {
+  return out << detail::text_of(value);
 }
 
 }  // namespace papiary

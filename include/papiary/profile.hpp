@@ -17,7 +17,6 @@
 #include "papiary/profile/profile_program.hpp"
 #include "papiary/profile/profiler.hpp"
 #include "papiary/profile/profiler_options.hpp"
-#include "papiary/profile/region.hpp"
 #include "papiary/profile/report.hpp"
 #include "papiary/profile/report_contents.hpp"
 #include "papiary/profile/statistic.hpp"

@@ -238,12 +238,12 @@ BOOST_AUTO_TEST_CASE(the_message_that_to_code_last_caught_stays_with_its_thread)
   const MpiErrorRegistry registry{"boundary"};
   const auto message_after = [&](auto function) {
     static_cast<void>(registry.to_code(function));
-    return last_error_message();
+    return registry.last_error_message();
   };
   const std::string refusal = "tolerance must be positive";
   BOOST_TEST(message_after([&] { throw std::invalid_argument{refusal}; }) == refusal);
   on_another_thread([&] {
-    BOOST_TEST(last_error_message() == "");
+    BOOST_TEST(registry.last_error_message() == "");
     BOOST_TEST(message_after([] { throw 7; }) == "an exception that is not a std::exception");
   });
   BOOST_TEST(message_after([] {}) == refusal);

@@ -28,6 +28,9 @@ struct BadCell : papiary::MpiError {
   int cell = 0;
 };
 
+static_assert(papiary::MpiErrorType<BadCell> && !papiary::MpiErrorType<NoConvergence>);
+static_assert(papiary::ListableException<std::runtime_error> && !papiary::ListableException<int>);
+
 }  // namespace
 
 template <>

@@ -205,8 +205,7 @@ void the_last_message_outlives_main() {
   static constexpr const char* text = "a message that is too long for a small string";
   static constexpr auto keeps_the_message = [] {
     const int rc = registry.to_code([] { throw std::runtime_error{text}; });
-    return rc == MPI_ERR_OTHER && papiary::last_error_message() == text &&
-           registry.last_error_message() == text;
+    return rc == MPI_ERR_OTHER && registry.last_error_message() == text;
   };
   std::atexit([] { std::_Exit(keeps_the_message() ? status : EXIT_FAILURE); });
   start();
@@ -262,7 +261,6 @@ void a_rank_without_memory_hangs_nobody() {
     });
     heap.exhausted = false;
     expect(rc == (starved == 0 || rank == starved ? MPI_ERR_NO_MEM : MPI_ERR_OTHER));
-    if (rank == starved) expect(papiary::last_error_message() == std::bad_alloc{}.what());
   }
   MPI_Finalize();
 }

@@ -168,7 +168,6 @@ BOOST_FIXTURE_TEST_CASE(translations_and_messages_belong_to_the_name_of_the_regi
   BOOST_TEST(other.to_code([] { throw NoConvergence{"theirs"}; }) == MPI_ERR_OTHER);
   BOOST_TEST(registry.last_error_message() == "ours");
   BOOST_TEST(other.last_error_message() == "theirs");
-  BOOST_TEST(last_error_message() == "theirs");
   BOOST_TEST(thrown_by<MpiError>([&] { other.check(diverged.value()); }).value() == diverged);
 }
 
@@ -271,7 +270,6 @@ BOOST_FIXTURE_TEST_CASE(a_returned_code_replaces_the_message_of_an_earlier_excep
   const MpiErrorsReturn guard{MPI_COMM_WORLD};
   BOOST_TEST(registry.to_code([] { return send_to_nobody(MPI_COMM_WORLD); }) != MPI_SUCCESS);
   BOOST_TEST(says(registry.last_error_message(), "class MPI_ERR_RANK]"));
-  BOOST_TEST(last_error_message() == "earlier");
 }
 
 BOOST_FIXTURE_TEST_CASE(each_thread_has_its_own_message_of_a_registry, Solver) {

@@ -13,6 +13,8 @@ BOOST_AUTO_TEST_SUITE(sde_absent)
 using namespace papiary;
 using namespace papiary::test;
 
+static_assert(SdeValue<long long> && SdeValue<double> && !SdeValue<int>);
+
 BOOST_AUTO_TEST_CASE(a_papi_without_the_component_says_so) {
   const bool built_in = PAPI_disable_component_by_name("sde") == PAPI_OK;
   BOOST_TEST(refuses(built_in ? PapiErrc::component_disabled : PapiErrc::no_component, "sde",

@@ -1,4 +1,4 @@
-// Timers, memory and devices.
+// Timers, memory, the machine and its devices.
 
 #include <array>
 
@@ -11,6 +11,9 @@ using namespace papiary::test;
 using namespace std::chrono_literals;
 
 static_assert(std::chrono::is_clock_v<RealClock> && std::chrono::is_clock_v<VirtualClock>);
+static_assert(CountType<unsigned long long> && CountType<double> && !CountType<int>);
+static_assert(NameRange<std::vector<Event>> && !NameRange<std::vector<int>>);
+static_assert(domain_includes(Domain::all, Domain::other | Domain::supervisor));
 
 BOOST_AUTO_TEST_CASE(the_real_clock_lies_between_two_readings_of_the_system_clock) {
   RealClock::now();
@@ -64,6 +67,28 @@ BOOST_AUTO_TEST_CASE(memory_that_is_filled_becomes_resident) {
   BOOST_TEST(within(after.resident - before.resident, 0.95 * size, 1.5 * size));
   BOOST_TEST(after.peak_resident >= after.resident);
   BOOST_TEST(after.page_size == getpagesize());
+}
+
+BOOST_AUTO_TEST_CASE(the_machine_and_the_loader_are_described_as_papi_has_them) {
+  const HardwareInfo machine = library::get(opt::hardware);
+  const PAPI_hw_info_t& own = *PAPI_get_hardware_info();
+  BOOST_TEST((std::array{machine.cpuid_family, machine.cpuid_model, machine.cpuid_stepping,
+                         machine.threads_per_core, machine.cores_per_socket, machine.sockets,
+                         machine.numa_nodes, machine.min_mhz, machine.max_mhz} ==
+              std::array{own.cpuid_family, own.cpuid_model, own.cpuid_stepping, own.threads,
+                         own.cores, own.sockets, own.nnodes, own.cpu_min_mhz, own.cpu_max_mhz}));
+  BOOST_TEST(machine.virtualized == (own.virtualized != 0));
+  const PreloadInfo loader = library::get(opt::preload);
+  BOOST_TEST(loader.preload_variable == "LD_PRELOAD");
+  BOOST_TEST(loader.path_variable == "LD_LIBRARY_PATH");
+}
+
+BOOST_AUTO_TEST_CASE(a_component_is_described_as_papi_has_it) {
+  const ComponentInfo info = Component::cpu().get(opt::component_info);
+  const PAPI_component_info_t& own = *PAPI_get_component_info(0);
+  BOOST_TEST(info.short_name == own.short_name);
+  BOOST_TEST(info.kernel_version == own.kernel_version);
+  BOOST_TEST(info.fast_read == (own.fast_counter_read != 0));
 }
 
 BOOST_AUTO_TEST_CASE(

@@ -273,23 +273,4 @@ BOOST_AUTO_TEST_CASE(a_reset_and_a_label_do_nothing_once_the_profiler_has_ended)
   BOOST_CHECK_NO_THROW((reset_profile(), set_label("mesh", "fine")));
 }
 
-BOOST_AUTO_TEST_CASE(under_a_profiler_of_release_0_2_a_reset_only_leaves_a_row) {
-  static std::string entered;
-  // That release's table has three functions, and then a pointer to the profiler's state.
-  for (const void* state : {static_cast<void*>(&entered), static_cast<void*>(nullptr)}) {
-    detail::Marker old{};
-    old.enter = [](const detail::Marker&, const char* name, std::size_t size) noexcept {
-      entered.assign(name, size);
-      return static_cast<detail::Mark*>(nullptr);
-    };
-    old.revision = reinterpret_cast<std::uintptr_t>(state);
-    entered.clear();
-    detail::papiary_marker_1 = &old;
-    set_label("mesh", "fine");
-    reset_profile();
-    detail::papiary_marker_1 = nullptr;
-    BOOST_TEST(says(entered, "reset_profile needs"));
-  }
-}
-
 BOOST_AUTO_TEST_SUITE_END()

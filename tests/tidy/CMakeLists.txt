@@ -34,16 +34,10 @@ file(GLOB stencil CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/examples/stencil/*.cp
 target_sources(tidy_examples PRIVATE ${stencil})
 
 set(tests "${PROJECT_SOURCE_DIR}/tests")
-file(GLOB users CONFIGURE_DEPENDS "${tests}/compatibility/*.cpp" "${tests}/compatibility/*/*.cpp"
-  "${tests}/packaging/*/*.cpp" "${tests}/tool/marks/*.cpp")
-# These must be in the global namespace.
-set(global ${users})
-list(FILTER global INCLUDE REGEX "/(forward_declarations|own_(code_keys|mpi_operators|operators)).cpp")
-list(REMOVE_ITEM users ${global})
+file(GLOB users CONFIGURE_DEPENDS "${tests}/packaging/*/*.cpp" "${tests}/tool/marks/*.cpp")
 join_programs(tidy_users "${CMAKE_CURRENT_BINARY_DIR}/users.cpp" ${users})
 set(format "${tests}/headers/together/format.cpp")
-target_sources(tidy_users PRIVATE ${global} "${format}")
+target_sources(tidy_users PRIVATE "${format}")
 
 # The joined files have shown the bodies, which would take half a minute again for each of these.
-list(FILTER global INCLUDE REGEX forward_declarations)
-set_property(SOURCE ${stencil} ${global} "${format}" PROPERTY COMPILE_DEFINITIONS PAPIARY_COMPILED)
+set_property(SOURCE ${stencil} "${format}" PROPERTY COMPILE_DEFINITIONS PAPIARY_COMPILED)

@@ -35,23 +35,15 @@ struct Marker {
   void (*begin)(const Marker&, const char* name, std::size_t size) noexcept;
   void (*end)(const Marker&, const char* name, std::size_t size) noexcept;
 
-  // The table of release 0.2 ends here, and an aligned or null pointer follows it. So a
-  // revision is odd. It rises by 2 when the table grows.
+  // Tells a library which entries follow. It is odd, and rises by 2 when the table grows.
   std::size_t revision;
 
-  // From `revision_with_reset` on.
   void (*reset)(const Marker&) noexcept;
   void (*set_label)(const Marker&, const char* name, std::size_t name_size, const char* value,
                     std::size_t value_size) noexcept;
 };
 
-inline constexpr std::size_t revision_with_reset = 1;
-
-// Whether the table has the entries of that revision. An old profiler may be changing its pointer.
-inline bool has_revision(const Marker& marker, std::size_t wanted) noexcept {
-  const std::size_t revision = __atomic_load_n(&marker.revision, __ATOMIC_RELAXED);
-  return revision % 2 == 1 && revision >= wanted;
-}
+inline constexpr std::size_t marker_revision = 1;
 
 // The process's profiler, or null. Its name is plain, so that a program can export it to plugins.
 extern "C" {

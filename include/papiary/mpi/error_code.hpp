@@ -4,9 +4,7 @@
 /// MPI's error classes and codes, as values.
 
 #include <compare>
-#include <concepts>
 #include <cstddef>
-#include <iosfwd>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -95,17 +93,13 @@ class [[gnu::visibility("default")]] MpiErrorCode {
   bool operator==(const MpiErrorCode& other) const noexcept { return value() == other.value(); }
 
   /// Whether a return code is this code, as in `rc == diverged`.
-  template <class = void>  // A template, so that an operator of the program's own wins.
-  bool operator==(int number) const noexcept {
-    return has_number(number);
-  }
+  bool operator==(int number) const noexcept;
 
   /// Whether an exception carries this code, as in `e.code() == diverged`, whichever shared library
   /// threw the exception.
   bool operator==(const std::error_code& code) const noexcept;
 
   /// Orders by `value()`, so the order of registered codes may differ between ranks.
-  template <class = void>  // A template, so that an operator of the program's own wins.
   std::strong_ordering operator<=>(const MpiErrorCode& other) const noexcept {
     return value() <=> other.value();
   }
@@ -117,8 +111,6 @@ class [[gnu::visibility("default")]] MpiErrorCode {
   friend detail::EntryAccess;
   explicit MpiErrorCode(std::shared_ptr<const detail::Entry> entry) noexcept
       : entry_{std::move(entry)} {}
-
-  [[nodiscard]] bool has_number(int number) const noexcept;
 
   std::shared_ptr<const detail::Entry> entry_;
 };
@@ -137,35 +129,16 @@ inline std::string text_of(const MpiErrorClass& value) {
   return description(value);
 }
 
-struct PrintedCode {
-  template <std::same_as<MpiErrorCode> Code>
-  PrintedCode(const Code& code) : text{description(code)} {}
-
-  std::string text;
-};
-
 }  // namespace detail
-
-/// Prints the code's text and names.
-// The `<<` of printing.hpp would tie with that of std::error_code. This one is no template, so it
-// wins; through the conversion it still loses to a `<<` of the program's own.
-inline std::ostream& operator<<(std::ostream& out, const detail::PrintedCode& code) {
-  return out << code.text;
-}
-
 }  // namespace papiary
 
 /// @cond
-// A partial specialisation, so that a program may keep a full one of its own. Under nvcc with
-// GCC 12, a second one compiles only inside the namespace.
-namespace std {
-template <std::same_as<papiary::MpiErrorCode> Code>
-struct hash<Code> {
-  std::size_t operator()(const Code& code) const noexcept {
+template <>
+struct std::hash<papiary::MpiErrorCode> {
+  std::size_t operator()(const papiary::MpiErrorCode& code) const noexcept {
     return static_cast<std::size_t>(code.value());
   }
 };
-}  // namespace std
 /// @endcond
 
 #ifndef PAPIARY_COMPILED

@@ -44,14 +44,14 @@ PAPIARY_DETAIL_INLINE std::string_view MpiErrorCode::message() const noexcept {
 }
 
 PAPIARY_DETAIL_INLINE bool MpiErrorCode::operator==(const std::error_code& code) const noexcept {
-  return has_number(code.value()) && code.category().name() == detail::mpi_category_name;
+  return *this == code.value() && code.category().name() == detail::mpi_category_name;
 }
 
 PAPIARY_DETAIL_INLINE MpiErrorCode::operator std::error_code() const noexcept {
   return {value(), detail::mpi_category()};
 }
 
-PAPIARY_DETAIL_INLINE bool MpiErrorCode::has_number(int number) const noexcept {
+PAPIARY_DETAIL_INLINE bool MpiErrorCode::operator==(int number) const noexcept {
   return number == entry_->value || number == entry_->return_code;
 }
 

@@ -199,12 +199,6 @@ class MpiErrorRegistry {
   std::string name_;
 };
 
-/// The message and causes of the exception that any registry's `to_code` last caught on this
-/// thread. The message is empty before the first exception, and only another exception changes it.
-/// A library should prefer `MpiErrorRegistry::last_error_message`, which no other library can
-/// overwrite.
-[[nodiscard]] std::string last_error_message();
-
 }  // namespace papiary
 
 #ifndef PAPIARY_COMPILED

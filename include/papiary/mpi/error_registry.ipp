@@ -109,7 +109,7 @@ PAPIARY_DETAIL_INLINE void MpiErrorRegistry::remove(const MpiErrorCode& class_or
 PAPIARY_DETAIL_INLINE int MpiErrorRegistry::code_of_current_exception() const noexcept {
   const std::exception_ptr thrown = detail::caught_exception();
   const int code = detail::return_code_of(thrown, name_);
-  detail::last_message().note_exception(name_, code, thrown);
+  detail::last_message().note_failure(name_, code, thrown);
   return code;
 }
 
@@ -146,10 +146,6 @@ PAPIARY_DETAIL_INLINE std::string MpiErrorRegistry::last_error_message() const {
                                      : table.find_known(failure->code);
   return entry ? detail::sentence(*entry, {})
                : detail::concat({"MPI error [code ", detail::decimal(failure->code), "]"});
-}
-
-PAPIARY_DETAIL_INLINE std::string last_error_message() {
-  return detail::last_message().of_any_registry();
 }
 
 }  // namespace papiary

@@ -11,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include "papiary/papi/detail/sets/raw_value.hpp"
 #include "papiary/papi/event.hpp"
 
 namespace papiary {
@@ -104,49 +103,19 @@ class Counts {
   [[nodiscard]] std::vector<long long> raw() const&& { return values_; }
 
   /// Equal when they have the same events, in the same order, with the same counts.
-  template <class = void>  // So that an operator which a program has of its own wins.
-  friend bool operator==(const Counts& a, const Counts& b) noexcept {
-    return a.events_ == b.events_ && a.values_ == b.values_;
-  }
+  bool operator==(const Counts&) const = default;
 
-  /// Adds later counts to `totals`. The total of an instantaneous event is its last reading. Empty
-  /// counts add nothing, and empty `totals` take the events of the others. Otherwise it throws
+  /// Adds later counts to these. The total of an instantaneous event is its last reading. Empty
+  /// counts add nothing, and empty totals take the events of the others. Otherwise it throws
   /// `PapiError` unless both have the same events in the same order.
-  template <class = void>
-  friend Counts& operator+=(Counts& totals, const Counts& later) {
-    totals.add(later);
-    return totals;
-  }
+  Counts& operator+=(const Counts& later);
 
   /// The same, into new counts.
-  template <class = void>
-  friend Counts operator+(const Counts& earlier, const Counts& later) {
-    Counts totals = earlier;
-    totals.add(later);
-    return totals;
-  }
+  Counts operator+(const Counts& later) const;
 
   /// The difference for each event, which may be negative. Throws `PapiError` unless both have the
   /// same events in the same order, and if the difference of an unsigned event would be negative.
-  template <class = void>
-  friend Counts operator-(const Counts& later, const Counts& earlier) {
-    return later.less(earlier);
-  }
-
-  /// Writes "name: value" for each event, with a line break between two.
-  template <class Traits>
-  friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
-                                                      const Counts& counts) {
-    return counts.print(out);
-  }
-
-  /// @cond
-  // Without it, a program's printer for all ranges would be as good a match as the one above.
-  template <class Traits = std::char_traits<char>>
-  friend std::ostream& operator<<(std::ostream& out, const Counts& counts) {
-    return counts.print<Traits>(out);
-  }
-  /// @endcond
+  Counts operator-(const Counts& earlier) const;
 
  private:
   friend class EventSet;
@@ -156,31 +125,15 @@ class Counts {
   [[nodiscard]] double as_double(std::size_t position, Where where) const;
   [[nodiscard]] long long as_integer(std::size_t position, bool is_unsigned, Where where) const;
 
-  template <class Traits>
-  std::basic_ostream<char, Traits>& print(std::basic_ostream<char, Traits>& out) const {
-    for (std::size_t i = 0; i < size(); ++i) {
-      const long long raw = values_[i];
-      const DataType type = events_[i].data_type();
-      out << (i == 0 ? "" : "\n") << events_[i].name().c_str() << ": ";
-      if (detail::holds_double(raw, type)) {
-        out << detail::to_double(raw, type);
-      } else if (type == DataType::unsigned_integer) {
-        out << static_cast<unsigned long long>(raw);
-      } else {
-        out << raw;
-      }
-    }
-    return out;
-  }
-
   // `joined` is what the message says of the other counts, as in "added to".
   void require_same_events(const Counts& other, const char* joined) const;
-  void add(const Counts& later);
-  [[nodiscard]] Counts less(const Counts& earlier) const;
 
   std::vector<Event> events_;
   std::vector<long long> values_;
 };
+
+/// Writes "name: value" for each event, with a line break between two.
+std::ostream& operator<<(std::ostream& out, const Counts& counts);
 
 }  // namespace papiary
 

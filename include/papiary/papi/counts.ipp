@@ -2,7 +2,10 @@
 
 #include "papiary/papi/counts.hpp"
 
+#include <ostream>
+
 #include "papiary/papi/detail/names/position.hpp"
+#include "papiary/papi/detail/sets/raw_value.hpp"
 
 namespace papiary {
 
@@ -27,19 +30,23 @@ PAPIARY_DETAIL_INLINE void Counts::require_same_events(const Counts& other,
        detail::listed(events_), ". Both need the same events, in order"});
 }
 
-PAPIARY_DETAIL_INLINE void Counts::add(const Counts& later) {
-  if (later.size() == 0) return;
-  if (size() == 0) {
-    *this = Counts{later};
-    return;
-  }
+PAPIARY_DETAIL_INLINE Counts& Counts::operator+=(const Counts& later) {
+  if (later.size() == 0) return *this;
+  if (size() == 0) return *this = Counts{later};
   require_same_events(later, "added to");
   for (std::size_t i = 0; i < size(); ++i) {
     values_[i] = detail::accumulated(detail::record_of(events_[i]), values_[i], later.values_[i]);
   }
+  return *this;
 }
 
-PAPIARY_DETAIL_INLINE Counts Counts::less(const Counts& earlier) const {
+PAPIARY_DETAIL_INLINE Counts Counts::operator+(const Counts& later) const {
+  Counts totals = *this;
+  totals += later;
+  return totals;
+}
+
+PAPIARY_DETAIL_INLINE Counts Counts::operator-(const Counts& earlier) const {
   require_same_events(earlier, "subtracted from");
   const detail::Site site{"Counts", {}};
   Counts spent = *this;
@@ -87,6 +94,22 @@ PAPIARY_DETAIL_INLINE long long Counts::as_integer(std::size_t position, bool is
   detail::Site{"Counts", where}.fail(PapiErrc::invalid_argument,
                                      {"the count of ", events_[position].name(),
                                       " does not fit that integer type. Read it with as<double>"});
+}
+
+PAPIARY_DETAIL_INLINE std::ostream& operator<<(std::ostream& out, const Counts& counts) {
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const long long raw = counts.raw()[i];
+    const DataType type = counts.events()[i].data_type();
+    out << (i == 0 ? "" : "\n") << counts.events()[i].name() << ": ";
+    if (detail::holds_double(raw, type)) {
+      out << detail::to_double(raw, type);
+    } else if (type == DataType::unsigned_integer) {
+      out << static_cast<unsigned long long>(raw);
+    } else {
+      out << raw;
+    }
+  }
+  return out;
 }
 
 }  // namespace papiary

@@ -4,7 +4,6 @@
 /// An event that PAPI knows.
 
 #include <compare>
-#include <concepts>
 #include <cstddef>
 #include <source_location>
 #include <string>
@@ -56,7 +55,6 @@ class Event {
   friend bool operator==(const Event& a, const Event& b) noexcept { return a.name() == b.name(); }
 
   /// Ordered by name.
-  template <class = void>  // So that an operator which a program has of its own wins.
   friend std::strong_ordering operator<=>(const Event& a, const Event& b) noexcept {
     return a.name() <=> b.name();
   }
@@ -84,16 +82,12 @@ inline std::string text_of(const Event& value) {
 }  // namespace papiary
 
 /// @cond
-// A partial specialisation, so that a program may keep a full one of its own. Under nvcc with
-// GCC 12, a second one compiles only inside the namespace.
-namespace std {
-template <std::same_as<papiary::Event> Event>
-struct hash<Event> {
-  std::size_t operator()(const Event& event) const noexcept {
+template <>
+struct std::hash<papiary::Event> {
+  std::size_t operator()(const papiary::Event& event) const noexcept {
     return std::hash<std::string>{}(event.name());
   }
 };
-}  // namespace std
 /// @endcond
 
 #ifndef PAPIARY_COMPILED

@@ -22,6 +22,7 @@
 #include "papiary/papi/counts.hpp"
 #include "papiary/papi/detail/names/copied_names.hpp"
 #include "papiary/papi/detail/sets/quick_path.hpp"
+#include "papiary/papi/detail/sets/raw_value.hpp"
 #include "papiary/papi/event.hpp"
 #include "papiary/papi/probe.hpp"
 #include "papiary/papi/set_options.hpp"

@@ -7,15 +7,35 @@
 #include <type_traits>
 #include <utility>
 
-#include "papiary/papi/detail/sets/overflow_handler.hpp"
 #include "papiary/papi/event_set.hpp"
 #include "papiary/printing.hpp"
 
 namespace papiary {
 
+struct OverflowSample;
+
 namespace detail {
+
 class Subscription;
-}
+
+// The caller's handler, without its type.
+class OverflowHandler {
+ public:
+  virtual ~OverflowHandler() = default;
+  virtual void handle(const OverflowSample& sample) noexcept = 0;
+};
+
+template <class Function>
+class OverflowHandlerOf final : public OverflowHandler {
+ public:
+  explicit OverflowHandlerOf(Function function) : function_{std::move(function)} {}
+  void handle(const OverflowSample& sample) noexcept override { function_(sample); }
+
+ private:
+  Function function_;
+};
+
+}  // namespace detail
 
 /// What raises an overflow.
 enum class OverflowMode {

@@ -7,15 +7,24 @@
 #include <string>
 #include <vector>
 
-#include "papiary/papi/detail/repeats/call_counts.hpp"
 #include "papiary/papi/event.hpp"
 #include "papiary/printing.hpp"
 
 namespace papiary {
 
 namespace detail {
+
 class Repetition;
-}
+
+// One event, over the calls.
+struct CallCounts {
+  double min = 0;
+  double median = 0;
+  double max = 0;
+  double overhead = 0;  // Taken off the others.
+};
+
+}  // namespace detail
 
 /// The counts of one call of some work, over many calls, less the cost of measuring. It is a value,
 /// and `<<` prints it as a table.

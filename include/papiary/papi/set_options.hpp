@@ -10,9 +10,30 @@
 #include <optional>
 #include <string>
 
-#include "papiary/papi/detail/options/set_functions.hpp"
 #include "papiary/papi/option.hpp"
 #include "papiary/papi/settings.hpp"
+
+namespace papiary::detail {
+
+// What the options below read and write through.
+Domain read_domain(const Site& site, const Recipe& recipe);
+void write_domain(const Site& site, Recipe& recipe, const Domain& domain);
+Granularity read_granularity(const Site& site, const Recipe& recipe);
+void write_granularity(const Site& site, Recipe& recipe, const Granularity& granularity);
+bool read_inherit(const Site& site, const Recipe& recipe);
+void write_inherit(const Site& site, Recipe& recipe, const bool& inherit);
+bool read_all_threads(const Site& site, const Recipe& recipe);
+void write_all_threads(const Site& site, Recipe& recipe, const bool& all);
+Multiplex read_multiplexing(const Site& site, const Recipe& recipe);
+void write_multiplexing(const Site& site, Recipe& recipe, const Multiplex& mode);
+std::optional<pid_t> read_attach(const Site& site, const Recipe& recipe);
+void write_attach(const Site& site, Recipe& recipe, const std::optional<pid_t>& task);
+std::optional<unsigned> read_cpu(const Site& site, const Recipe& recipe);
+void write_cpu(const Site& site, Recipe& recipe, const std::optional<unsigned>& cpu);
+void write_data_range(const Site& site, Recipe& recipe, const AddressRange& range);
+void write_instruction_range(const Site& site, Recipe& recipe, const AddressRange& range);
+
+}  // namespace papiary::detail
 
 namespace papiary::opt {
 
@@ -61,7 +82,8 @@ inline constexpr OptionTag<OptionScope::event_set, AddressRange, OptionAccess::w
 
 namespace papiary::detail {
 
-// Reaching `<<` through a conversion lets any `<<` that a program has for optionals win.
+// `std::optional` is not papiary's type, and other libraries print it too. Through this conversion,
+// their `<<` is the better match and no call is ambiguous.
 struct PrintedOptional {
   template <class Number>
     requires std::same_as<Number, pid_t> || std::same_as<Number, unsigned>

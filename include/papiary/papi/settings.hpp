@@ -48,21 +48,19 @@ struct CommonLevels {
   /// @endcond
 };
 
-namespace detail {
-template <class T>
-concept Levels = std::same_as<T, Domain> || std::same_as<T, CommonLevels>;
-}
-
 /// The levels that both have, as in `if (domain & Domain::kernel)`.
-template <detail::Levels A, detail::Levels B>  // So that a program's own `&` wins.
-constexpr CommonLevels operator&(A a, B b) noexcept {
+constexpr CommonLevels operator&(Domain a, Domain b) noexcept {
   return {static_cast<Domain>(static_cast<int>(a) & static_cast<int>(b))};
 }
 
 /// Keeps only these levels.
-template <detail::Levels A, detail::Levels B>
-constexpr A& operator&=(A& domain, B levels) noexcept {
+constexpr Domain& operator&=(Domain& domain, Domain levels) noexcept {
   return domain = domain & levels;
+}
+
+/// The same, for what `&` has given.
+constexpr CommonLevels& operator&=(CommonLevels& common, Domain levels) noexcept {
+  return common = common & levels;
 }
 
 /// Whether `domain` includes every level of `levels`.

@@ -9,7 +9,6 @@
 #include "papiary/profile/detail/recording/marking.hpp"
 #include "papiary/profile/detail/recording/module_markers.hpp"
 #include "papiary/profile/detail/recording/mpi_visits.hpp"
-#include "papiary/profile/report.hpp"  // Earlier releases brought it in.
 
 namespace papiary {
 namespace detail {

@@ -9,12 +9,12 @@
 #include <string>
 #include <vector>
 
+#include "papiary/annotate.hpp"
 #include "papiary/papi/detail/names/copied_names.hpp"
 #include "papiary/profile/annotation_guard.hpp"
 #include "papiary/profile/detail/recording/counted.hpp"
 #include "papiary/profile/detail/recording/profiler_marker.hpp"
 #include "papiary/profile/profiler_options.hpp"
-#include "papiary/profile/region.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary {

@@ -3,8 +3,6 @@
 /// @file
 /// One quantity over threads or ranks.
 
-#include <optional>
-
 #include "papiary/detail/prelude.hpp"
 
 namespace papiary {
@@ -29,7 +27,3 @@ struct Statistic {
 };
 
 }  // namespace papiary
-
-#ifndef PAPIARY_COMPILED
-#include <algorithm>  // Earlier releases brought it in.
-#endif

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <iosfwd>
 #include <source_location>
-#include <string>
 
 #include "papiary/profile/report.hpp"
 
@@ -34,25 +33,8 @@ void write_table(std::ostream& stream, const Report& report, const TableOptions&
 void write_table(std::ostream& stream, const Report& report,
                  std::source_location where = std::source_location::current());
 
-namespace detail {
-
-// As `Printed`, which cannot serve: a program may have asked it about `Report` before this header.
-struct PrintedReport {
-  PrintedReport(const Report& given) noexcept : report{given} {}
-
-  [[nodiscard]] std::string table() const;
-
-  const Report& report;
-};
-
-}  // namespace detail
-
 /// Prints a `Report` as `write_table` does. A failure shows in the stream's state.
-template <class Traits>
-std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
-                                             const detail::PrintedReport& printed) {
-  return out << printed.table().c_str();
-}
+std::ostream& operator<<(std::ostream& out, const Report& report);
 
 }  // namespace papiary
 

@@ -48,10 +48,10 @@ PAPIARY_DETAIL_INLINE void write_table(std::ostream& stream, const Report& repor
   write_table(stream, report, TableOptions{}, where);
 }
 
-PAPIARY_DETAIL_INLINE std::string detail::PrintedReport::table() const {
+PAPIARY_DETAIL_INLINE std::ostream& operator<<(std::ostream& out, const Report& report) {
   std::ostringstream text;
   write_table(text, report);
-  return text.str();
+  return out << text.str();
 }
 
 }  // namespace papiary

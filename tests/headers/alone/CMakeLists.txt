@@ -1,22 +1,9 @@
 # Each header compiles alone, twice over, and without the C library of the other half. A public
-# one does so in both modes. Header-only, it still declares the names that a release gave it, and
-# its first error asks for C++20 under C++17, and for exceptions under -fno-exceptions.
+# one does so in both modes. Header-only, its first error asks
+# for C++20 under C++17, and for exceptions under -fno-exceptions.
 
 set(include "${PROJECT_SOURCE_DIR}/include")
 file(GLOB_RECURSE headers RELATIVE "${include}" CONFIGURE_DEPENDS "${include}/*.hpp")
-
-set(promises "${PROJECT_SOURCE_DIR}/tests/compatibility/headers.txt")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${promises}")
-file(STRINGS "${promises}" lines REGEX "^papiary/")
-foreach(line IN LISTS lines)
-  separate_arguments(names UNIX_COMMAND "${line}")
-  list(POP_FRONT names header)
-  list(APPEND headers ${header})
-  foreach(name IN LISTS names)
-    string(APPEND uses_${header} "using papiary::${name};\n")
-  endforeach()
-endforeach()
-list(REMOVE_DUPLICATES headers)
 
 foreach(header papi.h mpi.h nlohmann/json.hpp)
   cmake_path(GET header STEM library)
@@ -40,19 +27,13 @@ add_half(mpi no_papi papiary::mpi)
 add_half(common no_papi no_mpi papiary::papiary)
 
 papiary_compile_command(compile headers_both)
-file(GLOB records "${PROJECT_SOURCE_DIR}/tests/compatibility/*/includes.txt")
-foreach(record IN LISTS records)
-  string(REGEX MATCH "[^/]+/includes" name "${record}")
-  papiary_add_command(${name}/are_still_brought_in
-    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/includes" check "${record}" ${compile})
-endforeach()
 
 foreach(header IN LISTS headers)
   if(header MATCHES "^papiary/(cluster|papiary|compiled.hpp)")
     set(half both)
   elseif(header MATCHES "/read_json")
     set(half json)
-  elseif(header MATCHES "^papiary/(papi|profile|sde|compiled_papi)")
+  elseif(header MATCHES "^papiary/(papi|profile|sde|compiled_papi|compiled_sets)")
     set(half papi)
   elseif(header MATCHES "^papiary/(mpi|compiled_mpi)")
     set(half mpi)
@@ -60,9 +41,7 @@ foreach(header IN LISTS headers)
     set(half common)
   endif()
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp")
-  set(twice "#include <${header}>\n#include <${header}>\n")
-  file(CONFIGURE OUTPUT "${source}"
-    CONTENT "${twice}#ifndef PAPIARY_COMPILED\n${uses_${header}}#endif\n")
+  file(CONFIGURE OUTPUT "${source}" CONTENT "#include <${header}>\n#include <${header}>\n")
   target_sources(compiled_headers_${half} PRIVATE "${source}")
   if(header MATCHES "/detail/|^papiary/compiled")
     continue()

@@ -5,25 +5,9 @@
 #include <papiary/profile.hpp>
 #include <sstream>
 
-#include "../../compatibility/faults.hpp"
+#include "../../support/work.hpp"
 
 #ifdef __cpp_lib_format
-
-// A program may have had a formatter before papiary did.
-template <>
-struct std::formatter<papiary::Multiplex> : std::formatter<int> {
-  auto format(papiary::Multiplex /*value*/, std::format_context& context) const {
-    return std::formatter<int>::format(7, context);
-  }
-};
-
-template <class Enum>
-  requires std::is_enum_v<Enum> && requires { Enum::all_cpus; }
-struct std::formatter<Enum> : std::formatter<papiary::Multiplex> {
-  auto format(Enum /*value*/, std::format_context& context) const {
-    return std::formatter<papiary::Multiplex>::format({}, context);
-  }
-};
 
 bool formats_as_it_prints(const auto& value) {
   std::ostringstream printed;
@@ -32,17 +16,27 @@ bool formats_as_it_prints(const auto& value) {
 }
 
 int main() {
-  using papiary::Domain;
-  require(std::format("{:.>13}|{:7}|", Domain::user | Domain::kernel, papiary::EventScope::node) ==
-          "..user+kernel|node   |");
-  require(std::format("{}{}", papiary::Multiplex::off, papiary::Granularity::thread) == "77");
-  require(formats_as_it_prints(papiary::PapiErrc::no_event));
-  require(formats_as_it_prints(papiary::Report{}));
-  if (!can_count()) return 77;
-
-  require(std::format("{}", papiary::Event{"page-faults"}) == faults);
-  require(formats_as_it_prints(papiary::EventSet{faults, task_clock}.measure(work)));
-  require(formats_as_it_prints(papiary::measure_repeatedly(faults, work, {.repeats = 1})));
+  using namespace papiary;
+  using namespace papiary::test;
+  int failures = 0;
+  const auto expect = [&](bool holds, const char* what) {
+    if (!holds) std::cout << "FAILED: " << what << '\n';
+    failures += holds ? 0 : 1;
+  };
+  expect(std::format("{:.>13}|{:7}|", Domain::user | Domain::kernel, EventScope::node) ==
+             "..user+kernel|node   |",
+         "fill and width");
+  expect(formats_as_it_prints(PapiErrc::no_event), "PapiErrc");
+  expect(formats_as_it_prints(Report{}), "Report");
+  if (failures == 0 && probe(faults).code() == PapiErrc::permission) {
+    std::cout << "SKIPPED: perf_event is not allowed\n";
+    return 77;
+  }
+  const auto work = [] { touch_pages(1000); };
+  expect(std::format("{}", Event{"page-faults"}) == faults, "Event");
+  expect(formats_as_it_prints(EventSet{faults, task_clock}.measure(work)), "Counts");
+  expect(formats_as_it_prints(measure_repeatedly(faults, work, {.repeats = 1})), "RepeatedCounts");
+  return failures;
 }
 
 #else

@@ -59,7 +59,7 @@ inline void label_marked(const Marker& marker, const char* name, std::size_t nam
 }
 
 inline ProfilerMarker marker_of(ProfilerState* profiler) noexcept {
-  return {{enter_marked, begin_marked, end_marked, revision_with_reset, reset_marked, label_marked},
+  return {{enter_marked, begin_marked, end_marked, marker_revision, reset_marked, label_marked},
           profiler};
 }
 
