@@ -3,12 +3,12 @@
 
 cmake_policy(VERSION 3.25)
 
-# The static library papiary_<name>, with one source for each of the half's units. A build has one,
-# made by the first directory that has found the half's dependencies.
-function(papiary_add_static_library name half include_folder)
+# The static library papiary_<name>, with one source for each of the layer's units. A build has
+# one, made by the first directory that has found the layer's dependencies.
+function(papiary_add_static_library name layer include_folder)
   set(folder "${include_folder}/papiary/detail/units")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${folder}")
-  file(GLOB units RELATIVE "${folder}" "${folder}/${half}_*.ipp")
+  file(GLOB units RELATIVE "${folder}" "${folder}/${layer}_*.ipp")
   if(TARGET papiary_${name} OR NOT units OR NOT CMAKE_CXX_COMPILER_LOADED)
     return()
   endif()
@@ -62,13 +62,15 @@ endfunction()
 # papiary_add_compiled_mode(<include folder> [GLOBAL])
 # Where a dependency is missing there is no static library, and the header-only target reports it.
 function(papiary_add_compiled_mode include_folder)
-  papiary_add_compiled_target(compiled_papi "${ARGN}" papiary::papi)
+  papiary_add_compiled_target(compiled_sets "${ARGN}" papiary::papi)
+  papiary_add_compiled_target(compiled_papi "${ARGN}" papiary::compiled_sets)
   papiary_add_compiled_target(compiled_mpi "${ARGN}" papiary::mpi)
   papiary_add_compiled_target(compiled "${ARGN}" papiary::compiled_papi papiary::compiled_mpi)
   papiary_add_fortran_module("${include_folder}" "${ARGN}")
 
   if(TARGET PAPI::PAPI)
-    papiary_add_static_library(compiled_papi papi "${include_folder}" papiary::papi)
+    papiary_add_static_library(compiled_sets papi "${include_folder}" papiary::papi)
+    papiary_add_static_library(compiled_papi profile "${include_folder}" papiary::compiled_sets)
   endif()
   if(TARGET MPI::MPI_CXX)
     papiary_add_static_library(compiled_mpi mpi "${include_folder}" papiary::mpi)

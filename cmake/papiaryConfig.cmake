@@ -1,4 +1,5 @@
-# find_package(papiary [COMPONENTS annotate fortran papi mpi sde json compiled compiled_papi compiled_mpi]).
+# find_package(papiary [COMPONENTS annotate fortran papi mpi sde json compiled
+#                                  compiled_sets compiled_papi compiled_mpi]).
 # Without components, it asks for papi and mpi. Each of those brings its compiled target too.
 
 if(CMAKE_VERSION VERSION_LESS 3.25)
@@ -25,11 +26,11 @@ foreach(_papiary_component IN LISTS papiary_FIND_COMPONENTS)
     if(NOT CMAKE_Fortran_COMPILER_LOADED)
       set(_papiary_missing "papiary::fortran needs Fortran among the languages of project()")
     endif()
-  elseif(_papiary_component MATCHES "^(papi|mpi|sde|json|compiled|compiled_papi|compiled_mpi)$")
+  elseif(_papiary_component MATCHES "^(papi|mpi|sde|json|compiled|compiled_(sets|papi|mpi))$")
     papiary_find_dependencies(${_papiary_component} _papiary_missing)
   else()
     set(_papiary_missing "papiary has the components annotate, fortran, papi, mpi, sde, json, \
-compiled, compiled_papi and compiled_mpi, not ${_papiary_component}")
+compiled, compiled_sets, compiled_papi and compiled_mpi, not ${_papiary_component}")
   endif()
 
   string(COMPARE EQUAL "${_papiary_missing}" "" papiary_${_papiary_component}_FOUND)

@@ -27,7 +27,7 @@ jobs:
           - more-sanitizers
           - emulator budgets
           - nodes fast-reads papi-6
-          - more-nodes
+          - more-nodes compile-time
     steps:
       - run: apt-get update && apt-get install --yes ca-certificates git
       - uses: actions/checkout@v4

@@ -18,7 +18,8 @@ add_compile_definitions(OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 include_directories(.)
 
 # A profiler without optimisation would measure itself.
-foreach(library IN ITEMS papiary_compiled papiary_compiled_papi papiary_compiled_mpi)
+foreach(library IN ITEMS papiary_compiled papiary_compiled_sets papiary_compiled_papi
+    papiary_compiled_mpi)
   if(TARGET ${library})
     target_compile_options(${library} PRIVATE $<$<CONFIG:>:-O2>)
   endif()
@@ -32,6 +33,7 @@ add_executable(papiary_command main.cpp compare.cpp doctor.cpp events.cpp run.cp
   stored.cpp)
 target_link_libraries(papiary_command PRIVATE
   papiary_elf_file papiary::compiled_papi papiary::json CLI11::CLI11)
+target_compile_options(papiary_command PRIVATE $<$<CONFIG:>:-O2>)
 target_compile_definitions(papiary_command PRIVATE "PRELOADED_FOLDER=\"${from_command}\"")
 set_target_properties(papiary_command PROPERTIES OUTPUT_NAME papiary)
 

@@ -1,15 +1,19 @@
 // Compares one or more runs on each side.
 
 #include <algorithm>
+#include <cmath>
 #include <iostream>
 #include <map>
+#include <papiary/profile.hpp>
 #include <papiary/profile/detail/output/comparison_view.hpp>
+#include <papiary/profile/detail/report/ratios.hpp>
 
-#include "gate.hpp"
+#include "verbs.hpp"
 
 namespace command {
 namespace {
 
+using papiary::MetricChange;
 using papiary::Report;
 using Runs = std::vector<Report>;
 
@@ -21,28 +25,34 @@ Runs load_all(const Words& paths) {
 
 // A regression must pass the threshold in most pairs of an earlier and a later run. It must also
 // lie beyond the spread: in every pair, the later run is the worse.
-std::vector<Regression> judge(const Runs& before, const Runs& after, const std::string& metric,
-                              double threshold) {
-  using Subject = std::pair<Regression::Rule, Path>;
+std::vector<MetricChange> judge(const Runs& before, const Runs& after, const std::string& metric,
+                                double threshold) {
+  // A region's value, and the largest among its ranks, are judged apart.
+  using Subject = std::pair<Path, bool>;
+  const auto subject_of = [](const MetricChange& change) {
+    return Subject{change.path, change.rank.has_value()};
+  };
   std::vector<Subject> subjects;
-  std::map<Subject, std::vector<Regression>> large;
+  std::map<Subject, std::vector<MetricChange>> large;
   std::map<Subject, std::size_t> worse;
   for (const Report& earlier : before) {
     for (const Report& later : after) {
-      for (const Regression& found : Gate{earlier, later, metric, threshold}.regressions()) {
-        if (large[found.subject()].empty()) subjects.push_back(found.subject());
-        large[found.subject()].push_back(found);
+      const papiary::Comparison pair = papiary::compare(earlier, later);
+      for (const MetricChange& found : pair.regressions(metric, threshold)) {
+        if (large[subject_of(found)].empty()) subjects.push_back(subject_of(found));
+        large[subject_of(found)].push_back(found);
       }
-      for (const Regression& found : Gate{earlier, later, metric, 0}.regressions())
-        ++worse[found.subject()];
+      for (const MetricChange& found : pair.regressions(metric, 0)) ++worse[subject_of(found)];
     }
   }
   const std::size_t pairs = before.size() * after.size();
-  std::vector<Regression> regressions;
+  std::vector<MetricChange> regressions;
   for (const Subject& subject : subjects) {
-    std::vector<Regression>& found = large[subject];
+    std::vector<MetricChange>& found = large[subject];
     if (2 * found.size() <= pairs || worse[subject] < pairs) continue;
-    std::ranges::sort(found, std::greater{}, &Regression::size);
+    std::ranges::sort(found, std::greater{}, [](const MetricChange& change) {
+      return std::abs(change.relative().value_or(0));
+    });
     regressions.push_back(found[pairs / 2]);  // The median over all pairs.
   }
   return regressions;
@@ -53,9 +63,10 @@ std::vector<double> values_in(const Runs& runs, const Path& path, const std::str
   using namespace papiary::detail;
   std::vector<double> values;
   for (const Report& run : runs) {
-    const auto column = column_named({"compare", {}}, data_of(run), metric);
-    const auto row = row_at(run, path);
-    const auto value = column && row ? comparable_of(data_of(run), *row, *column) : std::nullopt;
+    const RegionTree& tree = regions_of(run);
+    const auto column = column_named({"compare", {}}, tree, metric);
+    const auto row = tree.row_at(path);
+    const auto value = column && row ? comparable_of(tree, *row, *column) : std::nullopt;
     if (value) values.push_back(*value);
   }
   std::ranges::sort(values);
@@ -67,12 +78,16 @@ std::optional<double> median_of(const std::vector<double>& sorted) {
   return (sorted[sorted.size() / 2] + sorted[(sorted.size() - 1) / 2]) / 2;
 }
 
+// Call it after `judge`, which throws if there is no such metric.
+papiary::detail::Column column_in(const Report& run, const std::string& metric) {
+  using namespace papiary::detail;
+  return column_named({"compare", {}}, regions_of(run), metric).value_or(time_metric);
+}
+
 void write_spreads(const Runs& before, const Runs& after, const std::string& metric) {
   using namespace papiary::detail;
-  const ReportData& data = data_of(after.front());
-  const std::size_t column = column_named({"compare", {}}, data, metric).value_or(time_metric);
-  const ExtraColumn* const extra = extra_at(data, column);
-  const std::string units{extra != nullptr ? extra->units : data.metrics[column].units};
+  const std::string_view units =
+      units_of(regions_of(after.front()), column_in(after.front(), metric));
 
   Sheet sheet;
   std::vector<std::vector<double>> earlier;
@@ -111,13 +126,13 @@ bool compare(const Words& before, const Words& after, const std::string& metric,
   const Runs later = load_all(after);
   const bool one_pair = earlier.size() == 1 && later.size() == 1;
   if (one_pair) papiary::write_table(std::cout, papiary::compare(earlier.front(), later.front()));
-  const std::vector<Regression> regressions = judge(earlier, later, metric, threshold);
+  const std::vector<MetricChange> regressions = judge(earlier, later, metric, threshold);
   if (!one_pair) write_spreads(earlier, later, metric);
   std::cout << '\n';
-  for (const Regression& found : regressions)
-    std::cout << "Regression: " << found.change << found.remark << '\n';
+  for (const MetricChange& found : regressions) std::cout << "Regression: " << found << '\n';
   if (!regressions.empty()) return false;
-  const bool falls = Gate{earlier.front(), later.front(), metric, threshold}.more_is_better();
+  const bool falls =
+      more_is_better(papiary::detail::regions_of(later.front()), column_in(later.front(), metric));
   std::cout << "No region's " << metric << (falls ? " fell" : " grew") << " by over "
             << 100 * threshold << '%' << (one_pair ? "\n" : " and beyond the spread\n");
   return true;

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <iostream>
 #include <papiary/papi.hpp>
+#include <papiary/papi/detail/names/spelling.hpp>
 
 #include "verbs.hpp"
 
 namespace command {
 namespace {
+
+using papiary::detail::lower_case;
 
 // A component that is disabled has no events. `doctor` says why.
 template <class List>

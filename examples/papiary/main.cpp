@@ -3,7 +3,11 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
 #include <iostream>
+#include <new>
 #include <optional>
 #include <papiary/error.hpp>
 #include <papiary/version.hpp>
@@ -206,11 +210,33 @@ class CommandLine {
   bool passes_ = true;
 };
 
+[[noreturn]] void end_for_lack_of_memory() noexcept {
+  std::fputs("papiary: out of memory\n", stderr);
+  std::_Exit(status_of_error);
+}
+
+// Memory may also run out where no exception can pass, as in the destructor of a JSON document.
+void end_so_on_terminate() {
+  static const std::terminate_handler usual = std::set_terminate([] {
+    try {
+      if (std::current_exception()) throw;
+    } catch (const std::bad_alloc&) {
+      end_for_lack_of_memory();
+    } catch (...) {
+      usual();
+    }
+    usual();
+  });
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
+  end_so_on_terminate();
   try {
     return CommandLine{}.execute({argv + 1, argv + argc});
+  } catch (const std::bad_alloc&) {
+    end_for_lack_of_memory();
   } catch (const papiary::Error& error) {
     std::cerr << "papiary: " << error.message() << '\n';
   } catch (const std::exception& error) {

@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <filesystem>
 #include <papiary/detail/launcher.hpp>
 #include <papiary/papi/detail/runtime/descriptors.hpp>
 #include <stdexcept>

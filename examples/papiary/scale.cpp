@@ -1,15 +1,12 @@
 // Runs of several sizes: their speed-up, and the region that stops scaling.
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
-#include <fstream>
 #include <iostream>
 #include <papiary/profile/detail/output/html_rows.hpp>
 #include <papiary/profile/detail/output/position.hpp>
 #include <papiary/profile/detail/report/losses.hpp>
 #include <stdexcept>
-#include <system_error>
 
 #include "verbs.hpp"
 
@@ -21,11 +18,12 @@ using namespace papiary::detail;
 struct Run {
   explicit Run(const std::string& path) : file{path}, report{load(path)} {
     const ReportData& data = data_of(report);
+    const RegionTree& tree = data.regions;
     if (!fact_of(data, fact::partial).empty())
       throw std::invalid_argument{path + " is a partial report"};
-    ranks = is_reduced(data) ? std::max(data.participants, 1) : 1;
+    ranks = is_reduced(tree) ? std::max(tree.participants, 1) : 1;
     threads =
-        number_in_fact<int>(data, "threads").value_or(is_reduced(data) ? 1 : data.participants);
+        number_in_fact<int>(data, "threads").value_or(is_reduced(tree) ? 1 : tree.participants);
     seconds = data.run_time ? data.run_time->max : Shares{data}.whole / ranks;
     if (!(seconds > 0)) throw std::invalid_argument{path + " has no time"};
   }
@@ -33,14 +31,14 @@ struct Run {
   // What the region itself adds to the run's time. In an MPI call that is the least of any rank,
   // since the rest is waiting for some other region.
   [[nodiscard]] double own_seconds(const Path& path) const {
-    const ReportData& data = data_of(report);
-    const std::optional<std::size_t> row = row_at(report, path);
-    const auto time = row ? data.regions[*row].statistics[time_metric] : std::nullopt;
+    const RegionTree& tree = regions_of(report);
+    const RegionTree::Row row = tree.row_at(path);
+    const auto time = row ? tree.rows[*row].statistics[time_metric] : std::nullopt;
     if (!row || !time) return 0;
-    if (is_mpi_call(path.back()))
-      return !is_reduced(data) ? time->max : time->contributors < ranks ? 0 : time->min;
-    if (data.ends[*row] == *row + 1) return time->max;
-    return as_shown(data, *row, time_metric, remainder_of(data, *row, time_metric)).value_or(0);
+    if (is_mpi_call(tree, *row))
+      return !is_reduced(tree) ? time->max : time->contributors < ranks ? 0 : time->min;
+    if (tree.ends[*row] == *row + 1) return time->max;
+    return as_shown(tree, *row, time_metric, remainder_of(tree, *row, time_metric)).value_or(0);
   }
 
   std::string file;
@@ -88,13 +86,13 @@ class Study {
       return "No region stops scaling.";
     const auto first =
         std::ranges::find_if(runs_, [&](const Run& run) { return loss(run, *worst) > least_loss; });
-    return concat({"The region ",
-                   path_of(largest.report, static_cast<std::size_t>(worst - paths.begin()), "/"),
-                   " stops scaling at ", decimal(first->size), " ", unit_, ". With ",
-                   decimal(largest.size), " it takes ", readable(largest.own_seconds(*worst), "s"),
-                   ", where ", readable(ideal(largest, *worst), "s"),
-                   " would be ideal. That costs ", percent(loss(largest, *worst)),
-                   " of that run."});
+    return concat(
+        {"The region ",
+         path_of(regions_of(largest.report), static_cast<std::size_t>(worst - paths.begin()), "/"),
+         " stops scaling at ", decimal(first->size), " ", unit_, ". With ", decimal(largest.size),
+         " it takes ", readable(largest.own_seconds(*worst), "s"), ", where ",
+         readable(ideal(largest, *worst), "s"), " would be ideal. That costs ",
+         percent(loss(largest, *worst)), " of that run."});
   }
 
   [[nodiscard]] Sheet sheet() const {
@@ -161,11 +159,7 @@ class Study {
   std::string_view unit_;
 };
 
-void write_page(const Study& study, const std::string& path) {
-  if (!lower_case(path).ends_with(".html"))
-    throw std::invalid_argument{path + " must end in .html"};
-  std::ofstream file{path};
-  if (!file) throw std::system_error{errno, std::generic_category(), path};
+void write_page(std::ostream& file, const Study& study) {
   Output out{file, "scale", {}};
   out.write({html::head, "<title>", study.title(), "</title>\n<h1>", study.title(),
              "</h1>\n<div class=\"verdict\">", html::text(study.verdict()),
@@ -183,13 +177,15 @@ void write_page(const Study& study, const std::string& path) {
 }  // namespace
 
 void scale(const Words& paths, Scaling scaling, const std::string& page) {
+  if (!page.empty() && !lower_case(page).ends_with(".html"))
+    throw std::invalid_argument{page + " must end in .html"};
   const Study study{paths, scaling};
   Output out{std::cout, "scale", {}};
   write_paragraphs(out, {study.title(), study.verdict()});
   out.write({"\n"});
   write_sheet(out, study.sheet());
   out.finish();
-  if (!page.empty()) write_page(study, page);
+  if (!page.empty()) write_file(page, [&](std::ostream& file) { write_page(file, study); });
 }
 
 }  // namespace command

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
-#include <locale>
 #include <papiary/profile.hpp>
+#include <papiary/profile/detail/running/report_file.hpp>
 #include <papiary/profile/read_json.hpp>
 #include <ranges>
 #include <stdexcept>
@@ -15,11 +16,6 @@
 #include "verbs.hpp"
 
 namespace command {
-
-std::string lower_case(std::string text) {
-  for (char& c : text) c = std::tolower(c, std::locale::classic());
-  return text;
-}
 
 std::vector<Path> paths_of(const papiary::Report& report) {
   std::vector<Path> paths;
@@ -30,19 +26,6 @@ std::vector<Path> paths_of(const papiary::Report& report) {
     paths.push_back(path);
   }
   return paths;
-}
-
-std::optional<std::size_t> row_at(const papiary::Report& report, const Path& path) {
-  using papiary::detail::RegionIndex;
-  const auto name_of = [&](std::size_t id) {
-    return std::string_view{report.regions()[id - 1].name};
-  };
-  std::size_t id = RegionIndex::root;
-  for (const std::string& name : path) {
-    id = papiary::detail::index_of(report).find(id, name, name_of);
-    if (id == RegionIndex::root) return std::nullopt;
-  }
-  return id - 1;
 }
 
 papiary::Report load(const std::string& path) {
@@ -56,20 +39,17 @@ papiary::Report load(const std::string& path) {
   }
 }
 
-void store(const papiary::Report& report, const std::filesystem::path& path) {
-  const std::string kind = lower_case(path.extension());
-  std::ofstream file;
-  const auto open = [&]() -> std::ostream& {
-    file.open(path);
-    if (!file) throw std::system_error{errno, std::generic_category(), path};
-    return file;
-  };
-  if (kind == ".txt") return papiary::write_table(open(), report);
-  if (kind == ".html") return papiary::write_html(open(), report);
-  if (kind == ".csv") return papiary::write_csv(open(), report);
-  if (kind == ".folded") return papiary::write_folded(open(), report);
-  if (kind == ".json") return papiary::write_json(open(), report);
-  throw std::invalid_argument{path.string() + " must end in .txt, .html, .csv, .folded or .json"};
+void write_file(const std::string& path, papiary::detail::Contents contents) {
+  const std::string failure = papiary::detail::OutputFile{path}.write(contents);
+  if (!failure.empty()) throw std::runtime_error{failure};
+}
+
+void store(const papiary::Report& report, const std::string& path) {
+  const papiary::detail::Writer write = papiary::detail::writer_for(path);
+  if (write == nullptr)
+    throw std::invalid_argument{path + " must end in " +
+                                std::string{papiary::detail::report_endings}};
+  write_file(path, [&](std::ostream& out) { write(out, report); });
 }
 
 void merge(Words paths, const Words& outputs) {

@@ -2,9 +2,9 @@
 
 // The verbs of the command. Each throws for an error.
 
-#include <filesystem>
+#include <iosfwd>
 #include <map>
-#include <optional>
+#include <papiary/detail/function_ref.hpp>
 #include <papiary/profile/report.hpp>
 #include <papiary/profile/table.hpp>
 #include <string>
@@ -17,11 +17,10 @@ using Path = std::vector<std::string>;  // Of a region.
 
 // In stored.cpp.
 papiary::Report load(const std::string& path);
-void store(const papiary::Report& report, const std::filesystem::path& path);
+void store(const papiary::Report& report, const std::string& path);
+void write_file(const std::string& path, papiary::detail::FunctionRef<std::ostream&> contents);
 void merge(Words paths, const Words& outputs);
-std::string lower_case(std::string text);
 std::vector<Path> paths_of(const papiary::Report& report);  // By row.
-std::optional<std::size_t> row_at(const papiary::Report& report, const Path& path);
 
 // Returns whether the later runs pass. A `threshold` of 0.05 is 5%.
 bool compare(const Words& before, const Words& after, const std::string& metric, double threshold);

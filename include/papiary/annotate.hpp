@@ -89,6 +89,8 @@ struct RegionAccess {
     return Region{marker != nullptr ? marker->enter(*marker, name.data(), name.size()) : nullptr};
   }
 
+  static Region of(Mark* visit) noexcept { return Region{visit}; }
+
   static void share(Region& region, Team team) noexcept {
     if (region.mark_ != nullptr) region.mark_->share_with(*region.mark_, team);
   }

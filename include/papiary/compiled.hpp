@@ -11,3 +11,4 @@
 #include "papiary/compiled_mpi.hpp"
 #include "papiary/compiled_papi.hpp"
 #include "papiary/detail/units/cluster_job.ipp"
+#include "papiary/detail/units/cluster_reduce.ipp"

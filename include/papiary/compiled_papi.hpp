@@ -7,7 +7,7 @@
 #error "papiary/compiled_papi.hpp is for the compiled mode: compile with -DPAPIARY_COMPILED"
 #endif
 
-#include "papiary/detail/units/papi_library.ipp"
-#include "papiary/detail/units/papi_profiler.ipp"
-#include "papiary/detail/units/papi_reports.ipp"
-#include "papiary/detail/units/papi_sets.ipp"
+#include "papiary/compiled_sets.hpp"
+#include "papiary/detail/units/profile_events.ipp"
+#include "papiary/detail/units/profile_recording.ipp"
+#include "papiary/detail/units/profile_reports.ipp"

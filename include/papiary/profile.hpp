@@ -17,6 +17,7 @@
 #include "papiary/profile/profile_program.hpp"
 #include "papiary/profile/profiler.hpp"
 #include "papiary/profile/profiler_options.hpp"
+#include "papiary/profile/region_result.hpp"
 #include "papiary/profile/report.hpp"
 #include "papiary/profile/report_contents.hpp"
 #include "papiary/profile/statistic.hpp"

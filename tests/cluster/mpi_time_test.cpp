@@ -235,6 +235,23 @@ BOOST_AUTO_TEST_CASE(the_wait_on_entry_to_a_first_collectively_is_time_in_mpi_an
   for (MPI_Comm& comm : fresh) MPI_Comm_free(&comm);
 }
 
+BOOST_AUTO_TEST_CASE(a_region_with_a_calls_name_is_work_and_stays_apart_from_the_call) {
+  profiler.reset();
+  MPI_Barrier(world);
+  for (const char* const name : {"MPI_layout", "MPI_Barrier"}) {
+    const Region own = region(name);
+    compute_microseconds(50'000);
+  }
+  const Report report = profiler.report();
+  BOOST_TEST_REQUIRE(report.regions().size() == 3U);
+  BOOST_TEST(report.regions()[0].kind == RegionKind::mpi_call);
+  BOOST_TEST(report.regions()[1].kind == RegionKind::work);
+  BOOST_TEST(found(report, {"MPI_Barrier (work)"}, "time").max >= 0.05);
+  BOOST_TEST(report.mpi_share().value().max * report.run_time().value().max ==
+                 found(report, {"MPI_Barrier"}, "time").max,
+             boost::test_tools::tolerance(1e-9));
+}
+
 BOOST_AUTO_TEST_CASE(another_threads_wait_has_its_row_and_is_not_the_ranks_time_in_mpi) {
   const auto compute = [&] {
     std::thread listener{[&] { receive(); }};
@@ -260,7 +277,6 @@ BOOST_AUTO_TEST_CASE(events_that_papiary_chose_stay_in_the_parents_self_value) {
   BOOST_TEST(says(table_of(report), "were only timed"));
   BOOST_TEST(report.problems().empty());
 
-  // As a report of a release that read the events in MPI's calls.
   const Report counted = step_under(Profiler{event});
   BOOST_TEST(compare(counted, report).regressions(event, 1000, 0).empty());
 }

@@ -25,6 +25,7 @@ class Case(RunCase):
         # A run that had the warm-up would be over 0.1 s longer than its rows.
         rows = regions[OUTSIDE]["time"]["sum"] + regions["open"]["time"]["sum"]
         self.assertAlmostEqual(report["run_time"]["sum"], rows, delta=0.09 * ranks)
+        self.assertEqual((regions[OUTSIDE]["kind"], regions["open"]["kind"]), ("root", "work"))
         self.assert_faults(regions["open"], 1000 * ranks)
         self.assert_faults(regions[OUTSIDE], 2000 * ranks)
 

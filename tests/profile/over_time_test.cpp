@@ -11,8 +11,8 @@ using namespace papiary::test;
 
 namespace {
 
-detail::Series visits_of(const Report& report) {
-  return detail::data_of(report).series[detail::by_visit].at(0);
+Series visits_of(const Report& report) {
+  return report.regions().at(0).series.at(SeriesOver::visits);
 }
 
 }  // namespace
@@ -22,11 +22,11 @@ BOOST_AUTO_TEST_CASE(buckets_merge_in_pairs_and_keep_every_visit) {
   for (long long visits = 1; visits <= 300; ++visits) {
     profiler.region("step").end();
     const Report report = profiler.report();
-    const detail::Series series = visits_of(report);
+    const Series series = visits_of(report);
     BOOST_TEST_REQUIRE(std::ssize(series.buckets) == (visits + series.width - 1) / series.width);
     BOOST_TEST(
         (series.buckets.size() <= 32U && (series.width == 1 || series.buckets.size() >= 16U)));
-    detail::Series::Bucket all;
+    Series::Bucket all;
     for (const auto& [count, sum] : series.buckets) all = {all.count + count, all.sum + sum};
     BOOST_TEST(all.count == static_cast<double>(visits));
     BOOST_TEST(std::abs(all.sum - report.find("step", "time").value().sum) < 1e-12);
@@ -42,7 +42,7 @@ BOOST_AUTO_TEST_CASE(a_slow_visit_stays_in_its_bucket) {
     const Region step = profiler.region("step");
     if (visit == 5 || visit == 700) sleep_times(20);
   }
-  const detail::Series series = visits_of(profiler.report());
+  const Series series = visits_of(profiler.report());
   BOOST_TEST_REQUIRE(series.width == 32);
   BOOST_TEST(series.buckets.at(0).sum >= 0.02);
   BOOST_TEST(series.buckets.at(700 / 32).sum >= 0.02);

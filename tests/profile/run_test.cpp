@@ -47,12 +47,12 @@ BOOST_AUTO_TEST_CASE(one_spike_in_100_steps_is_the_longest_visit) {
 BOOST_AUTO_TEST_CASE(the_run_lasts_from_the_profilers_making_or_reset_until_the_report) {
   const Profiler profiler;
   sleep_times(20);
-  visit(profiler.region("MPI_Wait"), "MPI_Test", 10);  // A nested call counts once.
+  visit(profiler.region("MPI_Wait"), "MPI_Test", 10);
   const Report report = profiler.report();
   const double run = report.run_time().value_or(Statistic{}).max;
   const double inside = found(report, {"MPI_Wait"}, "time").max;
   BOOST_TEST(run > inside + 0.02);
-  BOOST_TEST(report.mpi_share().value_or(Statistic{}).max == inside / run);
+  BOOST_TEST(!report.mpi_share());  // Only recorded calls are MPI, whatever a region is named.
   BOOST_TEST((profiler.report() == report));
 
   const long long start = detail::nanoseconds_of(CLOCK_MONOTONIC);

@@ -98,6 +98,31 @@ BOOST_AUTO_TEST_CASE(time_is_that_of_the_threads_that_entered_a_region) {
   BOOST_TEST(found(report, {"step", "sweep"}, "time").min >= 0.3);
 }
 
+BOOST_AUTO_TEST_CASE(a_parent_has_no_self_time_if_its_workers_were_in_different_regions) {
+  const auto report_with = [](const char* first, const char* second) {
+    const Profiler profiler;
+    Region parent = profiler.region("parent");
+    sleep_times(60);
+    std::latch entered{2};
+    const auto work_in = [&](const char* name) {
+      const Region own = parent.region(name);
+      entered.arrive_and_wait();
+      sleep_times(40);
+    };
+    {
+      const std::jthread one{work_in, first};
+      const std::jthread other{work_in, second};
+    }
+    parent.end();
+    return profiler.report();
+  };
+  BOOST_TEST(report_with("a", "a").self("parent", "time").value_or(0) >= 0.06);
+  const Report apart = report_with("a", "b");
+  BOOST_TEST((!apart.self("parent", "time") && !merge({apart}).self("parent", "time")));
+  BOOST_TEST(apart.self({"parent", "a"}, "time").value_or(0) >= 0.04);
+  BOOST_TEST(says(table_of(apart), "<- regions inside may have run side by side"));
+}
+
 BOOST_AUTO_TEST_CASE(the_time_of_threads_that_take_turns_can_be_read) {
   const Profiler profiler;
   std::mutex turn;

@@ -1,3 +1,4 @@
+#include "papiary/profile/merge.hpp"
 #include "reports/helpers.hpp"
 
 BOOST_AUTO_TEST_SUITE(comparing)
@@ -67,21 +68,32 @@ BOOST_AUTO_TEST_CASE(a_gate_never_passes_for_lack_of_numbers) {
                   "\"b\" lacks ins in the later"));
   BOOST_TEST(says(why(usual, usual, NAN), "threshold"));
 
-  ReportContents kernel = detail::data_of(usual);
+  ReportContents kernel = made_up_data({"ins"}, {{"a", 0, {1, 5}}});
   kernel.metrics[2].domain = Domain::kernel;
   BOOST_TEST(says(why(usual, Report::from(kernel)), "different options"));
 }
 
-BOOST_AUTO_TEST_CASE(a_task_clock_that_was_stored_with_the_user_domain_still_compares) {
-  const auto report = [](Domain domain, double nanoseconds) {
-    ReportContents contents = made_up_data({"perf::TASK-CLOCK"}, {{"a", 0, {1, nanoseconds}}});
-    contents.metrics[2].domain = domain;
-    return Report::from(contents);
+BOOST_AUTO_TEST_CASE(for_ipc_and_rates_a_fall_is_the_regression) {
+  const auto with = [](double seconds, double cycles) {
+    return derive(made_up({"PAPI_TOT_INS", "PAPI_TOT_CYC", "PAPI_FP_OPS"},
+                          {{"a", 0, {seconds, 100, cycles, 100}}}));
   };
-  const Comparison both =
-      compare(report(Domain::user, 10), report(Domain::user | Domain::kernel, 20));
-  BOOST_TEST(printed(both.regressions("task-clock", 0.05).at(0)) ==
-             "perf::TASK-CLOCK of a grew by 100.0%");
+  for (const std::string metric : {"IPC", "FLOPS"}) {
+    BOOST_TEST(compare(with(2, 200), with(1, 100)).regressions(metric, 0.05).empty());
+    const Comparison worse = compare(with(1, 100), with(2, 200));
+    BOOST_TEST(printed(worse.regressions(metric, 0.49).at(0)) == metric + " of a fell by 50.0%");
+    BOOST_TEST(worse.regressions(metric, 0.5).empty());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_slow_rank_and_new_work_at_the_top_are_regressions) {
+  const auto job = [](double first, double second) {
+    return merge({made_up({}, {{"a", 0, {first}}}), made_up({}, {{"a", 0, {second}}})});
+  };
+  BOOST_TEST((compare(job(2, 2), job(1, 3)).regressions("time", 0.05) ==
+              std::vector<MetricChange>{{{"a"}, "time", 2, 3, 1}}));
+  BOOST_TEST((compare(made_up({}, {{"a", 0, {1}}}), made_up({}, {{"a", 0, {1}}, {"b", 0, {2}}}))
+                  .regressions("time", 0.05) == std::vector<MetricChange>{{{"b"}, "time", 0, 2}}));
 }
 
 BOOST_AUTO_TEST_CASE(a_count_that_some_ranks_lack_is_not_compared) {

@@ -65,7 +65,8 @@ BOOST_AUTO_TEST_CASE(a_missing_input_or_a_zero_divisor_gives_no_value) {
 }
 
 BOOST_AUTO_TEST_CASE(a_rate_is_of_all_ranks_together_and_needs_the_counts_of_all) {
-  ReportContents data = detail::data_of(sample_report());
+  const Report sample = sample_report();
+  ReportContents data{sample.over(), sample.participants(), sample.metrics(), sample.regions()};
   data.metrics[2].name = "PAPI_FP_OPS";
   const Report report = derive(Report::from(data));
   BOOST_TEST(report.find("solve", "FLOPS").value_or(Statistic{}).mean() == 6e9);
@@ -88,7 +89,7 @@ BOOST_AUTO_TEST_CASE(energy_that_one_rank_of_each_node_read_gives_watts_only_if_
         made_up_data({"powercap:::ENERGY_UJ:ZONE0"}, {{"rest", 0, {1, 1}}, {"loop", 0, {2, 1e8}}});
     data.over = StatisticsOver::ranks;
     data.participants = 4;
-    data.notes.emplace_back(detail::one_rank_reads_for_node);
+    data.caveats = {Caveat::one_reader_per_node};
     data.metrics[2].scope = EventScope::node;
     data.regions[0].statistics[2] = Statistic{1.0 * nodes, 1, 1, 0, nodes};
     data.regions[1].statistics[1] = Statistic{6 + least_time, least_time, 2, slowest, 4};

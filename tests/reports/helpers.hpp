@@ -23,6 +23,7 @@ struct MadeUpRegion {
   std::string name;
   std::size_t depth;
   std::vector<double> values;  ///< Seconds, and then the events.
+  RegionKind kind = RegionKind::work;
 };
 
 /// Of one thread, which visited each region once.
@@ -31,8 +32,8 @@ inline ReportContents made_up_data(const std::vector<std::string>& events,
   ReportContents data;
   data.participants = 1;
   for (const std::string& event : events) data.metrics.push_back({.name = event});
-  for (const auto& [name, depth, values] : regions) {
-    data.regions.push_back({name, depth, false, {detail::single(1, 0)}});
+  for (const auto& [name, depth, values, kind] : regions) {
+    data.regions.push_back({name, depth, false, {detail::single(1, 0)}, kind});
     for (const double value : values) {
       auto& statistic = data.regions.back().statistics.emplace_back();
       if (!std::isnan(value)) statistic = detail::single(value, 0);

@@ -99,6 +99,29 @@ BOOST_AUTO_TEST_CASE(reports_that_do_not_belong_together_are_refused) {
   BOOST_TEST(refuses({merge({of_rank(0, 1)})}, "over ranks already"));
 }
 
+BOOST_AUTO_TEST_CASE(the_heading_names_each_program_once_and_stays_short) {
+  const auto job = [](int ranks, int programs) {
+    std::vector<Report> all;
+    for (int rank = 0; rank < ranks; ++rank) {
+      ReportContents data = made_up_data({}, {{"step", 0, {1}}});
+      data.facts["program"] = "app" + std::to_string(rank % programs);
+      all.push_back(Report::from(std::move(data)));
+    }
+    return merge(all);
+  };
+  BOOST_TEST(says(shown(job(4, 2)), "Profile of 4 ranks\napp0 + app1\n"));
+  BOOST_TEST(job(4, 1).facts().at("program") == "app0");
+  const std::string many = job(500, 500).facts().at("program");
+  BOOST_TEST((many.ends_with(" + others") && many.size() < 250U), many);
+}
+
+BOOST_AUTO_TEST_CASE(a_problem_past_the_hundredth_keeps_its_kind) {
+  ReportContents data = rank_data(0, 1);
+  for (int i = 0; i < 100; ++i) data.problems.push_back({std::to_string(i), 0, 1});
+  data.problems.push_back({"no calls were seen", 0, 1, ProblemKind::mpi_time});
+  BOOST_TEST(merge({Report::from(data)}).problems().back().kind == ProblemKind::mpi_time);
+}
+
 BOOST_AUTO_TEST_CASE(a_gate_refuses_a_partial_report) {
   const Report whole = of_rank(0, 1);
   const Report partial = killed_in("step", 0, 1);

@@ -101,6 +101,12 @@ class Formats(unittest.TestCase):
         self.assertEqual(found["solve/sweep", "PAPI_TOT_INS"], ("10000000000", ""))
         self.assertEqual(found["solve", "PAPI_TOT_INS"], ("", ""))
 
+    def test_json_and_csv_have_the_kinds(self):
+        report, table = json.loads(written("json", [])), rows(written("csv", []))
+        self.assertEqual((report["regions"][0]["kind"], report["problems"][0]["kind"]), ("work", "events"))
+        self.assertEqual({(row["record"], row["kind"]) for row in table},
+                         {("value", "work"), ("problem", "events"), ("note", "")})
+
     def test_a_byte_that_is_not_utf8_is_replaced(self):
         latin = [b"gr\xf6n".decode(errors="surrogateescape")]
         self.assertEqual(json.loads(written("json", latin))["regions"][3]["path"], ["gr\ufffdn"])

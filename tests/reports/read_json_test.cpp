@@ -4,6 +4,7 @@
 #include <random>
 
 #include "reports/helpers.hpp"
+#include "support/heap.hpp"
 
 BOOST_AUTO_TEST_SUITE(reading_json)
 
@@ -30,7 +31,7 @@ std::string replaced(std::string text, const std::string& part, const std::strin
 class RandomReports {
  public:
   Report next() {
-    detail::ReportData data;
+    ReportContents data;
     const bool ranks = below(2) == 0;
     data.over = ranks ? StatisticsOver::ranks : StatisticsOver::threads;
     data.participants = below(100'000);
@@ -42,24 +43,31 @@ class RandomReports {
     for (int i = below(12), depths = 1; i > 0; --i) {
       const int depth = below(depths);
       depths = depth + 2;
-      RegionResult& region = data.regions.emplace_back(RegionResult{
-          text() + std::to_string(i) + '.', static_cast<std::size_t>(depth), below(2) == 0, {}});
+      RegionResult& region =
+          data.regions.emplace_back(RegionResult{text() + std::to_string(i) + '.',
+                                                 static_cast<std::size_t>(depth),
+                                                 below(2) == 0,
+                                                 {},
+                                                 static_cast<RegionKind>(below(3))});
+      region.side_by_side = below(4) == 0;
       while (region.statistics.size() < data.metrics.size())
         region.statistics.push_back(statistic());
-      for (std::size_t extra = 0; extra < detail::extra_count; ++extra) {
-        const bool recorded = detail::extra_columns[extra].source == detail::ExtraSource::recorded;
-        if (ranks || recorded) data.extras[extra].push_back(statistic());
+      for (const detail::ExtraColumn& column : detail::extra_columns) {
+        const std::optional<Statistic> value = statistic();
+        if (value && (ranks || column.source == detail::ExtraSource::recorded))
+          region.extras[column.extra] = *value;
       }
     }
     for (int i = below(3); i > 0; --i) {
-      data.problems.push_back({text(), below(9), below(9)});
+      data.problems.push_back({text(), below(9), below(9), static_cast<ProblemKind>(below(5))});
+      data.caveats.insert(static_cast<Caveat>(below(2)));
       data.notes.push_back(text());
       data.facts[text()] = text();
       data.labels[text()] = text();
     }
     data.run_time = statistic();
     data.mpi_share = statistic();
-    return derive(detail::make_report(std::move(data)),
+    return derive(Report::from(std::move(data)),
                   {"third", text(), {"time"}, [](auto in) { return in[0] / 3; }});
   }
 
@@ -106,8 +114,37 @@ BOOST_AUTO_TEST_CASE(a_share_in_mpi_of_zero_stays_apart_from_a_missing_one) {
     return detail::data_of(parsed(json_of(Report::from(run)))).mpi_share;
   };
   BOOST_TEST((share_read_back() == detail::single(0, 0)));
-  run.problems.push_back({"the time in MPI is missing, because of a tool", 0, 1});
+  run.problems.push_back({"a tool took the calls", 0, 1, ProblemKind::mpi_time});
   BOOST_TEST(!share_read_back());
+}
+
+// As a release before 0.4 would have written it.
+Report without_kinds(const ReportContents& contents) {
+  nlohmann::json document = nlohmann::json::parse(json_of(Report::from(contents)));
+  for (const char* const list : {"regions", "problems"}) {
+    for (nlohmann::json& element : document[list]) element.erase("kind");
+  }
+  return parsed(document.dump());
+}
+
+BOOST_AUTO_TEST_CASE(names_and_messages_give_kinds_to_an_older_report_alone) {
+  ReportContents contents = made_up_data({}, {{"(whole run)", 0, {2}}, {"MPI_Send", 1, {1}}});
+  contents.problems = {{"the time in MPI is missing, because of a tool", 0, 1}};
+  contents.notes = {"One rank of each node counts the node's events, during its own visits"};
+  const Report older = without_kinds(contents);
+  BOOST_TEST(older.regions().at(0).kind == RegionKind::root);
+  BOOST_TEST(older.regions().at(1).kind == RegionKind::mpi_call);
+  BOOST_TEST(older.problems().at(0).kind == ProblemKind::mpi_time);
+  BOOST_TEST((older.caveats() == std::set{Caveat::unseen_workers, Caveat::one_reader_per_node}));
+  BOOST_TEST((parsed(json_of(Report::from(contents))) == Report::from(contents)));
+}
+
+BOOST_AUTO_TEST_CASE(a_task_clock_that_was_stored_with_the_user_domain_still_compares) {
+  ReportContents contents = made_up_data({"perf::TASK-CLOCK"}, {{"a", 0, {1, 10}}});
+  contents.metrics[2].domain = Domain::user;
+  const Report older = without_kinds(contents);
+  contents.metrics[2].domain = Domain::user | Domain::kernel;
+  BOOST_TEST(compare(older, Report::from(contents)).regressions("task-clock", 0.05).empty());
 }
 
 BOOST_AUTO_TEST_CASE(what_release_0_2_wrote_is_read_whole) {
@@ -118,6 +155,7 @@ BOOST_AUTO_TEST_CASE(what_release_0_2_wrote_is_read_whole) {
     const Report report = read_json(file);
     BOOST_TEST((report == derive(sample) && report.run_time() == sample.run_time() &&
                 report.mpi_share() == sample.mpi_share()));
+    BOOST_TEST((parsed(json_of(report)).efficiency() == sample.efficiency()));
   }
 }
 
@@ -193,6 +231,33 @@ BOOST_AUTO_TEST_CASE(a_damaged_report_is_told_where) {
   BOOST_TEST(says(with("\"contributors\": 1", "\"contributors\": 0"), "whole number from 1"));
   BOOST_TEST(says(with("\"participants\": 4", "\"participants\": 1e12"), "to 2147483647"));
   BOOST_TEST(says(with("\"participants\": 4", "\"participants\": 1e999"), "overflow"));
+}
+
+BOOST_AUTO_TEST_CASE(another_tools_large_file_is_refused_without_being_held) {
+  std::string text = R"({"inner": {"format": "papiary"}, "a\"": "format", "regions": [)";
+  while (text.size() < 4'000'000) text += R"({"name": "papiary", "format": "papiary"}, )";
+  std::istringstream file{text + "0]}"};
+  std::string why;
+  BOOST_TEST(peak_bytes_of([&] { return why = refusal([&] { return read_json(file); }); }) <
+             10'000);
+  BOOST_TEST(says(why, "no report of papiary's"));
+}
+
+BOOST_AUTO_TEST_CASE(the_format_may_be_the_last_member_and_the_stream_need_not_go_back) {
+  const std::string text = json_of(sample_report({std::string(100'000, 'x')}));
+  const std::string last =
+      replaced(replaced(text, R"("format": "papiary",)", ""), "\n}", R"(, "format" : "papiary"})");
+  BOOST_TEST(json_of(parsed(last)) == text);
+
+  struct Pipe : std::stringbuf {
+    using std::stringbuf::stringbuf;
+    pos_type seekoff(off_type /*by*/, std::ios::seekdir /*from*/,
+                     std::ios::openmode /*of*/) override {
+      return -1;
+    }
+  } pipe{last};
+  std::istream stream{&pipe};
+  BOOST_TEST(json_of(read_json(stream)) == text);
 }
 
 BOOST_AUTO_TEST_CASE(absurd_sizes_are_refused) {

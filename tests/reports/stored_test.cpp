@@ -73,4 +73,15 @@ BOOST_AUTO_TEST_CASE(their_figures_are_found_under_the_same_paths) {
   BOOST_TEST(stored_report("command").efficiency().value().busiest_rank == 1);
 }
 
+BOOST_AUTO_TEST_CASE(their_regions_get_their_kinds) {
+  const auto kinds_in = [](const char* stem) {
+    std::string kinds;
+    for (const RegionResult& region : stored_report(stem).regions())
+      kinds += detail::text_of(region.kind) + ' ';
+    return kinds;
+  };
+  BOOST_TEST(kinds_in("job") == "root work work work mpi_call work ");
+  BOOST_TEST(kinds_in("command") == "root work mpi_call ");
+}
+
 BOOST_AUTO_TEST_SUITE_END()

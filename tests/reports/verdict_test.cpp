@@ -17,25 +17,28 @@ namespace {
 
 using Regions = std::vector<MadeUpRegion>;
 
+MadeUpRegion call(const char* name, std::size_t depth, double seconds) {
+  return {name, depth, {seconds}, RegionKind::mpi_call};
+}
+
 // One process, whose run is its top regions. `change` gets its data.
 template <class Change>
 Report process_of(const Regions& regions, Change change) {
-  detail::ReportData data;
-  static_cast<ReportContents&>(data) = made_up_data({}, regions);
+  ReportContents data = made_up_data({}, regions);
   double run = 0;
   double in_mpi = 0;
   for (const MadeUpRegion& region : regions) {
     run += region.depth == 0 ? region.values[0] : 0;
-    in_mpi += region.name.starts_with("MPI_") ? region.values[0] : 0;
+    in_mpi += region.kind == RegionKind::mpi_call ? region.values[0] : 0;
   }
   data.run_time = detail::single(run, 0);
   data.mpi_share = detail::single(in_mpi / run, 0);
   change(data);
-  return detail::make_report(std::move(data));
+  return Report::from(std::move(data));
 }
 
 Report process_of(const Regions& regions) {
-  return process_of(regions, [](detail::ReportData& /*data*/) {});
+  return process_of(regions, [](ReportContents& /*data*/) {});
 }
 
 template <class Rank>
@@ -46,7 +49,7 @@ Report job_of(int ranks, Rank rank_of) {
 }
 
 Regions step_with(double work, double whole) {
-  return {{"step", 0, {whole}}, {"push", 1, {work}}, {"MPI_Allreduce", 1, {whole - work}}};
+  return {{"step", 0, {whole}}, {"push", 1, {work}}, call("MPI_Allreduce", 1, whole - work)};
 }
 
 Report one_slow_rank() {
@@ -64,9 +67,9 @@ std::vector<std::string> verdict_of(const Report& report) {
   return sentences;
 }
 
-void set_visits(detail::ReportData& data, std::size_t row, const std::vector<double>& seconds) {
-  data.series[detail::by_visit].resize(data.regions.size());
-  for (const double each : seconds) data.series[detail::by_visit][row].buckets.push_back({1, each});
+void set_visits(ReportContents& data, std::size_t row, const std::vector<double>& seconds) {
+  for (const double each : seconds)
+    data.regions[row].series[SeriesOver::visits].buckets.push_back({1, each});
 }
 
 using Sentences = std::vector<std::string>;
@@ -126,8 +129,8 @@ BOOST_AUTO_TEST_CASE(without_recorded_calls_the_efficiencies_are_missing) {
 // The calls are another thread's, so the profiler's own has no share in MPI.
 BOOST_AUTO_TEST_CASE(without_the_efficiency_a_sentence_has_the_tables_times) {
   const Report job = job_of(2, [](int rank) {
-    return process_of({{"step", 0, {5}}, {"MPI_Barrier", 1, {4.0 - 4 * rank}}},
-                      [](detail::ReportData& data) { data.mpi_share = detail::single(0, 0); });
+    return process_of({{"step", 0, {5}}, call("MPI_Barrier", 1, 4.0 - 4 * rank)},
+                      [](ReportContents& data) { data.mpi_share = detail::single(0, 0); });
   });
   BOOST_TEST(
       says(verdict_of(job).at(0), "Rank 0 takes 2.0 times the mean time in step/MPI_Barrier"));
@@ -136,27 +139,29 @@ BOOST_AUTO_TEST_CASE(without_the_efficiency_a_sentence_has_the_tables_times) {
 BOOST_AUTO_TEST_CASE(a_partial_report_is_not_said_to_have_no_loss) {
   const Report job = job_of(2, [](int /*rank*/) {
     return process_of({{"hang", 0, {9}}},
-                      [](detail::ReportData& data) { data.facts["partial"] = "saved on SIGTERM"; });
+                      [](ReportContents& data) { data.facts["partial"] = "saved on SIGTERM"; });
   });
   BOOST_TEST(verdict_of(job).empty());
 }
 
 BOOST_AUTO_TEST_CASE(a_region_of_one_rank_is_named_only_if_the_rest_wait) {
-  const auto job = [](const char* others) {
-    return job_of(4, [=](int rank) {
+  const auto job = [](const MadeUpRegion& others) {
+    return job_of(4, [&](int rank) {
+      const MadeUpRegion output{"output", 0, {4}};
       return process_of(
-          {{"solve", 0, {6}}, {rank == 0 ? "output" : others, 0, {4}}, {"MPI_Bcast", 0, {0.01}}});
+          {{"solve", 0, {6}}, rank == 0 ? output : others, call("MPI_Bcast", 0, 0.01)});
     });
   };
-  BOOST_TEST(says(verdict_of(job("MPI_Barrier")).at(1),
+  BOOST_TEST(says(verdict_of(job(call("MPI_Barrier", 0, 4))).at(1),
                   "Only rank 0 enters output, while the rest wait. That costs 30.0%"));
-  BOOST_TEST(verdict_of(job("other work")) == Sentences{"The run has no large loss."}, each);
+  BOOST_TEST(verdict_of(job({"MPI_layout", 0, {4}})) == Sentences{"The run has no large loss."},
+             each);
 }
 
 BOOST_AUTO_TEST_CASE(a_region_of_one_rank_is_named_though_another_rank_is_busier) {
   const Report job = job_of(4, [](int rank) {
     Regions regions = step_with(rank == 3 ? 8 : 2, 8);
-    regions.push_back({rank == 0 ? "input" : "MPI_Bcast", 0, {2}});
+    regions.push_back(rank == 0 ? MadeUpRegion{"input", 0, {2}} : call("MPI_Bcast", 0, 2));
     return process_of(regions);
   });
   BOOST_TEST(says(shown(job), "Only rank 0 enters input, while the rest wait. That costs 15.0%"));
@@ -164,7 +169,7 @@ BOOST_AUTO_TEST_CASE(a_region_of_one_rank_is_named_though_another_rank_is_busier
 
 BOOST_AUTO_TEST_CASE(idle_threads_are_found_inside_and_outside_a_team) {
   const Report process =
-      process_of({{"setup", 0, {4}}, {"loop", 0, {6}}}, [](detail::ReportData& data) {
+      process_of({{"setup", 0, {4}}, {"loop", 0, {6}}}, [](ReportContents& data) {
         data.participants = 4;
         data.facts["threads"] = "4";
         data.regions[1].statistics[detail::time_metric] = Statistic{16, 2, 6, 1, 4};
@@ -179,9 +184,20 @@ BOOST_AUTO_TEST_CASE(idle_threads_are_found_inside_and_outside_a_team) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(threads_that_may_work_outside_regions_are_not_called_idle) {
+  const Report process =
+      process_of({{"setup", 0, {4}}, {"loop", 0, {6}}}, [](ReportContents& data) {
+        data.participants = 4;
+        data.facts["threads"] = "4";
+        data.regions[1].statistics[detail::time_metric] = Statistic{24, 6, 6, 0, 4};
+        data.caveats = {Caveat::unseen_workers};
+      });
+  BOOST_TEST(!says(shown(process), "idle"));
+}
+
 BOOST_AUTO_TEST_CASE(a_region_that_grows_is_named_and_one_slow_visit_is_no_growth) {
   const auto with = [](const std::vector<double>& visits) {
-    return process_of({{"step", 0, {20.5}}, {"push", 1, {20.5}}}, [&](detail::ReportData& data) {
+    return process_of({{"step", 0, {20.5}}, {"push", 1, {20.5}}}, [&](ReportContents& data) {
       set_visits(data, 0, visits);
       set_visits(data, 1, visits);
     });
@@ -206,7 +222,7 @@ BOOST_AUTO_TEST_CASE(balanced_jobs_with_noise_have_no_large_loss) {
       double work = 0;
       for (double& visit : visits) work += visit = noise(random) * noise(random);
       return process_of(step_with(work, 20.6),
-                        [&](detail::ReportData& data) { set_visits(data, 1, visits); });
+                        [&](ReportContents& data) { set_visits(data, 1, visits); });
     });
     BOOST_TEST(verdict_of(job) == Sentences{"The run has no large loss."}, each);
   }
@@ -214,9 +230,10 @@ BOOST_AUTO_TEST_CASE(balanced_jobs_with_noise_have_no_large_loss) {
 
 BOOST_AUTO_TEST_CASE(there_are_five_sentences_at_most_and_the_largest_loss_is_first) {
   const Report job = job_of(2, [](int rank) {
-    const Regions regions{
-        {"loop", 0, {4}}, {"MPI_Bcast", 0, {2}}, {rank == 0 ? "output" : "MPI_Recv", 0, {4}}};
-    return process_of(regions, [](detail::ReportData& data) {
+    const Regions regions{{"loop", 0, {4}},
+                          call("MPI_Bcast", 0, 2),
+                          rank == 0 ? MadeUpRegion{"output", 0, {4}} : call("MPI_Recv", 0, 4)};
+    return process_of(regions, [](ReportContents& data) {
       data.regions[0].statistics[detail::time_metric] = Statistic{7, 1, 4, 0, 4};
       set_visits(data, 0, {0.4, 0.4, 0.4, 0.4, 0.6, 0.62, 0.62, 0.62});
       data.facts["threads"] = "4";
@@ -231,21 +248,21 @@ BOOST_AUTO_TEST_CASE(there_are_five_sentences_at_most_and_the_largest_loss_is_fi
 BOOST_AUTO_TEST_CASE(many_ranks_are_kept_in_256_groups_in_any_order) {
   const auto rank_of = [](int rank) {
     return process_of({{"step", 0, {1.0 + rank}}},
-                      [&](detail::ReportData& data) { data.facts["rank"] = std::to_string(rank); });
+                      [&](ReportContents& data) { data.facts["rank"] = std::to_string(rank); });
   };
   const Report job = job_of(1000, rank_of);
-  const detail::Series& series = detail::data_of(job).series[detail::by_rank].at(0);
+  const Series& series = job.regions().at(0).series.at(SeriesOver::ranks);
   BOOST_TEST((series.width == 4 && series.buckets.size() == 250U));
-  BOOST_TEST((series.buckets.at(1) == detail::Series::Bucket{4, 5 + 6 + 7 + 8}));
+  BOOST_TEST((series.buckets.at(1) == Series::Bucket{4, 5 + 6 + 7 + 8}));
   const Report shuffled = job_of(1000, [&](int i) { return rank_of((i * 7 + 500) % 1000); });
-  BOOST_TEST((detail::data_of(shuffled).series == detail::data_of(job).series));
+  BOOST_TEST((shuffled.regions().at(0).series == job.regions().at(0).series));
   BOOST_TEST(says(page_of(job), R"(title="ranks 4-7: 6.50 s")"));
 }
 
 BOOST_AUTO_TEST_CASE(json_and_csv_hold_the_series_and_the_useful_times) {
   const Report job = job_of(4, [](int rank) {
     return process_of(step_with(rank == 3 ? 5 : 1, 5),
-                      [](detail::ReportData& data) { set_visits(data, 0, {2, 3}); });
+                      [](ReportContents& data) { set_visits(data, 0, {2, 3}); });
   });
   const auto read = [](const std::string& json) {
     std::istringstream text{json};

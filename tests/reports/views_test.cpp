@@ -79,8 +79,8 @@ BOOST_AUTO_TEST_CASE(shares_are_of_the_run) {
 }
 
 BOOST_AUTO_TEST_CASE(a_report_that_has_measured_the_time_outside_gets_no_second_line_for_it) {
-  const std::string table =
-      squeezed(shown(made_up({}, {{"(outside regions)", 0, {3}}, {"io", 0, {1}}}, 4.5)));
+  const std::string table = squeezed(
+      shown(made_up({}, {{"(outside regions)", 0, {3}, RegionKind::root}, {"io", 0, {1}}}, 4.5)));
   BOOST_TEST(table.ends_with("\n(outside regions) 1 75.0% 3.00 s\nio 1 25.0% 1.00 s\n"));
 }
 
@@ -97,9 +97,42 @@ BOOST_AUTO_TEST_CASE(a_manager_beside_three_workers_has_a_quarter) {
 BOOST_AUTO_TEST_CASE(shares_add_up_when_regions_ran_side_by_side) {
   const std::string table =
       squeezed(shown(made_up({}, {{"step", 0, {3}}, {"a", 1, {3}}, {"b", 1, {1}}}, 3)));
-  for (const char* part : {"step 1 100.0% 3.00 s 0\n", "a 1 75.0%", "b 1 25.0%", "side by side"}) {
+  for (const char* part : {"step 1 100.0% 3.00 s -\n", "a 1 75.0%", "b 1 25.0%", "side by side"}) {
     BOOST_TEST(says(table, part));
   }
+}
+
+BOOST_AUTO_TEST_CASE(no_view_has_a_self_time_that_threads_may_have_overlapped) {
+  const auto with_slowest = [](int of_a, int of_b) {
+    ReportContents data = made_up_data({}, {{"step", 0, {5}}, {"a", 1, {2}}, {"b", 1, {2}}});
+    data.participants = 3;
+    data.regions[1].statistics[detail::time_metric] = detail::single(2, of_a);
+    data.regions[2].statistics[detail::time_metric] = detail::single(2, of_b);
+    return Report::from(data);
+  };
+  BOOST_TEST((with_slowest(1, 1).self("step", "time") == 1.0));
+  const Report apart = with_slowest(1, 2);
+  BOOST_TEST((!apart.self("step", "time") && apart.self("step", "calls") == 1.0));
+  BOOST_TEST(says(squeezed(shown(apart, {.flat = true})), "\nstep 1 - -\n"));
+  std::ostringstream folded;
+  write_folded(folded, apart);
+  BOOST_TEST(folded.str() == "step;a 2000000000\nstep;b 2000000000\n");
+}
+
+BOOST_AUTO_TEST_CASE(nor_has_the_line_outside_such_regions) {
+  ReportContents data = made_up_data({}, {{"a", 0, {2}}, {"b", 0, {2}}});
+  data.participants = 2;
+  data.run_time = detail::single(5, 0);
+  data.regions[1].statistics[detail::time_metric] = detail::single(2, 1);
+  BOOST_TEST(says(squeezed(shown(Report::from(data))), "\n(outside regions) - - - -\n"));
+}
+
+BOOST_AUTO_TEST_CASE(regions_that_all_threads_share_evenly_are_phases_that_leave_a_self_time) {
+  ReportContents data = made_up_data({}, {{"step", 0, {5}}, {"a", 1, {2}}, {"b", 1, {2}}});
+  data.participants = 2;
+  data.regions[1].statistics[detail::time_metric] = Statistic{3.9, 1.9, 2, 0, 2};
+  data.regions[2].statistics[detail::time_metric] = Statistic{3.9, 1.9, 2, 1, 2};
+  BOOST_TEST((Report::from(data).self("step", "time") == 1.0));
 }
 
 BOOST_AUTO_TEST_CASE(a_long_name_stays_whole_on_the_line_of_its_numbers) {
@@ -145,6 +178,9 @@ BOOST_AUTO_TEST_CASE(contents_that_make_no_report_are_refused) {
   BOOST_TEST(says(why([](auto& c) { c.regions[0].statistics.clear(); }), "for each metric"));
   BOOST_TEST(
       says(why([](auto& c) { c.regions[0].statistics[1] = Statistic{}; }), "no contributors"));
+  BOOST_TEST(says(why([](auto& c) { c.regions[0].extras[Extra::open_time]; }), "no contributors"));
+  BOOST_TEST(
+      says(why([](auto& c) { c.regions[0].series[SeriesOver::ranks].width = 3; }), "a power of 2"));
 }
 
 BOOST_AUTO_TEST_CASE(wide_characters_and_accents_stay_aligned) {

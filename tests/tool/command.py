@@ -46,6 +46,8 @@ class Case(RunCase):
                          [80, 1600])
         self.assertEqual(report["problems"], [])
         self.assertIn("mpi_share", report)
+        self.assertEqual([regions[WHOLE + path]["kind"] for path in ("", "/(starting MPI)", "/MPI_Allreduce")],
+                         ["root", "work", "mpi_call"])
 
 
 class Serial(Case):

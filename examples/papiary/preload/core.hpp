@@ -3,6 +3,7 @@
 // What the files of the preloaded core share. The core is in every process that the program starts,
 // and its functions may run before its statics are initialised. So all its state is constinit.
 
+#include <papiary/profile/report_contents.hpp>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,7 @@ bool claim_report() noexcept;
 bool all_ranks_have_core();
 
 // Lists a problem in the report, and says it on the job's first rank.
-void complain(const std::string& problem);
+void complain(papiary::ProblemKind kind, const std::string& problem);
 
 // Reports, as the process exits.
 void finish() noexcept;

@@ -9,7 +9,6 @@
 #include <cstdlib>
 #include <papiary/annotate.hpp>
 #include <papiary/detail/abort_hook.hpp>
-#include <papiary/profile/detail/report/report_data.hpp>
 #include <papiary/profile/detail/running/messages.hpp>
 
 #include "elf_file.hpp"
@@ -18,10 +17,10 @@
 namespace command::core {
 namespace {
 
+using papiary::ProblemKind;
 using papiary::detail::concat;
-using papiary::detail::mpi_time_is_missing;
 
-// Not named after MPI_Init, since the start would then pass for slow communication.
+// A region of work, since as an MPI call the start would pass for slow communication.
 constexpr const char* start_row = "(starting MPI)";
 
 constinit std::atomic<void*> loaded_wrappers{nullptr};
@@ -65,12 +64,13 @@ std::string load_wrappers() {
 
 void profile_job() {
   if (const std::string obstacle = load_wrappers(); !obstacle.empty()) {
-    complain(
-        concat({mpi_time_is_missing, ", and each rank reports by itself, because ", obstacle}));
+    complain(ProblemKind::mpi_time,
+             concat({"the time in MPI is missing, and each rank reports by itself, because ",
+                     obstacle}));
   } else if (!all_ranks_have_core()) {
-    complain(
-        "each rank reports by itself, because ranks on other machines may not be profiled. "
-        "Put `papiary run` after the launcher, before the program");
+    complain(ProblemKind::other,
+             "each rank reports by itself, because ranks on other machines may not be profiled. "
+             "Put `papiary run` after the launcher, before the program");
   } else {
     reinterpret_cast<void (*)()>(dlsym(loaded_wrappers, "papiary_profile_world"))();
   }
@@ -82,7 +82,8 @@ int start_mpi(const char* name, Argument... argument) {
   const bool claimed = claim_report();
   if (claimed) papiary::begin_region(start_row);
   const int status = reinterpret_cast<int (*)(Argument...)>(required_definition(name))(argument...);
-  if (claimed && status == 0) papiary::detail::survive("the job is not profiled", profile_job);
+  if (claimed && status == 0)
+    papiary::detail::warn_on_exception("the job is not profiled", profile_job);
   if (claimed) papiary::end_region(start_row);
   return status;
 }
@@ -100,7 +101,7 @@ int abort_mpi(const char* name, void* comm, int status) {
 void* hidden_definition(const char* name) noexcept {
   void* definition = dlsym(RTLD_NEXT, name);
   if (definition != nullptr) return definition;
-  papiary::detail::survive(name, [&] {
+  papiary::detail::warn_on_exception(name, [&] {
     for (const std::string& file : loaded_files()) {
       if (definition == nullptr) definition = definition_in(file, name);
     }

@@ -19,6 +19,7 @@ namespace command::core {
 namespace {
 
 using namespace papiary::detail;
+using papiary::ProblemKind;
 
 struct Launch {
   pid_t process = 0;  // 0 if this process is not under `papiary run`.
@@ -109,11 +110,13 @@ WholeRun* start_profiler() {
   if (whole_run(lock) != nullptr || Destinations::are_off()) return own_whole_run();
   WholeRun& run =
       start_whole_run(lock, {.speaks = is_launched_process() && rank_in_environment().rank == 0,
-                             .counted = {.events_variable = variable::events,
-                                         .multiplex_variable = variable::multiplex,
-                                         .whole_process = true,
-                                         .leaves_papi_free = program_uses_papi(),
-                                         .leaves_node_events = !is_first_on_node_in_environment()},
+                             .scope = {.events_variable = variable::events,
+                                       .multiplex_variable = variable::multiplex,
+                                       .includes_children = true,
+                                       .only_times_mpi_calls = true,
+                                       .leaves_papi_free = program_uses_papi(),
+                                       .leaves_node_events = !is_first_on_node_in_environment()},
+                             .root_layout = RootLayout::inside,
                              .is_wanted = is_wanted});
   std::atexit(finish);
   std::at_quick_exit(finish);
@@ -142,7 +145,7 @@ void start_once() noexcept {
   const char* const told = std::getenv(variable::launch);
   if (told == nullptr) return;
   std::sscanf(told, "%d %d %d", &launch.process, &launch.ranks, &launch.board);
-  survive("the program is not profiled", [] {
+  warn_on_exception("the program is not profiled", [] {
     if (is_launched_process()) return take_up_reporting();
     if (marks_regions()) Board{}.post(Word::helper_has_marks);
     // Counters see only the threads that start after them, so this cannot wait for MPI_Init.
@@ -156,7 +159,7 @@ bool claim_report() noexcept {
   unsetenv(variable::launch);  // Whatever this process starts is a helper.
   const Board board;
   board.post(Word::mpi_has_started);
-  survive("the program is not profiled", [&] {
+  warn_on_exception("the program is not profiled", [&] {
     take_up_reporting();
     const WholeRun* const run = own_whole_run();
     if (rank_in_environment().rank != 0 || !board.post(Word::rank_0_has_started)) return;
@@ -174,10 +177,10 @@ bool all_ranks_have_core() {
   return ranks == launch.ranks || ranks == local_rank_in_environment().size;
 }
 
-void complain(const std::string& problem) {
+void complain(ProblemKind kind, const std::string& problem) {
   WholeRun* const run = own_whole_run();
   if (run == nullptr) return;
-  run->add_problem(problem);
+  run->add_problem(own_problem(kind, problem));
   if (rank_in_environment().rank == 0) tell_user({problem});
 }
 
@@ -186,18 +189,20 @@ void finish() noexcept {
   if (run == nullptr) return;
   spare_stdout.restore(stdout);
   spare_stderr.restore(stderr);
-  survive("a problem is not listed", [&] {
+  warn_on_exception("a problem is not listed", [&] {
     if (has_claimed) return;
     if (Board{}.has(Word::helper_has_marks)) {
-      run->add_problem(
+      run->add_problem(own_problem(
+          ProblemKind::regions,
           "the regions of a program that this one started are missing. Put `papiary run` "
-          "directly before that program, or start it with `exec`");
+          "directly before that program, or start it with `exec`"));
     }
     if (rank_in_environment().size == 1) return;
-    run->add_problem(concat(
-        {mpi_time_is_missing,
-         ", and each rank reports by itself, because no call of MPI_Init was "
-         "seen. The program may have a static MPI or none, or find its functions with dlsym"}));
+    run->add_problem(own_problem(
+        ProblemKind::mpi_time,
+        "the time in MPI is missing, and each rank reports by itself, because no call of MPI_Init "
+        "was "
+        "seen. The program may have a static MPI or none, or find its functions with dlsym"));
   });
   report_at_exit();
 }

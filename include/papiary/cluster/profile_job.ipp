@@ -2,18 +2,24 @@
 
 #include "papiary/cluster/profile_job.hpp"
 
+#include <mpi.h>
+
+#include <cstdlib>
 #include <exception>
 #include <optional>
+#include <source_location>
 #include <string>
+#include <string_view>
 #include <utility>
 
-#include "papiary/cluster/detail/node_reader.hpp"
+#include "papiary/cluster/detail/wrapped_call.hpp"
 #include "papiary/cluster/reduce.hpp"
 #include "papiary/mpi/check.hpp"
 #include "papiary/mpi/detail/channel.hpp"
 #include "papiary/mpi/detail/handler_loan.hpp"
 #include "papiary/mpi/detail/own_calls.hpp"
 #include "papiary/mpi/detail/refuse.hpp"
+#include "papiary/papi/name.hpp"
 #include "papiary/profile/detail/running/whole_run.hpp"
 
 namespace papiary {
@@ -41,18 +47,18 @@ inline int report_in_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/,
 
   // A rank that has nothing to give still takes part in the reduction.
   Report report;
-  survive("this rank is missing from the report", [&] {
+  warn_on_exception("this rank is missing from the report", [&] {
     if (run != nullptr) report = run->report();
   });
   if (run != nullptr) run->reporter = WholeRun::Reporter::nobody;
   // For partial reports alone: a rank may wait here for one that hangs.
-  const Region waiting = region("MPI_Finalize");
+  const WrappedCall waiting{"MPI_Finalize", MpiRole::waits};
   bool reduced = false;
   try {
     report = reduce(report, comm);
     reduced = true;
   } catch (const std::exception&) {
-    if (rank == 0) survive("the report is that of rank 0 alone", [&] { throw; });
+    if (rank == 0) warn_on_exception("the report is that of rank 0 alone", [&] { throw; });
   }
   int filed = rank == 0 && run != nullptr && run->destinations.write(report) && reduced ? 1 : 0;
   // A job may be killed while rank 0 writes, so the other ranks' partial reports stay until then.
@@ -75,6 +81,26 @@ inline Author author_for(JobRank place, std::source_location where) {
   return {world.rank, place.size >= world.size};
 }
 
+// Collective. A memory controller has four counters, so a node's ranks cannot each open their own.
+// The ranks that have rank 0's PAPI_EVENTS leave it to the first of them on each node.
+inline bool another_rank_reads_for_node(MPI_Comm comm, std::source_location where) {
+  const std::string_view events = Name{std::getenv("PAPI_EVENTS")}.text();
+  // A hash needs no memory, for lack of which a rank could miss the split.
+  const unsigned long long mine = events.empty() ? 0 : std::hash<std::string_view>{}(events);
+  unsigned long long common = mine;
+  Channel{comm, where}.broadcast_value(common, 0);
+  // Splitting is slow on many ranks, and the default events are all the threads' own.
+  if (common == 0) return false;
+  const int order = mine == common ? 0 : 1;
+  MPI_Comm node = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, order, MPI_INFO_NULL, &node),
+            "MPI_Comm_split_type", where);
+  int rank = 0;
+  MPI_Comm_rank(node, &rank);
+  MPI_Comm_free(&node);
+  return mine == common && rank != 0;
+}
+
 // Rank 0's environment decides, since a launcher may pass the environment on to some ranks only.
 inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source_location where) {
   require_intracommunicator(comm, "profile_job", where);
@@ -90,7 +116,7 @@ inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source
   std::string stem;
   std::string run_id;
   if (place.rank == 0) {
-    survive("PAPIARY_REPORT is ignored", [&] {
+    warn_on_exception("PAPIARY_REPORT is ignored", [&] {
       chosen.off = run == nullptr && Destinations::are_off();
       if (chosen.off) return;
       const Author author = author_for(place, where);
@@ -113,8 +139,8 @@ inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source
   job().communicator = own;
   keep_this_module_loaded();
   check_mpi(call_when_freed(MPI_COMM_SELF, report_in_finalize, nullptr), where);
-  const Counted counted{.leaves_node_events = another_rank_reads_for_node(own, where)};
-  if (run == nullptr) run = &start_whole_run(Lock{}, {options, where, place.rank == 0, counted});
+  const CountingScope scope{.leaves_node_events = another_rank_reads_for_node(own, where)};
+  if (run == nullptr) run = &start_whole_run(Lock{}, {options, where, place.rank == 0, scope});
   run->destinations = std::move(destinations);
   run->reporter = WholeRun::Reporter::finalize;
   run->save_options = chosen.saves;
@@ -125,7 +151,8 @@ inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source
 
 PAPIARY_DETAIL_INLINE void profile_job(MPI_Comm comm, const ProfilerOptions& options,
                                        std::source_location where) noexcept {
-  detail::survive("this rank is not profiled", [&] { detail::start_job(comm, options, where); });
+  detail::warn_on_exception("this rank is not profiled",
+                            [&] { detail::start_job(comm, options, where); });
 }
 
 }  // namespace papiary

@@ -14,11 +14,6 @@ namespace papiary::detail {
 struct Mark;
 struct Marker;
 
-// The rows of a rank's waits inside papiary's own functions, which count as time in MPI.
-inline constexpr std::string_view collectively_row = "papiary::collectively";
-inline constexpr std::string_view collectively_set_up_row = "papiary::collectively set-up";
-inline constexpr std::string_view deferred_check_row = "papiary::DeferredFailure::check";
-
 enum class MpiRole {
   waits,
   polls,     // Returns at once, with or without what it was asked for.

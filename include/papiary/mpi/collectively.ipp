@@ -26,7 +26,7 @@ PAPIARY_DETAIL_INLINE Step::Step(Work work, MPI_Comm comm, std::span<const Liste
   if (!private_comm_) {
     const Channel users{comm, where, failure};
     if (users.size() == 1) return;
-    const OwnMpiCalls own_calls{collectively_set_up_row};
+    const OwnMpiCalls own_calls{"papiary::collectively set-up"};
     hang_limit().read_environment();  // So that a typing error shows before any failure.
     make_private_comm(users, work);
     private_comm_ = private_comms().find(comm);
@@ -42,7 +42,7 @@ PAPIARY_DETAIL_INLINE Step::~Step() {
 
 PAPIARY_DETAIL_INLINE void Step::end(const std::exception_ptr& failure) const {
   if (!private_comm_ && !failure) return;
-  const OwnMpiCalls own_calls{collectively_row};
+  const OwnMpiCalls own_calls{"papiary::collectively"};
   Agreement{Channel{comm_, where_, failure}, depth_, listed_}.reach();
 }
 

@@ -36,7 +36,7 @@ PAPIARY_DETAIL_INLINE void DeferredFailure::agree(MPI_Comm comm,
   }();
   std::optional<detail::HangWatch> watch;
   if (kept.exception && !kept.watch) watch.emplace(kept.exception);
-  const detail::OwnMpiCalls own_calls{detail::deferred_check_row};
+  const detail::OwnMpiCalls own_calls{"papiary::DeferredFailure::check"};
   const detail::Step step{detail::Step::Work::is_done, comm, listed, where, kept.exception};
   if (kept.exception) discard();  // Only now, so that a step that cannot begin loses nothing.
   step.end(kept.exception);

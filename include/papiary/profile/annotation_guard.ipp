@@ -29,7 +29,7 @@ struct Collectors {
 };
 
 inline Collectors& collectors(const Lock& /*held*/) {
-  return process_wide<Collectors>("collectors", this_papi);
+  return process_wide<Collectors>("collectors");
 }
 
 // One profiler's place among the collectors.

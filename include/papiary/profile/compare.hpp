@@ -27,6 +27,8 @@ struct MetricChange {
   std::string metric{};             ///< The metric's name.
   std::optional<double> before{};   ///< In the earlier report.
   std::optional<double> after{};    ///< In the later one.
+  /// In a regression of the largest value among the ranks, the rank that has it now.
+  std::optional<int> rank{};
 
   /// The growth as a part of `before`: 0.05 for 5% more, and infinite from 0.
   [[nodiscard]] std::optional<double> relative() const noexcept;
@@ -47,10 +49,14 @@ class Comparison {
   /// The paths of the regions that only the earlier report has.
   [[nodiscard]] std::vector<std::vector<std::string>> removed() const;
 
-  /// The regions in which the metric grew by more than `threshold`, as in 0.05 for 5%. It ignores a
-  /// region that now has less than `least_share` of the metric's sum over all regions; for calls
-  /// and averages, of the time. The metric may also be "longest_visit" or another name of
-  /// `Report::find`.
+  /// Where the metric got worse by more than `threshold`, as in 0.05 for 5%. That is where
+  /// - a region's value grew, or for IPC and rates fell;
+  /// - the largest value among the ranks grew, if the metric is a sum;
+  /// - the sum over the top regions grew, and a region is new there. Its value was 0 before.
+  ///
+  /// The first two ignore a region that now has less than `least_share` of the metric's sum over
+  /// all regions; for calls and averages, the first goes by the time. The metric may also be
+  /// "longest_visit" or another name of `Report::find`.
   ///
   /// So that a gate never passes for lack of numbers, it throws `PapiError` if no region has the
   /// metric in both reports, and if one that is large enough has it in only one.

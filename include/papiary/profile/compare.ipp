@@ -7,17 +7,15 @@
 #include <string_view>
 
 #include "papiary/profile/detail/output/comparison_view.hpp"
-#include "papiary/profile/detail/report/shares.hpp"
+#include "papiary/profile/detail/output/gate.hpp"
 
 namespace papiary {
 namespace detail {
 
 // Values that were measured in different ways cannot be compared.
 inline bool is_same_metric(const Metric& a, const Metric& b) noexcept {
-  // Release 0.2 gave the kernel's clocks the domain of their set, which has no effect on them.
-  const bool same_domain = a.domain == b.domain || is_kernel_clock(a.name);
   return a.name == b.name && a.units == b.units && a.scope == b.scope && a.instant == b.instant &&
-         same_domain && a.overhead_subtracted == b.overhead_subtracted;
+         a.domain == b.domain && a.overhead_subtracted == b.overhead_subtracted;
 }
 
 inline void match_metrics(Matching& both) {
@@ -34,68 +32,25 @@ inline void match_regions(Matching& both) {
   both.kept_after.resize(both.after.regions().size());
   // Names that were not UTF-8 can be equal once stored. Each region is matched once, so such
   // regions pair up in order.
-  const auto name_of = [&](std::size_t id) -> std::optional<std::string_view> {
+  const auto name_at = [&](std::size_t id) -> std::optional<std::string_view> {
     if (both.kept_before[id - 1]) return std::nullopt;
     return both.before.regions()[id - 1].name;
   };
   both.regions.reserve(both.kept_after.size());
-  std::vector<std::size_t> ancestors{RegionIndex::root};
+  std::vector<std::size_t> ancestors{RegionIndex::top};
   for (std::size_t row = 0; row < both.kept_after.size();) {
     const RegionResult& region = both.after.regions()[row];
     ancestors.resize(region.depth + 1);
-    const std::size_t id = index_of(both.before).find(ancestors.back(), region.name, name_of);
-    if (id == RegionIndex::root) {
-      row = data_of(both.after).ends[row];
+    const std::size_t id =
+        regions_of(both.before).index.find(ancestors.back(), region.name, name_at);
+    if (id == RegionIndex::top) {
+      row = regions_of(both.after).ends[row];
       continue;
     }
     ancestors.push_back(id);
     both.kept_before[id - 1] = both.kept_after[row] = true;
     both.regions.push_back({id - 1, row++});
   }
-}
-
-// Turns the path of the previous row into the path of `region`.
-inline void step_to(std::vector<std::string>& path, const RegionResult& region) {
-  path.resize(region.depth);
-  path.push_back(region.name);
-}
-
-inline MetricChange change_of(const Matching& both, const std::vector<std::string>& path, Match row,
-                              Match metric) {
-  const ReportData& after = data_of(both.after);
-  const ExtraColumn* const extra = extra_at(after, metric.after);
-  return {path, extra != nullptr ? std::string{extra->name} : after.metrics[metric.after].name,
-          comparable_of(data_of(both.before), row.before, metric.before),
-          comparable_of(after, row.after, metric.after)};
-}
-
-inline Match matched_column(const Matching& both, const Site& site, std::string_view name) {
-  const auto later = column_named(site, data_of(both.after), name);
-  if (const std::size_t metrics = both.after.metrics().size(); later && *later >= metrics) {
-    return {column_of_extra(data_of(both.before), *later - metrics), *later};
-  }
-  for (const Match& metric : both.metrics) {
-    if (metric.after == later) return metric;
-  }
-  if (later && metric_position(site, both.before.metrics(), name)) {
-    site.fail(PapiErrc::conflict, {"the reports measured ", name,
-                                   " with different options, such as the domain or "
-                                   "subtract_overhead"});
-  }
-  std::string common;
-  for (const Match& metric : both.metrics) {
-    add_to_list(common, ", ", both.after.metrics()[metric.after].name);
-  }
-  site.fail(PapiErrc::no_event, {"the ", later ? "earlier" : "later", " report has no metric \"",
-                                 name, "\". Both have ", common});
-}
-
-// A run that was cut short would pass for a faster one.
-inline void require_whole_run(const Site& site, const Report& report, std::string_view which) {
-  const std::string_view why = fact_of(data_of(report), fact::partial);
-  if (why.empty()) return;
-  site.fail(PapiErrc::invalid_argument,
-            {"the ", which, " report is partial (", printable(why), "), so it cannot be judged"});
 }
 
 inline std::vector<std::vector<std::string>> unmatched(const Report& report,
@@ -119,7 +74,8 @@ PAPIARY_DETAIL_INLINE std::string detail::in_words(const MetricChange& change) {
   if (!growth) return subject + " cannot be compared";
   if (*growth == 0) return subject + " is the same";
   if (change.before == 0) return subject + " is new";
-  return concat({subject, *growth > 0 ? " grew by " : " fell by ", percent(std::abs(*growth))});
+  return concat({subject, *growth > 0 ? " grew by " : " fell by ", percent(std::abs(*growth)),
+                 change.rank ? " on rank " + decimal(*change.rank) + ", which has most" : ""});
 }
 
 PAPIARY_DETAIL_INLINE Comparison::Comparison(const Report& before, const Report& after)
@@ -139,7 +95,7 @@ PAPIARY_DETAIL_INLINE std::vector<MetricChange> Comparison::changes() const {
   for (const detail::Match& row : both_.regions) {
     detail::step_to(path, both_.after.regions()[row.after]);
     for (const detail::Match& metric : both_.metrics)
-      all.push_back(detail::change_of(both_, path, row, metric));
+      all.push_back(detail::change_of(both_, path, row, {metric.before, metric.after}));
   }
   return all;
 }
@@ -160,37 +116,7 @@ PAPIARY_DETAIL_INLINE std::vector<MetricChange> Comparison::regressions(Name met
     site.fail(PapiErrc::invalid_argument,
               {"the threshold must be 0 or more, and the least share from 0 to 1"});
   }
-  detail::require_whole_run(site, both_.before, "earlier");
-  detail::require_whole_run(site, both_.after, "later");
-  const detail::Match column = detail::matched_column(both_, site, metric.text());
-  const detail::ReportData& data = detail::data_of(both_.after);
-  const bool adds_up = column.after != detail::calls_metric && column.after < data.metrics.size() &&
-                       !data.metrics[column.after].instant;
-  const detail::Weights times{data, detail::time_metric};
-  const detail::Weights amounts{data, adds_up ? column.after : detail::time_metric};
-
-  std::vector<MetricChange> grown;
-  std::vector<std::string> path;
-  bool compared = false;
-  for (const detail::Match& row : both_.regions) {
-    detail::step_to(path, data.regions[row.after]);
-    const MetricChange one = detail::change_of(both_, path, row, column);
-    const std::optional<double> growth = one.relative();
-    compared = compared || growth;
-    const detail::Weights& sizes = adds_up && one.after ? amounts : times;
-    if (sizes.of[row.after] < least_share * sizes.sum) continue;
-    if (detail::is_only_timed(data, row.after, column.after) ||
-        detail::is_only_timed(detail::data_of(both_.before), row.before, column.before))
-      continue;
-    if (one.before.has_value() != one.after.has_value()) {
-      site.fail(PapiErrc::no_event, {"the region \"", detail::printable(path.back()), "\" lacks ",
-                                     one.metric, " in the ", one.before ? "later" : "earlier",
-                                     " report; see that report's problems"});
-    }
-    if (growth.value_or(0) > threshold) grown.push_back(one);
-  }
-  if (compared) return grown;
-  site.fail(PapiErrc::no_event, {"no region has ", metric.text(), " in both reports"});
+  return detail::Gate{site, both_, metric.text(), threshold, least_share}.regressions();
 }
 
 PAPIARY_DETAIL_INLINE const detail::Matching& detail::matching_of(
@@ -215,8 +141,8 @@ PAPIARY_DETAIL_INLINE void write_table(std::ostream& stream, const Comparison& c
   } else {
     write_sheet(out, comparison_view(both));
   }
-  write_unmatched(out, "Added", after, both.kept_after);
-  write_unmatched(out, "Removed", before, both.kept_before);
+  write_unmatched(out, "Added", after.regions, both.kept_after);
+  write_unmatched(out, "Removed", before.regions, both.kept_before);
   const std::vector<std::string> remarks = comparison_remarks(both);
   if (!remarks.empty()) out.write({"\n"});
   write_paragraphs(out, remarks);

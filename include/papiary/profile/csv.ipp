@@ -12,6 +12,7 @@
 
 #include "papiary/profile/detail/output/output.hpp"
 #include "papiary/profile/detail/output/utf8.hpp"
+#include "papiary/profile/detail/report/series.hpp"
 #include "papiary/profile/detail/report/shares.hpp"
 
 namespace papiary {
@@ -57,8 +58,8 @@ inline std::string statistic_cells(const std::optional<Statistic>& s) {
 
 // One row of the file. A member holds the text of its cells; that of several starts each with a
 // comma.
-struct Record {
-  std::string_view kind;
+struct Line {
+  std::string_view record;
   std::string_view path{};
   std::string_view metric{};
   std::string_view statistic = ",,,,,,,";
@@ -67,6 +68,8 @@ struct Record {
   std::string_view message = ",,,";
   std::string_view self{};
   std::string_view share{};
+  std::string_view kind{};
+  std::string_view side_by_side{};
 };
 
 class Writer {
@@ -76,21 +79,23 @@ class Writer {
   void write_values() const {
     std::vector<std::string> names;
     std::vector<std::string> traits;
-    for (const Metric& metric : data_.metrics) {
+    for (const Metric& metric : tree_.metrics) {
       names.push_back(text(metric.name));
       traits.push_back(metric_cells(metric));
     }
     const Shares shares{data_};
     for_each_path([&](std::size_t row, std::string_view path) {
       for (std::size_t i = 0; i < names.size(); ++i) {
-        write({.kind = is_derived(data_, i) ? "derived" : "value",
+        write({.record = tree_.metrics[i].derived ? "derived" : "value",
                .path = path,
                .metric = names[i],
-               .statistic = statistic_cells(statistic_of(data_, row, i)),
-               .open = boolean(data_.regions[row].open),
+               .statistic = statistic_cells(statistic_of(tree_, row, i)),
+               .open = boolean(tree_.rows[row].open),
                .traits = traits[i],
-               .self = number(self_of(data_, row, i)),
-               .share = i == time_metric ? number(shares.of_row(data_, row)) : ""});
+               .self = number(self_of(tree_, row, i)),
+               .share = i == time_metric ? number(shares.of_row(tree_, row)) : "",
+               .kind = text_of(tree_.rows[row].kind),
+               .side_by_side = boolean(tree_.rows[row].side_by_side)});
       }
     });
   }
@@ -105,21 +110,21 @@ class Writer {
   }
 
   void write_extras() const {
+    const std::vector<Extra> extras = stored_extras(tree_);
     for_each_path([&](std::size_t row, std::string_view path) {
-      for (std::size_t extra = 0; extra < extra_count; ++extra) {
-        if (data_.extras[extra].empty()) continue;
-        write({extra_columns[extra].csv_record, path, text(extra_columns[extra].name),
-               statistic_cells(data_.extras[extra][row])});
+      for (const Extra extra : extras) {
+        write({column_of(extra).csv_record, path, text(text_of(extra)),
+               statistic_cells(stored_extra(tree_.rows[row], extra))});
       }
     });
   }
 
-  void write_series(std::size_t kind) const {
+  void write_series(const SeriesKind& kind) const {
     for_each_path([&](std::size_t row, std::string_view path) {
-      const Series* const series = series_of(data_, kind, row);
+      const Series* const series = series_of(tree_.rows[row], kind.over);
       for (std::size_t i = 0; series != nullptr && i < series->buckets.size(); ++i) {
         const Series::Bucket& bucket = series->buckets[i];
-        write({.kind = series_kinds[kind].name,
+        write({.record = kind.name,
                .path = path,
                .metric = text("time"),
                .statistic = cells({number(bucket.sum), "", number(bucket.mean()), "", "", "",
@@ -130,35 +135,41 @@ class Writer {
   }
 
   void write_messages() const {
-    for (const auto& [message, first, count] : data_.problems) {
-      write({.kind = "problem", .message = cells({text(message), number(first), number(count)})});
+    for (const Caveat caveat : tree_.caveats) write({.record = "caveat", .kind = text_of(caveat)});
+    for (const auto& [message, first, count, kind] : data_.problems) {
+      write({.record = "problem",
+             .message = cells({text(message), number(first), number(count)}),
+             .kind = text_of(kind)});
     }
     for (const std::string& note : data_.notes) write_text("note", "", note);
   }
 
  private:
-  void write(const Record& record) const {
-    out_.write({version_, ",", record.kind, ",", record.path, ",", record.metric, record.statistic,
-                job_, ",", record.open, record.traits, record.message, ",", record.self, ",",
-                record.share, "\r\n"});
+  void write(const Line& line) const {
+    out_.write(
+        {version_,       ",",  line.record, ",",       line.path,   ",",          line.metric,
+         line.statistic, job_, ",",         line.open, line.traits, line.message, ",",
+         line.self,      ",",  line.share,  ",",       line.kind,   ",",          line.side_by_side,
+         "\r\n"});
   }
 
-  void write_text(std::string_view kind, std::string_view name, std::string_view value) const {
-    write({.kind = kind, .metric = name, .message = cells({text(value), "", ""})});
+  void write_text(std::string_view record, std::string_view name, std::string_view value) const {
+    write({.record = record, .metric = name, .message = cells({text(value), "", ""})});
   }
 
   template <class Use>
   void for_each_path(Use use) const {
     PathWalk walk{"/"};
-    for (std::size_t row = 0; const RegionResult& region : data_.regions) {
+    for (std::size_t row = 0; const RegionResult& region : tree_.rows) {
       use(row++, text(walk.step(region, path_part(region.name))));
     }
   }
 
   Output& out_;
   const ReportData& data_;
+  const RegionTree& tree_ = data_.regions;
   std::string version_ = number(report_format_version);
-  std::string job_ = cells({number(data_.participants), text_of(data_.over)});
+  std::string job_ = cells({number(tree_.participants), text_of(tree_.over)});
 };
 
 }  // namespace detail::csv
@@ -169,12 +180,12 @@ PAPIARY_DETAIL_INLINE void write_csv(std::ostream& stream, const Report& report,
   out.write(
       {"version,record,path,metric,sum,min,mean,max,imbalance,max_at,contributors,"
        "participants,over,open,units,scope,instant,domain,multiplexed,overhead,"
-       "overhead_subtracted,message,first,count,self,share\r\n"});
+       "overhead_subtracted,message,first,count,self,share,kind,side_by_side\r\n"});
   const detail::csv::Writer writer{out, report};
   writer.write_values();
   writer.write_run();
   writer.write_extras();
-  for (std::size_t kind = 0; kind < detail::series_count; ++kind) writer.write_series(kind);
+  for (const detail::SeriesKind& kind : detail::series_kinds) writer.write_series(kind);
   writer.write_messages();
   out.finish();
 }

@@ -12,7 +12,7 @@ struct Efficiency {
   double parallel = 0;       ///< The product of the next two.
   double load_balance = 0;   ///< The mean useful time, divided by the largest.
   double communication = 0;  ///< The largest useful time, divided by the slowest rank's time.
-  int busiest_rank = 0;      ///< Who has the most useful time; -1 in a report of release 0.2.
+  int busiest_rank = 0;      ///< Who has the most useful time; -1 if the report does not say.
 
   /// Equal when all members are.
   bool operator==(const Efficiency&) const = default;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <ostream>
 #include <string>
 #include <string_view>
@@ -11,7 +12,8 @@
 
 #include "papiary/profile/detail/output/flame_graph.hpp"
 #include "papiary/profile/detail/output/flat_view.hpp"
-#include "papiary/profile/detail/output/spread_view.hpp"
+#include "papiary/profile/detail/output/remarks.hpp"
+#include "papiary/profile/detail/output/sheet.hpp"
 #include "papiary/profile/detail/output/strips.hpp"
 #include "papiary/profile/detail/output/tree_view.hpp"
 #include "papiary/profile/detail/output/verdict.hpp"
@@ -27,10 +29,10 @@ inline void write_list(Output& out, std::string_view title, std::string_view sty
   out.write({"</ul>\n"});
 }
 
-inline void write_verdict(Output& out, const Report& report, const Shares& shares) {
+inline void write_verdict(Output& out, const ReportData& data, const Shares& shares) {
   std::string parts;
-  const std::string efficiency = efficiency_remark(data_of(report));
-  for (const std::string& sentence : verdict(report, shares))
+  const std::string efficiency = efficiency_remark(data);
+  for (const std::string& sentence : verdict(data, shares))
     parts += concat({"<li>", text(sentence), "</li>\n"});
   if (efficiency.empty() && parts.empty()) return;
   out.write({"<div class=\"verdict\">", efficiency.empty() ? "" : "<p>" + efficiency + "</p>",
@@ -41,12 +43,12 @@ inline void write_run(Output& out, const Report& report, const Shares& shares) {
   const ReportData& data = data_of(report);
   const auto program = data.facts.find("program");
   const std::string title =
-      text(program == data.facts.end() ? heading(data)
-                                       : printable(program->second) + ": " + heading(data));
+      text(program == data.facts.end() ? heading(data.regions)
+                                       : printable(program->second) + ": " + heading(data.regions));
   out.write({"<title>", title, "</title>\n<h1>", title, "</h1>\n"});
   for (const std::string& remark : partial_remarks(data))
     out.write({"<p class=\"problems\">", text(remark), "</p>\n"});
-  write_verdict(out, report, shares);
+  write_verdict(out, data, shares);
   out.write({"<dl>\n"});
   for (const Texts* const texts : {&data.labels, &data.facts}) {
     for (const auto& [name, value] : *texts) {
@@ -65,7 +67,7 @@ inline void write_run(Output& out, const Report& report, const Shares& shares) {
 
 inline void write_hot_list(Output& out, const ReportData& data, const Shares& shares) {
   out.write({"<h2>Hot regions <small>by self time, joined by name</small></h2>\n"});
-  const Sheet sheet = flat_view(data, shares, 15);
+  const Sheet sheet = flat_view(data.regions, shares, ratios_of(data), 15);
   const Rows rows{out, sheet};
   for (std::size_t line = 0; line < sheet.lines.size(); ++line) {
     rows.write(line, bar(0, sheet.lines[line].share));
@@ -73,12 +75,45 @@ inline void write_hot_list(Output& out, const ReportData& data, const Shares& sh
   rows.finish();
 }
 
-inline void write_spread(Output& out, const Report& report) {
-  const SpreadView view{report, 10};
+// The regions whose time differs most between ranks or threads.
+struct SpreadView {
+  SpreadView(const RegionTree& tree, std::size_t top) {
+    std::vector<double> ranges(tree.rows.size(), -1);
+    for (std::size_t row = 0; row < ranges.size(); ++row) {
+      const std::optional<Statistic> time = load_of(tree, row);
+      if (time && time->contributors > 1 && time->max >= time->min)
+        ranges[row] = time->max - time->min;
+    }
+    for (const std::size_t row : ranked(ranges, top)) {
+      if (ranges[row] < 0) break;
+      std::string path = path_of(tree, row, " / ");
+      if (!is_reduced(tree) && team_cpu_of(tree, row)) path += " (CPU time)";
+      sheet.lines.push_back({path, 0, gaps(tree, row)});
+      rows.push_back(row);
+      times.push_back(load_of(tree, row).value_or(Statistic{}));
+    }
+    sheet.add({"time", "least"}, [&](std::size_t line) { return readable(times[line].min, "s"); });
+    sheet.add({"", "mean"}, [&](std::size_t line) { return readable(times[line].mean(), "s"); });
+    sheet.add({"", "most"}, [&](std::size_t line) { return readable(times[line].max, "s"); });
+    sheet.add({"imbalance", "max/mean"},
+              [&](std::size_t line) { return fixed(times[line].imbalance(), 2); });
+    sheet.add({"slowest", ""},
+              [&](std::size_t line) { return participant(tree, times[line].max_at); });
+  }
+
+  Sheet sheet;
+  std::vector<std::size_t> rows;  // These two by line.
+  std::vector<Statistic> times;
+};
+
+inline void write_spread(Output& out, const RegionTree& tree) {
+  const SpreadView view{tree, 10};
   if (view.times.empty()) return;
-  const ReportData& data = data_of(report);
-  const bool has_strips = !data.series[by_rank].empty();
-  out.write({"<h2>Spread over ", text_of(report.over()), " <small>",
+  const auto by_rank = [&](std::size_t row) {
+    return series_of(tree.rows[row], SeriesOver::ranks);
+  };
+  const bool has_strips = std::ranges::all_of(view.rows, by_rank);
+  out.write({"<h2>Spread over ", text_of(tree.over), " <small>",
              has_strips ? "the time of each, from rank 0 up"
                         : "from least to most, with a mark at the mean",
              "</small></h2>\n"});
@@ -87,19 +122,17 @@ inline void write_spread(Output& out, const Report& report) {
   const Rows rows{out, view.sheet, has_strips ? Drawing::strips : Drawing::bars};
   for (std::size_t line = 0; line < view.times.size(); ++line) {
     const Statistic& time = view.times[line];
-    rows.write(
-        line,
-        has_strips
-            ? strip(data.series[by_rank][view.rows[line]], data.participants, "rank", 0)
-            : concat({bar(time.min / most, time.max / most), R"(<b class="mark" style="left:)",
-                      length(time.mean() / most), "\"></b>"}));
+    rows.write(line, has_strips ? strip(*by_rank(view.rows[line]), tree.participants, "rank", 0)
+                                : concat({bar(time.min / most, time.max / most),
+                                          R"(<b class="mark" style="left:)",
+                                          length(time.mean() / most), "\"></b>"}));
   }
   rows.finish();
 }
 
-inline std::size_t count_children(const ReportData& data, std::size_t row) {
+inline std::size_t count_children(const RegionTree& tree, std::size_t row) {
   std::size_t count = 0;
-  for (std::size_t child = row + 1; child < data.ends[row]; child = data.ends[child]) ++count;
+  for (std::size_t child = row + 1; child < tree.ends[row]; child = tree.ends[child]) ++count;
   return count;
 }
 
@@ -109,13 +142,14 @@ inline void write_tree(Output& out, const ReportData& data, const Shares& shares
   constexpr std::size_t deepest_fold = 100;
   constexpr std::size_t many = 100;
   out.write({"<h2>All regions <small>click one to fold or unfold it</small></h2>\n"});
-  const Sheet sheet = TreeView{data, shares, 0}.sheet();
+  const RegionTree& tree = data.regions;
+  const Sheet sheet = TreeView{tree, shares, ratios_of(data), 0}.sheet();
   const Rows rows{out, sheet};
   std::size_t folds = 0;
   for (std::size_t row = 0; row < sheet.lines.size(); ++row) {
     const Sheet::Line& line = sheet.lines[row];
     for (; folds > line.depth; --folds) out.write({"</details>"});
-    const std::size_t children = row < data.regions.size() ? count_children(data, row) : 0;
+    const std::size_t children = row < tree.rows.size() ? count_children(tree, row) : 0;
     const bool folding = children > 0 && line.depth < deepest_fold;
     if (folding) {
       const bool open = sheet.lines.size() <= many || (line.share >= 0.02 && children <= many);
@@ -140,14 +174,14 @@ PAPIARY_DETAIL_INLINE void write_html(std::ostream& stream, const Report& report
   out.write({head});
   write_run(out, report, shares);
   write_list(out, "Problems", "problems", problem_remarks(data));
-  if (data.regions.empty()) {
+  if (data.regions.rows.empty()) {
     out.write({"<p>No region was measured</p>\n"});
   } else {
     out.write({"<h2>Flame graph <small>click a region to find it in the tree</small></h2>\n"});
-    FlameGraph{data, shares}.write(out);
+    FlameGraph{data.regions, shares}.write(out);
     write_hot_list(out, data, shares);
-    write_spread(out, report);
-    write_time_over_visits(out, report, shares);
+    write_spread(out, data.regions);
+    write_time_over_visits(out, data.regions, shares);
     write_tree(out, data, shares);
   }
   write_list(out, "Notes", "notes", note_remarks(data));

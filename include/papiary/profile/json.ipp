@@ -7,9 +7,12 @@
 #include <ostream>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "papiary/profile/detail/output/output.hpp"
 #include "papiary/profile/detail/output/utf8.hpp"
+#include "papiary/profile/detail/report/series.hpp"
 
 namespace papiary {
 namespace detail::json {
@@ -41,7 +44,7 @@ void write_array(Output& out, std::string_view key, const Items& items, WriteIte
   out.write({items.empty() ? "]" : "\n  ]"});
 }
 
-inline void write_metric(Output& out, const Metric& metric, bool derived) {
+inline void write_metric(Output& out, const Metric& metric) {
   // clang-format off
   out.write({R"({"name": )", text(metric.name),
              R"(, "units": )", text(metric.units),
@@ -51,7 +54,7 @@ inline void write_metric(Output& out, const Metric& metric, bool derived) {
              R"(, "multiplexed": )", boolean(metric.multiplexed),
              R"(, "overhead": )", number(metric.overhead),
              R"(, "overhead_subtracted": )", boolean(metric.overhead_subtracted),
-             derived ? R"(, "derived": true})" : "}"});
+             metric.derived ? R"(, "derived": true})" : "}"});
   // clang-format on
 }
 
@@ -79,19 +82,27 @@ inline void write_series(Output& out, const Series& series) {
              R"(, "counts": [)", counts, R"(], "sums": [)", sums, "]}"});
 }
 
-// The members of a region that not every report has.
-inline void write_extras(Output& out, const ReportData& data, std::size_t row) {
-  for (std::size_t extra = 0; extra < extra_count; ++extra) {
-    if (data.extras[extra].empty()) continue;
-    out.write({", \"", extra_columns[extra].name, "\": "});
-    write_statistic(out, data.extras[extra][row]);
+// Every region has a member for each of `extras`.
+inline void write_region(Output& out, std::string_view path, const RegionResult& region,
+                         const std::vector<Extra>& extras) {
+  out.write({R"({"path": [)", path, R"(], "kind": )", text(text_of(region.kind)), R"(, "open": )",
+             boolean(region.open), region.side_by_side ? R"(, "side_by_side": true)" : "",
+             R"(, "statistics": [)"});
+  const char* separator = "";
+  for (const std::optional<Statistic>& statistic : region.statistics) {
+    out.write({std::exchange(separator, ", ")});
+    write_statistic(out, statistic);
   }
-  for (std::size_t kind = 0; kind < series_count; ++kind) {
-    const Series* const series = series_of(data, kind, row);
-    if (series == nullptr) continue;
-    out.write({", \"", series_kinds[kind].name, "\": "});
-    write_series(out, *series);
+  out.write({"]"});
+  for (const Extra extra : extras) {
+    out.write({", \"", text_of(extra), "\": "});
+    write_statistic(out, stored_extra(region, extra));
   }
+  for (const auto& [over, series] : region.series) {
+    out.write({", \"", kind_of(over).name, "\": "});
+    write_series(out, series);
+  }
+  out.write({"}"});
 }
 
 inline void write_run(Output& out, const Report& report) {
@@ -125,29 +136,23 @@ PAPIARY_DETAIL_INLINE void write_json(std::ostream& stream, const Report& report
        ",\n  \"over\": ", text(detail::text_of(report.over())),
        ",\n  \"participants\": ", number(report.participants())});
   write_run(out, report);
-  const detail::ReportData& data = detail::data_of(report);
-  std::size_t column = 0;
-  write_array(out, "metrics", report.metrics(), [&](const Metric& metric) {
-    write_metric(out, metric, detail::is_derived(data, column++));
-  });
+  const detail::RegionTree& tree = detail::regions_of(report);
+  write_array(out, "metrics", tree.metrics,
+              [&](const Metric& metric) { write_metric(out, metric); });
+  const std::vector<Extra> extras = detail::stored_extras(tree);
   detail::PathWalk walk{", "};
-  std::size_t row = 0;
-  write_array(out, "regions", report.regions(), [&](const RegionResult& region) {
-    out.write({R"({"path": [)", walk.step(region, text(region.name)), R"(], "open": )",
-               detail::boolean(region.open), R"(, "statistics": [)"});
-    const char* separator = "";
-    for (const std::optional<Statistic>& statistic : region.statistics) {
-      out.write({std::exchange(separator, ", ")});
-      write_statistic(out, statistic);
-    }
-    out.write({"]"});
-    write_extras(out, data, row++);
-    out.write({"}"});
+  write_array(out, "regions", tree.rows, [&](const RegionResult& region) {
+    write_region(out, walk.step(region, text(region.name)), region, extras);
   });
   write_array(out, "problems", report.problems(), [&](const Problem& problem) {
-    out.write({R"({"message": )", text(problem.message), R"(, "first": )", number(problem.first),
+    out.write({R"({"message": )", text(problem.message), R"(, "kind": )",
+               text(detail::text_of(problem.kind)), R"(, "first": )", number(problem.first),
                R"(, "count": )", number(problem.count), "}"});
   });
+  if (!tree.caveats.empty()) {
+    write_array(out, "caveats", tree.caveats,
+                [&](Caveat caveat) { out.write({text(detail::text_of(caveat))}); });
+  }
   write_array(out, "notes", report.notes(),
               [&](const std::string& note) { out.write({text(note)}); });
   out.write({"\n}\n"});

@@ -23,7 +23,8 @@ Report merge_reports(FunctionRef<TakeReport> for_each_report, std::source_locati
 /// range is walked once, so it may read each report from a file as it goes.
 ///
 /// If a report is partial or a rank is missing, the result has the fact "partial". Its fact
-/// "positions" then says where the ranks were.
+/// "positions" then says where the ranks were. If the ranks ran different programs, the fact
+/// "program" names them all.
 ///
 /// Throws `PapiError` if there is no report, if a rank comes twice, if the reports are of different
 /// runs, or if one has been reduced or derived already.

@@ -22,7 +22,8 @@ class Merger {
   void add(const Report& report) {
     const ReportData& data = data_of(report);
     const int rank = number_in_fact<int>(data, fact::rank).value_or(roll_call_.present());
-    if (is_reduced(data)) refuse({"a report is over ranks already. Give those of single ranks"});
+    if (is_reduced(data.regions))
+      refuse({"a report is over ranks already. Give those of single ranks"});
     require_same_run(data, rank);
     job_size_ = std::max<long long>(
         {job_size_, rank + 1LL, number_in_fact<int>(data, fact::job_size).value_or(0)});
@@ -35,7 +36,7 @@ class Merger {
     if (job_size_ == 0) refuse({"there is no report to merge"});
     const int size = static_cast<int>(job_size_);
     for (ReportBuilder& node : nodes_) all_.add(data_of(once_for_node(std::move(node).finish())));
-    all_.add_participants(size - roll_call_.present());
+    all_.regions.add_participants(size - roll_call_.present());
     ReportData data = data_of(std::move(all_).finish());
     roll_call_.write_facts(data.facts, size);
     return make_report(std::move(data));
@@ -63,12 +64,12 @@ class Merger {
     if (!has_node_events(report)) return all_;
     const auto [host, is_new] =
         hosts_.try_emplace(std::string{fact_of(data_of(report), "host")}, nodes_.size());
-    if (is_new) nodes_.emplace_back(StatisticsOver::ranks);
+    if (is_new) nodes_.emplace_back();
     return nodes_[host->second];
   }
 
   const Site& site_;
-  ReportBuilder all_{StatisticsOver::ranks};
+  ReportBuilder all_;
   std::vector<ReportBuilder> nodes_;
   std::map<std::string, std::size_t> hosts_;
   RollCall roll_call_;

@@ -10,7 +10,7 @@ namespace papiary {
 
 PAPIARY_DETAIL_INLINE void profile_program(const ProfilerOptions& options,
                                            std::source_location where) noexcept {
-  detail::survive("the program is not profiled", [&] {
+  detail::warn_on_exception("the program is not profiled", [&] {
     const detail::Lock lock;
     if (detail::whole_run(lock) != nullptr || detail::Destinations::are_off()) return;
     auto destinations = detail::Destinations::from_environment(detail::lone_author());

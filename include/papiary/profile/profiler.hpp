@@ -12,7 +12,6 @@
 #include "papiary/annotate.hpp"
 #include "papiary/papi/detail/names/copied_names.hpp"
 #include "papiary/profile/annotation_guard.hpp"
-#include "papiary/profile/detail/recording/counted.hpp"
 #include "papiary/profile/detail/recording/profiler_marker.hpp"
 #include "papiary/profile/profiler_options.hpp"
 #include "papiary/profile/report.hpp"
@@ -22,13 +21,17 @@ namespace papiary {
 class Profiler;
 
 namespace detail {
+struct CountingScope;
 struct Plan;
 
 // What the process's profiler needs beyond the public interface.
 struct ProfilerAccess {
-  static Profiler from_environment(ProfilerOptions options, Counted counted,
+  static Profiler from_environment(ProfilerOptions options, const CountingScope& scope,
                                    std::source_location where);
-  static void add_problem(const Profiler& profiler, std::string problem);
+  static void add_problem(const Profiler& profiler, Problem problem);
+
+  // The visit that lasts as long as the process's profiler.
+  static Region enter_root(const Profiler& profiler, RootLayout layout) noexcept;
 
   // For a thread that enters no regions: every thread's open visits count, by the clock alone.
   static Report report_of_unfinished_run(const Profiler& profiler);
@@ -44,12 +47,11 @@ class Profiler {
   using Where = std::source_location;
 
  public:
-  /// Measures calls and time alone, and does not start PAPI.
+  /// Measures calls and time alone, and calls nothing of PAPI's.
   Profiler(Where where = Where::current()) : Profiler(ProfilerOptions{}, where) {}
 
   /// The same, with options.
-  explicit Profiler(const ProfilerOptions& options, Where where = Where::current())
-      : Profiler{counting({}, options, where)} {}
+  explicit Profiler(const ProfilerOptions& options, Where where = Where::current());
 
   /// Counts these events, of any components; a name may end in `=instant` or `=delta`. Throws
   /// `PapiError` if one cannot be counted, unless `options` say to carry on. The groups "cpu",
@@ -118,7 +120,7 @@ class Profiler {
 
   static Profiler counting(const std::vector<std::string>& events, const ProfilerOptions& options,
                            Where where);
-  static Profiler start(detail::Plan plan, bool carry_on);
+  static Profiler start(detail::Plan plan, const ProfilerOptions& options);
 
   detail::ProfilerMarker marker_;
 };
@@ -127,4 +129,5 @@ class Profiler {
 
 #ifndef PAPIARY_COMPILED
 #include "papiary/profile/profiler.ipp"
+#include "papiary/profile/profiler_events.ipp"
 #endif

@@ -4,8 +4,6 @@
 
 #include <cmath>
 #include <cstddef>
-#include <ios>
-#include <istream>
 #include <limits>
 #include <optional>
 #include <string>
@@ -13,93 +11,15 @@
 #include <utility>
 #include <vector>
 
-#include "papiary/profile/detail/output/readable.hpp"
-
-// After papiary's headers, which say first that C++20 is needed.
-#include <nlohmann/json.hpp>
+#include "papiary/profile/detail/report/series.hpp"
+#include "papiary/profile/detail/stored/json_text.hpp"
+#include "papiary/profile/detail/stored/older_reports.hpp"
 
 namespace papiary {
 namespace detail::stored {
 
-inline constexpr std::size_t max_mebibytes = 256;
-inline constexpr std::size_t max_values = 30'000'000;
-inline constexpr std::size_t max_nesting = 32;
 inline constexpr std::size_t max_metrics = 4096;
 inline constexpr std::size_t max_path = 1024;
-
-// The first bytes tell, so that a large file of another kind is not read.
-inline void require_json(const Site& site, std::string_view start) {
-  if (start.starts_with("\xef\xbb\xbf")) start.remove_prefix(3);
-  start = trimmed(start);
-  if (start.empty() || start.starts_with('{')) return;
-  const bool utf16 = start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff");
-  site.fail(PapiErrc::invalid_argument,
-            {utf16 ? "the text is UTF-16. Save it as UTF-8"
-             : start.starts_with("version,record,")
-                 ? "this is a report in CSV. Only those of write_json can be read"
-                 : "this is not a report in JSON, which starts with '{'"});
-}
-
-// Reads the stream's buffer, so that the end of the text is no failure whichever exceptions the
-// stream has enabled.
-inline std::string read_all(const Site& site, std::istream& stream) {
-  std::string text;
-  try {
-    for (char piece[16384]; stream;) {
-      const auto size = static_cast<std::size_t>(stream.rdbuf()->sgetn(piece, sizeof piece));
-      if (size == 0) return text;
-      if (text.empty()) require_json(site, {piece, size});
-      if (text.size() + size > max_mebibytes << 20U) {
-        site.fail(PapiErrc::buffer_size, {"the report has more than ", max_mebibytes, " MiB"});
-      }
-      text.append(piece, size);
-    }
-  } catch (const std::ios_base::failure&) {  // NOLINT(bugprone-empty-catch): as for a folder.
-  }
-  throw Error{std::make_error_code(std::io_errc::stream),
-              "read_json: the stream failed. Check that the file exists and can be read",
-              site.where()};
-}
-
-// Checked before parsing, since a value of one byte takes many bytes in memory.
-inline void require_modest(const Site& site, std::string_view text) {
-  std::size_t values = 0;
-  std::size_t depth = 0;
-  bool quoted = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if (c == '\\') ++at;
-    if (c == '"') quoted = !quoted;
-    if (quoted) continue;
-    const bool opens = c == '[' || c == '{';
-    if ((c == ']' || c == '}') && depth > 0) --depth;
-    if (opens && ++depth > max_nesting) {
-      site.fail(PapiErrc::buffer_size, {"the text nests more than ", max_nesting, " deep"});
-    }
-    if ((opens || c == ',') && ++values > max_values) {
-      site.fail(PapiErrc::buffer_size, {"the text has more than ", max_values, " values"});
-    }
-  }
-}
-
-inline nlohmann::json parse(const Site& site, std::string text) {
-  if (trimmed(text).empty()) site.fail(PapiErrc::invalid_argument, {"the text is empty"});
-  require_modest(site, text);
-  text = valid_utf8(text);  // Release 0.1 passed any byte of a name on.
-  const auto fail = [&](const std::exception& error) {
-    std::string_view reason = error.what();
-    take_prefix(reason, "] ");
-    site.fail(PapiErrc::invalid_argument, {"this is not JSON: ", printable(reason.substr(0, 200))});
-  };
-  try {
-    return nlohmann::json::parse(text);
-  } catch (const nlohmann::json::parse_error& error) {
-    if (error.byte <= text.size()) fail(error);
-  } catch (const nlohmann::json::exception& error) {
-    fail(error);
-  }
-  site.fail(PapiErrc::invalid_argument, {"the report is cut off: it ends in the middle"});
-}
 
 // A part of the document, which knows its place for error messages. A value points to its parent.
 class Value {
@@ -153,12 +73,16 @@ class Value {
     return is_null() ? std::numeric_limits<double>::quiet_NaN() : json_.get<double>();
   }
 
-  [[nodiscard]] int whole(int least = 0) const {
-    constexpr int most = std::numeric_limits<int>::max();
+  [[nodiscard]] long long whole_between(long long least, long long most) const {
     const double value = number();
-    if (value >= least && value <= most && value == std::trunc(value))
-      return static_cast<int>(value);
+    if (value >= static_cast<double>(least) && value <= static_cast<double>(most) &&
+        value == std::trunc(value))
+      return static_cast<long long>(value);
     fail({"must be a whole number from ", decimal(least), " to ", decimal(most)});
+  }
+
+  [[nodiscard]] int whole(int least = 0) const {
+    return static_cast<int>(whole_between(least, std::numeric_limits<int>::max()));
   }
 
   template <class Enum>
@@ -200,7 +124,7 @@ class Value {
 inline std::optional<Statistic> read_statistic(const Value& value) {
   if (value.is_null()) return std::nullopt;
   return Statistic{value["sum"].number(), value["min"].number(), value["max"].number(),
-                   value["max_at"].whole(), value["contributors"].whole(1)};
+                   value["max_at"].whole(-1), value["contributors"].whole(1)};
 }
 
 // For a member that not every report has.
@@ -219,11 +143,11 @@ inline std::optional<Domain> read_domain(const Value& value) {
   return domain;
 }
 
-inline void read_metrics(const Value& list, ReportData& data) {
+inline void read_metrics(const Value& list, std::vector<Metric>& metrics) {
   if (list.size() > max_metrics) list.fail({"has more than ", decimal(max_metrics), " elements"});
-  data.metrics.clear();
+  metrics.clear();
   list.for_each([&](const Value& value) {
-    Metric& metric = data.metrics.emplace_back();
+    Metric& metric = metrics.emplace_back();
     metric.name = value["name"].text();
     metric.units = value["units"].text();
     metric.scope =
@@ -233,9 +157,9 @@ inline void read_metrics(const Value& list, ReportData& data) {
     metric.multiplexed = value["multiplexed"].flag();
     if (!value["overhead"].is_null()) metric.overhead = value["overhead"].number();
     metric.overhead_subtracted = value["overhead_subtracted"].flag();
-    if (value.has("derived") && value["derived"].flag()) data.derived.push_back(metric.name);
+    metric.derived = value.has("derived") && value["derived"].flag();
   });
-  list.require(starts_with_calls_and_time(data.metrics), "must start with calls and time");
+  list.require(starts_with_calls_and_time(metrics), "must start with calls and time");
 }
 
 // The tree of the regions that have been read.
@@ -247,17 +171,17 @@ class Paths {
     if (path.size() == 0 || path.size() > max_path) {
       path.fail({"must have from 1 to ", decimal(max_path), " names"});
     }
-    const auto name_of = [&](std::size_t id) { return std::string_view{regions_[id - 1].name}; };
+    const auto name_at = [&](std::size_t id) { return std::string_view{regions_[id - 1].name}; };
     const std::size_t depth = path.size() - 1;
     for (std::size_t i = 0; i < depth; ++i) {
       path.require(
-          i + 1 < ancestors_.size() && path.element(i).text() == name_of(ancestors_[i + 1]),
+          i + 1 < ancestors_.size() && path.element(i).text() == name_at(ancestors_[i + 1]),
           "must follow the region around it, depth first");
     }
     ancestors_.resize(depth + 1);
     std::string name = path.element(depth).text();
     // Names that differed only in bytes that are not UTF-8 have become equal.
-    path.require(index_.find(ancestors_.back(), name, name_of) == RegionIndex::root ||
+    path.require(index_.find(ancestors_.back(), name, name_at) == RegionIndex::top ||
                      (name.find("\xef\xbf\xbd") != name.npos && ++twins_ <= max_twins),
                  "comes twice");
     ancestors_.push_back(index_.add(ancestors_.back(), name));
@@ -269,52 +193,57 @@ class Paths {
 
   std::vector<RegionResult>& regions_;
   RegionIndex index_;
-  std::vector<std::size_t> ancestors_{RegionIndex::root};
+  std::vector<std::size_t> ancestors_{RegionIndex::top};
   int twins_ = 0;
 };
 
-inline Series read_series(const Value& value, const SeriesKind& kind) {
-  const double first = value["first"].number();
-  const double width = value["width"].number();
-  int exponent = 0;
-  value["width"].require(width >= 1 && width <= 0x1p53 && std::frexp(width, &exponent) == 0.5,
-                         "must be a power of 2");
-  value["first"].require(first >= 0 && std::fmod(first, width) == 0,
-                         "must be a multiple of the width");
+inline Series read_series(const Value& value, SeriesOver over) {
+  constexpr long long most = 1LL << 53;
+  Series series{value["first"].whole_between(0, most), value["width"].whole_between(1, most)};
   const Value counts = value["counts"];
   const Value sums = value["sums"];
   value.require(counts.size() == sums.size(), "must have as many counts as sums");
-  if (first / width + static_cast<double>(counts.size()) > static_cast<double>(kind.most_buckets))
-    value.fail({"must fit in ", decimal(kind.most_buckets), " buckets"});
-  Series series{static_cast<long long>(first), static_cast<long long>(width)};
   for (std::size_t i = 0; i < counts.size(); ++i)
     series.buckets.push_back({counts.element(i).number(), sums.element(i).number()});
+  const std::string flaw = flaw_of(series, over);
+  value.require(flaw.empty(), flaw);
   return series;
 }
 
-inline void read_regions(const Value& list, ReportData& data) {
-  Paths paths{data.regions};
-
+inline void read_regions(const Value& list, RegionTree& tree) {
+  Paths paths{tree.rows};
   list.for_each([&](const Value& value) {
+    using enum RegionKind;
     RegionResult& region = paths.add(value["path"]);
+    if (value.has("kind")) region.kind = value["kind"].one_of({work, mpi_call, root});
     region.open = value["open"].flag();
+    region.side_by_side = value.has("side_by_side") && value["side_by_side"].flag();
     const Value statistics = value["statistics"];
-    statistics.require(statistics.size() == data.metrics.size(), "must have one for each metric");
+    statistics.require(statistics.size() == tree.metrics.size(), "must have one for each metric");
     statistics.for_each(
         [&](const Value& one) { region.statistics.push_back(read_statistic(one)); });
-    for (std::size_t extra = 0; extra < extra_count; ++extra) {
-      const std::string key{extra_columns[extra].name};
-      if (!value.has(key.c_str())) continue;
-      data.extras[extra].resize(list.size());
-      data.extras[extra][data.regions.size() - 1] = read_statistic(value[key.c_str()]);
+    for (const ExtraColumn& column : extra_columns) {
+      if (const auto statistic = read_statistic(value, text_of(column.extra).c_str()))
+        region.extras[column.extra] = *statistic;
     }
-    for (std::size_t kind = 0; kind < series_count; ++kind) {
-      if (!value.has(series_kinds[kind].name)) continue;
-      data.series[kind].resize(list.size());
-      data.series[kind][data.regions.size() - 1] =
-          read_series(value[series_kinds[kind].name], series_kinds[kind]);
+    for (const SeriesKind& kind : series_kinds) {
+      if (value.has(kind.name)) region.series[kind.over] = read_series(value[kind.name], kind.over);
     }
   });
+}
+
+inline Problem read_problem(const Value& value) {
+  using enum ProblemKind;
+  return {value["message"].text(), value["first"].whole(), value["count"].whole(),
+          value.has("kind") ? value["kind"].one_of({other, events, regions, threads, mpi_time})
+                            : other};
+}
+
+inline bool has_kinds(const Value& top) {
+  bool found = false;
+  for (const char* const list : {"regions", "problems"})
+    top[list].for_each([&](const Value& element) { found = found || element.has("kind"); });
+  return found;
 }
 
 }  // namespace detail::stored
@@ -322,36 +251,36 @@ inline void read_regions(const Value& list, ReportData& data) {
 inline Report read_json(std::istream& stream, std::source_location where) {
   using namespace detail::stored;
   const detail::Site site{"read_json", where};
-  const nlohmann::json document = parse(site, read_all(site, stream));
+  const nlohmann::json document = parse(site, stream);
   const Value top{site, document};
-  if (!top.has("format") || document["format"] != "papiary") {
-    site.fail(PapiErrc::invalid_argument,
-              {R"(this JSON is no report of papiary's, which has "format": "papiary")"});
-  }
   if (const int version = top["version"].whole(1); version > detail::report_format_version) {
     site.fail(PapiErrc::not_supported,
               {"the report has version ", version, ", and this release reads up to ",
                detail::report_format_version, ". Use a later papiary"});
   }
   detail::ReportData data;
-  data.over = top["over"].one_of({StatisticsOver::threads, StatisticsOver::ranks});
-  data.participants = top["participants"].whole();
+  detail::RegionTree& tree = data.regions;
+  tree.over = top["over"].one_of({StatisticsOver::threads, StatisticsOver::ranks});
+  tree.participants = top["participants"].whole();
   if (top.has("facts")) data.facts = top["facts"].texts();
   if (top.has("labels")) data.labels = top["labels"].texts();
   for (const auto& [name, member] : detail::run_statistics)
     data.*member = read_statistic(top, name);
-  read_metrics(top["metrics"], data);
-  read_regions(top["regions"], data);
-  top["problems"].for_each([&](const Value& problem) {
-    data.problems.push_back(
-        {problem["message"].text(), problem["first"].whole(), problem["count"].whole()});
-  });
+  read_metrics(top["metrics"], tree.metrics);
+  read_regions(top["regions"], tree);
+  top["problems"].for_each([&](const Value& one) { data.problems.push_back(read_problem(one)); });
+  top["notes"].for_each([&](const Value& note) { data.notes.push_back(note.text()); });
+  if (top.has("caveats")) {
+    top["caveats"].for_each([&](const Value& caveat) {
+      tree.caveats.insert(caveat.one_of({Caveat::unseen_workers, Caveat::one_reader_per_node}));
+    });
+  }
+  if (!has_kinds(top)) bring_up_to_date(data);
   // A share of 0 is not written, and yet counts when reports are reduced.
-  if (!data.mpi_share && data.run_time && data.over == StatisticsOver::threads &&
-      !detail::lacks_mpi_time(data.problems)) {
+  if (!data.mpi_share && data.run_time && !detail::is_reduced(tree) &&
+      !detail::has_problem(data.problems, ProblemKind::mpi_time)) {
     data.mpi_share = detail::single(0, 0);
   }
-  top["notes"].for_each([&](const Value& note) { data.notes.push_back(note.text()); });
   return detail::make_report(std::move(data));
 }
 

@@ -3,18 +3,16 @@
 /// @file
 /// What a profiler has measured, as a value.
 
-#include <cstddef>
 #include <initializer_list>
 #include <map>
 #include <optional>
+#include <set>
 #include <source_location>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "papiary/papi/error.hpp"
 #include "papiary/papi/name.hpp"
-#include "papiary/profile/detail/report/region_index.hpp"
 #include "papiary/profile/detail/report/report_data.hpp"
 #include "papiary/profile/efficiency.hpp"
 #include "papiary/profile/report_contents.hpp"
@@ -27,7 +25,9 @@ class Report;
 namespace detail {
 Report make_report(ReportData data);
 const ReportData& data_of(const Report& report) noexcept;
-const RegionIndex& index_of(const Report& report) noexcept;
+inline const RegionTree& regions_of(const Report& report) noexcept {
+  return data_of(report).regions;
+}
 }  // namespace detail
 
 /// Statistics for each region and metric, and what could not be measured. `Profiler::report` makes
@@ -46,24 +46,17 @@ class Report {
 
   /// A report with the given values, for tests and tools. Throws `PapiError` if the metrics do not
   /// start with "calls" and "time", or if a region comes twice, lies too deep for the row before
-  /// it, or lacks one statistic for each metric. A statistic needs at least one contributor.
+  /// it, or lacks one statistic for each metric. A statistic needs at least one contributor,
+  /// and a series must fit its buckets.
   [[nodiscard]] static Report from(ReportContents contents,
                                    std::source_location where = std::source_location::current());
 
   /// The statistic of the region at `path`, for "calls", "time" (in seconds) or an event; empty if
   /// nobody measured it. Throws `PapiError` if the name could be one of several events.
-  ///
-  /// Two more names give statistics over ranks of what a rank's time hides: "thread_time" is the
-  /// sum over its threads, and "thread_imbalance" their max / mean. "longest_visit" is the time of
-  /// each thread's or rank's longest visit. "uncounted_threads" has a value if the region's events
-  /// are partial, because threads that worked under it could not count. "team_cpu_time" is each
-  /// thread's or rank's CPU time in a team region, whose "thread_imbalance" is of those times.
-  /// MPI calls that send have "bytes_sent" and their mean, "bytes_per_call". "useful_time" is each
-  /// rank's time outside MPI. In a partial report, "open_time" is the part of the time that belongs
-  /// to visits which had not ended.
+  /// The name may also be that of an `Extra`, as in "longest_visit".
   template <NameRange Path>
   [[nodiscard]] std::optional<Statistic> find(const Path& path, Name metric) const {
-    return find_at(row_of(path), metric);
+    return find_at(data_.regions.row_at(path), metric);
   }
 
   /// The same, for a path in braces.
@@ -78,10 +71,11 @@ class Report {
 
   /// The region's value less those of the regions directly inside it, summed over threads or ranks;
   /// a process's time is its slowest thread's. It is empty if one of those values is missing, if
-  /// the region is open around others, and for an instantaneous event. Throws as `find` does.
+  /// the region is open around others, and for an instantaneous event. The time is also empty if
+  /// the regions inside may have run side by side. Throws as `find` does.
   template <NameRange Path>
   [[nodiscard]] std::optional<double> self(const Path& path, Name metric) const {
-    return self_at(row_of(path), metric);
+    return self_at(data_.regions.row_at(path), metric);
   }
 
   /// The same, for a path in braces.
@@ -101,7 +95,7 @@ class Report {
   /// The same for a region that has MPI calls inside, over the ranks that entered it.
   template <NameRange Path>
   [[nodiscard]] std::optional<Efficiency> efficiency(const Path& path) const {
-    return efficiency_at(row_of(path));
+    return efficiency_at(data_.regions.row_at(path));
   }
 
   /// The same, for a path in braces.
@@ -115,17 +109,21 @@ class Report {
   }
 
   /// "calls", "time", and then the events.
-  [[nodiscard]] const std::vector<Metric>& metrics() const& noexcept { return data_.metrics; }
+  [[nodiscard]] const std::vector<Metric>& metrics() const& noexcept {
+    return data_.regions.metrics;
+  }
   /// The same from a temporary, as a copy that a range-for keeps alive.
-  [[nodiscard]] std::vector<Metric> metrics() const&& { return data_.metrics; }
+  [[nodiscard]] std::vector<Metric> metrics() const&& { return data_.regions.metrics; }
 
   /// Each region, followed by those inside it in the order of their first visits.
-  [[nodiscard]] const std::vector<RegionResult>& regions() const& noexcept { return data_.regions; }
+  [[nodiscard]] const std::vector<RegionResult>& regions() const& noexcept {
+    return data_.regions.rows;
+  }
   /// The same from a temporary, as a copy that a range-for keeps alive.
-  [[nodiscard]] std::vector<RegionResult> regions() const&& { return data_.regions; }
+  [[nodiscard]] std::vector<RegionResult> regions() const&& { return data_.regions.rows; }
 
-  /// Who could not measure what, and why. Past 100 different ones, a last entry stands for the
-  /// rest.
+  /// Who could not measure what, and why. Past 100 different ones, one entry stands for the rest
+  /// of each kind.
   [[nodiscard]] const std::vector<Problem>& problems() const& noexcept { return data_.problems; }
   /// The same from a temporary, as a copy that a range-for keeps alive.
   [[nodiscard]] std::vector<Problem> problems() const&& { return data_.problems; }
@@ -135,19 +133,21 @@ class Report {
   /// The same from a temporary, as a copy that a range-for keeps alive.
   [[nodiscard]] std::vector<std::string> notes() const&& { return data_.notes; }
 
+  /// The ways of measuring that limit what the numbers show.
+  [[nodiscard]] std::set<Caveat> caveats() const { return data_.regions.caveats; }
+
   /// Whether the statistics run over threads or over ranks.
-  [[nodiscard]] StatisticsOver over() const noexcept { return data_.over; }
+  [[nodiscard]] StatisticsOver over() const noexcept { return data_.regions.over; }
 
   /// How many threads or ranks there were, contributors or not.
-  [[nodiscard]] int participants() const noexcept { return data_.participants; }
+  [[nodiscard]] int participants() const noexcept { return data_.regions.participants; }
 
   /// The measured run, over ranks: the seconds from when the profiler was made or reset until its
   /// report. Empty for a report that does not say.
   [[nodiscard]] std::optional<Statistic> run_time() const noexcept { return data_.run_time; }
 
   /// The part of a rank's run, from 0 to 1, that the thread which made the profiler spent in MPI:
-  /// in regions whose names begin with "MPI_", and waiting in `collectively` or
-  /// `DeferredFailure::check`. Empty if no rank did, or if another tool took the calls.
+  /// in regions of the kind `mpi_call`. Empty if no rank did, or if another tool took the calls.
   [[nodiscard]] std::optional<Statistic> mpi_share() const;
 
   /// The most bytes of memory that a process has held at once, over ranks. It is of the process's
@@ -179,28 +179,14 @@ class Report {
  private:
   friend Report detail::make_report(detail::ReportData data);
   friend const detail::ReportData& detail::data_of(const Report& report) noexcept;
-  friend const detail::RegionIndex& detail::index_of(const Report& report) noexcept;
 
-  using Row = std::optional<std::size_t>;
+  using Row = detail::RegionTree::Row;
 
-  template <class Path>
-  [[nodiscard]] Row row_of(const Path& path) const {
-    Row row;
-    for (const auto& part : path) {
-      row = row_inside(row, Name{part}.text());
-      if (!row) break;
-    }
-    return row;
-  }
-
-  // Without a `parent`, among the regions at the top.
-  [[nodiscard]] Row row_inside(Row parent, std::string_view name) const;
   [[nodiscard]] std::optional<Statistic> find_at(Row row, Name metric) const;
   [[nodiscard]] std::optional<Efficiency> efficiency_at(Row row) const;
   [[nodiscard]] std::optional<double> self_at(Row row, Name metric) const;
 
   detail::ReportData data_;
-  detail::RegionIndex index_;  // A region's number is its row, plus 1.
 };
 
 }  // namespace papiary

@@ -3,17 +3,37 @@
 #include "papiary/profile/report.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <cstddef>
 #include <tuple>
 #include <utility>
 
-#include "papiary/papi/detail/names/spelling.hpp"
-#include "papiary/papi/event_traits.hpp"
-#include "papiary/papi/settings.hpp"
-#include "papiary/printing.hpp"
 #include "papiary/profile/detail/report/efficiencies.hpp"
+#include "papiary/profile/detail/report/link_rows.hpp"
+#include "papiary/profile/detail/report/series.hpp"
 
 namespace papiary {
+namespace detail {
+
+inline bool has_contributors(const std::optional<Statistic>& statistic) noexcept {
+  return !statistic || statistic->contributors > 0;
+}
+
+// What keeps a row from following one that allows such a depth; empty if nothing does.
+inline std::string flaw_of(const RegionResult& region, std::size_t deepest, std::size_t metrics) {
+  if (region.depth > deepest) return "lies too deep for the row before it";
+  if (region.statistics.size() != metrics) return "needs one statistic for each metric";
+  const auto is_valid = [](const auto& extra) { return has_contributors(extra.second); };
+  if (!std::ranges::all_of(region.statistics, has_contributors) ||
+      !std::ranges::all_of(region.extras, is_valid))
+    return "has a statistic with no contributors";
+  for (const auto& [over, series] : region.series) {
+    if (const std::string flaw = flaw_of(series, over); !flaw.empty())
+      return "has a series that " + flaw;
+  }
+  return {};
+}
+
+}  // namespace detail
 
 PAPIARY_DETAIL_INLINE Report::Report() = default;
 PAPIARY_DETAIL_INLINE Report::Report(const Report& other) = default;
@@ -27,36 +47,42 @@ PAPIARY_DETAIL_INLINE Report Report::from(ReportContents contents, std::source_l
   if (!detail::starts_with_calls_and_time(contents.metrics)) {
     site.fail(PapiErrc::invalid_argument, {"the metrics must start with calls and time"});
   }
-  detail::ReportData data;
-  static_cast<ReportContents&>(data) = std::move(contents);
-  Report report = detail::make_report(std::move(data));
+  const auto refuse = [&](const RegionResult& region, std::string_view flaw) {
+    site.fail(PapiErrc::invalid_argument, {"the region \"", region.name, "\" ", flaw});
+  };
+  for (std::size_t deepest = 0; const RegionResult& region : contents.regions) {
+    const std::string flaw = detail::flaw_of(region, deepest, contents.metrics.size());
+    if (!flaw.empty()) refuse(region, flaw);
+    deepest = region.depth + 1;
+  }
+  Report report =
+      detail::make_report({{contents.over, contents.participants, std::move(contents.metrics),
+                            std::move(contents.regions), std::move(contents.caveats)},
+                           std::move(contents.problems),
+                           std::move(contents.notes),
+                           std::move(contents.facts),
+                           std::move(contents.labels),
+                           contents.run_time,
+                           contents.mpi_share,
+                           contents.useful_time,
+                           contents.peak_memory});
 
-  const auto is_valid = [](const std::optional<Statistic>& s) { return !s || s->contributors > 0; };
   for (const auto& [name, member] : detail::run_statistics) {
-    if (!is_valid(detail::stated(report.data_, member)))
+    if (!detail::has_contributors(detail::stated(report.data_, member)))
       site.fail(PapiErrc::invalid_argument, {name, " has no contributors"});
   }
   std::vector<Row> ancestors{Row{}};
-  for (std::size_t row = 0; row < report.regions().size(); ++row) {
-    const RegionResult& region = report.regions()[row];
-    const auto require = [&](bool holds, const char* otherwise) {
-      if (!holds)
-        site.fail(PapiErrc::invalid_argument, {"the region \"", region.name, "\" ", otherwise});
-    };
-    require(region.depth < ancestors.size(), "lies too deep for the row before it");
+  for (std::size_t row = 0; const RegionResult& region : report.regions()) {
     ancestors.resize(region.depth + 1);
-    require(report.row_inside(ancestors.back(), region.name) == row, "comes twice");
-    require(region.statistics.size() == report.metrics().size(),
-            "needs one statistic for each metric");
-    require(std::ranges::all_of(region.statistics, is_valid),
-            "has a statistic with no contributors");
-    ancestors.emplace_back(row);
+    if (report.data_.regions.row_inside(ancestors.back(), region.name) != row)
+      refuse(region, "comes twice");
+    ancestors.emplace_back(row++);
   }
   return report;
 }
 
 PAPIARY_DETAIL_INLINE std::optional<Statistic> Report::mpi_share() const {
-  return detail::stated(data_, &ReportContents::mpi_share);
+  return detail::stated(data_, &detail::ReportData::mpi_share);
 }
 
 PAPIARY_DETAIL_INLINE std::optional<Efficiency> Report::efficiency() const {
@@ -64,7 +90,7 @@ PAPIARY_DETAIL_INLINE std::optional<Efficiency> Report::efficiency() const {
 }
 
 PAPIARY_DETAIL_INLINE std::optional<Efficiency> Report::efficiency_at(Row row) const {
-  return row ? detail::efficiency_of(data_, *row) : std::nullopt;
+  return row ? detail::efficiency_of(data_.regions, *row) : std::nullopt;
 }
 
 PAPIARY_DETAIL_INLINE void Report::set_label(Name name, Name value) {
@@ -74,53 +100,35 @@ PAPIARY_DETAIL_INLINE void Report::set_label(Name name, Name value) {
 PAPIARY_DETAIL_INLINE bool Report::operator==(const Report& other) const {
   // Two reports of the same visits are equal, however much later the second was taken.
   const auto compared = [](const detail::ReportData& data) {
-    return std::tie(data.over, data.participants, data.metrics, data.regions, data.extras,
-                    data.series, data.problems, data.notes, data.facts, data.labels, data.derived);
+    const detail::RegionTree& tree = data.regions;
+    return std::tie(tree.over, tree.participants, tree.metrics, tree.rows, tree.caveats,
+                    data.problems, data.notes, data.facts, data.labels);
   };
   return compared(data_) == compared(other.data_);
 }
 
-PAPIARY_DETAIL_INLINE Report::Row Report::row_inside(Row parent, std::string_view name) const {
-  constexpr std::size_t root = detail::RegionIndex::root;
-  const auto name_of = [&](std::size_t id) { return std::string_view{regions()[id - 1].name}; };
-  const std::size_t id = index_.find(parent ? *parent + 1 : root, name, name_of);
-  return id == root ? std::nullopt : Row{id - 1};
-}
-
 PAPIARY_DETAIL_INLINE std::optional<Statistic> Report::find_at(Row row, Name metric) const {
-  const auto column = detail::column_named({"Report::find", metric.where()}, data_, metric.text());
-  return row && column ? detail::statistic_of(data_, *row, *column) : std::nullopt;
+  const auto column =
+      detail::column_named({"Report::find", metric.where()}, data_.regions, metric.text());
+  return row && column ? detail::statistic_of(data_.regions, *row, *column) : std::nullopt;
 }
 
 PAPIARY_DETAIL_INLINE std::optional<double> Report::self_at(Row row, Name metric) const {
   const auto column =
       detail::metric_position({"Report::self", metric.where()}, metrics(), metric.text());
-  return row && column ? detail::self_of(data_, *row, *column) : std::nullopt;
+  return row && column ? detail::self_of(data_.regions, *row, *column) : std::nullopt;
 }
 
 PAPIARY_DETAIL_INLINE Report detail::make_report(ReportData data) {
+  link_rows(data.regions, mpi_time_of_run(data));
+  data.regions.lacks_mpi_time = has_problem(data.problems, ProblemKind::mpi_time);
   Report report;
   report.data_ = std::move(data);
-  report.index_.reserve(report.regions().size());
-  std::vector<std::size_t> ancestors{RegionIndex::root};
-  report.data_.ends.assign(report.regions().size(), report.regions().size());
-  for (std::size_t row = 0; row < report.regions().size(); ++row) {
-    const RegionResult& region = report.regions()[row];
-    for (; ancestors.size() - 1 > region.depth; ancestors.pop_back()) {
-      report.data_.ends[ancestors.back() - 1] = row;
-    }
-    ancestors.push_back(report.index_.add(ancestors.back(), region.name));
-  }
-  find_mpi_inside(report.data_);
   return report;
 }
 
 PAPIARY_DETAIL_INLINE const detail::ReportData& detail::data_of(const Report& report) noexcept {
   return report.data_;
-}
-
-PAPIARY_DETAIL_INLINE const detail::RegionIndex& detail::index_of(const Report& report) noexcept {
-  return report.index_;
 }
 
 }  // namespace papiary

@@ -3,15 +3,16 @@
 /// @file
 /// The parts of a `Report`.
 
-#include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "papiary/papi/event_traits.hpp"
 #include "papiary/papi/settings.hpp"
 #include "papiary/printing.hpp"
+#include "papiary/profile/region_result.hpp"
 #include "papiary/profile/statistic.hpp"
 
 namespace papiary {
@@ -26,20 +27,19 @@ struct Metric {
   bool multiplexed = false;               ///< Whether its values are estimates.
   std::optional<double> overhead{};       ///< What an empty region reads; over ranks, the most.
   bool overhead_subtracted = false;       ///< Whether the cost of measuring has been taken out.
+  bool derived = false;                   ///< Whether `derive` has computed it from others.
 
   /// Equal when all members are.
   bool operator==(const Metric&) const = default;
 };
 
-/// One row of a report. Its values include those of the regions inside it.
-struct RegionResult {
-  std::string name;       ///< The last part of its path.
-  std::size_t depth = 0;  ///< 0 at the top. Its parent is the nearest earlier row of less depth.
-  bool open = false;      ///< Whether a visit was under way, which the values then leave out.
-  std::vector<std::optional<Statistic>> statistics;  ///< One for each metric; empty if unmeasured.
-
-  /// Equal when all members are.
-  bool operator==(const RegionResult&) const = default;
+/// What a `Problem` has cost the report.
+enum class ProblemKind {
+  other,     ///< None of these, as with a variable that was ignored.
+  events,    ///< Some values of an event are missing.
+  regions,   ///< Some regions or visits are missing.
+  threads,   ///< Some threads' work is in no region.
+  mpi_time,  ///< The time in MPI is missing, and with it the efficiencies.
 };
 
 /// Something that could not be measured, and why.
@@ -47,6 +47,7 @@ struct Problem {
   std::string message;  ///< What, and why.
   int first = 0;        ///< The lowest rank, or in a local report thread, that has the problem.
   int count = 0;        ///< How many ranks or threads have it.
+  ProblemKind kind = ProblemKind::other;  ///< What is missing.
 
   /// Equal when all members are.
   bool operator==(const Problem&) const = default;
@@ -56,6 +57,14 @@ struct Problem {
 enum class StatisticsOver {
   threads,  ///< The threads of one process, by OpenMP's numbers or as they came.
   ranks,    ///< The ranks of a communicator.
+};
+
+/// A way of measuring that limits what a report's numbers show.
+enum class Caveat {
+  /// Threads may have worked outside every region, so a thread in no region need not be idle.
+  unseen_workers,
+  /// One rank of each node has counted the node's events, during its own visits alone.
+  one_reader_per_node,
 };
 
 /// What `Report::from` makes a report of. The members are those of `Report`.
@@ -74,6 +83,8 @@ struct ReportContents {
   std::map<std::string, std::string> facts{};   ///< When, where and how the report was made.
   std::map<std::string, std::string> labels{};  ///< The program's own descriptions of the run.
   std::optional<Statistic> peak_memory{};  ///< The most bytes that a process has held, over ranks.
+  std::optional<Statistic> useful_time{};  ///< The seconds of the run outside MPI, over ranks.
+  std::set<Caveat> caveats{};              ///< Those that hold for any thread or rank.
 };
 
 namespace detail {
@@ -82,6 +93,23 @@ template <>
 inline std::string text_of(const StatisticsOver& value) {
   using enum StatisticsOver;
   return name_among(value, {{threads, "threads"}, {ranks, "ranks"}});
+}
+
+template <>
+inline std::string text_of(const ProblemKind& value) {
+  using enum ProblemKind;
+  return name_among(value, {{other, "other"},
+                            {events, "events"},
+                            {regions, "regions"},
+                            {threads, "threads"},
+                            {mpi_time, "mpi_time"}});
+}
+
+template <>
+inline std::string text_of(const Caveat& value) {
+  using enum Caveat;
+  return name_among(
+      value, {{unseen_workers, "unseen_workers"}, {one_reader_per_node, "one_reader_per_node"}});
 }
 
 }  // namespace detail

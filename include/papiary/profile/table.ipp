@@ -16,6 +16,7 @@ PAPIARY_DETAIL_INLINE void detail::write_report_table(std::ostream& stream, cons
                                                       const TableOptions& options,
                                                       std::source_location where) {
   const ReportData& data = data_of(report);
+  const RegionTree& tree = data.regions;
   const Shares shares{data};
   Output out{stream, "write_table", where};
   write_paragraphs(out, partial_remarks(data));
@@ -23,18 +24,18 @@ PAPIARY_DETAIL_INLINE void detail::write_report_table(std::ostream& stream, cons
     std::erase(lines, "");
     write_paragraphs(out, lines);
   };
-  write({heading(data), origin(data), efficiency_remark(data)});
-  for (const std::string& sentence : verdict(report, shares)) write({"* " + sentence});
+  write({heading(tree), origin(data), efficiency_remark(data)});
+  for (const std::string& sentence : verdict(data, shares)) write({"* " + sentence});
   write({run_remark(data, shares), memory_remark(data), mpi_remark(report)});
   out.write({"\n"});
 
   std::vector<std::string> below = note_remarks(data);
   for (const std::string& problem : problem_remarks(data)) below.push_back(problem);
-  if (data.regions.empty()) {
+  if (tree.rows.empty()) {
     out.write({"No region was measured\n"});
   } else {
-    const Sheet sheet = options.flat ? flat_view(data, shares, options.top)
-                                     : TreeView{data, shares, options.top}.sheet();
+    const Sheet sheet = options.flat ? flat_view(tree, shares, ratios_of(data), options.top)
+                                     : TreeView{tree, shares, ratios_of(data), options.top}.sheet();
     write_sheet(out, sheet);
     if (sheet.left_out > 0) out.write({left_out_remark(sheet.left_out), "\n"});
   }

@@ -24,6 +24,7 @@ endif()
 foreach(target IN LISTS PROGRAMS)
   # A compiled target builds the program of its header-only twin.
   string(REGEX REPLACE "^compiled$" papiary twin ${target})
+  string(REPLACE compiled_sets papi twin ${twin})
   string(REPLACE compiled_ "" twin ${twin})
   add_executable(uses_${target} uses_${twin}.cpp)
   target_link_libraries(uses_${target} PRIVATE papiary::${target})

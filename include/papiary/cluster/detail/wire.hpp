@@ -21,27 +21,33 @@ void transfer(Archive& archive, Item& item) {
   const auto each = [&](auto&... members) { (transfer(archive, members), ...); };
   if constexpr (std::is_same_v<Plain, Metric>) {
     each(item.name, item.units, item.scope, item.instant, item.domain, item.multiplexed,
-         item.overhead, item.overhead_subtracted);
+         item.overhead, item.overhead_subtracted, item.derived);
   } else if constexpr (std::is_same_v<Plain, RegionResult>) {
-    each(item.name, item.depth, item.open, item.statistics);
+    each(item.name, item.depth, item.open, item.statistics, item.kind, item.extras, item.series,
+         item.side_by_side);
+  } else if constexpr (std::is_same_v<Plain, RegionTree>) {
+    each(item.over, item.participants, item.metrics, item.rows, item.caveats);
   } else if constexpr (std::is_same_v<Plain, ReportData>) {
-    each(item.over, item.participants, item.metrics, item.regions, item.extras, item.series,
-         item.problems, item.notes, item.facts, item.labels);
+    each(item.regions, item.problems, item.notes, item.facts, item.labels);
     for (const RunStatistic& statistic : run_statistics) each(item.*statistic.member);
-  } else if constexpr (std::is_same_v<Item, const Texts>) {
-    archive.length(item);
-    for (const auto& [name, value] : item) each(name, value);
-  } else if constexpr (std::is_same_v<Item, Texts>) {
-    std::vector<std::string> names;
-    archive.length(names);
-    for (std::string& name : names) {
-      each(name);
-      each(item[name]);
+  } else if constexpr (!std::is_const_v<Item> && requires { typename Item::key_type; }) {
+    // A map or a set is written as any range is, but its keys cannot be read in place.
+    std::vector<typename Item::key_type> keys;
+    archive.length(keys);
+    for (auto& key : keys) {
+      each(key);
+      if constexpr (requires { item[key]; }) {
+        each(item[key]);
+      } else {
+        item.insert(key);
+      }
     }
+  } else if constexpr (requires { item.second; }) {
+    each(item.first, item.second);
   } else if constexpr (std::is_same_v<Plain, Series>) {
     each(item.first, item.width, item.buckets);
   } else if constexpr (std::is_same_v<Plain, Problem>) {
-    each(item.message, item.first, item.count);
+    each(item.message, item.first, item.count, item.kind);
   } else if constexpr (std::is_same_v<Plain, std::string>) {
     archive.length(item);
     archive.bytes(item.data(), item.size());

@@ -53,10 +53,9 @@ class WrappedCall {
  private:
   static MpiVisit enter(const Marker& marker, std::string_view name, MpiRole role) noexcept {
     const MpiMarker* const known = mpi_profiling().marker;
-    if (known != nullptr && known->marker == &marker) return known->enter(marker, name, role);
-    // A profiler of another release has plain regions only.
-    return {marker.enter(marker, name.data(), name.size()),
-            [](Mark& mark, MpiOutcome /*outcome*/) noexcept { mark.leave(mark); }};
+    // A profiler of another release could only take the call for the program's work.
+    return known != nullptr && known->marker == &marker ? known->enter(marker, name, role)
+                                                        : MpiVisit{};
   }
 
   MpiNesting* nesting_ = nullptr;

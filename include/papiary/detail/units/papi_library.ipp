@@ -6,7 +6,6 @@
 #include "papiary/papi/component_options.ipp"
 #include "papiary/papi/devices.ipp"
 #include "papiary/papi/discovery.ipp"
-#include "papiary/papi/error.ipp"
 #include "papiary/papi/event.ipp"
 #include "papiary/papi/event_list.ipp"
 #include "papiary/papi/memory_usage.ipp"

@@ -89,6 +89,7 @@ inline void mark_new_life(Process& state) noexcept {
 
 inline void start_papi(const Site& site) {
   require_matching_version(site);
+  forget_thread_at_fork();
   Process& state = process();
   const bool forked = state.started_in != 0 && state.started_in != getpid();
   const bool is_first = PAPI_is_initialized() == PAPI_NOT_INITED;

@@ -1,6 +1,6 @@
 #pragma once
 
-// What papiary keeps for each process and thread, and the lock.
+// What papiary keeps of PAPI for each process and thread.
 
 #include <papi.h>
 #include <pthread.h>
@@ -10,7 +10,7 @@
 #include <cstdint>
 
 #include "papiary/detail/process_wide.hpp"
-#include "papiary/papi/detail/runtime/thread_id.hpp"
+#include "papiary/papi/detail/runtime/lock.hpp"
 
 namespace papiary::detail {
 
@@ -23,8 +23,7 @@ inline const void* this_papi() noexcept { return PAPI_get_component_info(0); }
 class ThreadSets;
 
 struct Process {
-  pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-  pthread_once_t fork_hooks = PTHREAD_ONCE_INIT;
+  pthread_once_t fork_hook = PTHREAD_ONCE_INIT;
   pid_t started_in = 0;  // The process in which PAPI was started; after a fork, the parent.
   int last_set = 0;      // An empty set, kept to detect a second start of PAPI in a forked child.
   int life = 0;          // The mark of set_number.hpp that was given last.
@@ -56,46 +55,12 @@ struct ThisThread {
 inline Process& process() noexcept { return process_wide<Process>("process", this_papi); }
 inline ThisThread& this_thread() noexcept { return thread_wide<ThisThread>("thread", this_papi); }
 
-inline void hook_fork() noexcept {
-  pthread_atfork([] { pthread_mutex_lock(&process().mutex); },
-                 [] { pthread_mutex_unlock(&process().mutex); },
-                 [] {
-                   // The mutex belongs to the parent's thread, so the child cannot unlock it.
-                   process().mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-                   this_thread() = {};
-                 });
+// A forked child has none of what PAPI knew of the thread that forked.
+inline void forget_thread_at_fork() noexcept {
+  this_thread();  // So that the handler has nothing left to look up.
+  pthread_once(&process().fork_hook,
+               [] { pthread_atfork(nullptr, nullptr, [] { this_thread() = {}; }); });
 }
-
-// Defers pthread_cancel. PAPI's system calls are cancellation points, and a thread that is
-// cancelled inside a noexcept function aborts the process.
-class NoCancellation {
- public:
-  NoCancellation() noexcept { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
-  ~NoCancellation() { pthread_setcancelstate(before_, nullptr); }
-  NoCancellation(const NoCancellation&) = delete;
-  NoCancellation& operator=(const NoCancellation&) = delete;
-
- private:
-  int before_ = 0;
-};
-
-// Serialises everything but reading, and starting and stopping what is open already. PAPI's own
-// locks leave its start, its name tables and its enumeration cursor unguarded.
-class Lock {
- public:
-  Lock() noexcept {
-    thread_id();
-    this_thread();  // So that the handlers of a fork have nothing left to look up.
-    pthread_once(&process().fork_hooks, hook_fork);
-    pthread_mutex_lock(&process().mutex);
-  }
-  ~Lock() { pthread_mutex_unlock(&process().mutex); }
-  Lock(const Lock&) = delete;
-  Lock& operator=(const Lock&) = delete;
-
- private:
-  NoCancellation whole_;
-};
 
 // Whether PAPI, once started, has been shut down by anybody. Call it with the lock held.
 inline bool papi_has_ended() noexcept {

@@ -33,8 +33,8 @@ inline std::string change_cell(std::optional<double> change) {
 }
 
 inline std::string gaps_of_both(const Matching& both, Match row) {
-  std::string before = gaps(data_of(both.before), row.before);
-  const std::string after = gaps(data_of(both.after), row.after);
+  std::string before = gaps(regions_of(both.before), row.before);
+  const std::string after = gaps(regions_of(both.after), row.after);
   if (before == after) return before;
   std::string text = before.empty() ? "" : "before: " + before;
   if (!after.empty()) add_to_list(text, "; ", "after: " + after);
@@ -42,23 +42,24 @@ inline std::string gaps_of_both(const Matching& both, Match row) {
 }
 
 inline Sheet comparison_view(const Matching& both) {
-  const ReportData& after = data_of(both.after);
+  const RegionTree& after = regions_of(both.after);
   Sheet sheet;
   sheet.lines.reserve(both.regions.size());
   for (const Match& row : both.regions) {
-    const RegionResult& region = after.regions[row.after];
+    const RegionResult& region = after.rows[row.after];
     sheet.lines.push_back({printable(region.name), region.depth, gaps_of_both(both, row)});
   }
   for (const Match& metric : both.metrics) {
     const auto earlier = [&](std::size_t line) {
-      return comparable_of(data_of(both.before), both.regions[line].before, metric.before);
+      return comparable_of(regions_of(both.before), both.regions[line].before, metric.before);
     };
     const auto later = [&](std::size_t line) {
       return comparable_of(after, both.regions[line].after, metric.after);
     };
     const auto cell = [&](std::optional<double> value) {
-      return is_derived(after, metric.after) ? ratio_cell(value)
-                                             : cell_of(value, after.metrics[metric.after].units);
+      return after.metrics[metric.after].derived
+                 ? ratio_cell(value)
+                 : cell_of(value, after.metrics[metric.after].units);
     };
     sheet.add({title_of(after, metric.after), "before"},
               [&](std::size_t line) { return cell(earlier(line)); });
@@ -71,7 +72,7 @@ inline Sheet comparison_view(const Matching& both) {
 }
 
 inline std::string side_heading(std::string_view side, const ReportData& data) {
-  std::string text = concat({side, ": ", participants(data, data.participants)});
+  std::string text = concat({side, ": ", participants(data.regions, data.regions.participants)});
   if (data.run_time) text += " for " + readable(data.run_time->max, "s");
   if (!fact_of(data, fact::partial).empty()) text += " (partial)";
   add_to_list(text, ", ", origin(data));
@@ -79,22 +80,22 @@ inline std::string side_heading(std::string_view side, const ReportData& data) {
 }
 
 // A line for each region that the other report lacks.
-inline void write_unmatched(Output& out, std::string_view what, const ReportData& data,
+inline void write_unmatched(Output& out, std::string_view what, const RegionTree& tree,
                             const std::vector<bool>& kept) {
   PathWalk walk{"/"};
   const char* before = "\n";
   for (std::size_t row = 0; row < kept.size(); ++row) {
-    const std::string& path = walk.step(data.regions[row], printable(data.regions[row].name));
+    const std::string& path = walk.step(tree.rows[row], printable(tree.rows[row].name));
     if (kept[row]) continue;
     out.write({std::exchange(before, ""), what, ": ", path, " (",
-               cell_of(shown_of(data, row, time_metric), "s"), ")\n"});
+               cell_of(shown_of(tree, row, time_metric), "s"), ")\n"});
   }
 }
 
 inline std::vector<std::string> comparison_remarks(const Matching& both) {
   std::vector<std::string> lines;
   for (const Match& metric : both.metrics) {
-    std::string line = legend(data_of(both.after), metric.after);
+    std::string line = legend(regions_of(both.after), metric.after);
     if (!line.empty()) lines.push_back(std::move(line));
   }
   const auto say = [&](std::string_view side, const Report& report, std::size_t Match::* position) {

@@ -15,11 +15,10 @@ namespace papiary::detail::html {
 
 class FlameGraph {
  public:
-  FlameGraph(const ReportData& data, const Shares& shares) : data_{data}, shares_{shares} {
-    const double end = add_level(0, data.regions.size(), 0);
+  FlameGraph(const RegionTree& tree, const Shares& shares) : tree_{tree}, shares_{shares} {
+    const double end = add_level(0, tree.rows.size(), 0);
     if (shares.outside)
-      add_box(outside_name, "", 0, end, shares.share(*shares.outside),
-              *shares.outside / data.run_time.value_or(Statistic{}).contributors);
+      add_box(Shares::outside_name, {}, 0, end, shares.share(*shares.outside), shares.outside_time);
   }
 
   void write(Output& out) const {
@@ -37,36 +36,36 @@ class FlameGraph {
   // Siblings that are too narrow to see are joined in one box. Returns where the level ends.
   double add_level(std::size_t first, std::size_t end, double left) {
     if (first == end) return left;
-    const std::size_t depth = data_.regions[first].depth;
+    const std::size_t depth = tree_.rows[first].depth;
     std::size_t small = 0;
     double small_share = 0;
-    for (std::size_t row = first; row < end; row = data_.ends[row]) {
+    for (std::size_t row = first; row < end; row = tree_.ends[row]) {
       const double share = shares_.share(shares_.of[row]);
       if (!(share >= narrowest)) {
         ++small;
         small_share += share;
         continue;
       }
-      add_box(printable(data_.regions[row].name), "#r" + std::to_string(row), depth, left, share,
-              shown_of(data_, row, time_metric));
-      if (depth + 1 < deepest) add_level(row + 1, data_.ends[row], left);
+      add_box(printable(tree_.rows[row].name), row, depth, left, share,
+              shown_of(tree_, row, time_metric));
+      if (depth + 1 < deepest) add_level(row + 1, tree_.ends[row], left);
       left += share;
     }
-    add_box(concat({"(", std::to_string(small), " small regions)"}), "", depth, left, small_share,
+    add_box(concat({"(", std::to_string(small), " small regions)"}), {}, depth, left, small_share,
             std::nullopt);
     return left + small_share;
   }
 
   // Grey for what is no region of the program's, blue for MPI, and else a warm hue for each name.
-  static std::string colour_of(std::string_view name, bool region) {
-    if (!region || name == outside_name || name == whole_run_name) return "#dfe3e8";
-    if (is_mpi_call(name)) return "#a9cdf0";
+  [[nodiscard]] std::string colour_of(RegionTree::Row row) const {
+    if (!row || tree_.rows[*row].kind == RegionKind::root) return "#dfe3e8";
+    if (is_mpi_call(tree_, *row)) return "#a9cdf0";
     unsigned hash = 0;
-    for (const char c : name) hash = hash * 31 + static_cast<unsigned char>(c);
+    for (const char c : tree_.rows[*row].name) hash = hash * 31 + static_cast<unsigned char>(c);
     return concat({"hsl(", decimal(12 + hash % 37), ",88%,74%)"});
   }
 
-  void add_box(std::string_view name, std::string_view link, std::size_t depth, double left,
+  void add_box(std::string_view name, RegionTree::Row row, std::size_t depth, double left,
                double share, std::optional<double> seconds) {
     if (!(share >= narrowest)) return;
     levels_ = std::max(levels_, depth + 1);
@@ -75,14 +74,14 @@ class FlameGraph {
     const std::string label =
         concat({share >= narrowest_with_name ? "<span>" + text(name) + "</span>" : "",
                 share >= narrowest_with_share ? " " + percent(share) + " " : ""});
-    const std::string href = link.empty() ? "" : concat({" href=\"", link, "\""});
+    const std::string href = row ? concat({" href=\"#r", std::to_string(*row), "\""}) : "";
     boxes_ +=
         concat({"<a", href, " title=\"", title, "\" style=\"top:", std::to_string(depth * height),
-                "px;left:", length(left), ";width:", length(share),
-                ";background:", colour_of(name, !link.empty()), "\">", label, "</a>\n"});
+                "px;left:", length(left), ";width:", length(share), ";background:", colour_of(row),
+                "\">", label, "</a>\n"});
   }
 
-  const ReportData& data_;
+  const RegionTree& tree_;
   const Shares& shares_;
   std::string boxes_;
   std::size_t levels_ = 0;

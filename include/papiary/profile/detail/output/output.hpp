@@ -44,6 +44,15 @@ inline bool is_control(char byte) noexcept {
   return static_cast<unsigned char>(byte) < 0x20 || byte == 0x7f;
 }
 
+// The extras that any region has stored.
+inline std::vector<Extra> stored_extras(const RegionTree& tree) {
+  std::vector<Extra> extras;
+  for (const ExtraColumn& column : extra_columns) {
+    if (is_stored(tree, column.extra)) extras.push_back(column.extra);
+  }
+  return extras;
+}
+
 // The path of each region in turn, joined from names that the format has encoded.
 class PathWalk {
  public:

@@ -22,23 +22,27 @@ std::optional<Number> number_in_fact(const ReportData& data, const char* name) {
 }
 
 struct Position {
-  std::string path;  // Empty if the report does not say.
+  std::string path;  // Without the root; empty outside all regions.
   std::optional<long long> milliseconds;
 
   [[nodiscard]] std::string in_words() const {
-    if (path == outside_name || path == whole_run_name) return "outside all regions";
-    const std::size_t around =
-        path.starts_with(concat({whole_run_name, "/"})) ? whole_run_name.size() + 1 : 0;
-    std::string place = "in " + printable(path.substr(around));
+    if (path.empty()) return "outside all regions";
+    std::string place = "in " + printable(path);
     if (!milliseconds) return place;
     const double seconds = static_cast<double>(*milliseconds) / 1000;
     return concat({place, " for ", seconds > 0 ? readable(seconds, "s") : "under 1 ms"});
   }
 };
 
-inline Position position_of(const ReportData& data) {
-  return {std::string{fact_of(data, fact::position)},
-          number_in_fact<long long>(data, fact::position_ms)};
+// Empty if the report does not say.
+inline std::optional<Position> position_of(const ReportData& data) {
+  const std::string_view path = fact_of(data, fact::position);
+  if (path.empty()) return std::nullopt;
+  std::string_view inside = path;
+  const RegionTree::Row first = data.regions.row_inside({}, take_until(inside, "/"));
+  const bool from_root = first && data.regions.rows[*first].kind == RegionKind::root;
+  return Position{std::string{from_root ? inside : path},
+                  number_in_fact<long long>(data, fact::position_ms)};
 }
 
 }  // namespace papiary::detail

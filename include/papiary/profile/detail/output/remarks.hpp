@@ -15,19 +15,21 @@
 
 namespace papiary::detail {
 
-inline std::string participant(const ReportData& data, int number) {
-  return concat({is_reduced(data) ? "rank " : "thread ", decimal(number)});
+inline std::string participant(const RegionTree& tree, int number) {
+  return concat({is_reduced(tree) ? "rank " : "thread ", decimal(number)});
 }
 
-inline std::string participants(const ReportData& data, int count) {
-  return concat({decimal(count), is_reduced(data) ? " rank" : " thread", count == 1 ? "" : "s"});
+inline std::string participants(const RegionTree& tree, int count) {
+  return concat({decimal(count), is_reduced(tree) ? " rank" : " thread", count == 1 ? "" : "s"});
 }
 
-inline std::string path_of(const Report& report, std::size_t row, std::string_view separator) {
-  std::string path = printable(report.regions()[row].name);
-  for (std::size_t id = row + 1; (id = index_of(report).parent(id)) != RegionIndex::root;) {
-    const std::string& name = report.regions()[id - 1].name;
-    if (name != whole_run_name) path.insert(0, concat({printable(name), separator}));
+// The root is around every other region, and says nothing of where that is.
+inline std::string path_of(const RegionTree& tree, std::size_t row, std::string_view separator) {
+  std::string path = printable(tree.rows[row].name);
+  for (std::size_t id = row + 1; (id = tree.index.parent(id)) != RegionIndex::top;) {
+    const RegionResult& around = tree.rows[id - 1];
+    if (around.kind != RegionKind::root)
+      path.insert(0, concat({printable(around.name), separator}));
   }
   return path;
 }
@@ -37,29 +39,29 @@ inline std::string growth_remark(double factor) {
 }
 
 // A metric's title: its name without prefixes, or its number if that name is long or ambiguous.
-inline std::string title_of(const ReportData& data, std::size_t metric) {
+inline std::string title_of(const RegionTree& tree, std::size_t metric) {
   constexpr std::size_t widest = 21;
   const auto short_name = [](const Metric& other) { return without_prefixes(other.name); };
-  const std::string_view name = short_name(data.metrics[metric]);
+  const std::string_view name = short_name(tree.metrics[metric]);
   std::string text = printable(name);
   if (metric < first_event_metric ||
-      (width_of(text) <= widest && std::ranges::count(data.metrics, name, short_name) == 1)) {
+      (width_of(text) <= widest && std::ranges::count(tree.metrics, name, short_name) == 1)) {
     return text;
   }
   return concat({"[", std::to_string(metric - first_event_metric + 1), "]"});
 }
 
-inline std::string heading(const ReportData& data) {
+inline std::string heading(const RegionTree& tree) {
   std::string domains;
   std::vector<Domain> seen;
-  for (const Metric& metric : data.metrics) {
+  for (const Metric& metric : tree.metrics) {
     if (!metric.domain || is_kernel_clock(metric.name) ||
         std::ranges::count(seen, *metric.domain) > 0)
       continue;
     domains += (seen.empty() ? ", counting domain " : " and ") + to_string(*metric.domain);
     seen.push_back(*metric.domain);
   }
-  return "Profile of " + participants(data, data.participants) + domains;
+  return "Profile of " + participants(tree, tree.participants) + domains;
 }
 
 // The facts that tell one run from another, and the labels; empty if the report has none.
@@ -82,10 +84,10 @@ inline std::vector<std::string> partial_remarks(const ReportData& data) {
   std::vector<std::string> lines{"Partial report: " + printable(why)};
   if (const std::string_view all = fact_of(data, fact::positions); !all.empty()) {
     lines.push_back(printable(all));
-  } else if (const Position own = position_of(data); !own.path.empty()) {
+  } else if (const std::optional<Position> own = position_of(data)) {
     const std::string_view rank = fact_of(data, fact::rank);
     lines.push_back((rank.empty() ? "The program" : "Rank " + printable(rank)) + " was " +
-                    own.in_words());
+                    own->in_words());
   }
   return lines;
 }
@@ -118,26 +120,26 @@ inline std::string memory_remark(const ReportData& data) {
 }
 
 // What is missing from a region's values; empty if nothing is.
-inline std::string gaps(const ReportData& data, std::size_t row) {
-  std::string text = data.regions[row].open ? "still open" : "";
-  if (const auto open = open_time_of(data, row))
+inline std::string gaps(const RegionTree& tree, std::size_t row) {
+  std::string text = tree.rows[row].open ? "still open" : "";
+  if (const auto open = open_time_of(tree, row))
     add_to_list(text, "; ", "open for " + readable(*open, "s"));
   const auto say = [&](std::string_view what, int some, int all) {
-    add_to_list(text, "; ", concat({what, decimal(some), " of ", participants(data, all)}));
+    add_to_list(text, "; ", concat({what, decimal(some), " of ", participants(tree, all)}));
   };
   // It is normal for a thread to stay out of a region, and worth a word for a rank.
-  const int visitors = contributors_of(data, row, time_metric);
-  if (is_reduced(data) && visitors < data.participants) say("", visitors, data.participants);
+  const int visitors = contributors_of(tree, row, time_metric);
+  if (is_reduced(tree) && visitors < tree.participants) say("", visitors, tree.participants);
   bool partial = false;
-  for (std::size_t i = first_event_metric; i < data.metrics.size(); ++i) {
+  for (std::size_t i = first_event_metric; i < tree.metrics.size(); ++i) {
     // The cell of an event that nobody counted says so already.
-    if (!data.regions[row].statistics[i] || !is_partial(data, row, i)) continue;
+    if (!tree.rows[row].statistics[i] || !is_partial(tree, row, i)) continue;
     partial = true;
-    if (!lacks_contributors(data, row, i)) continue;
-    say(title_of(data, i) + ": ", contributors_of(data, row, i),
-        is_reduced(data) ? data.participants : visitors);
+    if (!lacks_contributors(tree, row, i)) continue;
+    say(title_of(tree, i) + ": ", contributors_of(tree, row, i),
+        is_reduced(tree) ? tree.participants : visitors);
   }
-  if (const int threads = uncounted_threads(data, row); partial && threads > 0) {
+  if (const int threads = uncounted_threads(tree, row); partial && threads > 0) {
     add_to_list(text, "; ",
                 concat({"partial: ", decimal(threads), threads == 1 ? " thread" : " threads",
                         " inside could not count"}));
@@ -146,10 +148,10 @@ inline std::string gaps(const ReportData& data, std::size_t row) {
 }
 
 // What an event's title does not say; empty if the title says all.
-inline std::string legend(const ReportData& data, std::size_t position) {
-  const Metric& metric = data.metrics[position];
-  const std::string title = title_of(data, position);
-  const bool counted = !is_derived(data, position);
+inline std::string legend(const RegionTree& tree, std::size_t position) {
+  const Metric& metric = tree.metrics[position];
+  const std::string title = title_of(tree, position);
+  const bool counted = !tree.metrics[position].derived;
   std::string text;
   const auto say = [&](bool applies, std::string_view what) {
     if (applies) add_to_list(text, "; ", what);
@@ -169,24 +171,24 @@ inline std::string legend(const ReportData& data, std::size_t position) {
   return text.empty() ? text : title + ": " + text;
 }
 
-inline std::string overhead_remark(const ReportData& data) {
+inline std::string overhead_remark(const RegionTree& tree) {
   std::string costs;
   bool subtracted = false;
-  for (std::size_t i = time_metric; i < data.metrics.size(); ++i) {
-    const Metric& metric = data.metrics[i];
+  for (std::size_t i = time_metric; i < tree.metrics.size(); ++i) {
+    const Metric& metric = tree.metrics[i];
     if (!metric.overhead) continue;
     add_to_list(costs, ", ",
-                concat({title_of(data, i), " ", readable(*metric.overhead, metric.units)}));
+                concat({title_of(tree, i), " ", readable(*metric.overhead, metric.units)}));
     subtracted = subtracted || metric.overhead_subtracted;
   }
   if (costs.empty()) return costs;
   return concat({"An empty region reads ", costs, subtracted ? " (subtracted)" : " (included)"});
 }
 
-inline std::string only_timed_remark(const ReportData& data) {
-  for (std::size_t i = first_event_metric; i < data.metrics.size(); ++i) {
-    for (std::size_t row = 0; row < data.regions.size() && !is_derived(data, i); ++row) {
-      if (is_only_timed(data, row, i))
+inline std::string only_timed_remark(const RegionTree& tree) {
+  for (std::size_t i = first_event_metric; i < tree.metrics.size(); ++i) {
+    for (std::size_t row = 0; row < tree.rows.size() && !tree.metrics[i].derived; ++row) {
+      if (is_only_timed(tree, row, i))
         return "MPI calls without events were only timed; their events are in the parent's self "
                "value";
     }
@@ -201,14 +203,15 @@ inline std::string left_out_remark(std::size_t regions) {
 }
 
 inline std::vector<std::string> note_remarks(const ReportData& data) {
+  const RegionTree& tree = data.regions;
   std::vector<std::string> lines;
-  for (std::size_t i = first_event_metric; i < data.metrics.size(); ++i) {
-    lines.push_back(legend(data, i));
+  for (std::size_t i = first_event_metric; i < tree.metrics.size(); ++i) {
+    lines.push_back(legend(tree, i));
   }
-  lines.push_back(only_timed_remark(data));
-  if (!lacks_extra(data, extra_named("open_time")) && data.metrics.size() > first_event_metric)
+  lines.push_back(only_timed_remark(tree));
+  if (is_stored(tree, Extra::open_time) && tree.metrics.size() > first_event_metric)
     lines.emplace_back("Open visits count in calls and time. Events are of the visits that ended");
-  lines.push_back(overhead_remark(data));
+  lines.push_back(overhead_remark(tree));
   for (const std::string& note : data.notes) lines.push_back(printable(note));
   std::erase(lines, "");
   return lines;
@@ -219,7 +222,7 @@ inline std::vector<std::string> problem_remarks(const ReportData& data) {
   for (const Problem& problem : data.problems) {
     const std::string others =
         problem.count > 1 ? " and " + decimal(problem.count - 1) + " more" : "";
-    lines.push_back(concat({"Problem on ", participant(data, problem.first), others, ": ",
+    lines.push_back(concat({"Problem on ", participant(data.regions, problem.first), others, ": ",
                             printable(problem.message)}));
   }
   return lines;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -58,10 +59,10 @@ class RollCall {
     const std::string_view why = fact_of(data, fact::partial);
     if (why.empty()) return true;
     if (reasons_.size() < most_groups) reasons_.emplace(why);
-    const Position own = position_of(data);
-    if (own.path.empty()) return true;
-    Group& group = groups_.try_emplace(own.path, Group{own, {}}).first->second;
-    group.position.milliseconds = std::min(group.position.milliseconds, own.milliseconds);
+    const std::optional<Position> own = position_of(data);
+    if (!own) return true;
+    Group& group = groups_.try_emplace(own->path, Group{*own, {}}).first->second;
+    group.position.milliseconds = std::min(group.position.milliseconds, own->milliseconds);
     group.ranks.push_back(rank);
     return true;
   }

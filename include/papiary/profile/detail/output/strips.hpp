@@ -40,12 +40,11 @@ inline std::string strip(const Series& series, long long places, std::string_vie
 }
 
 // The regions that grow come first, and then the largest.
-inline void write_time_over_visits(Output& out, const Report& report, const Shares& shares) {
-  const ReportData& data = data_of(report);
-  std::vector<double> weights(data.regions.size(), -1);
+inline void write_time_over_visits(Output& out, const RegionTree& tree, const Shares& shares) {
+  std::vector<double> weights(tree.rows.size(), -1);
   for (std::size_t row = 0; row < weights.size(); ++row) {
     const double share = shares.share(shares.of[row]);
-    if (const auto trend = trend_of(data, row); trend && share >= 0.01)
+    if (const auto trend = trend_of(tree, row); trend && share >= 0.01)
       weights[row] = share + (trend->grows() ? 1 : 0);
   }
   std::vector<std::size_t> shown = ranked(weights, 8);
@@ -53,9 +52,9 @@ inline void write_time_over_visits(Output& out, const Report& report, const Shar
   if (shown.empty()) return;
 
   Sheet sheet;
-  for (const std::size_t row : shown) sheet.lines.push_back({path_of(report, row, " / ")});
+  for (const std::size_t row : shown) sheet.lines.push_back({path_of(tree, row, " / ")});
   const auto trend = [&](std::size_t line) {
-    return trend_of(data, shown[line]).value_or(Trend{});
+    return trend_of(tree, shown[line]).value_or(Trend{});
   };
   sheet.add({"a visit", "first"},
             [&](std::size_t line) { return readable(trend(line).first, "s"); });
@@ -65,7 +64,7 @@ inline void write_time_over_visits(Output& out, const Report& report, const Shar
       {"<h2>Over time <small>the time of a visit, from the first to the last</small></h2>\n"});
   const Rows rows{out, sheet, Drawing::strips};
   for (std::size_t line = 0; line < shown.size(); ++line) {
-    const Series& series = data.series[by_visit][shown[line]];
+    const Series& series = tree.rows[shown[line]].series.at(SeriesOver::visits);
     // The last bucket may not be full.
     const double filled = std::min(series.buckets.back().count / series.buckets.front().count, 1.0);
     const double rest = filled > 0 ? std::ceil(filled * static_cast<double>(series.width)) : 0;

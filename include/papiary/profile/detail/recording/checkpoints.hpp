@@ -44,7 +44,7 @@ class Checkpoints {
 
  private:
   std::atomic<std::uint64_t> width_{1};
-  std::array<std::atomic<long long>, series_kinds[by_visit].most_buckets> times_{};
+  std::array<std::atomic<long long>, kind_of(SeriesOver::visits).most_buckets> times_{};
 };
 
 }  // namespace papiary::detail

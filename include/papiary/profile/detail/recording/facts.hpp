@@ -53,28 +53,32 @@ inline std::string date_in_utc() {
   return {text, std::strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts))};
 }
 
-// This does not start PAPI. The report adds the numbers of ranks and threads.
+inline std::string version_text(int first, int second, int third) {
+  return concat({decimal(first), ".", decimal(second), ".", decimal(third)});
+}
+
+inline std::string papi_version_text(int version) {
+  return version_text(PAPI_VERSION_MAJOR(version), PAPI_VERSION_MINOR(version),
+                      PAPI_VERSION_REVISION(version));
+}
+
+// This calls nothing of PAPI's, whose version is that of papi.h. The report adds the numbers of
+// ranks and threads.
 inline Texts facts_of_this_run() {
   Texts facts;
   const auto add = [&](const char* name, const std::string& value) {
     if (!value.empty()) facts[name] = value;
   };
-  const auto version = [](int first, int second, int third) {
-    return concat({decimal(first), ".", decimal(second), ".", decimal(third)});
-  };
   utsname machine{};
   uname(&machine);
   const long line = sysconf(_SC_LEVEL1_DCACHE_LINESIZE);
-  const int loaded = PAPI_get_opt(PAPI_LIB_VERSION, nullptr);  // PAPI 6 tells only once it runs.
-  const int papi = loaded > 0 ? loaded : PAPI_VERSION;
   add("date", date_in_utc());
   add("host", machine.nodename);
   add("cpu", cpu_model(machine.machine));
   add("cache_line", line > 0 ? decimal(line) : "");
   add("program", program_invocation_short_name);
-  add("papiary", version(PAPIARY_VERSION_MAJOR, PAPIARY_VERSION_MINOR, PAPIARY_VERSION_PATCH));
-  add("papi",
-      version(PAPI_VERSION_MAJOR(papi), PAPI_VERSION_MINOR(papi), PAPI_VERSION_REVISION(papi)));
+  add("papiary", version_text(PAPIARY_VERSION_MAJOR, PAPIARY_VERSION_MINOR, PAPIARY_VERSION_PATCH));
+  add("papi", papi_version_text(PAPI_VERSION));
   return facts;
 }
 

@@ -24,9 +24,7 @@ struct Memberships {
   std::vector<Membership>* all = nullptr;
 };
 
-inline Memberships& memberships() noexcept {
-  return thread_wide<Memberships>("memberships", this_papi);
-}
+inline Memberships& memberships() noexcept { return thread_wide<Memberships>("memberships"); }
 
 // The result of `memberships()`, or until this module has called that, none.
 inline constexpr Memberships no_memberships;

@@ -2,8 +2,6 @@
 
 // One thread's running counters, read as a profiler's plan lays them out.
 
-#include <papi.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
@@ -11,6 +9,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #if __has_include(<sys/single_threaded.h>)
@@ -18,14 +17,14 @@
 #endif
 
 #include "papiary/detail/clock.hpp"
-#include "papiary/papi/detail/names/position.hpp"
-#include "papiary/papi/probe.hpp"
+#include "papiary/papi/detail/names/spelling.hpp"
+#include "papiary/papi/detail/runtime/lock.hpp"
 #include "papiary/profile/detail/recording/plan.hpp"
 
 namespace papiary::detail {
 
-inline std::string cannot_count(std::string_view what, const PapiError& error) {
-  return concat({"could not count ", what, ": ", reason_of(error)});
+inline std::string cannot_count(std::string_view what, std::string_view reason) {
+  return concat({"could not count ", what, ": ", reason});
 }
 
 // Whether some other thread could cancel this one.
@@ -69,7 +68,7 @@ class Meter {
         start_group(i);
       } catch (const PapiError& error) {
         if (on_refusal == OnRefusal::throws) throw;
-        note(i, error);
+        note(i, reason_of(error));
       }
     }
   }
@@ -90,7 +89,7 @@ class Meter {
 
   // Any thread may call this, while no thread reads.
   void stop() noexcept {
-    for (std::unique_ptr<UserSet>& set : sets_) set.reset();
+    for (std::unique_ptr<GroupCounters>& set : sets_) set.reset();
     wanted_ = counting_ = clock_group;
     plain_set_ = nullptr;
     plain_group_ = 0;
@@ -102,7 +101,7 @@ class Meter {
     if (plain_set_ == nullptr) return true;
     if (may_be_cancelled()) [[unlikely]]
       return read_uncancelled(reading);
-    return plain_set_->read_here(reading + first_event_metric) == PAPI_OK;
+    return plain_set_->read_plainly(reading + first_event_metric) == 0;
   }
 
   // Returns the groups that failed, which count no more until they are started again.
@@ -113,16 +112,15 @@ class Meter {
       const Group& group = plan_.groups[i];
       if ((group.bit & groups & counting_ & ~closed_) == 0) continue;
       if (group.multiplexed) reading[turns_slot] = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
-      const std::span values{reading + group.first_slot, sets_[i]->events().size()};
-      const int status = sets_[i]->read_piecewise(values);
-      if (status == work_was_missed) {
+      const Reading outcome = sets_[i]->read({reading + group.first_slot, group.size});
+      if (outcome == Reading::missed_work) {
         // The visits keep their calls and time, and the report leaves the group's values out.
-        if ((incomplete_.fetch_or(group.bit) & group.bit) == 0) explain(i, status);
-      } else if (status != PAPI_OK && plan_.has_lost_descriptors()) {
+        if ((incomplete_.fetch_or(group.bit) & group.bit) == 0) explain(i);
+      } else if (outcome == Reading::failed && plan_.has_lost_descriptors()) {
         note_closed(i);
-      } else if (status != PAPI_OK) {
+      } else if (outcome == Reading::failed) {
         failed |= group.bit;
-        give_up(i, status);
+        give_up(i);
       }
     }
     return failed;
@@ -158,9 +156,11 @@ class Meter {
   }
 
  private:
+  using Reading = GroupCounters::Reading;
+
   [[gnu::noinline]] bool read_uncancelled(long long* reading) const noexcept {
     const NoCancellation whole;
-    return plain_set_->read_here(reading + first_event_metric) == PAPI_OK;
+    return plain_set_->read_plainly(reading + first_event_metric) == 0;
   }
 
   void start_group(std::size_t i) {
@@ -173,12 +173,11 @@ class Meter {
     }
     const HighDescriptors high;
     if (!sets_[i]) sets_[i] = group.model->twin();
-    sets_[i]->start({"Profiler", plan_.made_at});
+    sets_[i]->start();
     counting_ |= group.bit;
 
-    const std::size_t size = sets_[i]->events().size();
     bool plain = i == 0 && !group.multiplexed && !group.may_miss_work;
-    for (const Slot& slot : std::span{plan_.slots}.subspan(group.first_slot, size)) {
+    for (const Slot& slot : std::span{plan_.slots}.subspan(group.first_slot, group.size)) {
       plain = plain && !slot.real();
     }
     if (!plain) return;
@@ -192,42 +191,37 @@ class Meter {
     incomplete_ |= plan_.groups[i].bit;
     plain_set_ = nullptr;
     plain_group_ = 0;
-    const Lock lock;
-    problems_.insert(concat({"could not count ", listed(plan_.groups[i].model->events()),
-                             ": the program has closed the counters' file descriptors. Start the "
-                             "profiler after the program closes descriptors"}));
+    note(i,
+         "the program has closed the counters' file descriptors. Start the profiler after the "
+         "program closes descriptors");
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the values are still left out.
   }
 
-  void give_up(std::size_t i, int status) noexcept {
-    if (PAPI_is_initialized() == PAPI_NOT_INITED) return;  // Nothing could be started again.
+  void give_up(std::size_t i) noexcept {
+    if (!sets_[i]->can_restart()) return;
     counting_ &= ~plan_.groups[i].bit;
-    explain(i, status);
+    explain(i);
     sets_[i]->abandon();
   }
 
-  void explain(std::size_t i, int status) noexcept try {
-    try {
-      sets_[i]->fail({"Profiler", plan_.made_at}, status, "PAPI_read");
-    } catch (const PapiError& error) {
-      note(i, error);
-    }
+  void explain(std::size_t i) noexcept try {
+    note(i, sets_[i]->failure());
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the values are still left out.
   }
 
-  void note(std::size_t i, const PapiError& error) {
+  void note(std::size_t i, std::string_view reason) {
     const Lock lock;
-    problems_.insert(cannot_count(listed(plan_.groups[i].model->events()), error));
+    problems_.insert(cannot_count(plan_.groups[i].names, reason));
   }
 
-  const UserSet* plain_set_ = nullptr;
+  const GroupCounters* plain_set_ = nullptr;
   Groups plain_group_ = 0;
   Groups wanted_ = clock_group;
   Groups counting_ = clock_group;
   Groups closed_ = 0;  // The groups whose descriptors the program has closed.
   std::atomic<Groups> incomplete_{0};
   const Plan& plan_;
-  std::vector<std::unique_ptr<UserSet>> sets_;
+  std::vector<std::unique_ptr<GroupCounters>> sets_;
   std::vector<long long> skipped_;
   std::set<std::string> problems_;
   long long next_try_ = 0;

@@ -61,7 +61,7 @@ inline Visit* enter_timed_call(Recorder& own, std::string_view name, MpiRole rol
   const long long now = own.meter.time();
   Visit* const poll = own.stack.last_idle_poll();
   const bool waiting = poll != nullptr && close_polling_gap(own.stack, *poll, now);
-  Visit* const visit = own.stack.push(own.tree, nullptr, name, clock_group);
+  Visit* const visit = own.stack.push(own.tree, nullptr, name, RegionKind::mpi_call, clock_group);
   if (visit == nullptr) return nullptr;
   visit->entry.values[time_metric] = now;
   // A loop over several requests also tests those that are done, and still waits for the rest.
@@ -82,7 +82,7 @@ inline MpiVisit enter_mpi_call(const Marker& marker, std::string_view name, MpiR
       log->with_recorder(
           [&](Recorder& own) { close_polling_gap(own.stack, *poll, own.meter.time()); });
     }
-    return {log->enter(nullptr, name), leave_counted_call};
+    return {log->enter(nullptr, name, RegionKind::mpi_call), leave_counted_call};
   }
   Visit* visit = nullptr;
   try {

@@ -16,6 +16,7 @@
 
 #include "papiary/detail/clock.hpp"
 #include "papiary/detail/mpi_marker.hpp"
+#include "papiary/papi/detail/sets/raw_value.hpp"
 #include "papiary/profile/detail/recording/checkpoints.hpp"
 #include "papiary/profile/detail/recording/name_key.hpp"
 #include "papiary/profile/detail/recording/plan.hpp"
@@ -162,14 +163,16 @@ class Totals {
 };
 
 struct Node {
-  Node(std::string_view text, std::size_t slots, Groups groups)
-      : key{key_of(text)}, totals{slots, groups}, name{text} {}
+  Node(std::string_view text, RegionKind of_kind, std::size_t slots, Groups groups)
+      : key{key_of(text)}, kind{of_kind}, totals{slots, groups}, name{text} {}
 
   // `parent` gives the region's path, and may be another thread's node. `enclosing` is what this
-  // thread had open, whose counts contain this node's. The two and the name identify a node.
+  // thread had open, whose counts contain this node's. The two, the name and the kind identify a
+  // node.
   const Node* parent = nullptr;
   const Node* enclosing = nullptr;
   NameKey key;
+  RegionKind kind;
   Node* successor = this;  // The node that was entered next at this depth, the last time.
 
   Totals totals;

@@ -20,22 +20,24 @@ inline constexpr std::size_t max_region_depth = 1024;
 
 class NodeTree {
  public:
-  explicit NodeTree(std::size_t slots) : slots_{slots}, root_{&nodes_.emplace_back("", slots, 0)} {}
+  explicit NodeTree(std::size_t slots)
+      : slots_{slots}, root_{&nodes_.emplace_back("", RegionKind::work, slots, 0)} {}
 
   [[nodiscard]] Node& root() const noexcept { return *root_; }
 
   [[gnu::always_inline]] static bool is(const Node& node, const Node& parent, const Node& enclosing,
-                                        std::string_view name) noexcept {
+                                        std::string_view name, RegionKind kind) noexcept {
     return node.parent == &parent && node.enclosing == &enclosing && node.key == key_of(name) &&
-           same_middle(node.name, name);
+           node.kind == kind && same_middle(node.name, name);
   }
 
   // Null if the node would lie too deep. `groups` is what a new node expects to be counted.
-  Node* find_or_create(const Node& parent, Node& enclosing, std::string_view name, Groups groups) {
+  Node* find_or_create(const Node& parent, Node& enclosing, std::string_view name, RegionKind kind,
+                       Groups groups) {
     for (std::size_t at = hash(&parent, &enclosing, name);; ++at) {
       Node* const known = table_[at & mask_];
-      if (known == nullptr) return create(parent, enclosing, name, groups);
-      if (is(*known, parent, enclosing, name)) return known;
+      if (known == nullptr) return create(parent, enclosing, name, kind, groups);
+      if (is(*known, parent, enclosing, name, kind)) return known;
     }
   }
 
@@ -64,7 +66,7 @@ class NodeTree {
   }
 
   [[gnu::noinline]] Node* create(const Node& parent, Node& enclosing, std::string_view name,
-                                 Groups groups) {
+                                 RegionKind kind, Groups groups) {
     const std::size_t depth = std::max(parent.depth, enclosing.depth) + 1;
     if (depth > max_region_depth) {
       enclosing.faults |= too_deep;
@@ -72,7 +74,7 @@ class NodeTree {
     }
     if (4 * nodes_.size() > mask_) grow();
     Node& last = nodes_.back();
-    Node& node = nodes_.emplace_back(name, slots_, groups);
+    Node& node = nodes_.emplace_back(name, kind, slots_, groups);
     node.parent = &parent;
     node.enclosing = &enclosing;
     node.depth = depth;

@@ -4,12 +4,13 @@
 
 #include <cstddef>
 #include <memory>
-#include <source_location>
+#include <set>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "papiary/papi/detail/runtime/descriptors.hpp"
-#include "papiary/papi/detail/sets/user_set.hpp"
 #include "papiary/profile/detail/report/report_data.hpp"
 
 namespace papiary::detail {
@@ -25,6 +26,11 @@ inline constexpr std::size_t turns_slot = calls_metric;
 // In nanoseconds. A longer gap between two polls is taken for the program's own work.
 inline constexpr long long longest_polling_gap = 1000;
 
+// As the profiler's own thread has it.
+inline Problem own_problem(ProblemKind kind, std::string message) {
+  return {std::move(message), 0, 1, kind};
+}
+
 struct Slot {
   Groups group = clock_group;
   DataType type = DataType::signed_integer;
@@ -34,9 +40,40 @@ struct Slot {
   [[nodiscard]] bool real() const noexcept { return instant || type != DataType::signed_integer; }
 };
 
+// A group's counters on one thread. Recording knows them by this interface alone, so that a
+// profiler of time alone links without PAPI.
+class GroupCounters {
+ public:
+  enum class Reading {
+    whole,
+    missed_work,  // The values are there, but the PMU has missed a part of the work.
+    failed,
+  };
+
+  virtual ~GroupCounters() = default;
+  [[nodiscard]] virtual std::unique_ptr<GroupCounters> twin() const = 0;
+
+  // Throws `PapiError` if the events are refused.
+  virtual void start() = 0;
+
+  // The quick way, for exact counts of the calling thread. Returns 0 unless the read has failed.
+  virtual int read_plainly(long long* values) const noexcept = 0;
+
+  virtual Reading read(std::span<long long> values) noexcept = 0;
+
+  // Why the last `read` was not whole.
+  [[nodiscard]] virtual std::string failure() = 0;
+
+  // After a read that has failed: whether `abandon` and `start` could make them count again.
+  [[nodiscard]] virtual bool can_restart() const noexcept = 0;
+  virtual void abandon() noexcept = 0;
+};
+
 // The events of one component.
 struct Group {
-  std::unique_ptr<UserSet> model;  // Never started: each thread runs a twin.
+  std::unique_ptr<GroupCounters> model;  // Never started: each thread runs a twin.
+  std::string names;                     // Of the events, for messages.
+  std::size_t size = 0;
   Groups bit = 0;
   std::size_t first_slot = 0;
   bool multiplexed = false;
@@ -44,7 +81,6 @@ struct Group {
 };
 
 struct Plan {
-  std::source_location made_at;
   std::vector<Metric> metrics = ReportContents{}.metrics;
   std::vector<Slot> slots{metrics.size()};
   std::vector<Group> groups;
@@ -54,7 +90,8 @@ struct Plan {
   bool counts_all_threads = false;    // Also those that enter no region.
   bool only_times_mpi_calls = false;  // Nobody has named the events, so messages are not slowed.
   std::vector<std::string> notes;
-  std::vector<std::string> problems;
+  std::vector<Problem> problems;
+  std::set<Caveat> caveats;
   Texts facts;
   Texts labels;
   std::unique_ptr<const Canary> canary;  // Null if nothing is counted.

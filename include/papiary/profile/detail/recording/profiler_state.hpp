@@ -25,7 +25,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   struct Guarded {
     std::vector<std::unique_ptr<ThreadLog>> logs;  // The first is that of the profiler's thread.
     Texts labels;
-    std::vector<std::string> problems;  // Of the profiler as a whole.
+    std::vector<Problem> problems;  // Of the profiler as a whole.
     long long began = nanoseconds_of(CLOCK_MONOTONIC);
     long long cpu_at_beginning = nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID);
     CpuUse saver{};  // The thread that saves partial reports, whose work is not the program's.
@@ -39,7 +39,6 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
     auto& logs = guarded_.logs;
     ThreadLog* found = nullptr;
     for (const auto& log : logs) {
-      if (log->is_mine()) return *log;  // It has joined in a library with a PAPI of its own.
       if (found == nullptr && log->notes(held).omp_number == number && log->is_vacant(held))
         found = log.get();
     }
@@ -73,7 +72,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
     guarded_.saver.begin(nanoseconds_of(CLOCK_MONOTONIC) - guarded_.began);
   }
 
-  void add_problem(const Lock& /*held*/, std::string problem) {
+  void add_problem(const Lock& /*held*/, Problem problem) {
     guarded_.problems.push_back(std::move(problem));
   }
 
@@ -96,6 +95,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   const OpenMp openmp;
   const pid_t made_in = getpid();
   std::atomic<ProfilerState*> open{this};
+  std::atomic<RootLayout> root_layout{RootLayout::beside};
   std::atomic<bool> out_of_memory{false};
   std::atomic<bool> gets_marked_regions{false};
   std::atomic<bool> got_marked_regions{false};  // At any time so far.

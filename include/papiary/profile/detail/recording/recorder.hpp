@@ -25,8 +25,9 @@ struct Recorder {
   // Two ways to enter a region: a fast one, for a meter that `is_plain`, and a general one. Both
   // read last, so that nothing else is counted. Both give null for a region that lies too deep.
 
-  [[gnu::always_inline]] Visit* enter_plainly(const Node* parent, std::string_view name) {
-    Visit* const visit = stack.push(tree, parent, name, meter.counting());
+  [[gnu::always_inline]] Visit* enter_plainly(const Node* parent, std::string_view name,
+                                              RegionKind kind) {
+    Visit* const visit = stack.push(tree, parent, name, kind, meter.counting());
     if (visit == nullptr) return nullptr;
     const long long now = nanoseconds_of(CLOCK_MONOTONIC);
     visit->entry.values[time_metric] = now;
@@ -39,9 +40,9 @@ struct Recorder {
 
   // The cost of finding a region depends on its name and on whether the region is new. So to
   // subtract that cost, one more reading on each side measures it.
-  Visit* enter(const Node* parent, std::string_view name) {
+  Visit* enter(const Node* parent, std::string_view name, RegionKind kind) {
     if (plan.subtracts) lose(meter.read_own(aside_.data()));
-    Visit* const visit = stack.push(tree, parent, name, meter.counting());
+    Visit* const visit = stack.push(tree, parent, name, kind, meter.counting());
     if (visit == nullptr) return nullptr;
     read_entry(*visit);
     if (plan.subtracts) meter.skip(aside_.data(), visit->entry.values.data());

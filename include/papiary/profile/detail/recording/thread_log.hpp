@@ -3,15 +3,19 @@
 // One thread's part of a profiler. The log lets its thread into the recorder, acts on other
 // threads' requests, and leaves out the visits that end in the wrong order or place.
 
+#include <pthread.h>
+
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <ctime>
 #include <memory>
 #include <set>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include "papiary/profile/detail/recording/cpu_use.hpp"
+#include "papiary/detail/clock.hpp"
 #include "papiary/profile/detail/recording/openmp.hpp"
 #include "papiary/profile/detail/recording/recorder.hpp"
 #include "papiary/profile/detail/recording/requests.hpp"
@@ -19,6 +23,43 @@
 namespace papiary::detail {
 
 class ProfilerState;
+
+// The CPU time that a log's threads have used since the profiler was made or reset.
+class CpuUse {
+ public:
+  // The calling thread takes the log. The thread's CPU time so far counts too, up to the profiler's
+  // age: the rest must have been used before the profiler was made.
+  void begin(long long profiler_age) noexcept {
+    occupied_ = pthread_getcpuclockid(pthread_self(), &clock_) == 0;
+    if (occupied_) zero_ = std::max(0LL, nanoseconds_of(clock_) - profiler_age);
+  }
+
+  void end() noexcept {
+    constexpr long long to_exit = 200'000;  // Ample for what the thread still has to do.
+    earlier_ = nanoseconds() + to_exit;
+    occupied_ = false;
+  }
+
+  void reset() noexcept {
+    earlier_ = 0;
+    if (is_live()) zero_ = nanoseconds_of(clock_);
+  }
+
+  [[nodiscard]] long long nanoseconds() const noexcept {
+    return earlier_ + (is_live() ? nanoseconds_of(clock_) - zero_ : 0);
+  }
+
+ private:
+  // A forked child does not have its parent's threads.
+  [[nodiscard]] bool is_live() const noexcept {
+    return occupied_ && clock_getres(clock_, nullptr) == 0;
+  }
+
+  bool occupied_ = false;
+  clockid_t clock_{};
+  long long zero_ = 0;
+  long long earlier_ = 0;
+};
 
 // What other threads read and change of a log, under the lock.
 struct ThreadNotes {
@@ -43,12 +84,13 @@ class ThreadLog {
   // For the log's thread.
 
   // Null if the region is not recorded. Without a `parent`, the region nests under the open one.
-  [[gnu::always_inline]] Visit* enter(const Node* parent, std::string_view name) noexcept {
+  [[gnu::always_inline]] Visit* enter(const Node* parent, std::string_view name,
+                                      RegionKind kind = RegionKind::work) noexcept {
     const Requests::Busy busy{requests_};
     try {
       if (requests_.any()) [[unlikely]]
-        return enter_slowly(parent, name);
-      return recorder_.enter_plainly(parent, name);
+        return enter_slowly(parent, name, kind);
+      return recorder_.enter_plainly(parent, name, kind);
     } catch (const std::bad_alloc&) {
       out_of_memory = true;
       return nullptr;
@@ -181,10 +223,11 @@ class ThreadLog {
     requests_.take(Requests::slow_path);
   }
 
-  [[gnu::noinline]] Visit* enter_slowly(const Node* parent, std::string_view name) {
+  [[gnu::noinline]] Visit* enter_slowly(const Node* parent, std::string_view name,
+                                        RegionKind kind) {
     if (!serve_requests()) return nullptr;
     if (recorder_.meter.lacks_some()) recorder_.meter.retry();
-    Visit* const visit = recorder_.enter(parent, name);
+    Visit* const visit = recorder_.enter(parent, name, kind);
     choose_path();
     return visit;
   }

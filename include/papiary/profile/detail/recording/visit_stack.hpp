@@ -43,15 +43,15 @@ class VisitStack {
 
   // Null if the visit would lie too deep. Without a `parent` the visit nests under the top.
   [[gnu::always_inline]] Visit* push(NodeTree& tree, const Node* parent, std::string_view name,
-                                     Groups groups) {
+                                     RegionKind kind, Groups groups) {
     Node& enclosing = *top_->context_;
     if (parent == nullptr) parent = &enclosing;
     // Programs loop, so the node is most likely the one that came next at this depth the last time.
     Visit* const visit = top_->above_;
-    if (visit != nullptr && NodeTree::is(*visit->node->successor, *parent, enclosing, name))
+    if (visit != nullptr && NodeTree::is(*visit->node->successor, *parent, enclosing, name, kind))
         [[likely]]
       return place(*visit, *visit->node->successor, groups);
-    return look_up_and_push(tree, *parent, name, groups);
+    return look_up_and_push(tree, *parent, name, kind, groups);
   }
 
   [[gnu::always_inline]] void pop(Visit& top) noexcept { top_ = top.below_; }
@@ -90,9 +90,9 @@ class VisitStack {
   }
 
   [[gnu::noinline]] Visit* look_up_and_push(NodeTree& tree, const Node& parent,
-                                            std::string_view name, Groups groups) {
+                                            std::string_view name, RegionKind kind, Groups groups) {
     Visit& visit = top_->above_ != nullptr ? *top_->above_ : *grow();
-    Node* const node = tree.find_or_create(parent, *top_->context_, name, groups);
+    Node* const node = tree.find_or_create(parent, *top_->context_, name, kind, groups);
     if (node == nullptr) return nullptr;
     visit.node->successor = node;
     return place(visit, *node, groups);
@@ -120,7 +120,8 @@ class VisitStack {
     const Node& old = *visit.context_;
     const Node& parent = old.parent == old.enclosing ? enclosing : *old.parent;
     try {
-      if (Node* const node = tree.find_or_create(parent, enclosing, old.name, old.totals.groups()))
+      if (Node* const node =
+              tree.find_or_create(parent, enclosing, old.name, old.kind, old.totals.groups()))
         visit.context_ = node;
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the old path will do.
     }

@@ -1,12 +1,12 @@
 #pragma once
 
-// The statistics of a region that are not among a report's metrics. `Report::find`, the builder,
-// `reduce`, the writers, `read_json` and `Comparison::regressions` all work from this table.
+// How each `Extra` is joined, stored and shown. `Report::find`, the builder, `reduce`, the writers,
+// `read_json` and the gate all work from this table.
 
 #include <cstddef>
 #include <string_view>
 
-#include "papiary/profile/statistic.hpp"
+#include "papiary/profile/region_result.hpp"
 
 namespace papiary::detail {
 
@@ -14,7 +14,7 @@ enum class ExtraSource {
   recorded,      // Each thread has a value of its own.
   thread_times,  // A process has one value, made from the statistic of its threads' times.
   outside_mpi,   // A process has one value: its time less that of the MPI calls inside.
-  per_call,      // One value for all: "bytes_sent" divided by the calls.
+  per_call,      // One value for all: the bytes sent divided by the calls.
 };
 
 // One number of a statistic.
@@ -24,7 +24,7 @@ enum class Pick { sum, mean, max, imbalance };
 enum class ExtraPlace { after_time, if_threads, if_threads_of_ranks, last, indirect };
 
 struct ExtraColumn {
-  std::string_view name;
+  Extra extra;
   std::string_view units;
   std::string_view csv_record;
   ExtraSource source;
@@ -35,36 +35,32 @@ struct ExtraColumn {
   std::string_view subtitle;
 };
 
+// In the order of the enumerators.
 // clang-format off
 inline constexpr ExtraColumn extra_columns[] = {
-    {"longest_visit", "s", "visit", ExtraSource::recorded,
+    {Extra::longest_visit, "s", "visit", ExtraSource::recorded,
      Pick::max, Pick::max, ExtraPlace::after_time, "", "longest"},
-    {"bytes_sent", "B", "mpi", ExtraSource::recorded,
+    {Extra::bytes_sent, "B", "mpi", ExtraSource::recorded,
      Pick::sum, Pick::sum, ExtraPlace::last, "bytes sent", "total"},
-    {"bytes_per_call", "B", "mpi", ExtraSource::per_call,
+    {Extra::bytes_per_call, "B", "mpi", ExtraSource::per_call,
      Pick::mean, Pick::mean, ExtraPlace::last, "", "mean"},
-    {"thread_time", "s", "threads", ExtraSource::thread_times,
+    {Extra::thread_time, "s", "threads", ExtraSource::thread_times,
      Pick::sum, Pick::mean, ExtraPlace::if_threads, "all threads", "time"},
-    {"thread_imbalance", "", "threads", ExtraSource::thread_times,
+    {Extra::thread_imbalance, "", "threads", ExtraSource::thread_times,
      Pick::imbalance, Pick::max, ExtraPlace::if_threads_of_ranks, "", "imb."},
-    {"team_cpu_time", "s", "threads", ExtraSource::recorded,
+    {Extra::team_cpu_time, "s", "threads", ExtraSource::recorded,
      Pick::sum, Pick::mean, ExtraPlace::if_threads, "", "CPU"},
-    {"uncounted_threads", "", "threads", ExtraSource::recorded,
+    {Extra::uncounted_threads, "", "threads", ExtraSource::recorded,
      Pick::sum, Pick::sum, ExtraPlace::indirect, "", ""},
-    {"useful_time", "s", "mpi", ExtraSource::outside_mpi,
+    {Extra::useful_time, "s", "mpi", ExtraSource::outside_mpi,
      Pick::max, Pick::mean, ExtraPlace::indirect, "", ""},
-    {"open_time", "s", "visit", ExtraSource::recorded,
+    {Extra::open_time, "s", "visit", ExtraSource::recorded,
      Pick::max, Pick::max, ExtraPlace::indirect, "", ""},
 };
 // clang-format on
 
-inline constexpr std::size_t extra_count = std::size(extra_columns);
-
-// A name that is not in the table does not compile.
-consteval std::size_t extra_named(std::string_view name) {
-  std::size_t extra = 0;
-  while (extra_columns[extra].name != name) ++extra;
-  return extra;
+constexpr const ExtraColumn& column_of(Extra extra) noexcept {
+  return extra_columns[static_cast<std::size_t>(extra)];
 }
 
 }  // namespace papiary::detail

@@ -41,18 +41,19 @@ struct BoundRatio {
     return divisor > 0 ? if_finite(factor * sum / divisor) : std::nullopt;
   }
 
-  [[nodiscard]] std::optional<double> value(const ReportData& data, std::size_t row) const {
-    return value([&](std::size_t metric) { return input_of(data, row, metric); });
+  [[nodiscard]] std::optional<double> value(const RegionTree& tree, std::size_t row) const {
+    return value([&](std::size_t metric) { return input_of(tree, row, metric); });
   }
 };
 
 inline std::vector<std::size_t> metrics_named(const ReportData& data, std::string_view names) {
+  const std::vector<Metric>& metrics = data.regions.metrics;
   std::vector<std::size_t> found;
   while (found.empty() && !names.empty()) {
     const std::string_view pattern = take_until(names, " ");
     if (!flaw_of(pattern, fact_of(data, "cpu")).empty()) continue;
-    for (std::size_t i = 0; i < data.metrics.size(); ++i) {
-      if (data.metrics[i].instant || !matches(pattern, data.metrics[i].name)) continue;
+    for (std::size_t i = 0; i < metrics.size(); ++i) {
+      if (metrics[i].instant || !matches(pattern, metrics[i].name)) continue;
       if (found.empty() || has_wildcard(pattern)) found.push_back(i);
     }
   }
@@ -77,11 +78,16 @@ inline std::vector<BoundRatio> ratios_of(const ReportData& data) {
   return ratios;
 }
 
-inline bool has_metric(const ReportData& data, std::string_view name) noexcept {
-  for (const Metric& metric : data.metrics) {
+inline bool has_metric(const RegionTree& tree, std::string_view name) noexcept {
+  for (const Metric& metric : tree.metrics) {
     if (same_ignoring_case(metric.name, name)) return true;
   }
   return false;
+}
+
+// For IPC and for rates, a fall is the regression.
+inline bool more_is_better(const RegionTree& tree, Column column) {
+  return name_of(tree, column) == "IPC" || units_of(tree, column).ends_with("/s");
 }
 
 }  // namespace papiary::detail

@@ -21,9 +21,9 @@ struct Trend {
 
 // Each end is the median of three buckets, so that one slow visit makes no trend. Only the buckets
 // count that have as many visits as the first: later ones lack the ranks that made fewer visits.
-inline std::optional<Trend> trend_of(const ReportData& data, std::size_t row) {
+inline std::optional<Trend> trend_of(const RegionTree& tree, std::size_t row) {
   constexpr std::size_t least_buckets = 8;
-  const Series* const series = series_of(data, by_visit, row);
+  const Series* const series = series_of(tree.rows[row], SeriesOver::visits);
   if (series == nullptr) return std::nullopt;
   const auto& buckets = series->buckets;
   std::size_t full = 0;

@@ -2,9 +2,7 @@
 
 // The one definition of each figure of a report. The writers, `compare`, `derive`, `reduce` and
 // `Report` itself ask these functions, and shares.hpp adds their results up.
-//
-// A row is a region's position. A column is a metric's position or, after the metrics, that of one
-// of `extra_columns`.
+// A row is a region's position, and a metric a position among the metrics.
 
 #include <algorithm>
 #include <cstddef>
@@ -12,15 +10,15 @@
 #include <string_view>
 #include <vector>
 
-#include "papiary/detail/mpi_marker.hpp"
 #include "papiary/papi/detail/names/spelling.hpp"
+#include "papiary/profile/detail/report/extra_columns.hpp"
 #include "papiary/profile/detail/report/node_counts.hpp"
 #include "papiary/profile/detail/report/report_data.hpp"
 
 namespace papiary::detail {
 
-inline bool is_reduced(const ReportData& data) noexcept {
-  return data.over == StatisticsOver::ranks;
+inline bool is_reduced(const RegionTree& tree) noexcept {
+  return tree.over == StatisticsOver::ranks;
 }
 
 // Empty if the report does not have the fact.
@@ -31,14 +29,22 @@ inline std::string_view fact_of(const ReportData& data, const char* name) {
 
 // A share in MPI of 0 is kept for reductions, but is no finding: the calls may not be recorded.
 inline std::optional<Statistic> stated(const ReportData& data, RunMember member) noexcept {
-  const bool is_of_mpi =
-      member == RunMember{&ReportData::mpi_share} || member == &ReportData::useful_time;
+  const bool is_of_mpi = member == &ReportData::mpi_share || member == &ReportData::useful_time;
   const bool has_mpi = data.mpi_share && !(data.mpi_share->max <= 0);
   return is_of_mpi && !has_mpi ? std::nullopt : data.*member;
 }
 
-inline bool is_derived(const ReportData& data, std::size_t metric) {
-  return std::ranges::count(data.derived, data.metrics[metric].name) > 0;
+inline bool has_problem(const std::vector<Problem>& problems, ProblemKind kind) {
+  return std::ranges::count(problems, kind, &Problem::kind) > 0;
+}
+
+inline bool is_mpi_call(const RegionTree& tree, std::size_t row) noexcept {
+  return tree.rows[row].kind == RegionKind::mpi_call;
+}
+
+// Whether the row is the root, and has no region beside it.
+inline bool is_whole_run(const RegionTree& tree, std::size_t row) noexcept {
+  return tree.rows[row].kind == RegionKind::root && row == 0 && tree.ends[row] == tree.rows.size();
 }
 
 inline bool starts_with_calls_and_time(const std::vector<Metric>& metrics) noexcept {
@@ -65,21 +71,30 @@ inline std::optional<std::size_t> metric_position(const Site& site,
   return position;
 }
 
-inline std::size_t column_of_extra(const ReportData& data, std::size_t extra) noexcept {
-  return data.metrics.size() + extra;
+// A metric or an `Extra`.
+struct Column {
+  Column(std::size_t position) noexcept : metric{position} {}
+  Column(Extra which) noexcept : extra{&column_of(which)} {}
+
+  bool operator==(const Column&) const = default;
+
+  std::size_t metric = 0;  // Only without an `extra`.
+  const ExtraColumn* extra = nullptr;
+};
+
+inline std::string name_of(const RegionTree& tree, Column column) {
+  return column.extra != nullptr ? text_of(column.extra->extra) : tree.metrics[column.metric].name;
 }
 
-// Null for a metric's column.
-inline const ExtraColumn* extra_at(const ReportData& data, std::size_t column) noexcept {
-  return column < data.metrics.size() ? nullptr : &extra_columns[column - data.metrics.size()];
+inline std::string_view units_of(const RegionTree& tree, Column column) noexcept {
+  return column.extra != nullptr ? column.extra->units : tree.metrics[column.metric].units;
 }
 
-inline std::optional<std::size_t> column_named(const Site& site, const ReportData& data,
-                                               std::string_view name) {
-  if (const auto metric = metric_position(site, data.metrics, name)) return metric;
-  for (std::size_t extra = 0; extra < extra_count; ++extra) {
-    if (same_ignoring_case(extra_columns[extra].name, trimmed(name)))
-      return column_of_extra(data, extra);
+inline std::optional<Column> column_named(const Site& site, const RegionTree& tree,
+                                          std::string_view name) {
+  if (const auto metric = metric_position(site, tree.metrics, name)) return *metric;
+  for (const ExtraColumn& column : extra_columns) {
+    if (same_ignoring_case(text_of(column.extra), trimmed(name))) return column.extra;
   }
   return std::nullopt;
 }
@@ -90,207 +105,208 @@ inline double pick(const Statistic& statistic, Pick which) noexcept {
   return which == Pick::max ? statistic.max : statistic.imbalance();
 }
 
+inline std::optional<Statistic> stored_extra(const RegionResult& region, Extra extra) {
+  const auto found = region.extras.find(extra);
+  return found != region.extras.end() ? std::optional{found->second} : std::nullopt;
+}
+
+inline bool is_stored(const RegionTree& tree, Extra extra) {
+  return std::ranges::any_of(tree.rows,
+                             [&](const RegionResult& row) { return row.extras.contains(extra); });
+}
+
 // The CPU times of a team region's threads, or over ranks of its teams; empty for another region.
-inline std::optional<Statistic> team_cpu_of(const ReportData& data, std::size_t row) {
-  const Statistics& stored = data.extras[extra_named("team_cpu_time")];
-  return stored.empty() ? std::nullopt : stored[row];
+inline std::optional<Statistic> team_cpu_of(const RegionTree& tree, std::size_t row) {
+  return stored_extra(tree.rows[row], Extra::team_cpu_time);
 }
 
 // The times whose max / mean is the imbalance of a report's threads or ranks. A team's threads all
 // stay in a team region until it ends, so only their CPU times can differ.
-inline std::optional<Statistic> load_of(const ReportData& data, std::size_t row) {
-  const std::optional<Statistic> cpu = is_reduced(data) ? std::nullopt : team_cpu_of(data, row);
-  return cpu ? cpu : data.regions[row].statistics[time_metric];
-}
-
-inline bool is_mpi_call(std::string_view region) noexcept {
-  return region.starts_with("MPI_") || region == collectively_row ||
-         region == collectively_set_up_row || region == deferred_check_row;
-}
-
-// Whether some thread or rank has a problem in place of its time in MPI.
-inline bool lacks_mpi_time(const std::vector<Problem>& problems) {
-  return std::ranges::any_of(problems, [](const Problem& problem) {
-    return problem.message.starts_with(mpi_time_is_missing);
-  });
+inline std::optional<Statistic> load_of(const RegionTree& tree, std::size_t row) {
+  const std::optional<Statistic> cpu = is_reduced(tree) ? std::nullopt : team_cpu_of(tree, row);
+  return cpu ? cpu : tree.rows[row].statistics[time_metric];
 }
 
 // Each rank's time in the region outside MPI. It is stored only where that is not all of the time.
-inline std::optional<Statistic> useful_time_of(const ReportData& data, std::size_t row) {
-  const std::optional<Statistic>& time = data.regions[row].statistics[time_metric];
-  const std::optional<double>& in_mpi = data.mpi_inside[row];
-  if (!time || is_mpi_call(data.regions[row].name)) return std::nullopt;
-  if (!is_reduced(data)) {
+inline std::optional<Statistic> useful_time_of(const RegionTree& tree, std::size_t row) {
+  const std::optional<Statistic>& time = tree.rows[row].statistics[time_metric];
+  const std::optional<double>& in_mpi = tree.mpi_inside[row];
+  if (!time || is_mpi_call(tree, row)) return std::nullopt;
+  if (!is_reduced(tree)) {
     // The calls inside an open region have visits that the region's time lacks.
-    if (in_mpi && data.regions[row].open) return std::nullopt;
+    if (in_mpi && tree.rows[row].open) return std::nullopt;
     return single(std::max(0.0, time->max - in_mpi.value_or(0)), 0);
   }
-  const Statistics& stored = data.extras[extra_named("useful_time")];
-  return !in_mpi ? time : stored.empty() ? std::nullopt : stored[row];
+  return in_mpi ? stored_extra(tree.rows[row], Extra::useful_time) : time;
 }
 
 // Null if the region has none.
-inline const Series* series_of(const ReportData& data, std::size_t kind, std::size_t row) noexcept {
-  const std::vector<Series>& all = data.series[kind];
-  return all.empty() || all[row].buckets.empty() ? nullptr : &all[row];
+inline const Series* series_of(const RegionResult& region, SeriesOver over) noexcept {
+  const auto found = region.series.find(over);
+  return found == region.series.end() || found->second.buckets.empty() ? nullptr : &found->second;
 }
 
-// Whether no region has a value in the extra column. Some columns are computed, not stored.
-inline bool lacks_extra(const ReportData& data, std::size_t extra) noexcept {
-  const ExtraSource source = extra_columns[extra].source;
-  return source != ExtraSource::thread_times && source != ExtraSource::outside_mpi &&
-         data.extras[extra].empty();
-}
-
-inline std::optional<Statistic> statistic_of(const ReportData& data, std::size_t row,
-                                             std::size_t column) {
-  const ExtraColumn* const extra = extra_at(data, column);
-  if (extra == nullptr) return data.regions[row].statistics[column];
-  if (extra->source == ExtraSource::outside_mpi) return useful_time_of(data, row);
-  if (extra->source == ExtraSource::thread_times && !is_reduced(data)) {
+inline std::optional<Statistic> statistic_of(const RegionTree& tree, std::size_t row,
+                                             Column column) {
+  const ExtraColumn* const extra = column.extra;
+  if (extra == nullptr) return tree.rows[row].statistics[column.metric];
+  if (extra->source == ExtraSource::outside_mpi) return useful_time_of(tree, row);
+  if (extra->source == ExtraSource::thread_times && !is_reduced(tree)) {
     const std::optional<Statistic> time = extra->of_process == Pick::imbalance
-                                              ? load_of(data, row)
-                                              : data.regions[row].statistics[time_metric];
+                                              ? load_of(tree, row)
+                                              : tree.rows[row].statistics[time_metric];
     return time ? std::optional{single(pick(*time, extra->of_process), 0)} : std::nullopt;
   }
-  const Statistics& stored = data.extras[column - data.metrics.size()];
-  return stored.empty() ? std::nullopt : stored[row];
+  return stored_extra(tree.rows[row], extra->extra);
 }
 
-inline int contributors_of(const ReportData& data, std::size_t row, std::size_t metric) {
-  return data.regions[row].statistics[metric].value_or(Statistic{}).contributors;
+inline int contributors_of(const RegionTree& tree, std::size_t row, std::size_t metric) {
+  return tree.rows[row].statistics[metric].value_or(Statistic{}).contributors;
 }
 
 // A region's value as one number: the sum over threads or ranks. But a process's time is that of
 // its slowest thread, and an instantaneous value is the mean.
-inline std::optional<double> total_of(const ReportData& data, std::size_t row, std::size_t column) {
-  const std::optional<Statistic> value = statistic_of(data, row, column);
+inline std::optional<double> total_of(const RegionTree& tree, std::size_t row, Column column) {
+  const std::optional<Statistic> value = statistic_of(tree, row, column);
   if (!value) return std::nullopt;
-  if (const ExtraColumn* const extra = extra_at(data, column)) {
+  if (const ExtraColumn* const extra = column.extra) {
     // Where the statistic is over ranks, or over the one process, the threads are joined already.
-    const bool over_threads = !is_reduced(data) && extra->source == ExtraSource::recorded;
+    const bool over_threads = !is_reduced(tree) && extra->source == ExtraSource::recorded;
     return pick(*value, over_threads ? extra->of_process : extra->shown);
   }
-  if (column == time_metric && !is_reduced(data)) return value->max;
-  return data.metrics[column].instant ? value->mean() : value->sum;
+  if (column == time_metric && !is_reduced(tree)) return value->max;
+  return tree.metrics[column.metric].instant ? value->mean() : value->sum;
 }
 
 // Whether the region's time is that of several threads of one process.
-inline bool has_several_threads(const ReportData& data, std::size_t row) {
-  const auto all = statistic_of(data, row, column_of_extra(data, extra_named("thread_time")));
-  const std::optional<double> time = total_of(data, row, time_metric);
+inline bool has_several_threads(const RegionTree& tree, std::size_t row) {
+  const auto all = statistic_of(tree, row, Extra::thread_time);
+  const std::optional<double> time = total_of(tree, row, time_metric);
   return all && time && all->sum > *time * 1.000001;
 }
 
 // How many threads worked under the region without entering it, and could not count.
-inline int uncounted_threads(const ReportData& data, std::size_t row) {
-  const std::size_t column = column_of_extra(data, extra_named("uncounted_threads"));
-  const double threads = total_of(data, row, column).value_or(0);
+inline int uncounted_threads(const RegionTree& tree, std::size_t row) {
+  const double threads = total_of(tree, row, Extra::uncounted_threads).value_or(0);
   return threads >= 1 ? static_cast<int>(std::min(threads, 1e9)) : 0;
 }
 
 // The longest of the visits that a partial report counts up to its moment, without their events.
-inline std::optional<double> open_time_of(const ReportData& data, std::size_t row) {
-  return total_of(data, row, column_of_extra(data, extra_named("open_time")));
+inline std::optional<double> open_time_of(const RegionTree& tree, std::size_t row) {
+  return total_of(tree, row, Extra::open_time);
 }
 
 // Whether the row is an MPI call in which the event was not read. The event's count is then no
 // loss, but a part of the self value of the region around the call.
-inline bool is_only_timed(const ReportData& data, std::size_t row, std::size_t column) {
-  const RegionResult& region = data.regions[row];
-  return column < data.metrics.size() && !region.statistics[column] &&
-         region.statistics[time_metric] && is_mpi_call(region.name);
+inline bool is_only_timed(const RegionTree& tree, std::size_t row, Column column) {
+  const RegionResult& region = tree.rows[row];
+  return column.extra == nullptr && !region.statistics[column.metric] &&
+         region.statistics[time_metric] && is_mpi_call(tree, row);
 }
 
 // Whether threads or ranks that entered the region should have counted the event, and did not.
-inline bool lacks_contributors(const ReportData& data, std::size_t row, std::size_t metric) {
-  const int contributors = contributors_of(data, row, metric);
-  if (contributors >= contributors_of(data, row, time_metric)) return false;
-  const Metric& event = data.metrics[metric];
-  if (event.scope == EventScope::thread) return is_reduced(data) || !event.instant;
-  if (event.scope == EventScope::node) return may_lack_nodes(data, row, metric);
-  return is_reduced(data) && contributors > 0;
+inline bool lacks_contributors(const RegionTree& tree, std::size_t row, std::size_t metric) {
+  const int contributors = contributors_of(tree, row, metric);
+  if (contributors >= contributors_of(tree, row, time_metric)) return false;
+  const Metric& event = tree.metrics[metric];
+  if (event.scope == EventScope::thread) return is_reduced(tree) || !event.instant;
+  if (event.scope == EventScope::node) return may_lack_nodes(tree, row, metric);
+  return is_reduced(tree) && contributors > 0;
 }
 
 // Whether an event's total leaves out some of the region's work.
-inline bool is_partial(const ReportData& data, std::size_t row, std::size_t column) {
-  if (column < first_event_metric || column >= data.metrics.size() || is_derived(data, column))
-    return false;
-  if (is_only_timed(data, row, column)) return false;
-  const Metric& event = data.metrics[column];
+inline bool is_partial(const RegionTree& tree, std::size_t row, Column column) {
+  if (column.extra != nullptr || column.metric < first_event_metric) return false;
+  const Metric& event = tree.metrics[column.metric];
+  if (event.derived || is_only_timed(tree, row, column)) return false;
   const bool workers_add_to_it = event.scope == EventScope::thread && !event.instant;
-  return lacks_contributors(data, row, column) || open_time_of(data, row) ||
-         (workers_add_to_it && uncounted_threads(data, row) > 0);
+  return lacks_contributors(tree, row, column.metric) || open_time_of(tree, row) ||
+         (workers_add_to_it && uncounted_threads(tree, row) > 0);
 }
 
 // The totals of the regions directly inside. For a region without a total, take those inside it.
-inline double total_inside(const ReportData& data, std::size_t row, std::size_t metric) {
+inline double total_inside(const RegionTree& tree, std::size_t row, std::size_t metric) {
   double sum = 0;
-  for (std::size_t child = row + 1; child < data.ends[row]; child = data.ends[child]) {
-    const std::optional<double> total = total_of(data, child, metric);
-    sum += total ? *total : total_inside(data, child, metric);
+  for (std::size_t child = row + 1; child < tree.ends[row]; child = tree.ends[child]) {
+    const std::optional<double> total = total_of(tree, child, metric);
+    sum += total ? *total : total_inside(tree, child, metric);
   }
   return sum;
 }
 
 // What is left of the region's total without the regions inside; 0 if there is no total. Whatever
 // those regions failed to measure stays in the remainder, so remainders add up to the whole.
-inline double remainder_of(const ReportData& data, std::size_t row, std::size_t metric) {
-  const std::optional<double> total = total_of(data, row, metric);
+inline double remainder_of(const RegionTree& tree, std::size_t row, std::size_t metric) {
+  const std::optional<double> total = total_of(tree, row, metric);
   if (!total || metric == calls_metric) return total.value_or(0);
-  const double rest = *total - total_inside(data, row, metric);
+  const double rest = *total - total_inside(tree, row, metric);
   // Children that ran side by side, or estimates, can come to more than their parent.
-  return data.metrics[metric].scope == EventScope::thread ? std::max(rest, 0.0) : rest;
+  return tree.metrics[metric].scope == EventScope::thread ? std::max(rest, 0.0) : rest;
 }
 
-// The self value: the remainder, if nothing that went into it is missing or partial.
-inline std::optional<double> self_of(const ReportData& data, std::size_t row, std::size_t metric) {
-  if (!data.regions[row].statistics[metric] || data.metrics[metric].instant) return std::nullopt;
-  for (std::size_t child = row + 1; metric != calls_metric && child < data.ends[row];
-       child = data.ends[child]) {
+// Whether the times of these siblings may overlap, so that their sum is more than they took from
+// the region around them. The rows from `first` to `end` are the siblings and all inside them.
+inline bool may_overlap(const RegionTree& tree, std::size_t first, std::size_t end) noexcept {
+  for (std::size_t row = first; row < end; row = tree.ends[row]) {
+    if (tree.rows[row].side_by_side) return true;
+  }
+  return false;
+}
+
+// Whether the regions inside may have taken less of the region's time than they add up to.
+inline bool hides_self_time(const RegionTree& tree, std::size_t row) {
+  const std::optional<double> time = total_of(tree, row, time_metric);
+  return may_overlap(tree, row + 1, tree.ends[row]) ||
+         (time && total_inside(tree, row, time_metric) > 1.05 * *time);
+}
+
+// The self value: the remainder, if nothing that went into it is missing, partial or counted twice.
+inline std::optional<double> self_of(const RegionTree& tree, std::size_t row, std::size_t metric) {
+  if (!tree.rows[row].statistics[metric] || tree.metrics[metric].instant) return std::nullopt;
+  if (metric == time_metric && hides_self_time(tree, row)) return std::nullopt;
+  for (std::size_t child = row + 1; metric != calls_metric && child < tree.ends[row];
+       child = tree.ends[child]) {
     // The children of an open region have visits that the region's total does not have yet.
-    if (data.regions[row].open || is_partial(data, row, metric)) return std::nullopt;
-    if (is_only_timed(data, child, metric)) continue;
-    if (!data.regions[child].statistics[metric] || is_partial(data, child, metric))
+    if (tree.rows[row].open || is_partial(tree, row, metric)) return std::nullopt;
+    if (is_only_timed(tree, child, metric)) continue;
+    if (!tree.rows[child].statistics[metric] || is_partial(tree, child, metric))
       return std::nullopt;
   }
-  return remainder_of(data, row, metric);
+  return remainder_of(tree, row, metric);
 }
 
 // A total or a self value as people see it: time over ranks is the mean of the ranks that entered.
-inline std::optional<double> as_shown(const ReportData& data, std::size_t row, std::size_t column,
+inline std::optional<double> as_shown(const RegionTree& tree, std::size_t row, Column column,
                                       std::optional<double> value) {
-  if (!value || column != time_metric || !is_reduced(data)) return value;
-  return *value / contributors_of(data, row, column);
+  if (!value || column != time_metric || !is_reduced(tree)) return value;
+  return *value / contributors_of(tree, row, time_metric);
 }
 
-inline std::optional<double> shown_of(const ReportData& data, std::size_t row, std::size_t column) {
-  return as_shown(data, row, column, total_of(data, row, column));
+inline std::optional<double> shown_of(const RegionTree& tree, std::size_t row, Column column) {
+  return as_shown(tree, row, column, total_of(tree, row, column));
 }
 
 // What `compare` uses. A partial count would pass for a change.
-inline std::optional<double> comparable_of(const ReportData& data, std::size_t row,
-                                           std::size_t column) {
-  return is_partial(data, row, column) ? std::nullopt : shown_of(data, row, column);
+inline std::optional<double> comparable_of(const RegionTree& tree, std::size_t row, Column column) {
+  return is_partial(tree, row, column) ? std::nullopt : shown_of(tree, row, column);
 }
 
 // What a ratio or a formula is given. Time is the slowest thread's or rank's, so that a rate is
 // that of all together.
-inline std::optional<double> input_of(const ReportData& data, std::size_t row, std::size_t metric) {
-  const std::optional<Statistic>& value = data.regions[row].statistics[metric];
+inline std::optional<double> input_of(const RegionTree& tree, std::size_t row, std::size_t metric) {
+  const std::optional<Statistic>& value = tree.rows[row].statistics[metric];
   if (!value) return std::nullopt;
   if (metric == time_metric) return value->max;
-  if (data.metrics[metric].scope != EventScope::thread && !data.metrics[metric].instant) {
-    if (may_lack_time(data, row, metric)) return std::nullopt;
+  if (tree.metrics[metric].scope != EventScope::thread && !tree.metrics[metric].instant) {
+    if (may_lack_time(tree, row, metric)) return std::nullopt;
     // Only the profiler's own thread reads such an event, so its visits must cover the slowest's.
-    const std::optional<Statistic>& time = data.regions[row].statistics[time_metric];
-    const auto imbalance =
-        total_of(data, row, column_of_extra(data, extra_named("thread_imbalance")));
-    const bool slowest = !is_reduced(data) && time && time->max_at == value->max_at;
+    const std::optional<Statistic>& time = tree.rows[row].statistics[time_metric];
+    const auto imbalance = total_of(tree, row, Extra::thread_imbalance);
+    const bool slowest = !is_reduced(tree) && time && time->max_at == value->max_at;
     // The imbalance of a team region is of CPU time, and its threads' visits are equally long.
-    if (!slowest && imbalance > 1.05 && !team_cpu_of(data, row)) return std::nullopt;
+    if (!slowest && imbalance > 1.05 && !team_cpu_of(tree, row)) return std::nullopt;
   }
-  return comparable_of(data, row, metric);
+  return comparable_of(tree, row, metric);
 }
 
 inline std::optional<double> per_call(std::optional<double> total, std::optional<double> calls) {

@@ -53,7 +53,7 @@ class Destinations {
 
   void set_author(Author author) {
     author_ = author;
-    for (File& file : files_) file.at_start = ReportFile{file.name.path(author)};
+    for (File& file : files_) file.at_start = OutputFile{file.name.path(author)};
   }
 
   // The first file's path without its ending; empty if there is no file.
@@ -72,7 +72,8 @@ class Destinations {
     bool filed = true;
     for (const File& file : files_) {
       bool written = false;
-      survive("a file of the report is missing", [&] { written = write_file(file, report); });
+      warn_on_exception("a file of the report is missing",
+                        [&] { written = write_file(file, report); });
       filed = filed && written;
     }
     const bool printed = stdout_ && print(stdout, "stdout", report);
@@ -83,7 +84,7 @@ class Destinations {
  private:
   struct File {
     FileName name;
-    ReportFile at_start;
+    OutputFile at_start;
   };
 
   static std::vector<ListEntry> entries() {
@@ -96,23 +97,22 @@ class Destinations {
 
   [[nodiscard]] bool write_file(const File& file, const Report& report) const {
     const std::string path = file.name.path(author_);
-    const ReportFile target{path};
-    if (!target.write(report)) return false;
+    if (!write_report(OutputFile{path}, writer_for(path), report, file.at_start)) return false;
     if (file.name.needs_rank(author_)) {
       tell_user({"this report covers a part of the job, so its name has the writer's rank: ",
                  printable(path), ". With %r in PAPIARY_REPORT you choose the place"});
     }
-    target.warn_of_other_writer(file.at_start);
     return true;
   }
 
   static bool print(std::FILE* stream, std::string_view name, const Report& report) noexcept {
     bool printed = false;
-    survive("the table is missing", [&] {
+    warn_on_exception("the table is missing", [&] {
       if (std::cout.rdbuf() != nullptr) std::cout.rdbuf()->pubsync();
       std::fflush(stream);  // The program's own output fails as it would have.
       const NoWriteSignals quiet;
-      const std::string failure = write_to(stream, write_text, report);
+      const std::string failure =
+          write_to(stream, [&](std::ostream& out) { write_table(out, report); });
       printed = failure.empty();
       if (!printed) tell_user({"cannot write the report to ", name, ": ", failure});
     });
@@ -129,8 +129,8 @@ class Destinations {
       tell_user({"PAPIARY_REPORT has \"", text, "\" beside other entries, so it is ignored"});
     } else if (writer_for(text) == nullptr) {
       tell_user({"PAPIARY_REPORT has \"", printable(text),
-                 "\", which is ignored. It takes off, stdout, stderr, and files that end in .txt, "
-                 ".json, .csv, .folded or .html"});
+                 "\", which is ignored. It takes off, stdout, stderr, and files that end in ",
+                 report_endings});
     } else if (!entry.quoted && text.find_first_of(",;") != text.npos) {
       tell_user({"PAPIARY_REPORT has \"", printable(text),
                  "\", which could be one file or a list, so no file is written for it. For one "
@@ -146,7 +146,7 @@ class Destinations {
     for (const File& known : files_) {
       if (known.name.path(author_) == path) return;
     }
-    if (const ReportFile file{path}; file.check()) files_.push_back({name, file});
+    if (const OutputFile file{path}; went_well(file.check())) files_.push_back({name, file});
   }
 
   Author author_;

@@ -48,7 +48,7 @@ inline void tell_user(std::initializer_list<std::string_view> pieces) {
 
 // Calls `step`. Whatever `step` throws becomes a message.
 template <class Step>
-bool survive(std::string_view what, Step step) noexcept {
+bool warn_on_exception(std::string_view what, Step step) noexcept {
   try {
     step();
     return true;

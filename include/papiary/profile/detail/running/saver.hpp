@@ -16,9 +16,12 @@
 #include <utility>
 
 #include "papiary/detail/launcher.hpp"
+#include "papiary/detail/period.hpp"
 #include "papiary/detail/quiet_thread.hpp"
+#include "papiary/detail/switch.hpp"
+#include "papiary/profile/detail/output/readable.hpp"
+#include "papiary/profile/detail/running/destinations.hpp"
 #include "papiary/profile/detail/running/report_file.hpp"
-#include "papiary/profile/detail/running/save_options.hpp"
 #include "papiary/profile/profiler.hpp"
 
 namespace papiary::detail {
@@ -32,6 +35,25 @@ bool wait_until(long long nanoseconds, Predicate done) noexcept {
   while (!done() && nanoseconds_of(CLOCK_MONOTONIC) < deadline) poll(nullptr, 0, 1);
   return done();
 }
+
+// When a run saves partial reports.
+struct SaveOptions {
+  bool on_sigterm = true;
+  long long period = 0;  // In nanoseconds; 0 for no periodic saves.
+  mode_t mode = 0666;    // That of the whole report's file.
+
+  // Prints at once what is wrong with the variables.
+  static SaveOptions from_environment(const Destinations& destinations) {
+    const Switch sigterm = switch_in_environment("PAPIARY_SAVE_ON_SIGTERM", true);
+    if (!sigterm.problem.empty()) tell_user({sigterm.problem});
+    const Period every = period_in_environment("PAPIARY_SAVE_EVERY");
+    if (!every.problem.empty()) tell_user({printable(every.problem)});
+    const long long period = every.nanoseconds.value_or(0);
+    if (period != 0 && destinations.stem().empty())
+      tell_user({"PAPIARY_SAVE_EVERY is ignored, since PAPIARY_REPORT names no file"});
+    return {sigterm.on, period, destinations.mode()};
+  }
+};
 
 // The facts by which `merge` places a report.
 struct RankInRun {
@@ -65,7 +87,7 @@ class Saver {
     path_ = stem.empty() ? "" : concat({stem, ".partial-", decimal(rank.place.rank), ".json"});
     rank_ = std::move(rank);
     period_ = stem.empty() ? 0 : options.period;
-    known_ = ReportFile{path_, options.mode};
+    known_ = OutputFile{path_, options.mode};
     mode_ = options.mode;
     has_file_ = !stem.empty();
     sem_post(&asked_);  // So that the thread learns of the new period.
@@ -149,23 +171,24 @@ class Saver {
   }
 
   void save(const char* reason) noexcept {
-    survive("no partial report was saved", [&] {
+    warn_on_exception("no partial report was saved", [&] {
       // Not under the mutex: this waits for papiary's lock, whose holder may be about to call
       // `end`.
       const Report report = ProfilerAccess::report_of_unfinished_run(profiler_);
       const std::lock_guard lock{file_mutex_};
       if (ended_ || path_.empty() || !is_wanted_()) return;
-      const ReportFile file{path_, mode_};
-      if (!file.write(rank_.stamp(report, reason))) return;
-      file.warn_of_other_writer(std::exchange(known_, ReportFile{path_}));
+      if (!write_report(OutputFile{path_, mode_}, writer_for(path_), rank_.stamp(report, reason),
+                        known_))
+        return;
+      known_ = OutputFile{path_};
       saved_ = true;
     });
   }
 
   // Another job with the same name may have saved its only profile there since.
   void remove_file(const std::lock_guard<std::mutex>& /*held*/) noexcept {
-    survive("a partial report is left", [&] {
-      if (std::exchange(saved_, false) && !ReportFile{path_}.differs_from(known_))
+    warn_on_exception("a partial report is left", [&] {
+      if (std::exchange(saved_, false) && !OutputFile{path_}.differs_from(known_))
         std::remove(path_.c_str());
     });
   }
@@ -188,7 +211,7 @@ class Saver {
   std::string path_;
   RankInRun rank_;
   mode_t mode_ = 0;
-  ReportFile known_{""};  // The file as this run saw it last.
+  OutputFile known_{""};  // The file as this run saw it last.
   bool saved_ = false;
 };
 

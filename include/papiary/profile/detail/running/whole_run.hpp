@@ -13,6 +13,7 @@
 #include "papiary/detail/abort_hook.hpp"
 #include "papiary/papi/detail/runtime/process.hpp"
 #include "papiary/papi/detail/runtime/thread_end.hpp"
+#include "papiary/profile/detail/events/event_choice.hpp"
 #include "papiary/profile/detail/running/destinations.hpp"
 #include "papiary/profile/detail/running/sigterm.hpp"
 #include "papiary/profile/profiler.hpp"
@@ -23,7 +24,8 @@ struct RunSetup {
   ProfilerOptions options{};
   std::source_location where{};
   bool speaks = true;  // Whether to print which events cannot be counted. A job prints that once.
-  Counted counted{};
+  CountingScope scope{};
+  RootLayout root_layout = RootLayout::beside;
   // Asked before each report. Of the processes of one run, one is to report.
   bool (*is_wanted)() noexcept = []() noexcept { return true; };
 };
@@ -36,9 +38,7 @@ class WholeRun {
   [[nodiscard]] bool is_inherited() const noexcept { return process_ != getpid(); }
   [[nodiscard]] Report report() const { return rank_.stamp(profiler_.report_so_far()); }
 
-  void add_problem(std::string problem) {
-    ProfilerAccess::add_problem(profiler_, std::move(problem));
-  }
+  void add_problem(Problem problem) { ProfilerAccess::add_problem(profiler_, std::move(problem)); }
 
   // Has the process report at exit by itself, as the rank that its launcher says it is.
   void report_alone(Destinations to) {
@@ -78,8 +78,8 @@ class WholeRun {
     ProfilerOptions options = setup.options;
     options.skip_unavailable = true;
     Profiler profiler = Profiler::disabled();
-    if (!survive("only time is measured", [&] {
-          profiler = ProfilerAccess::from_environment(options, setup.counted, setup.where);
+    if (!warn_on_exception("only time is measured", [&] {
+          profiler = ProfilerAccess::from_environment(options, setup.scope, setup.where);
         })) {
       profiler = Profiler{setup.where};
     }
@@ -94,7 +94,7 @@ class WholeRun {
   RankInRun rank_;
   Profiler profiler_ = make_profiler(setup);
   AnnotationGuard collecting_ = profiler_.collect_annotations();
-  Region outermost_ = profiler_.region(setup.counted.whole_process ? whole_run_name : outside_name);
+  Region root_ = ProfilerAccess::enter_root(profiler_, setup.root_layout);
 };
 
 // In a forked child, this may be the parent's run.
@@ -121,20 +121,23 @@ inline void report_at_exit() noexcept {
   auto reporter = WholeRun::Reporter::exit;
   if (run->reporter.compare_exchange_strong(reporter, WholeRun::Reporter::nobody)) {
     bool filed = false;
-    survive("there is no report",
-            [&] { filed = !run->setup.is_wanted() || run->destinations.write(run->report()); });
+    warn_on_exception("there is no report", [&] {
+      filed = !run->setup.is_wanted() || run->destinations.write(run->report());
+    });
     run->stop_saving(filed);
   } else if (reporter == WholeRun::Reporter::finalize) {
     run->saver.save_now("saved at exit, without MPI_Finalize");
   }
 }
 
-inline void say_if_never_finalized(int /*status*/, void* /*argument*/) noexcept {
-  WholeRun* const run = own_whole_run();
-  if (run == nullptr ||
+// Every file that includes this header has this function, so it must need nothing of PAPI's.
+[[gnu::visibility("hidden")]] inline void say_if_never_finalized(int /*status*/,
+                                                                 void* /*argument*/) noexcept {
+  WholeRun* const run = run_of_this_module;
+  if (run->is_inherited() ||
       run->reporter.exchange(WholeRun::Reporter::nobody) != WholeRun::Reporter::finalize)
     return;
-  survive("there is no report", [&] {
+  warn_on_exception("there is no report", [&] {
     const std::string file = run->saver.saved_file();
     tell_user({"there is no report, because this rank exits without MPI_Finalize",
                file.empty() ? "" : ". Its own part is in ", file.empty() ? "" : printable(file)});

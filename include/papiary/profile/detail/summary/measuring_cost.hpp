@@ -17,7 +17,7 @@ namespace papiary::detail {
 // Polls are left out: most are made while waiting, and a slower poll makes the wait no longer.
 inline double measuring_cost(const Plan& plan, const Node& node, const Tally& tally) noexcept {
   if (node.polls) return 0;
-  const bool only_timed = plan.only_times_mpi_calls && is_mpi_call(node.name);
+  const bool only_timed = plan.only_times_mpi_calls && node.kind == RegionKind::mpi_call;
   return tally.visits * (only_timed ? plan.timed_call_nanoseconds : plan.visit_nanoseconds) +
          static_cast<double>(node.team_upkeep);
 }
@@ -46,9 +46,9 @@ inline void note_costly_measuring(ReportBuilder& builder, const Plan& plan, Meas
     const auto dearest = std::ranges::max_element(costs.by_region);
     if (!paths.empty() && *dearest < costs.total / 10) break;
     const auto region = static_cast<std::size_t>(dearest - costs.by_region.begin());
-    paths.insert(builder.path(region));
-    counts_in_mpi = counts_in_mpi || (is_mpi_call(builder.result(region).name) &&
-                                      builder.has(region, first_event_metric));
+    paths.insert(builder.regions.path(region));
+    counts_in_mpi = counts_in_mpi || (builder.regions.result(region).kind == RegionKind::mpi_call &&
+                                      builder.regions.has(region, first_event_metric));
     *dearest = 0;
   }
   std::string names;

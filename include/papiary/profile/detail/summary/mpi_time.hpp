@@ -31,7 +31,7 @@ inline std::string unseen_mpi_calls() {
     const void* const first = is_wrapper(bound_to) ? dlsym(program, name) : bound_to;
     if (first == nullptr || is_wrapper(first)) continue;
     Dl_info other{};
-    return concat({mpi_time_is_missing, ", because calls such as ", name, " go to ",
+    return concat({"the time in MPI is missing, because calls such as ", name, " go to ",
                    dladdr(first, &other) != 0 ? other.dli_fname : "another tool",
                    " and not to papiary. Include mpi_regions.hpp in the executable and not in a "
                    "library, and load other PMPI tools as shared libraries"});
@@ -41,19 +41,19 @@ inline std::string unseen_mpi_calls() {
 
 // Call this while the builder has the values of the profiler's own thread alone.
 inline void add_mpi_share(ReportBuilder& builder, double run) {
+  TreeBuilder& regions = builder.regions;
   const auto is_call = [&](std::size_t id) {
-    return is_mpi_call(builder.result(id).name) && builder.has(id, time_metric);
+    return regions.result(id).kind == RegionKind::mpi_call && regions.has(id, time_metric);
   };
   double inside = 0;
-  for (std::size_t id = 1; id < builder.size(); ++id) {
+  for (std::size_t id = 1; id < regions.size(); ++id) {
     if (!is_call(id)) continue;
-    std::size_t around = builder.parent(id);
-    while (around != ReportBuilder::root && !is_call(around)) around = builder.parent(around);
-    if (around == ReportBuilder::root)
-      inside += builder.result(id).statistics[time_metric].value_or(Statistic{}).sum;
+    std::size_t around = regions.parent(id);
+    while (around != TreeBuilder::top && !is_call(around)) around = regions.parent(around);
+    if (around == TreeBuilder::top)
+      inside += regions.result(id).statistics[time_metric].value_or(Statistic{}).sum;
   }
-  if (run > 0)
-    builder.add_of_run(&ReportContents::mpi_share, single(std::min(inside / run, 1.0), 0));
+  if (run > 0) builder.add_of_run(&ReportData::mpi_share, single(std::min(inside / run, 1.0), 0));
 }
 
 }  // namespace papiary::detail

@@ -25,7 +25,8 @@ struct Snapshot {
     const ThreadLog* log;
     bool forgotten;
     double cpu;
-    std::set<std::string> problems;
+    std::set<std::string> counting_problems;
+    std::set<std::string> stray_ends;
   };
 
   std::map<int, std::vector<Log>> threads;  // By number.
@@ -33,7 +34,7 @@ struct Snapshot {
   long long began = 0;                      // The clock when the profiler was made or reset.
   long long now = 0;
   Texts labels;
-  std::vector<std::string> problems;
+  std::vector<Problem> problems;
 
   [[nodiscard]] double seconds() const noexcept { return static_cast<double>(now - began) / 1e9; }
 };
@@ -59,11 +60,9 @@ inline Snapshot snapshot_of(const ProfilerState& profiler) {
     while (snapshot.threads.contains(next)) ++next;
     const int number =
         notes.omp_number == 0 ? next : numbers.try_emplace(notes.omp_number, next).first->second;
-    std::set<std::string> problems = log->counting_problems(lock);
-    problems.insert(notes.stray_ends.begin(), notes.stray_ends.end());
     snapshot.threads[number].push_back({log.get(), log->is_asked_to(lock, Requests::forget),
                                         static_cast<double>(notes.cpu.nanoseconds()),
-                                        std::move(problems)});
+                                        log->counting_problems(lock), notes.stray_ends});
   }
   if (state.logs.front()->process() == getpid()) {
     snapshot.cpu = static_cast<double>(nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID) -
@@ -77,20 +76,20 @@ inline Snapshot snapshot_of(const ProfilerState& profiler) {
 inline void note_uncounted_work(ReportBuilder& builder, double whole, double unseen,
                                 double between) {
   const double noticeable = std::max(whole / 10, 1e6);
-  if (whole <= 0 || builder.size() == 1) return;
+  if (whole <= 0 || builder.regions.size() == 1 || unseen + between <= noticeable) return;
+  builder.regions.add(Caveat::unseen_workers);
   constexpr std::string_view remedy =
       "Use team_region around a parallel loop, or parent.region on each thread";
   if (unseen > noticeable) {
-    builder.add(Problem{concat({unseen_threads_worked,
-                                " over a tenth of the process's CPU "
-                                "time, and no region counts their work. ",
-                                remedy}),
-                        0, 1});
-  } else if (unseen + between > noticeable) {
-    builder.add_note(concat({workers_worked_between,
-                             " over a tenth of the process's CPU time outside every "
-                             "region. If they were not just waiting, no region counts that work. ",
-                             remedy}));
+    builder.add(own_problem(ProblemKind::threads,
+                            concat({"threads outside every region used over a tenth of the "
+                                    "process's CPU time, and no region counts their work. ",
+                                    remedy})));
+  } else {
+    builder.add_note(
+        concat({"Workers used over a tenth of the process's CPU time outside every "
+                "region. If they were not just waiting, no region counts that work. ",
+                remedy}));
   }
 }
 
@@ -99,19 +98,18 @@ inline void drop_poor_estimates(ReportBuilder& builder, const Plan& plan,
                                 const std::vector<double>& turns) {
   constexpr long long milliseconds_for_each_event = 20;
   for (const Group& group : plan.groups) {
-    const std::size_t events = group.model->events().size();
-    const long long needed = static_cast<long long>(events) * milliseconds_for_each_event;
+    const long long needed = static_cast<long long>(group.size) * milliseconds_for_each_event;
     bool dropped = false;
     for (std::size_t region = 1; group.multiplexed && region < turns.size(); ++region) {
       if (turns[region] >= static_cast<double>(needed) * 1e6) continue;
-      dropped = builder.drop(region, group.first_slot, events) || dropped;
+      dropped = builder.regions.drop(region, group.first_slot, group.size) || dropped;
     }
     if (!dropped) continue;
     builder.add(
-        Problem{concat({"regions with less than ", decimal(needed),
-                        " ms of CPU time in all are too short to estimate multiplexed events, "
-                        "and have no value for them. Count fewer events in each run"}),
-                0, 1});
+        own_problem(ProblemKind::events,
+                    concat({"regions with less than ", decimal(needed),
+                            " ms of CPU time in all are too short to estimate multiplexed events, "
+                            "and have no value for them. Count fewer events in each run"})));
   }
 }
 
@@ -130,7 +128,7 @@ struct Unended {
 
 inline void add_position(ReportBuilder& builder, const ThreadSummary::Innermost& visit) {
   if (visit.depth == 0) return;
-  Texts facts{{fact::position, builder.path(visit.region)}};
+  Texts facts{{fact::position, builder.regions.path(visit.region)}};
   if (visit.nanoseconds)
     facts[fact::position_ms] = decimal(static_cast<long long>(*visit.nanoseconds / 1e6));
   builder.add_texts(facts, {});
@@ -139,18 +137,18 @@ inline void add_position(ReportBuilder& builder, const ThreadSummary::Innermost&
 inline Report summarise(const ProfilerState& profiler, const Unended& unended = {}) {
   const Plan& plan = profiler.plan;
   const Snapshot snapshot = snapshot_of(profiler);
-  ReportBuilder builder{StatisticsOver::threads};
-  builder.set_metrics(plan.metrics);
-  builder.add_participants(snapshot.threads.rbegin()->first + 1);
+  ReportBuilder builder{{.participants = snapshot.threads.rbegin()->first + 1,
+                         .metrics = plan.metrics,
+                         .caveats = plan.caveats}};
   builder.add_texts(plan.facts, snapshot.labels);
-  builder.add_of_run(&ReportContents::run_time, single(snapshot.seconds(), 0));
-  builder.add_of_run(&ReportContents::peak_memory, peak_memory_of_this_process());
+  builder.add_of_run(&ReportData::run_time, single(snapshot.seconds(), 0));
+  builder.add_of_run(&ReportData::peak_memory, peak_memory_of_this_process());
   for (const std::string& note : plan.notes) builder.add_note(note);
-  for (const std::string& problem : snapshot.problems) builder.add(Problem{problem, 0, 1});
+  for (const Problem& problem : snapshot.problems) builder.add(problem);
 
   const std::string unseen_calls = profiler.got_marked_regions ? unseen_mpi_calls() : "";
-  if (!unseen_calls.empty()) builder.add(Problem{unseen_calls, 0, 1});
-  const bool sees_mpi = !lacks_mpi_time(builder.problems());
+  if (!unseen_calls.empty()) builder.add(own_problem(ProblemKind::mpi_time, unseen_calls));
+  const bool sees_mpi = !has_problem(builder.problems(), ProblemKind::mpi_time);
 
   std::vector<double> turns;
   std::vector<std::size_t> without_events;
@@ -158,9 +156,11 @@ inline Report summarise(const ProfilerState& profiler, const Unended& unended = 
   double between = 0;
   MeasuringCosts dearest;  // Threads measure side by side, so the run waits for one of them.
   for (const auto& [number, logs] : snapshot.threads) {
-    ThreadSummary thread{builder, plan, number};
+    ThreadSummary thread{builder, plan, profiler.root_layout, number};
     for (const Snapshot::Log& entry : logs) {
-      for (const std::string& problem : entry.problems) thread.note(problem);
+      for (const std::string& lack : entry.counting_problems)
+        thread.note(ProblemKind::events, lack);
+      for (const std::string& end : entry.stray_ends) thread.note(ProblemKind::regions, end);
       const std::optional<double> in_regions =
           entry.forgotten ? 0 : thread.add(*entry.log, unended.in(*entry.log, snapshot));
       unseen -= entry.cpu;
@@ -175,18 +175,24 @@ inline Report summarise(const ProfilerState& profiler, const Unended& unended = 
   }
 
   // Until a visit has ended, a region has only what workers have done inside it.
-  for (std::size_t region = 1; region < builder.size(); ++region) {
-    if (!builder.has(region, time_metric)) builder.drop(region, 0, plan.metrics.size());
+  for (std::size_t region = 1; region < builder.regions.size(); ++region) {
+    if (!builder.regions.has(region, time_metric))
+      builder.regions.drop(region, 0, plan.metrics.size());
   }
   for (const std::size_t region : without_events) {
-    builder.drop(region, first_event_metric, plan.metrics.size() - first_event_metric);
+    builder.regions.drop(region, first_event_metric, plan.metrics.size() - first_event_metric);
   }
   drop_poor_estimates(builder, plan, turns);
-  if (!plan.counts_all_threads) note_uncounted_work(builder, snapshot.cpu, unseen, between);
+  if (plan.counts_all_threads) {
+    builder.regions.add(Caveat::unseen_workers);  // Their events count, so nobody looks for them.
+  } else {
+    note_uncounted_work(builder, snapshot.cpu, unseen, between);
+  }
   note_costly_measuring(builder, plan, std::move(dearest), snapshot.seconds() * 1e9);
   const std::string unreached = profiler.gets_marked_regions ? unreached_modules() : "";
-  if (!unreached.empty()) builder.add(Problem{unreached, 0, 1});
-  if (profiler.out_of_memory) builder.add(Problem{"there was no memory to record a thread", 0, 1});
+  if (!unreached.empty()) builder.add(own_problem(ProblemKind::regions, unreached));
+  if (profiler.out_of_memory)
+    builder.add(own_problem(ProblemKind::regions, "there was no memory to record a thread"));
   return std::move(builder).finish();
 }
 

@@ -14,12 +14,12 @@
 
 #include "papiary/papi/detail/names/domains.hpp"
 #include "papiary/papi/discovery.hpp"
+#include "papiary/papi/probe.hpp"
 #include "papiary/papi/set_options.hpp"
-#include "papiary/profile/detail/recording/counted.hpp"
-#include "papiary/profile/detail/recording/event_groups.hpp"
+#include "papiary/profile/detail/events/event_groups.hpp"
+#include "papiary/profile/detail/events/set_counters.hpp"
 #include "papiary/profile/detail/recording/facts.hpp"
 #include "papiary/profile/detail/recording/meter.hpp"
-#include "papiary/profile/detail/report/node_counts.hpp"
 #include "papiary/profile/profiler_options.hpp"
 
 namespace papiary::detail {
@@ -49,13 +49,25 @@ inline void require_no_colon_list(const Call& call, std::string_view typed) {
   }
 }
 
+// Whose work a profiler's events count, and which variables name the events.
+struct CountingScope {
+  const char* events_variable = "PAPI_EVENTS";
+  const char* multiplex_variable = "PAPI_MULTIPLEX";
+
+  // The CPU's events are those of the profiler's thread and of all threads and processes that it
+  // starts, and bypass PAPI where they can.
+  bool includes_children = false;
+  bool only_times_mpi_calls = false;  // Even if the events were named.
+  bool leaves_papi_free = false;  // The program calls PAPI, so what cannot bypass PAPI is refused.
+  bool leaves_node_events = false;  // Another rank counts them for the node.
+};
+
 class EventChoice {
  public:
-  EventChoice(const ProfilerOptions& options, std::source_location where, Counted counted = {})
-      : options_{options}, counted_{counted}, site_{"Profiler", where} {
-    plan_.counts_all_threads = plan_.only_times_mpi_calls = counted.whole_process;
-    plan_.made_at = where;
-    plan_.subtracts = options.subtract_overhead;
+  EventChoice(const ProfilerOptions& options, std::source_location where, CountingScope scope = {})
+      : options_{options}, scope_{scope}, site_{"Profiler", where} {
+    plan_.counts_all_threads = scope.includes_children;
+    plan_.only_times_mpi_calls = scope.only_times_mpi_calls;
   }
 
   // Groups come last, and take the counters that are left.
@@ -70,12 +82,12 @@ class EventChoice {
         add(name);
       } catch (const PapiError& error) {
         if (!options_.skip_unavailable) throw;
-        plan_.problems.push_back(cannot_count(trimmed(name).substr(0, max_name_size), error));
+        add_problem(cannot_count(trimmed(name).substr(0, max_name_size), reason_of(error)));
       }
     }
     for (const std::string& group : groups) {
-      choose_group(site_, group, plan_.problems,
-                   [&](const std::vector<std::string>& events) { add_all(events); });
+      const auto add_events = [&](const std::vector<std::string>& events) { add_all(events); };
+      for (std::string& lack : choose_group(site_, group, add_events)) add_problem(std::move(lack));
     }
     return finish();
   }
@@ -92,7 +104,7 @@ class EventChoice {
           add(name);
           add_to_list(chosen, ", ", name);
         } catch (const PapiError& error) {
-          failure = cannot_count(name, error);
+          failure = cannot_count(name, reason_of(error));
         }
       }
     };
@@ -122,8 +134,8 @@ class EventChoice {
                  " describes a whole run, and a profiler needs a count that it can read "
                  "again and again. Measure it with an EventSet"});
     }
-    if (event.scope() == EventScope::node && counted_.leaves_node_events) {
-      left_node_events_ = true;
+    if (event.scope() == EventScope::node && scope_.leaves_node_events) {
+      plan_.caveats.insert(Caveat::one_reader_per_node);
       return;
     }
     const bool instant = stated.value_or(event.instant());
@@ -135,7 +147,7 @@ class EventChoice {
     }
     if (draft.component == cpu_component) {
       require_countable_domain(call, record_of(event), draft.set->get(call, opt::domain));
-    } else if (counted_.leaves_papi_free) {
+    } else if (scope_.leaves_papi_free) {
       fail_in_the_way(call, event);
     }
     open(call, draft, event);
@@ -208,7 +220,7 @@ class EventChoice {
     set->bind(call, component, event.name());
     if (component == cpu_component && options_.domain)
       set->set(call, opt::domain, *options_.domain);
-    if (component == cpu_component && counted_.whole_process) {
+    if (component == cpu_component && scope_.includes_children) {
       set->set(call, [](const Site& /*site*/, Recipe& recipe) {
         recipe.inherit = recipe.bypasses_papi = true;
       });
@@ -222,7 +234,8 @@ class EventChoice {
       if (draft.component == cpu_component) remark_on_cpu(!events.empty());
       if (events.empty()) continue;
       const Group& group = plan_.groups.emplace_back(
-          Group{draft.set->twin(), clock_group << (plan_.groups.size() + 1), plan_.slots.size(),
+          Group{std::make_unique<SetCounters>(draft.set->twin(), site_), listed(events),
+                events.size(), clock_group << (plan_.groups.size() + 1), plan_.slots.size(),
                 draft.set->get(site_, opt::multiplex) != Multiplex::off});
       const auto scope_of = [&](const Event& event) {
         return draft.set->recipe().inherit ? EventScope::process : event.scope();
@@ -239,15 +252,25 @@ class EventChoice {
       }
     }
     drafts_.clear();
-    if (left_node_events_) plan_.notes.emplace_back(one_rank_reads_for_node);
-    plan_.facts = facts_of_this_run();
+    if (plan_.caveats.contains(Caveat::one_reader_per_node)) {
+      plan_.notes.emplace_back(
+          "One rank of each node counts the node's events, during its own visits. A rate of them "
+          "is missing where that rank may have spent less time than another");
+    }
+    // PAPI 6 tells its version only once it runs.
+    if (const int loaded = PAPI_get_opt(PAPI_LIB_VERSION, nullptr); loaded > 0)
+      plan_.facts["papi"] = papi_version_text(loaded);
     return std::move(plan_);
+  }
+
+  void add_problem(std::string message) {
+    plan_.problems.push_back(own_problem(ProblemKind::events, std::move(message)));
   }
 
   void remark_on_cpu(bool counts) {
     if (counts && papi_lacks_cpu()) plan_.notes.push_back(direct_counting_remark());
     if (std::string remark = forced_pmu_remark(""); !remark.empty()) {
-      plan_.problems.push_back(std::move(remark));
+      add_problem(std::move(remark));
     }
   }
 
@@ -260,11 +283,10 @@ class EventChoice {
   }
 
   ProfilerOptions options_;
-  Counted counted_;
+  CountingScope scope_;
   Site site_;
   Plan plan_;
   std::vector<Draft> drafts_;
-  bool left_node_events_ = false;
 };
 
 }  // namespace papiary::detail

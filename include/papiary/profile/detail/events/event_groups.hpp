@@ -10,7 +10,7 @@
 
 #include "papiary/papi/detail/names/lookup.hpp"
 #include "papiary/papi/probe.hpp"
-#include "papiary/profile/detail/recording/event_patterns.hpp"
+#include "papiary/profile/detail/events/event_patterns.hpp"
 #include "papiary/profile/detail/recording/facts.hpp"
 #include "papiary/profile/detail/report/ratio_table.hpp"
 
@@ -79,10 +79,11 @@ inline bool have_one_cause(const PapiError& a, const PapiError& b) noexcept {
   return a.code() == b.code() && (!of_event || a.message() == b.message());
 }
 
-// `add_all(events)` opens all of them, or throws and opens none.
+// `add_all(events)` opens all of them, or throws and opens none. Returns what the group
+// cannot give, and why.
 template <class AddAll>
-void choose_group(const Site& site, std::string_view group, std::vector<std::string>& problems,
-                  AddAll add_all) {
+std::vector<std::string> choose_group(const Site& site, std::string_view group, AddAll add_all) {
+  std::vector<std::string> problems;
   std::string lacking;
   std::optional<PapiError> last_failure;
   std::string_view previous;
@@ -99,6 +100,7 @@ void choose_group(const Site& site, std::string_view group, std::vector<std::str
     problems.back() =
         concat({"the group ", ratio.group, " cannot give ", lacking, ": ", reason_of(*failure)});
   }
+  return problems;
 }
 
 }  // namespace papiary::detail

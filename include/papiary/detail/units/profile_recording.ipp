@@ -1,7 +1,6 @@
 #pragma once
 
-// The profiler, as one file of the compiled library.
+// The profiler, as one file of the compiled library. It needs no libpapi.
 
 #include "papiary/profile/annotation_guard.ipp"
-#include "papiary/profile/profile_program.ipp"
 #include "papiary/profile/profiler.ipp"

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reports and their formats, as one file of the compiled library.
+// Reports and their formats, as one file of the compiled library. It needs no libpapi.
 
 #include "papiary/profile/compare.ipp"
 #include "papiary/profile/csv.ipp"

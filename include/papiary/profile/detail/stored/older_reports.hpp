@@ -1,0 +1,80 @@
+#pragma once
+
+// Brings a report of a release before 0.4 up to date. Those had no kinds, and told them by names
+// and messages. No other file knows of older releases.
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "papiary/profile/detail/report/values.hpp"
+
+namespace papiary::detail::stored {
+
+// How the names and the messages of each kind began.
+inline constexpr std::pair<std::string_view, RegionKind> older_regions[] = {
+    {"MPI_", RegionKind::mpi_call},
+    {"papiary::collectively", RegionKind::mpi_call},
+    {"papiary::DeferredFailure::check", RegionKind::mpi_call},
+    {"(whole run)", RegionKind::root},
+    {"(outside regions)", RegionKind::root}};
+
+inline constexpr std::pair<std::string_view, ProblemKind> older_problems[] = {
+    {"could not count ", ProblemKind::events},
+    {"the group ", ProblemKind::events},
+    {"regions with less than ", ProblemKind::events},
+    {"the region", ProblemKind::regions},
+    {"end_region(", ProblemKind::regions},
+    {"regions nested more ", ProblemKind::regions},
+    {"there was no memory to record ", ProblemKind::regions},
+    {"threads outside every region used", ProblemKind::threads},
+    {"the time in MPI is missing", ProblemKind::mpi_time}};
+
+inline constexpr std::pair<std::string_view, Caveat> older_notes[] = {
+    {"Workers used", Caveat::unseen_workers},
+    {"One rank of each node counts the node's events", Caveat::one_reader_per_node}};
+
+template <class Kind, std::size_t Size>
+std::optional<Kind> kind_by_start(std::string_view text,
+                                  const std::pair<std::string_view, Kind> (&starts)[Size]) {
+  for (const auto& [start, kind] : starts) {
+    if (text.starts_with(start)) return kind;
+  }
+  return std::nullopt;
+}
+
+// Release 0.2 had no useful times. Its shares in MPI give them, if the ranks ran equally long.
+inline std::optional<Statistic> useful_time_from_shares(const ReportData& data) {
+  const std::optional<Statistic> share = stated(data, &ReportData::mpi_share);
+  if (!share || !data.run_time || data.run_time->min < 0.98 * data.run_time->max)
+    return std::nullopt;
+  const double run = data.run_time->mean();
+  return Statistic{run * (share->contributors - share->sum), run * (1 - share->max),
+                   run * (1 - share->min), -1, share->contributors};
+}
+
+inline void bring_up_to_date(ReportData& data) {
+  RegionTree& tree = data.regions;
+  for (RegionResult& region : tree.rows)
+    region.kind = kind_by_start(region.name, older_regions).value_or(RegionKind::work);
+  for (Problem& problem : data.problems)
+    problem.kind = kind_by_start(problem.message, older_problems).value_or(ProblemKind::other);
+
+  for (const std::string& note : data.notes) {
+    if (const auto caveat = kind_by_start(note, older_notes)) tree.caveats.insert(*caveat);
+  }
+  const bool of_command = !tree.rows.empty() && tree.rows.front().name == "(whole run)";
+  if (of_command || has_problem(data.problems, ProblemKind::threads))
+    tree.caveats.insert(Caveat::unseen_workers);
+
+  if (is_reduced(tree) && !data.useful_time) data.useful_time = useful_time_from_shares(data);
+  // Release 0.2 gave the kernel's clocks the domain of their set, which has no effect on them.
+  for (Metric& metric : tree.metrics) {
+    if (metric.domain && is_kernel_clock(metric.name))
+      metric.domain = Domain::user | Domain::kernel;
+  }
+}
+
+}  // namespace papiary::detail::stored
