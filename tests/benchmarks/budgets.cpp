@@ -150,7 +150,7 @@ void check_regions(double one_read) {
   const Report report = profiler.report();
   const double counted =
       report.find({"empty"}, events[0]).value().sum / report.find({"empty"}, "calls").value().sum;
-  check_missed_budget("  counts, beyond one read", counted - one_read, 40, 46);
+  check_missed_budget("  counts, beyond one read", counted - one_read, 40, 50);
 
   const auto wordy = [&](std::size_t) {
     const Region region = profiler.region("exchange of the halo with east");

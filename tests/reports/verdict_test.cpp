@@ -195,6 +195,17 @@ BOOST_AUTO_TEST_CASE(threads_that_may_work_outside_regions_are_not_called_idle) 
   BOOST_TEST(!says(shown(process), "idle"));
 }
 
+BOOST_AUTO_TEST_CASE(workers_in_different_regions_give_no_figure_for_the_serial_part) {
+  const Report process =
+      process_of({{"step", 0, {6}}, {"a", 1, {2}}, {"b", 1, {2}}}, [](ReportContents& data) {
+        data.participants = 3;
+        data.facts["threads"] = "3";
+        data.regions[1].statistics[detail::time_metric] = detail::single(2, 1);
+        data.regions[2].statistics[detail::time_metric] = detail::single(2, 2);
+      });
+  BOOST_TEST(says(verdict_of(process).at(0), "Threads in different regions are not compared"));
+}
+
 BOOST_AUTO_TEST_CASE(a_region_that_grows_is_named_and_one_slow_visit_is_no_growth) {
   const auto with = [](const std::vector<double>& visits) {
     return process_of({{"step", 0, {20.5}}, {"push", 1, {20.5}}}, [&](ReportContents& data) {

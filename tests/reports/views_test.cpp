@@ -68,6 +68,13 @@ BOOST_AUTO_TEST_CASE(the_flat_view_joins_by_name_and_ranks_by_self_time) {
                   "3000\n4 smaller regions are not shown\n"));
 }
 
+BOOST_AUTO_TEST_CASE(the_flat_view_keeps_work_apart_from_a_call_of_the_same_name) {
+  const Report report =
+      made_up({}, {{"MPI_Barrier", 0, {4}}, {"MPI_Barrier", 1, {1}, RegionKind::mpi_call}});
+  BOOST_TEST(says(squeezed(shown(report, {.flat = true})),
+                  "\nMPI_Barrier 1 75.0% 3.00 s\nMPI_Barrier 1 25.0% 1.00 s\n"));
+}
+
 BOOST_AUTO_TEST_CASE(the_top_of_a_tree_is_its_largest_regions_in_their_places) {
   const std::string table = shown(program(), {.top = 3});
   BOOST_TEST((says(table, "\n  solve") && says(table, "\n    copy") && !says(table, " read")));
@@ -102,7 +109,7 @@ BOOST_AUTO_TEST_CASE(shares_add_up_when_regions_ran_side_by_side) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(no_view_has_a_self_time_that_threads_may_have_overlapped) {
+BOOST_AUTO_TEST_CASE(a_self_time_that_threads_may_have_overlapped_is_missing) {
   const auto with_slowest = [](int of_a, int of_b) {
     ReportContents data = made_up_data({}, {{"step", 0, {5}}, {"a", 1, {2}}, {"b", 1, {2}}});
     data.participants = 3;
@@ -116,10 +123,20 @@ BOOST_AUTO_TEST_CASE(no_view_has_a_self_time_that_threads_may_have_overlapped) {
   BOOST_TEST(says(squeezed(shown(apart, {.flat = true})), "\nstep 1 - -\n"));
   std::ostringstream folded;
   write_folded(folded, apart);
-  BOOST_TEST(folded.str() == "step;a 2000000000\nstep;b 2000000000\n");
+  BOOST_TEST(folded.str().starts_with("step 1000000000\n"));  // It keeps its width of 5 s.
 }
 
-BOOST_AUTO_TEST_CASE(nor_has_the_line_outside_such_regions) {
+BOOST_AUTO_TEST_CASE(so_is_that_around_a_team_region_and_a_thread_outside_the_team) {
+  ReportContents data = made_up_data({}, {{"step", 0, {5}}, {"team", 1, {2}}, {"io", 1, {2}}});
+  data.participants = 3;
+  data.regions[1].statistics[detail::time_metric] = Statistic{4, 2, 2, 1, 2};
+  data.regions[1].extras[Extra::team_cpu_time] = {4, 2, 2, 0, 2};
+  BOOST_TEST((Report::from(data).self("step", "time") == 1.0));
+  data.regions[2].statistics[detail::time_metric] = detail::single(2, 2);
+  BOOST_TEST(!Report::from(data).self("step", "time"));
+}
+
+BOOST_AUTO_TEST_CASE(so_is_the_time_outside_such_regions) {
   ReportContents data = made_up_data({}, {{"a", 0, {2}}, {"b", 0, {2}}});
   data.participants = 2;
   data.run_time = detail::single(5, 0);

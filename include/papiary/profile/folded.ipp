@@ -47,9 +47,7 @@ PAPIARY_DETAIL_INLINE void write_folded(std::ostream& stream, const Report& repo
   for (std::size_t i = 0; i < report.regions().size(); ++i) {
     const RegionResult& region = report.regions()[i];
     const std::string& path = walk.step(region, detail::folded::frame(region.name));
-    const detail::RegionTree& tree = detail::regions_of(report);
-    if (*column == detail::time_metric && detail::hides_self_time(tree, i)) continue;
-    const double own = detail::remainder_of(tree, i, *column);
+    const double own = detail::remainder_of(detail::regions_of(report), i, *column);
     const double value = *column == detail::time_metric ? std::round(own * 1e9) : own;
     if (value > 0 && std::isfinite(value)) {
       out.write({path, detail::folded::ends_in_number(path) ? "; " : " ",

@@ -81,8 +81,8 @@ struct RegionResult {
   std::map<Extra, Statistic> extras{};               ///< Its further statistics.
   std::map<SeriesOver, Series> series{};             ///< Its time, in buckets.
 
-  /// Whether another thread may have been in a region beside it at the same time. Their parent then
-  /// has no self time. A report over threads works this out itself.
+  /// Whether a worker may have been in it while another thread was in a region beside it. Their
+  /// parent then has no self time. A report over threads works this out itself.
   bool side_by_side = false;
 
   /// Equal when all members are.

@@ -25,7 +25,7 @@ class SetCounters final : public GroupCounters {
 
   void start() override { set_->start(site_); }
 
-  int read_plainly(long long* values) const noexcept override { return set_->read_here(values); }
+  int read_plainly(long long* values) const override { return set_->read_here(values); }
 
   Reading read(std::span<long long> values) noexcept override {
     status_ = set_->read_piecewise(values);

@@ -16,7 +16,7 @@
 
 namespace papiary::detail {
 
-// All regions of one name.
+// All regions of one name and kind.
 struct SameName {
   std::string_view name;
   double weight = 0;
@@ -50,9 +50,10 @@ inline std::vector<SameName> joined_by_name(const RegionTree& tree, const Shares
   const auto name_at = [&](std::size_t id) { return joined[id - 1].name; };
   for (std::size_t row = 0; row < tree.rows.size(); ++row) {
     const std::string& name = tree.rows[row].name;
-    std::size_t id = index.find(RegionIndex::top, name, name_at);
+    const auto kind = static_cast<std::size_t>(tree.rows[row].kind);  // In place of a parent.
+    std::size_t id = index.find(kind, name, name_at);
     if (id == RegionIndex::top) {
-      id = index.add(RegionIndex::top, name);
+      id = index.add(kind, name);
       joined.push_back({name});
     }
     joined[id - 1].add(tree, shares, row);

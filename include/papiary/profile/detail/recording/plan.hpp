@@ -56,8 +56,9 @@ class GroupCounters {
   // Throws `PapiError` if the events are refused.
   virtual void start() = 0;
 
-  // The quick way, for exact counts of the calling thread. Returns 0 unless the read has failed.
-  virtual int read_plainly(long long* values) const noexcept = 0;
+  // The quick way, for exact counts of the calling thread. Returns 0 unless the read has failed. It
+  // never throws, but `noexcept` would keep it from ending in a jump to the read.
+  virtual int read_plainly(long long* values) const = 0;
 
   virtual Reading read(std::span<long long> values) noexcept = 0;
 

@@ -40,16 +40,18 @@ inline void find_mpi_inside(RegionTree& tree, std::optional<double> mpi_time_of_
   }
 }
 
-// The slowest thread of a region, unless all threads have spent about as long there. Such a region
-// is a phase of the whole process, and no other can have run beside it.
-inline std::optional<int> slowest_thread(const RegionTree& tree, std::size_t row) {
+// The thread that a region's time is of: its slowest, or for a team region the one that waits for
+// the team. Empty for a phase of the whole process, beside which no other region can have run.
+inline std::optional<int> thread_of(const RegionTree& tree, std::size_t row) {
   const std::optional<Statistic>& time = tree.rows[row].statistics[time_metric];
-  if (!time) return std::nullopt;
-  const bool is_phase = time->contributors == tree.participants && time->min >= 0.9 * time->max;
-  return is_phase || team_cpu_of(tree, row) ? std::nullopt : std::optional{time->max_at};
+  const bool is_team = team_cpu_of(tree, row).has_value();
+  if (!time ||
+      (time->contributors == tree.participants && (is_team || time->min >= 0.9 * time->max)))
+    return std::nullopt;
+  return is_team ? 0 : time->max_at;
 }
 
-// A region's time is that of its slowest thread, and only the times of one thread are sure to have
+// Only the times of one thread are sure to have
 // passed one after another. The rows from `first` to `end` are siblings and all inside them.
 inline void find_side_by_side(RegionTree& tree, std::size_t first, std::size_t end) {
   std::map<std::optional<int>, double> by_thread;
@@ -57,7 +59,7 @@ inline void find_side_by_side(RegionTree& tree, std::size_t first, std::size_t e
   double of_one = 0;
   for (std::size_t row = first; row < end; row = tree.ends[row]) {
     const double time = total_of(tree, row, time_metric).value_or(0);
-    const std::optional<int> thread = slowest_thread(tree, row);
+    const std::optional<int> thread = thread_of(tree, row);
     all += time;
     by_thread[thread] += time;
     if (thread) of_one = std::max(of_one, by_thread[thread]);
@@ -65,7 +67,7 @@ inline void find_side_by_side(RegionTree& tree, std::size_t first, std::size_t e
   constexpr double negligible = 0.01;
   if (first == end || !(all - by_thread[std::nullopt] - of_one > negligible * all)) return;
   for (std::size_t row = first; row < end; row = tree.ends[row]) {
-    if (slowest_thread(tree, row)) tree.rows[row].side_by_side = true;
+    if (thread_of(tree, row) > 0) tree.rows[row].side_by_side = true;
   }
 }
 

@@ -150,6 +150,11 @@ class Losses {
     double excess = data_.run_time ? std::max(0.0, shares_.sum - data_.run_time->sum) : 0;
     for (std::size_t row = 0; row < tree_.rows.size(); row = tree_.ends[row])
       excess += shares_.of[row] - total_of(tree_, row, time_metric).value_or(shares_.of[row]);
+    // A worker that had a region to itself. Those that share one mostly wait for each other.
+    for (std::size_t row = 0; row < tree_.rows.size(); ++row) {
+      if (tree_.rows[row].side_by_side && !has_several_threads(tree_, row))
+        excess += shares_.of[row];
+    }
     return shares_.share(excess) > 0.05;
   }
 

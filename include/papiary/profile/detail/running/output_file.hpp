@@ -84,7 +84,7 @@ class OutputFile {
  public:
   explicit OutputFile(const std::string& name, mode_t mode_if_new = 0666)
       : path_{behind_links(name)}, mode_if_new_{mode_if_new} {
-    if (stat(path_.c_str(), &old_) != 0) missing_ = errno;
+    if (stat(name.c_str(), &old_) != 0) missing_ = errno;
   }
 
   [[nodiscard]] const std::string& path() const noexcept { return path_; }

@@ -13,14 +13,15 @@
 
 namespace papiary::detail::stored {
 
-// How the names and the messages of each kind began.
-inline constexpr std::pair<std::string_view, RegionKind> older_regions[] = {
-    {"MPI_", RegionKind::mpi_call},
-    {"papiary::collectively", RegionKind::mpi_call},
-    {"papiary::DeferredFailure::check", RegionKind::mpi_call},
-    {"(whole run)", RegionKind::root},
-    {"(outside regions)", RegionKind::root}};
+inline RegionKind kind_by_name(const RegionResult& region) {
+  const std::string& name = region.name;
+  if (region.depth == 0 && (name == "(whole run)" || name == "(outside regions)"))
+    return RegionKind::root;
+  const bool is_wait = name == "papiary::collectively" || name == "papiary::DeferredFailure::check";
+  return is_wait || name.starts_with("MPI_") ? RegionKind::mpi_call : RegionKind::work;
+}
 
+// How the messages of each kind began.
 inline constexpr std::pair<std::string_view, ProblemKind> older_problems[] = {
     {"could not count ", ProblemKind::events},
     {"the group ", ProblemKind::events},
@@ -57,8 +58,7 @@ inline std::optional<Statistic> useful_time_from_shares(const ReportData& data) 
 
 inline void bring_up_to_date(ReportData& data) {
   RegionTree& tree = data.regions;
-  for (RegionResult& region : tree.rows)
-    region.kind = kind_by_start(region.name, older_regions).value_or(RegionKind::work);
+  for (RegionResult& region : tree.rows) region.kind = kind_by_name(region);
   for (Problem& problem : data.problems)
     problem.kind = kind_by_start(problem.message, older_problems).value_or(ProblemKind::other);
 
