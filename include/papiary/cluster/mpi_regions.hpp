@@ -7,10 +7,8 @@
 
 #include <mpi.h>
 
-#include <cstddef>
 #include <tuple>
 
-#include "papiary/annotate.hpp"
 #include "papiary/cluster/detail/mpi_wrappers.hpp"
 
 /// @cond

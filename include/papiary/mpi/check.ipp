@@ -2,7 +2,6 @@
 
 #include "papiary/mpi/check.hpp"
 
-#include <cstddef>
 #include <string>
 #include <utility>
 

@@ -2,11 +2,7 @@
 
 #include "papiary/mpi/error.hpp"
 
-#include <initializer_list>
-
-#include "papiary/detail/text.hpp"
 #include "papiary/mpi/detail/entry.hpp"
-#include "papiary/mpi/detail/runtime.hpp"
 
 namespace papiary {
 

@@ -6,7 +6,6 @@
 
 #include "papiary/mpi/detail/exception_code.hpp"
 #include "papiary/mpi/detail/last_message.hpp"
-#include "papiary/mpi/detail/listed_type.hpp"
 #include "papiary/mpi/detail/registration.hpp"
 
 namespace papiary {

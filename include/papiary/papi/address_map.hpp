@@ -3,8 +3,6 @@
 /// @file
 /// Where a program and its libraries lie in memory.
 
-#include <papi.h>
-
 #include <string>
 #include <vector>
 

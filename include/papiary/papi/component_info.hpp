@@ -3,8 +3,6 @@
 /// @file
 /// What PAPI knows about a component.
 
-#include <papi.h>
-
 #include <string>
 #include <vector>
 

@@ -4,7 +4,6 @@
 
 #include <papi.h>
 
-#include <algorithm>
 #include <string_view>
 
 #include "papiary/papi/detail/names/hybrid.hpp"

@@ -4,8 +4,6 @@
 
 #include <papi.h>
 
-#include <vector>
-
 #include "papiary/papi/detail/names/lookup.hpp"
 
 namespace papiary {

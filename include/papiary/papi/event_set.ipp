@@ -2,8 +2,6 @@
 
 #include "papiary/papi/event_set.hpp"
 
-#include <memory>
-
 #include "papiary/papi/detail/sets/user_set.hpp"
 
 namespace papiary {

@@ -2,7 +2,6 @@
 
 #include "papiary/profile/json.hpp"
 
-#include <cstddef>
 #include <optional>
 #include <ostream>
 #include <string>

@@ -16,6 +16,7 @@
 #include "papiary/mpi/detail/channel.hpp"
 #include "papiary/papi/counts.hpp"
 #include "papiary/papi/detail/names/position.hpp"
+#include "papiary/papi/detail/sets/raw_value.hpp"
 
 namespace papiary::detail {
 

@@ -4,7 +4,6 @@
 // The form is never stored.
 
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>

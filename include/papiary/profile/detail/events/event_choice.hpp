@@ -14,7 +14,6 @@
 
 #include "papiary/papi/detail/names/domains.hpp"
 #include "papiary/papi/discovery.hpp"
-#include "papiary/papi/probe.hpp"
 #include "papiary/papi/set_options.hpp"
 #include "papiary/profile/detail/events/event_groups.hpp"
 #include "papiary/profile/detail/events/set_counters.hpp"

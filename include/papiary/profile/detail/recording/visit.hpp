@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "papiary/detail/marker.hpp"
+#include "papiary/papi/detail/runtime/lock.hpp"
 #include "papiary/profile/detail/recording/node.hpp"
 #include "papiary/profile/detail/recording/thread_clocks.hpp"
 

@@ -3,7 +3,6 @@
 // Writes a report to a file, in the format of the file's ending.
 
 #include <ostream>
-#include <string>
 #include <string_view>
 
 #include "papiary/profile/csv.hpp"
