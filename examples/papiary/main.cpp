@@ -216,7 +216,7 @@ class CommandLine {
 }
 
 // Memory may also run out where no exception can pass, as in the destructor of a JSON document.
-void end_so_on_terminate() {
+void watch_for_lack_of_memory() {
   static const std::terminate_handler usual = std::set_terminate([] {
     try {
       if (std::current_exception()) throw;
@@ -232,7 +232,7 @@ void end_so_on_terminate() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  end_so_on_terminate();
+  watch_for_lack_of_memory();
   try {
     return CommandLine{}.execute({argv + 1, argv + argc});
   } catch (const std::bad_alloc&) {

@@ -205,8 +205,8 @@ inline Series read_series(const Value& value, SeriesOver over) {
   value.require(counts.size() == sums.size(), "must have as many counts as sums");
   for (std::size_t i = 0; i < counts.size(); ++i)
     series.buckets.push_back({counts.element(i).number(), sums.element(i).number()});
-  const std::string flaw = flaw_of(series, over);
-  value.require(flaw.empty(), flaw);
+  const std::string why = why_invalid(series, over);
+  value.require(why.empty(), why);
   return series;
 }
 
@@ -239,11 +239,12 @@ inline Problem read_problem(const Value& value) {
                             : other};
 }
 
-inline bool has_kinds(const Value& top) {
-  bool found = false;
+inline bool lacks_kinds(const Value& top) {
+  bool some_lack = false;
+  bool some_have = false;
   for (const char* const list : {"regions", "problems"})
-    top[list].for_each([&](const Value& element) { found = found || element.has("kind"); });
-  return found;
+    top[list].for_each([&](const Value& one) { (one.has("kind") ? some_have : some_lack) = true; });
+  return some_lack && !some_have;
 }
 
 }  // namespace detail::stored
@@ -275,7 +276,7 @@ inline Report read_json(std::istream& stream, std::source_location where) {
       tree.caveats.insert(caveat.one_of({Caveat::unseen_workers, Caveat::one_reader_per_node}));
     });
   }
-  if (!has_kinds(top)) bring_up_to_date(data);
+  if (lacks_kinds(top)) bring_up_to_date(data);
   // A share of 0 is not written, and yet counts when reports are reduced.
   if (!data.mpi_share && data.run_time && !detail::is_reduced(tree) &&
       !detail::has_problem(data.problems, ProblemKind::mpi_time)) {

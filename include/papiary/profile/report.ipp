@@ -19,7 +19,8 @@ inline bool has_contributors(const std::optional<Statistic>& statistic) noexcept
 }
 
 // What keeps a row from following one that allows such a depth; empty if nothing does.
-inline std::string flaw_of(const RegionResult& region, std::size_t deepest, std::size_t metrics) {
+inline std::string why_invalid(const RegionResult& region, std::size_t deepest,
+                               std::size_t metrics) {
   if (region.depth > deepest) return "lies too deep for the row before it";
   if (region.statistics.size() != metrics) return "needs one statistic for each metric";
   const auto is_valid = [](const auto& extra) { return has_contributors(extra.second); };
@@ -27,8 +28,8 @@ inline std::string flaw_of(const RegionResult& region, std::size_t deepest, std:
       !std::ranges::all_of(region.extras, is_valid))
     return "has a statistic with no contributors";
   for (const auto& [over, series] : region.series) {
-    if (const std::string flaw = flaw_of(series, over); !flaw.empty())
-      return "has a series that " + flaw;
+    if (const std::string why = why_invalid(series, over); !why.empty())
+      return "has a series that " + why;
   }
   return {};
 }
@@ -47,12 +48,12 @@ PAPIARY_DETAIL_INLINE Report Report::from(ReportContents contents, std::source_l
   if (!detail::starts_with_calls_and_time(contents.metrics)) {
     site.fail(PapiErrc::invalid_argument, {"the metrics must start with calls and time"});
   }
-  const auto refuse = [&](const RegionResult& region, std::string_view flaw) {
-    site.fail(PapiErrc::invalid_argument, {"the region \"", region.name, "\" ", flaw});
+  const auto refuse = [&](const RegionResult& region, std::string_view why) {
+    site.fail(PapiErrc::invalid_argument, {"the region \"", region.name, "\" ", why});
   };
   for (std::size_t deepest = 0; const RegionResult& region : contents.regions) {
-    const std::string flaw = detail::flaw_of(region, deepest, contents.metrics.size());
-    if (!flaw.empty()) refuse(region, flaw);
+    const std::string why = detail::why_invalid(region, deepest, contents.metrics.size());
+    if (!why.empty()) refuse(region, why);
     deepest = region.depth + 1;
   }
   Report report =

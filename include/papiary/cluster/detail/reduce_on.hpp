@@ -2,14 +2,14 @@
 
 // The steps of `reduce`, on a communicator that is the reduction's own.
 
+#include <mpi.h>
+
 #include <bit>
 #include <climits>
 #include <optional>
 #include <source_location>
 #include <string>
 #include <utility>
-
-#include <mpi.h>
 
 #include "papiary/cluster/detail/communicators.hpp"
 #include "papiary/cluster/detail/wire.hpp"
@@ -21,9 +21,6 @@
 #include "papiary/profile/detail/report/over_ranks.hpp"
 
 namespace papiary::detail {
-
-// Moves reports up a binomial tree and back down. A rank holds two reports at most. Each step that
-// can fail runs collectively, so that no rank is left waiting for a rank that has failed.
 
 // The ranks that a rank talks to at one level of the tree, where neighbours are `step` apart.
 struct TreeLinks {
@@ -37,6 +34,8 @@ struct TreeLinks {
   std::optional<int> child;
 };
 
+// Moves reports up a binomial tree and back down. A rank holds two reports at most. Each step that
+// can fail runs collectively, so that no rank is left waiting for a rank that has failed.
 class Reduction {
  public:
   Reduction(MPI_Comm everyone, std::source_location where) noexcept

@@ -51,8 +51,8 @@ inline std::optional<int> thread_of(const RegionTree& tree, std::size_t row) {
   return is_team ? 0 : time->max_at;
 }
 
-// Only the times of one thread are sure to have
-// passed one after another. The rows from `first` to `end` are siblings and all inside them.
+// Only the times of one thread are sure to have passed one after another. The rows from `first` to
+// `end` are siblings and all inside them.
 inline void find_side_by_side(RegionTree& tree, std::size_t first, std::size_t end) {
   std::map<std::optional<int>, double> by_thread;
   double all = 0;

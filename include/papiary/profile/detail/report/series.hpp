@@ -27,7 +27,7 @@ constexpr const SeriesKind& kind_of(SeriesOver over) noexcept {
 }
 
 // What keeps a series from being joined or drawn; empty if nothing does.
-inline std::string flaw_of(const Series& series, SeriesOver over) {
+inline std::string why_invalid(const Series& series, SeriesOver over) {
   const long long most = kind_of(over).most_buckets;
   if (series.width < 1 || series.width > 1LL << 53 ||
       !std::has_single_bit(static_cast<unsigned long long>(series.width)))

@@ -60,7 +60,7 @@ class ThreadSummary {
       if (entry.open || entry.counted_open > 0)
         regions_.region_of(node);  // Keeps the order of first visits.
       if (tally.visits > 0 || (node.faults & failed_read) != 0) totals_.add_visits(node, tally);
-      if (tally.visits > 0) add_upkeep(node, tally);
+      if (tally.visits > 0) add_costs_and_notes(node, tally);
       const Node& enclosing = meant_enclosing(node);
       if (entry.open) nodes_[enclosing.position].open_inside = true;
       if (enclosing.depth == 0) in_regions += tally.values[time_metric];
@@ -122,8 +122,7 @@ class ThreadSummary {
                   node.polls ? std::nullopt : std::optional{nanoseconds}};
   }
 
-  // What the node keeps beside its totals, and how that is to be read.
-  void add_upkeep(const Node& node, const Tally& tally) {
+  void add_costs_and_notes(const Node& node, const Tally& tally) {
     totals_.add_team_cpu(node);
     costs_.add(regions_.region_of(node), measuring_cost(plan_, node, tally));
     if (node.polls) {
