@@ -7,6 +7,7 @@
 #include <fstream>
 #include <iostream>
 #include <papiary/profile.hpp>
+#include <papiary/profile/detail/output/output.hpp>
 #include <papiary/profile/detail/running/report_file.hpp>
 #include <papiary/profile/read_json.hpp>
 #include <ranges>
@@ -21,8 +22,7 @@ std::vector<Path> paths_of(const papiary::Report& report) {
   std::vector<Path> paths;
   Path path;
   for (const papiary::RegionResult& region : report.regions()) {
-    path.resize(region.depth);
-    path.push_back(region.name);
+    papiary::detail::step_to(path, region);
     paths.push_back(path);
   }
   return paths;

@@ -11,15 +11,10 @@
 
 #include "papiary/profile/compare.hpp"
 #include "papiary/profile/detail/output/comparison_view.hpp"
+#include "papiary/profile/detail/output/output.hpp"
 #include "papiary/profile/detail/report/ratios.hpp"
 
 namespace papiary::detail {
-
-// Turns the path of the previous row into the path of `region`.
-inline void step_to(std::vector<std::string>& path, const RegionResult& region) {
-  path.resize(region.depth);
-  path.push_back(region.name);
-}
 
 struct MatchedColumn {
   Column before;

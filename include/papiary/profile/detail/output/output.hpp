@@ -53,6 +53,12 @@ inline std::vector<Extra> stored_extras(const RegionTree& tree) {
   return extras;
 }
 
+// Turns the path of the previous row into the path of `region`.
+inline void step_to(std::vector<std::string>& path, const RegionResult& region) {
+  path.resize(region.depth);
+  path.push_back(region.name);
+}
+
 // The path of each region in turn, joined from names that the format has encoded.
 class PathWalk {
  public:

@@ -15,6 +15,7 @@
 
 #include "papiary/papi/detail/names/spelling.hpp"
 #include "papiary/papi/detail/runtime/files.hpp"
+#include "papiary/papi/system_info.hpp"
 #include "papiary/profile/detail/report/report_data.hpp"
 
 namespace papiary::detail {
@@ -52,13 +53,9 @@ inline std::string date_in_utc() {
   return {text, std::strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts))};
 }
 
-inline std::string version_text(int first, int second, int third) {
-  return concat({decimal(first), ".", decimal(second), ".", decimal(third)});
-}
-
 inline std::string papi_version_text(int version) {
-  return version_text(PAPI_VERSION_MAJOR(version), PAPI_VERSION_MINOR(version),
-                      PAPI_VERSION_REVISION(version));
+  return text_of(Version{PAPI_VERSION_MAJOR(version), PAPI_VERSION_MINOR(version),
+                         PAPI_VERSION_REVISION(version)});
 }
 
 // This calls nothing of PAPI's, whose version is that of papi.h. The report adds the numbers of
@@ -76,7 +73,8 @@ inline Texts facts_of_this_run() {
   add("cpu", cpu_model(machine.machine));
   add("cache_line", line > 0 ? decimal(line) : "");
   add("program", program_invocation_short_name);
-  add("papiary", version_text(PAPIARY_VERSION_MAJOR, PAPIARY_VERSION_MINOR, PAPIARY_VERSION_PATCH));
+  add("papiary",
+      text_of(Version{PAPIARY_VERSION_MAJOR, PAPIARY_VERSION_MINOR, PAPIARY_VERSION_PATCH}));
   add("papi", papi_version_text(PAPI_VERSION));
   return facts;
 }
