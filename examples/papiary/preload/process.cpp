@@ -201,8 +201,7 @@ void finish() noexcept {
     run->add_problem(own_problem(
         ProblemKind::mpi_time,
         "the time in MPI is missing, and each rank reports by itself, because no call of MPI_Init "
-        "was "
-        "seen. The program may have a static MPI or none, or find its functions with dlsym"));
+        "was seen. The program may have a static MPI or none, or find its functions with dlsym"));
   });
   report_at_exit();
 }

@@ -1,6 +1,6 @@
 # Each header compiles alone, twice over, and without the C library of the other half. A public
-# one does so in both modes. Header-only, its first error asks
-# for C++20 under C++17, and for exceptions under -fno-exceptions.
+# one does so in both modes. Header-only, its first error asks for C++20 under C++17, and for
+# exceptions under -fno-exceptions.
 
 set(include "${PROJECT_SOURCE_DIR}/include")
 file(GLOB_RECURSE headers RELATIVE "${include}" CONFIGURE_DEPENDS "${include}/*.hpp")

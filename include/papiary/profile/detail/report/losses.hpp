@@ -76,8 +76,8 @@ class Losses {
     return {part, most.part > part / 2 ? most.row : std::nullopt};
   }
 
-  // One rank alone enters a region. The others wait for that rank if it is the
-  // busiest, or if they spend about that long in some call.
+  // One rank alone enters a region. The others wait for that rank if it is the busiest, or if
+  // they spend about that long in some call.
   [[nodiscard]] Loss to_lone_rank() const {
     const Loss busiest = to_busiest_rank();
     return largest([&](std::size_t row) {
@@ -129,8 +129,7 @@ class Losses {
             .threads = threads};
   }
 
-  // Waits grow with the work that
-  // they wait for, so regions without MPI calls come first.
+  // Waits grow with the work that they wait for, so regions without MPI calls come first.
   [[nodiscard]] Loss to_growth() const {
     const auto growth = [&](std::size_t row) {
       const std::optional<Trend> trend = trend_of(tree_, row);
