@@ -7,52 +7,62 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
-#include "papiary/papi/detail/names/domains.hpp"
-#include "papiary/papi/detail/names/terms.hpp"
-#include "papiary/papi/detail/runtime/files.hpp"
-#include "papiary/papi/detail/sets/configure.hpp"
+#include "papiary/papi/detail/runtime/set_number.hpp"
 #include "papiary/papi/detail/sets/counters.hpp"
 #include "papiary/papi/detail/sets/kernel_counters.hpp"
 
 namespace papiary::detail {
 
+// What a native event's count adds to the value of an event.
+struct Summand {
+  std::size_t event;
+  std::size_t native;
+  double weight;
+};
+
+struct DirectLayout {
+  long long cpu = Settings::none;
+  bool has_hardware = false;
+  std::vector<Summand> summands{};
+  std::vector<int> natives{};  // Descriptors, as is the next.
+  std::optional<int> witness{};
+};
+
 // Nothing is ever reset: a value is the difference of two readings. `PinnedCounters` and
 // `MultiplexedCounters` say how readings become counts. Each may open a witness: one more event,
-// whose times show work that the others have missed without a sign.
+// whose times show work that the others have missed without a sign. Nothing here calls PAPI.
 class DirectCounters : public Counters {
  public:
-  int add(const Call& call, const Event& event) final {
-    const EventRecord& record = record_of(event);
-    const std::vector<Term> terms = terms_of(call, record);
-    if (terms.empty() && papi_lacks_cpu()) fail_unknown_cpu(call, record.name);
-    if (terms.empty()) return PAPI_ENOEVNT;
-    for (const Term& term : terms) {
-      std::size_t native = 0;
-      while (native < natives_.size() && natives_[native] != term.native) ++native;
-      const int status = native < natives_.size() ? PAPI_OK : open(call, record.name, term.native);
-      if (status != PAPI_OK) return status;
-      derives_ = derives_ || terms.size() > 1 || native != size_ || term.weight != 1;
-      summands_.push_back({size_, native, term.weight});
-    }
-    ++size_;
-    return PAPI_OK;
+  // Where another process could read the same counts.
+  [[nodiscard]] DirectLayout layout() const {
+    DirectLayout layout{events_.cpu(), has_hardware_, summands_, events_.descriptors()};
+    if (witness_) layout.witness = witness_->descriptors().front();
+    return layout;
   }
 
-  int prepare(const Call& call) final {
-    return settings_.all_threads ? open_on_every_thread(call) : PAPI_OK;
+  // Reads from now on what another object has opened and started, on a task and its children. The
+  // descriptors stay that object's.
+  int borrow(const DirectLayout& layout) {
+    events_.tie_to(layout.cpu);
+    events_.borrow(layout.natives);
+    if (layout.witness) {
+      witness_ = std::make_unique<KernelCounters>(settings_, Schedule::in_turns);
+      witness_->borrow({*layout.witness});
+    }
+    has_hardware_ = layout.has_hardware;
+    for (const Summand& summand : layout.summands) add_summand(summand);
+    return read_zero();
   }
+
+  // The nanoseconds for which the tasks had run at the last reading.
+  [[nodiscard]] long long time_enabled() const noexcept { return events_.now().front().enabled; }
 
   // Enabling the counters comes last, so that little else is counted. The witness's run lies inside
   // that of the events.
   int launch() noexcept final {
-    if (const int status = events_.take_reading()) return status;
-    if (const int status = witness_ ? witness_->take_reading() : PAPI_OK) return status;
-    zero_ = events_.now();
-    take_zero();
+    if (const int status = read_zero()) return status;
     const int status = events_.enable();
     return status == PAPI_OK && witness_ ? witness_->enable() : status;
   }
@@ -72,16 +82,21 @@ class DirectCounters : public Counters {
  protected:
   using Schedule = KernelCounters::Schedule;
 
-  // `life` is the handle's number in PAPI.
-  DirectCounters(const Call& call, const Recipe& recipe, const SetNumber& life, Schedule schedule)
-      : settings_{recipe}, events_{recipe, schedule}, life_{life} {
-    require_direct_options(call, recipe);
-    if (recipe.counts_own_thread()) return;
-    if (const int status = KernelCounters{recipe, schedule}.add(nothing())) {
-      explain_refused_option(call, recipe, "the set's options", status);
-      call.fail(status, "perf_event_open");
-    }
+  DirectCounters(const Settings& settings, const SetNumber& life, Schedule schedule)
+      : settings_{settings}, events_{settings, schedule}, life_{life} {}
+
+  // Summands come in the order of the events.
+  void add_summand(const Summand& summand) {
+    derives_ = derives_ || summand.event != summands_.size() || summand.native != summand.event ||
+               summand.weight != 1;
+    summands_.push_back(summand);
+    counts_.resize(events_.now().size());
+    zero_.resize(events_.now().size());
+    make_room(events_.now().size());
   }
+
+  // So that a start allocates nothing.
+  virtual void make_room(std::size_t /*natives*/) {}
 
   // These two follow the opening of each native event, and the first reading of each run.
   virtual int watch(const perf_event_attr& event) = 0;
@@ -119,64 +134,20 @@ class DirectCounters : public Counters {
   std::unique_ptr<KernelCounters> witness_;
   std::vector<KernelReading> zero_;  // For each native event.
   MissedTime elsewhere_;
+  bool has_hardware_ = false;
 
  private:
-  struct Summand {
-    std::size_t event;
-    std::size_t native;
-    double weight;
-  };
-
-  int open(const Call& call, std::string_view name, const std::string& native) {
-    std::optional<perf_event_attr> event = encoding_of(call, native);
-    if (!event) fail_not_direct(call, name, "libpfm4 gives no encoding for " + native);
-    const Domain domain = domain_to_open(native, happens_in_kernel(*event), settings_.domain);
-    event->exclude_user = !domain_includes(domain, Domain::user);
-    event->exclude_kernel = !domain_includes(domain, Domain::kernel);
-    event->exclude_hv = !domain_includes(domain, Domain::supervisor);
-    if (const auto cpu = whole_number(qualifier_of(native, ":cpu="), 10)) {
-      events_.tie_to(static_cast<long long>(*cpu));
-    }
-    natives_.push_back(native);
-    counts_.push_back(0);
-    zero_.emplace_back();
-    const int status = events_.add(*event);
-    return status != PAPI_OK ? status : watch(*event);
-  }
-
-  // A thread that is born during the opening may or may not inherit its parent's events, and the
-  // kernel does not tell. So the opening is done again until it has left no such thread.
-  int open_on_every_thread(const Call& call) {
-    constexpr int most_tries = 1000;
-    const long long process = settings_.attach != Settings::none ? settings_.attach : 0;
-    const std::string folder =
-        concat({"/proc/", process != 0 ? decimal(process) : "self", "/task"});
-    require_own_proc(call);
-    int status = PAPI_OK;
-    for (int tries = 0; status == PAPI_OK && tries < most_tries; ++tries) {
-      const std::vector<int> threads = numbered_entries(folder.c_str());
-      status = events_.reopen_on(threads);
-      if (status == PAPI_OK && witness_) status = witness_->reopen_on(threads);
-      if (status == PAPI_OK && are_all_threads(folder.c_str(), threads)) return PAPI_OK;
-      if (lacks_descriptors(1)) status = PAPI_ECOUNT;
-    }
-    close();  // The program may need the descriptors.
-    if (status != PAPI_OK) return status;
-    call.fail(PapiErrc::conflict,
-              {"opt::all_threads could not list every thread in ", folder, " in ", most_tries,
-               " tries. Start the set while no threads are being made"});
-  }
-
-  // In the /proc of another PID namespace, all threads would seem to have ended.
-  static void require_own_proc(const Site& site) {
-    if (access(concat({"/proc/self/task/", decimal(thread_id())}).c_str(), F_OK) == 0) return;
-    site.fail(PapiErrc::not_supported, {"opt::all_threads needs a /proc that shows this process's "
-                                        "threads. Mount one in its PID namespace"});
+  int read_zero() noexcept {
+    if (const int status = events_.take_reading()) return status;
+    if (const int status = witness_ ? witness_->take_reading() : PAPI_OK) return status;
+    zero_ = events_.now();
+    take_zero();
+    return PAPI_OK;
   }
 
   [[gnu::noinline]] void derive(long long* values) const noexcept {
     auto summand = summands_.begin();
-    for (std::size_t event = 0; event < size_; ++event) {
+    for (std::size_t event = 0; summand != summands_.end(); ++event) {
       double sum = 0;
       for (; summand != summands_.end() && summand->event == event; ++summand) {
         sum += summand->weight * static_cast<double>(counts_[summand->native]);
@@ -187,10 +158,8 @@ class DirectCounters : public Counters {
 
   const SetNumber& life_;
   bool outlives_papi_ = settings_.bypasses_papi;
-  std::vector<std::string> natives_;  // Events that have one in common share its counter.
-  std::vector<long long> counts_;     // For each of those.
-  std::vector<Summand> summands_;     // In the order of the events.
-  std::size_t size_ = 0;
+  std::vector<long long> counts_;  // For each native event.
+  std::vector<Summand> summands_;
   bool derives_ = false;  // Whether the events are other than their natives, one for one.
 };
 

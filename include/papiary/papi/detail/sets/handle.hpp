@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "papiary/papi/detail/runtime/own_sets.hpp"
+#include "papiary/papi/detail/sets/direct_opener.hpp"
 #include "papiary/papi/detail/sets/forced_stop.hpp"
 #include "papiary/papi/detail/sets/multiplexed_counters.hpp"
 #include "papiary/papi/detail/sets/papi_counters.hpp"
@@ -209,8 +210,8 @@ class Handle final : public OwnSet {
     using Made = std::unique_ptr<Counters>;
     if (!is_direct_) return Made{new PapiCounters{call, recipe_, number_}};
     if (recipe_.multiplex == Multiplex::off)
-      return Made{new PinnedCounters{call, recipe_, number_}};
-    return Made{new MultiplexedCounters{call, recipe_, number_}};
+      return Made{new DirectOpener<PinnedCounters>{call, recipe_, number_}};
+    return Made{new DirectOpener<MultiplexedCounters>{call, recipe_, number_}};
   }
 
   void forget_last_run() noexcept {

@@ -12,6 +12,7 @@
 #include <span>
 #include <vector>
 
+#include "papiary/papi/detail/names/encoding.hpp"
 #include "papiary/papi/detail/sets/recipe.hpp"
 
 namespace papiary::detail {
@@ -51,6 +52,16 @@ class KernelCounters {
 
   // For each event, the sum over the tasks at the last `take_reading`.
   [[nodiscard]] const std::vector<KernelReading>& now() const noexcept { return now_; }
+
+  [[nodiscard]] const std::vector<int>& descriptors() const noexcept { return descriptors_; }
+
+  // Reads one task's events through descriptors that another object has opened, and will close.
+  void borrow(const std::vector<int>& descriptors) {
+    descriptors_ = descriptors;
+    now_.resize(descriptors.size());
+    words_.resize(reading_words + descriptors.size());
+    process_ = 0;
+  }
 
   // Opens one more event, which is not enabled.
   int add(perf_event_attr event) {
@@ -179,7 +190,7 @@ class KernelCounters {
   std::vector<int> descriptors_;  // Those of one task's events, then those of the next.
   std::vector<KernelReading> now_;
   std::vector<long long> words_;  // Room for what the kernel gives at one read.
-  const pid_t process_ = getpid();
+  pid_t process_ = getpid();      // The one that closes the descriptors.
 };
 
 // The time for which a pinned event was enabled and did not count, as on the other kind of core.

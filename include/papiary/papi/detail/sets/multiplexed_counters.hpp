@@ -13,10 +13,12 @@
 
 namespace papiary::detail {
 
-class MultiplexedCounters final : public DirectCounters {
+class MultiplexedCounters : public DirectCounters {
  public:
-  MultiplexedCounters(const Call& call, const Recipe& recipe, const SetNumber& life)
-      : DirectCounters{call, recipe, life, Schedule::in_turns} {}
+  static constexpr Schedule schedule = Schedule::in_turns;
+
+  MultiplexedCounters(const Settings& settings, const SetNumber& life)
+      : DirectCounters{settings, life, schedule} {}
 
   int read(long long* values) noexcept override {
     return read_with(values, [this](long long* counts) { return estimate(counts); });
@@ -26,15 +28,17 @@ class MultiplexedCounters final : public DirectCounters {
     for (std::size_t i = 0; i < zero_.size(); ++i) zero_[i].count = events_.now()[i].count;
   }
 
- private:
+ protected:
   // An event cannot tell waiting for its turn from running on another CPU than its own, or on the
   // other kind of core. A witness that never waits can.
   int watch(const perf_event_attr& event) override {
-    last_turns_.emplace_back();
     if (is_tied()) return open_witness(nothing(), Schedule::pinned);
     const bool on_one_kind = event.type != PERF_TYPE_SOFTWARE && is_hybrid_cpu();
     return on_one_kind ? open_witness(cycles_beside(event), Schedule::pinned) : PAPI_OK;
   }
+
+ private:
+  void make_room(std::size_t natives) override { last_turns_.resize(natives); }
 
   void take_zero() noexcept override {
     for (std::size_t i = 0; i < zero_.size(); ++i) zero_[i] = last_turns_[i] = reading_of(i);

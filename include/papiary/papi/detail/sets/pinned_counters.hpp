@@ -8,10 +8,12 @@
 
 namespace papiary::detail {
 
-class PinnedCounters final : public DirectCounters {
+class PinnedCounters : public DirectCounters {
  public:
-  PinnedCounters(const Call& call, const Recipe& recipe, const SetNumber& life)
-      : DirectCounters{call, recipe, life, Schedule::pinned} {}
+  static constexpr Schedule schedule = Schedule::pinned;
+
+  PinnedCounters(const Settings& settings, const SetNumber& life)
+      : DirectCounters{settings, life, schedule} {}
 
   int read(long long* values) noexcept override {
     return read_with(values, [this](long long* counts) {
@@ -23,11 +25,11 @@ class PinnedCounters final : public DirectCounters {
     });
   }
 
- private:
+ protected:
   // The kernel accepts a group that could fit. Only a run shows that others leave room for it.
   int watch(const perf_event_attr& event) override {
     if (event.type == PERF_TYPE_SOFTWARE || event.type == PERF_TYPE_TRACEPOINT) return PAPI_OK;
-    may_be_elsewhere_ = !is_tied();
+    has_hardware_ = true;
     events_.enable();
     events_.disable();
     if (const int status = events_.take_reading()) {
@@ -37,7 +39,9 @@ class PinnedCounters final : public DirectCounters {
                                        : PAPI_OK;
   }
 
+ private:
   void take_zero() noexcept override {
+    may_be_elsewhere_ = has_hardware_ && !is_tied();
     elsewhere_.start_at(zero_.front());
     if (witness_) witness_lead_ = witnessed().enabled - zero_.front().enabled;
   }
