@@ -2,8 +2,9 @@
 
 // The rules of mpi_calls.hpp: what a call has sent or found.
 //
-// A rule runs only after its call has succeeded, and looks only at the arguments that MPI has used
-// on this rank. The others may be null, and asking MPI about them would end the job.
+// A rule looks only at the arguments that MPI uses on this rank. The others may be null, and asking
+// MPI about them would end the job. It runs after its call has succeeded, or before the call if
+// another thread could free an argument meanwhile. So it asks nothing about a null handle.
 
 #include <mpi.h>
 
@@ -15,15 +16,17 @@ inline constexpr MpiOutcome nothing{};
 
 inline MpiOutcome found(int flag) noexcept { return {.found_nothing = flag == 0}; }
 
+// MPI_Type_size_c would be missing where a program runs on an MPI 3 of the same ABI. MPI 4.1 has
+// deprecated the call that all have.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 inline MpiOutcome bytes(MPI_Count count, MPI_Datatype type) noexcept {
   MPI_Count size = 0;
-#if MPI_VERSION >= 4
-  if (count != 0) PMPI_Type_size_c(type, &size);
-#else
-  if (count != 0) PMPI_Type_size_x(type, &size);
-#endif
+  if (count > 0 && type != MPI_DATATYPE_NULL && type != MPI_Datatype{})
+    PMPI_Type_size_x(type, &size);
   return {count * size};
 }
+#pragma GCC diagnostic pop
 
 inline MpiOutcome to_rank(MPI_Count count, MPI_Datatype type, int rank) noexcept {
   return bytes(rank == MPI_PROC_NULL ? 0 : count, type);
@@ -69,7 +72,7 @@ class Blocks {
 
 inline int ask(int (*question)(MPI_Comm, int*), MPI_Comm comm) noexcept {
   int answer = 0;
-  question(comm, &answer);
+  if (comm != MPI_COMM_NULL) question(comm, &answer);
   return answer;
 }
 
@@ -137,7 +140,7 @@ inline MpiOutcome to_neighbours(Blocks sent, MPI_Comm comm) noexcept {
   int unused = 0;
   if (topology == MPI_GRAPH) {
     PMPI_Graph_neighbors_count(comm, ask(PMPI_Comm_rank, comm), &targets);
-  } else {
+  } else if (topology == MPI_DIST_GRAPH) {
     PMPI_Dist_graph_neighbors_count(comm, &unused, &targets, &unused);
   }
   return sent.first(targets);

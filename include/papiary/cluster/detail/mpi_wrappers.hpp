@@ -5,6 +5,7 @@
 
 #include <mpi.h>
 
+#include <atomic>
 #include <tuple>
 
 #include "papiary/cluster/detail/mpi_calls.hpp"
@@ -20,14 +21,33 @@
       PAPIARY_DETAIL_LIST_##parameters(PAPIARY_DETAIL_PARAMETER, call)) {                    \
     namespace rules = mpi_rules;                                                             \
     WrappedCall wrapped{{#call, sizeof #call - 1}, MpiRole::role};                           \
+    const auto outcome = [&] { return rules::rule; };                                        \
+    const bool asks_first =                                                                  \
+        MpiRole::role == MpiRole::waits && wrapped.is_recorded() && threads_call_at_once();  \
+    const MpiOutcome foreseen = asks_first ? outcome() : MpiOutcome{};                       \
     const int rc = pass_on(PAPIARY_DETAIL_LIST_##parameters(PAPIARY_DETAIL_ARGUMENT, call)); \
     if (rc == MPI_SUCCESS && (wrapped.is_recorded() || MpiRole::role == MpiRole::prepares))  \
-      wrapped.outcome = rules::rule;                                                         \
+      wrapped.outcome = asks_first ? foreseen : outcome();                                   \
     return rc;                                                                               \
   }
 #define PAPIARY_WRAP_BOTH(...) PAPIARY_DETAIL_WITH_LARGE(PAPIARY_WRAP, __VA_ARGS__)
 
 namespace papiary::detail {
+
+// Another thread may then free a datatype or a communicator while a call that uses it waits.
+inline bool threads_call_at_once() noexcept {
+  constexpr int not_asked = -1;
+  static constinit std::atomic<int> known{not_asked};
+  if (const int answer = known.load(std::memory_order_relaxed); answer != not_asked) [[likely]]
+    return answer != 0;
+  int level = MPI_THREAD_MULTIPLE;  // Of a session, whose level cannot be asked for.
+  int has_world = 0;
+  PMPI_Initialized(&has_world);
+  if (has_world == 0) return true;
+  PMPI_Query_thread(&level);
+  known = level == MPI_THREAD_MULTIPLE ? 1 : 0;
+  return known != 0;
+}
 
 // The types come from mpi.h, so that they are right for every MPI.
 template <class... Parameter>
