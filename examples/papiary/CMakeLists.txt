@@ -17,6 +17,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${from_com
 add_compile_definitions(OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 include_directories(.)
 
+# The program's LD_LIBRARY_PATH may lead to an older C++ run time, and its modules may need a newer.
+add_link_options(-static-libstdc++ -static-libgcc)
+
 # A profiler without optimisation would measure itself.
 foreach(library IN ITEMS papiary_compiled papiary_compiled_sets papiary_compiled_papi
     papiary_compiled_mpi)
@@ -25,24 +28,20 @@ foreach(library IN ITEMS papiary_compiled papiary_compiled_sets papiary_compiled
   endif()
 endforeach()
 
-add_library(papiary_elf_file OBJECT elf_file.cpp)
-target_compile_features(papiary_elf_file PRIVATE cxx_std_20)
-set_target_properties(papiary_elf_file PROPERTIES POSITION_INDEPENDENT_CODE ON)
-
-add_executable(papiary_command main.cpp compare.cpp doctor.cpp events.cpp run.cpp scale.cpp
-  stored.cpp)
-target_link_libraries(papiary_command PRIVATE
-  papiary_elf_file papiary::compiled_papi papiary::json CLI11::CLI11)
+add_executable(papiary_command main.cpp compare.cpp doctor.cpp elf_file.cpp events.cpp
+  run.cpp scale.cpp stored.cpp)
+target_link_libraries(papiary_command PRIVATE papiary::compiled_papi papiary::json CLI11::CLI11)
 target_compile_options(papiary_command PRIVATE $<$<CONFIG:>:-O2>)
 target_compile_definitions(papiary_command PRIVATE "PRELOADED_FOLDER=\"${from_command}\"")
 set_target_properties(papiary_command PROPERTIES OUTPUT_NAME papiary)
 
 # A preloaded library must bring the program no symbols but those of its list.
 function(add_preloaded name)
-  add_library(${name} MODULE ${ARGN})
+  add_library(${name} MODULE preload/own_run_time.cpp ${ARGN})
   set(list "${CMAKE_CURRENT_SOURCE_DIR}/preload/exported.map")
   target_compile_options(${name} PRIVATE $<$<CONFIG:>:-O2>)
-  target_link_options(${name} PRIVATE LINKER:--as-needed "LINKER:--version-script=${list}")
+  target_link_options(${name} PRIVATE LINKER:--as-needed,--gc-sections,-z,now,-Bsymbolic-functions
+    "LINKER:--version-script=${list}")
   set_target_properties(${name} PROPERTIES LINK_DEPENDS "${list}")
   add_dependencies(papiary_command ${name})
   if(PAPIARY_TOOL)
@@ -50,15 +49,16 @@ function(add_preloaded name)
   endif()
 endfunction()
 
-add_preloaded(papiary_core preload/process.cpp preload/libc_calls.cpp preload/mpi_start.cpp
-  preload/signal_calls.cpp)
-target_link_libraries(papiary_core PRIVATE papiary_elf_file papiary::compiled_papi)
+add_preloaded(papiary_core preload/definitions.cpp preload/mpi_start.cpp preload/recorder.cpp)
+target_link_libraries(papiary_core PRIVATE papiary::compiled_papi)
+# The core is there from the process's start, so its threads' variables can be reached directly.
+target_compile_options(papiary_core PRIVATE -ftls-model=initial-exec)
 if(TARGET MPI::MPI_CXX)
   # The core takes the names of the calls from mpi.h, and links no MPI.
   target_sources(papiary_core PRIVATE preload/mpi_forwarders.cpp)
   target_include_directories(papiary_core SYSTEM PRIVATE
     $<TARGET_PROPERTY:MPI::MPI_CXX,INTERFACE_INCLUDE_DIRECTORIES>)
-  add_preloaded(papiary_wrappers preload/wrappers.cpp)
+  add_preloaded(papiary_wrappers preload/job.cpp preload/wrappers.cpp)
   target_link_libraries(papiary_wrappers PRIVATE papiary::compiled)
 endif()
 

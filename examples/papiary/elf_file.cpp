@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -89,22 +88,6 @@ bool is_program(const std::string& path, struct stat& status) {
          access(path.c_str(), X_OK) == 0;
 }
 
-// Null if nothing is in the way.
-const char* obstacle_to_preloading(const std::string& path) {
-  struct stat status{};
-  if (!is_program(path, status)) return nullptr;
-  ElfFile program{path.c_str()};
-  if (!program.is_elf()) return nullptr;
-  if (!program.is_for_machine_of(ElfFile{"/proc/self/exe"}))
-    return "is built for another architecture";
-  if (!program.is_dynamic()) return "is statically linked";
-  if ((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid()) return "is setuid";
-  if ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid()) return "is setgid";
-  const bool gains_rights =
-      getuid() != 0 && getxattr(path.c_str(), "security.capability", nullptr, 0) > 0;
-  return gains_rights ? "has file capabilities" : nullptr;
-}
-
 }  // namespace
 
 std::vector<std::string> needed_libraries(const char* path) { return ElfFile{path}.needed(); }
@@ -121,15 +104,21 @@ std::string found_on_path(const std::string& name) {
   return name;
 }
 
-bool check_preloading(const std::string& path) {
-  const char* const obstacle = obstacle_to_preloading(path);
-  if (obstacle != nullptr) {
-    std::fprintf(
-        stderr,
-        "papiary: %s %s, so no library can be preloaded into it. It runs without a profile\n",
-        path.c_str(), obstacle);
-  }
-  return obstacle == nullptr;
+Obstacle obstacle_in(const std::string& path) {
+  struct stat status{};
+  if (!is_program(path, status)) return {};
+  if (access(path.c_str(), R_OK) != 0) return {"cannot be read", false, true};
+  ElfFile program{path.c_str()};
+  if (!program.is_elf()) return {};
+  if ((status.st_mode & S_ISUID) != 0 && status.st_uid != getuid())
+    return {"is setuid", true, true};
+  if ((status.st_mode & S_ISGID) != 0 && status.st_gid != getgid())
+    return {"is setgid", true, true};
+  if (getuid() != 0 && getxattr(path.c_str(), "security.capability", nullptr, 0) > 0)
+    return {"has file capabilities", true, true};
+  if (!program.is_for_machine_of(ElfFile{"/proc/self/exe"}))
+    return {"is built for another architecture", true};
+  return {program.is_dynamic() ? "" : "is statically linked"};
 }
 
 }  // namespace command

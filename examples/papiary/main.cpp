@@ -13,7 +13,6 @@
 #include <papiary/version.hpp>
 #include <stdexcept>
 
-#include "launch.hpp"
 #include "verbs.hpp"
 
 namespace {
@@ -98,9 +97,8 @@ class CommandLine {
       const auto set = [=, this](std::int64_t on) { variables_[variable] = on > 0 ? "1" : "0"; };
       run.add_flag_function(option, set, help);
     };
-    list("--events", command::variable::events,
-         "Events and groups to count, or NONE (PAPI_EVENTS)");
-    flag("--multiplex", command::variable::multiplex, "Let events take turns (PAPI_MULTIPLEX)");
+    list("--events", "PAPI_EVENTS", "Events and groups to count, or NONE (PAPI_EVENTS)");
+    flag("--multiplex", "PAPI_MULTIPLEX", "Let events take turns (PAPI_MULTIPLEX)");
     list("--report", "PAPIARY_REPORT", "stderr, stdout and files (PAPIARY_REPORT)");
     list("--labels", "PAPIARY_LABELS", "As in commit=4f2a,size=512 (PAPIARY_LABELS)");
     flag("--subtract-overhead", "PAPIARY_SUBTRACT_OVERHEAD",

@@ -19,8 +19,8 @@ struct Run {
   explicit Run(const std::string& path) : file{path}, report{load(path)} {
     const ReportData& data = data_of(report);
     const RegionTree& tree = data.regions;
-    if (!fact_of(data, fact::partial).empty())
-      throw std::invalid_argument{path + " is a partial report"};
+    if (const std::string why = why_cut_short(data); !why.empty())
+      throw std::invalid_argument{path + ' ' + printable(why)};
     ranks = is_reduced(tree) ? std::max(tree.participants, 1) : 1;
     threads =
         number_in_fact<int>(data, "threads").value_or(is_reduced(tree) ? 1 : tree.participants);

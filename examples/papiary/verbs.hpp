@@ -31,7 +31,7 @@ void scale(const Words& paths, Scaling scaling, const std::string& page);
 void doctor();
 void events(const Words& words);
 
-// Becomes the program, with these variables set.
+// Ends as the program does. The variables are for the command, and are not passed on.
 [[noreturn]] void run(Words program, const std::map<std::string, std::string>& variables);
 
 }  // namespace command

@@ -123,7 +123,7 @@ class Scale(Case):
         self.assertIn("two sizes", self.call("scale", one, status=2).stderr)
         self.assertIn("same size", self.call("scale", one, one, status=2).stderr)
         partial = self.store("p.json", report([region("a")], facts=dict(partial="killed")))
-        self.assertIn("p.json is a partial report", self.call("scale", one, partial, status=2).stderr)
+        self.assertIn("p.json is partial", self.call("scale", one, partial, status=2).stderr)
 
 
 run_cases(CASES)

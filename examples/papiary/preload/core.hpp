@@ -3,37 +3,47 @@
 // What the files of the preloaded core share. The core is in every process that the program starts,
 // and its functions may run before its statics are initialised. So all its state is constinit.
 
-#include <papiary/profile/report_contents.hpp>
+#include <cerrno>
 #include <string>
-#include <vector>
+
+#include "link/requests.hpp"
+
+// Exports the function `own` under one of MPI's names. The name has a version that is not the
+// default, so a program's calls arrive here, and `dlsym` finds only what it would find without the
+// command.
+#define EXPORT_AS(own, name) __asm__(".symver " #own ", " #name "@PAPIARY");
 
 namespace command::core {
 
-// In process.cpp, which decides whether this process is profiled and whether it reports.
+class KeptErrno {
+ public:
+  KeptErrno() = default;
+  KeptErrno(const KeptErrno&) = delete;
+  KeptErrno& operator=(const KeptErrno&) = delete;
+  ~KeptErrno() { errno = error_; }
 
-// The first call starts the profiler, if this process may become the one that reports.
-void start_once() noexcept;
-bool is_launched_process() noexcept;
+ private:
+  int error_ = errno;
+};
 
-// Makes this process the one that reports. Returns false if it is not under `papiary run`.
-bool claim_report() noexcept;
+// In recorder.cpp.
 
-// Whether every rank of the job is sure to have the core, and so takes part in a collective call.
-bool all_ranks_have_core();
+// The name of the watcher's socket; empty if the process is not under `papiary run`.
+const char* watcher() noexcept;
 
-// Lists a problem in the report, and says it on the job's first rank.
-void complain(papiary::ProblemKind kind, const std::string& problem);
+// Starts to record, unless the process does so already. Returns whether the watcher knows it.
+bool attach() noexcept;
 
-// Reports, as the process exits.
-void finish() noexcept;
+// The calling thread's time in MPI is to be the process's.
+void make_this_the_mpi_thread() noexcept;
 
-// The files of the program and of its libraries, apart from the core.
-std::vector<std::string> loaded_files();
+// Lists a problem in the report, unless the message is empty.
+void complain(papiary::ProblemKind kind, const std::string& message);
 
-// In signal_calls.cpp. From this call on, papiary's handler for SIGTERM is hidden from the program.
-void prepare_signal_calls() noexcept;
+// Has the watcher take the figures as they are now. Returns whether it has answered.
+bool settle() noexcept;
 
-// In mpi_start.cpp.
+// In definitions.cpp.
 
 // The definition that the core's own function of that name hides; null if there is none.
 void* hidden_definition(const char* name) noexcept;
@@ -41,7 +51,20 @@ void* hidden_definition(const char* name) noexcept;
 // The same, but it ends the program if there is none, as the loader would have.
 void* required_definition(const char* name) noexcept;
 
-// The library of wrappers, once MPI has started and has turned out to be theirs; else null.
-void* wrappers() noexcept;
+// In that library or those that it needs. Null unless the library is loaded already.
+void* definition_in(const std::string& library, const char* name) noexcept;
+
+std::string file_of(const void* address);
+
+// A program may test a weak reference to learn whether its MPI has a call. Where the loader has
+// bound one to the core, and nothing else defines the call, this makes it null again.
+void clear_weak_references() noexcept;
+
+// In mpi_forwarders.cpp, which a build without MPI lacks.
+
+// Sends all later calls through the library of wrappers. Returns the calls that go elsewhere first.
+[[gnu::weak]] NoteDiverted route_calls_through(void* wrappers);
+
+[[gnu::weak]] bool knows_large_count_calls() noexcept;
 
 }  // namespace command::core

@@ -1,7 +1,6 @@
-// The part of `papiary run` that needs MPI: the wrappers of mpi_regions.hpp, and the job's report.
+// The wrappers of mpi_regions.hpp, for the core's forwarders to call.
 
 #include <papiary/cluster/detail/mpi_wrappers.hpp>
-#include <papiary/cluster/profile_job.hpp>
 
 #define EXPORT(role, call, parameters, ...)                                                   \
   int papiary_wrap_##call(decltype(&P##call) next,                                            \
@@ -14,6 +13,4 @@
 extern "C" {
 PAPIARY_DETAIL_ALL_MPI_CALLS(EXPORT, EXPORT_BOTH)
 PAPIARY_DETAIL_REQUEST_CALLS(EXPORT)
-
-void papiary_profile_world() { papiary::profile_job(MPI_COMM_WORLD); }
 }

@@ -63,7 +63,10 @@ inline int report_in_finalize(MPI_Comm /*self*/, int /*key*/, void* /*value*/,
   int filed = rank == 0 && run != nullptr && run->destinations.write(report) && reduced ? 1 : 0;
   // A job may be killed while rank 0 writes, so the other ranks' partial reports stay until then.
   MPI_Bcast(&filed, 1, MPI_INT, 0, comm);
-  if (run != nullptr) run->stop_saving(filed != 0);
+  if (run != nullptr) {
+    warn_on_exception("no partial report was saved", [&] { run->save_if_partial(report); });
+    run->stop_saving(filed != 0);
+  }
   MPI_Comm_free(&comm);
   return MPI_SUCCESS;
 }
@@ -78,7 +81,7 @@ inline JobRank place_in(MPI_Comm comm, std::source_location where) {
 // A program that has started MPI through sessions has no world, but its launcher knows of one.
 inline Author author_for(JobRank place, std::source_location where) {
   const JobRank world = mpi_running() ? place_in(MPI_COMM_WORLD, where) : rank_in_environment();
-  return {world.rank, place.size >= world.size};
+  return {world.rank, world.size != JobRank::unknown && place.size >= world.size};
 }
 
 // Collective. A memory controller has four counters, so a node's ranks cannot each open their own.
@@ -104,7 +107,7 @@ inline bool another_rank_reads_for_node(MPI_Comm comm, std::source_location wher
 // Rank 0's environment decides, since a launcher may pass the environment on to some ranks only.
 inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source_location where) {
   require_intracommunicator(comm, "profile_job", where);
-  if (std::exchange(job().has_started, true)) return;
+  if (is_watched() || std::exchange(job().has_started, true)) return;
   const OwnMpiCalls own_calls;
   const JobRank place = place_in(comm, where);
   WholeRun* run = own_whole_run();
@@ -125,7 +128,7 @@ inline void start_job(MPI_Comm comm, const ProfilerOptions& options, std::source
       stem = destinations.stem();
       chosen.saves =
           run != nullptr ? run->save_options : SaveOptions::from_environment(destinations);
-      run_id = concat({decimal(nanoseconds_of(CLOCK_REALTIME) / 1000), "-", decimal(getpid())});
+      run_id = new_run_id();
     });
   }
   const Channel channel{comm, where};

@@ -12,7 +12,7 @@ struct AbortHook {
   std::atomic<void (*)(const char* reason) noexcept> save{nullptr};
 };
 
-inline AbortHook& abort_hook() noexcept { return process_wide<AbortHook>("abort hook"); }
+inline AbortHook& abort_hook() noexcept { return process_wide<AbortHook>("abort hook", any_heap); }
 
 inline void save_before_abort(const char* reason) noexcept {
   if (const auto save = abort_hook().save.load()) save(reason);

@@ -13,28 +13,37 @@
 namespace papiary::detail {
 
 struct JobRank {
+  static constexpr int unknown = 0;  // A size that the launcher does not tell.
+
   int rank = 0;
   int size = 1;
+
+  [[nodiscard]] bool is_alone() const noexcept { return size == 1; }
+  bool operator==(const JobRank&) const = default;
 };
 
-// From the first pair of variables that is set.
+// From the first pair of variables that is set. The second of a pair may be null.
 inline JobRank rank_from(std::initializer_list<std::pair<const char*, const char*>> variables) {
   for (const auto& [rank_variable, size_variable] : variables) {
     const char* const rank = std::getenv(rank_variable);
-    const char* const size = std::getenv(size_variable);
+    const char* const size = size_variable != nullptr ? std::getenv(size_variable) : "0";
     if (rank == nullptr || size == nullptr) continue;
     const JobRank own{std::atoi(rank), std::atoi(size)};
-    if (own.rank >= 0 && own.rank < own.size) return own;
+    if (own.rank >= 0 && (own.rank < own.size || size_variable == nullptr)) return own;
   }
   return {};
 }
 
-// Slurm comes last, since mpiexec may have started the ranks inside one step of Slurm's.
+// Slurm comes late, since mpiexec may have started the ranks inside one step of Slurm's. Open MPI
+// sets PMIX_RANK also in a program that has no launcher, and then the size beside it.
 inline JobRank rank_in_environment() {
   return rank_from({{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
                     {"PMI_RANK", "PMI_SIZE"},
                     {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
-                    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}});
+                    {"PALS_RANKID", nullptr},
+                    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+                    {"PMIX_RANK", "OMPI_APP_CTX_NUM_PROCS"},
+                    {"PMIX_RANK", nullptr}});
 }
 
 // The same among the ranks of this node. Slurm and Flux do not say how many those are.
@@ -45,8 +54,8 @@ inline JobRank local_rank_in_environment() {
 
 // True if the launcher does not say.
 inline bool is_first_on_node_in_environment() {
-  for (const char* const variable :
-       {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"}) {
+  for (const char* const variable : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                     "FLUX_TASK_LOCAL_ID", "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
     if (const std::string_view rank = environment_value(variable); !rank.empty())
       return rank == "0";
   }
@@ -68,7 +77,7 @@ inline std::string job_id_in_environment() {
 // The same on all ranks of one launch; empty if the environment does not tell launches apart.
 inline std::string launch_id_in_environment() {
   std::string id = job_id_in_environment();
-  for (const char* const variable : {"SLURM_STEP_ID", "PMIX_NAMESPACE"})
+  for (const char* const variable : {"SLURM_STEP_ID", "PALS_APID", "PMIX_NAMESPACE"})
     add_to_list(id, ".", environment_value(variable));
   return id;
 }

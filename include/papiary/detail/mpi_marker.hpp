@@ -62,7 +62,7 @@ struct MpiProfiling {
 };
 
 inline MpiProfiling& mpi_profiling() noexcept {
-  return process_wide<MpiProfiling>("MPI profiling");
+  return process_wide<MpiProfiling>("MPI profiling", any_heap);
 }
 
 }  // namespace papiary::detail

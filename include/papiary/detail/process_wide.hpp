@@ -72,9 +72,19 @@ inline void* find_or_list(SharedObjects& list, SharedObject& entry) noexcept {
 // Tells apart objects of one name that must stay apart, by an address.
 using Scope = const void* (*)() noexcept;
 
+// A module that hides a C++ run time of its own defines this, as the recorder of `papiary run`
+// does. The program may have replaced operator new, so neither can free what the other has
+// allocated.
+extern "C" [[gnu::weak, gnu::visibility("hidden")]] const char papiary_own_heap;
+
+[[gnu::visibility("hidden")]] inline const void* this_heap() noexcept { return &papiary_own_heap; }
+
+// The `Scope` of objects that own no memory.
+inline const void* any_heap() noexcept { return nullptr; }
+
 // The process's one `T`. Each type has one name. Making a `T` must not need a lock of papiary's.
 template <class T>
-[[gnu::visibility("hidden")]] T& process_wide(const char* name, Scope scope = nullptr) noexcept {
+[[gnu::visibility("hidden")]] T& process_wide(const char* name, Scope scope = this_heap) noexcept {
   static constinit std::atomic<T*> known{nullptr};
   if (T* const object = known.load(std::memory_order_acquire)) [[likely]]
     return *object;
@@ -82,8 +92,7 @@ template <class T>
   // Before the guard of the statics below, which must not wait for the loader.
   SharedObjects& list = shared_objects();
   alignas(T) static constinit std::byte room[sizeof(T)]{};
-  static SharedObject entry{name, scope != nullptr ? scope() : nullptr, SharedObject::own_layout,
-                            new (room) T{}, nullptr};
+  static SharedObject entry{name, scope(), SharedObject::own_layout, new (room) T{}, nullptr};
   static void* const object = find_or_list(list, entry);
   return *(known = static_cast<T*>(object));
 }
@@ -98,7 +107,7 @@ struct ThreadLocal {
 
 // The same, with one `T` for each thread.
 template <class T>
-T& thread_wide(const char* name, Scope scope = nullptr) noexcept {
+T& thread_wide(const char* name, Scope scope = this_heap) noexcept {
   return process_wide<ThreadLocal<T>>(name, scope).get();
 }
 

@@ -19,12 +19,20 @@ struct Collectors {
   const MpiMarker for_mpi{&marker, enter_mpi_call};
   std::list<std::shared_ptr<ProfilerState>> newest_first;
 
+  // Where regions go while there is no collector here: to `papiary run`, or to another release.
+  const Marker* outer = nullptr;
+  const MpiMarker* outer_for_mpi = nullptr;
+
   void publish(const Lock& /*held*/) noexcept {
-    marker.state = newest_first.empty() ? nullptr : newest_first.front().get();
-    if (ProfilerState* const newest = marker.state)
-      newest->gets_marked_regions = newest->got_marked_regions = true;
-    mpi_profiling().marker = &for_mpi;
-    publish_marker(marker.state != nullptr ? &marker : nullptr);
+    if (process_marker() != &marker) {
+      outer = process_marker();
+      outer_for_mpi = mpi_profiling().marker;
+    }
+    ProfilerState* const newest = newest_first.empty() ? nullptr : newest_first.front().get();
+    marker.state = newest;
+    if (newest != nullptr) newest->gets_marked_regions = newest->got_marked_regions = true;
+    mpi_profiling().marker = newest != nullptr ? &for_mpi : outer_for_mpi;
+    publish_marker(newest != nullptr ? &marker : outer);
   }
 };
 

@@ -12,7 +12,9 @@ PAPIARY_DETAIL_INLINE void profile_program(const ProfilerOptions& options,
                                            std::source_location where) noexcept {
   detail::warn_on_exception("the program is not profiled", [&] {
     const detail::Lock lock;
-    if (detail::whole_run(lock) != nullptr || detail::Destinations::are_off()) return;
+    if (detail::is_watched() || detail::whole_run(lock) != nullptr ||
+        detail::Destinations::are_off())
+      return;
     auto destinations = detail::Destinations::from_environment(detail::lone_author());
     detail::start_whole_run(lock, {options, where}).report_alone(std::move(destinations));
   });

@@ -28,10 +28,9 @@ struct Plan;
 struct ProfilerAccess {
   static Profiler from_environment(ProfilerOptions options, const CountingScope& scope,
                                    std::source_location where);
-  static void add_problem(const Profiler& profiler, Problem problem);
 
   // The visit that lasts as long as the process's profiler.
-  static Region enter_root(const Profiler& profiler, RootLayout layout) noexcept;
+  static Region enter_root(const Profiler& profiler) noexcept;
 
   // For a thread that enters no regions: every thread's open visits count, by the clock alone.
   static Report report_of_unfinished_run(const Profiler& profiler);

@@ -39,7 +39,7 @@ PAPIARY_DETAIL_INLINE Profiler Profiler::disabled() noexcept {
 
 PAPIARY_DETAIL_INLINE Report Profiler::report() const {
   const detail::ProfilerState* const state = marker_.state;
-  return state != nullptr ? detail::summarise(*state) : Report{};
+  return state != nullptr ? detail::summarise(state->plan, detail::snapshot_of(*state)) : Report{};
 }
 
 PAPIARY_DETAIL_INLINE Report Profiler::report_so_far() const {
@@ -48,21 +48,13 @@ PAPIARY_DETAIL_INLINE Report Profiler::report_so_far() const {
   detail::Unended unended{log};
   if (!log->is_interrupted())
     log->with_recorder([&](detail::Recorder& recorder) { unended.read = recorder.so_far(); });
-  return detail::summarise(log->profiler(), unended);
+  return detail::summarise(log->profiler().plan, detail::snapshot_of(log->profiler(), unended));
 }
 
-PAPIARY_DETAIL_INLINE void detail::ProfilerAccess::add_problem(const Profiler& profiler,
-                                                               Problem problem) {
-  if (ProfilerState* const state = profiler.marker_.state)
-    state->add_problem(Lock{}, std::move(problem));
-}
-
-PAPIARY_DETAIL_INLINE Region detail::ProfilerAccess::enter_root(const Profiler& profiler,
-                                                                RootLayout layout) noexcept {
+PAPIARY_DETAIL_INLINE Region detail::ProfilerAccess::enter_root(const Profiler& profiler) noexcept {
   ThreadLog* const log = log_in(profiler.marker_.state);
   if (log == nullptr) return RegionAccess::of(nullptr);
-  log->profiler().root_layout = layout;
-  return RegionAccess::of(log->enter(nullptr, root_name(layout), RegionKind::root));
+  return RegionAccess::of(log->enter(nullptr, root_name(RootLayout::beside), RegionKind::root));
 }
 
 PAPIARY_DETAIL_INLINE Report
@@ -70,7 +62,7 @@ detail::ProfilerAccess::report_of_unfinished_run(const Profiler& profiler) {
   ProfilerState* const state = profiler.marker_.state;
   if (state == nullptr) return {};
   state->take_for_saver(Lock{});
-  return summarise(*state, {.of_all_threads = true});
+  return summarise(state->plan, snapshot_of(*state, {.of_all_threads = true}));
 }
 
 PAPIARY_DETAIL_INLINE void Profiler::reset() const noexcept {
@@ -90,16 +82,8 @@ PAPIARY_DETAIL_INLINE Profiler Profiler::start(detail::Plan plan, const Profiler
       std::make_shared<detail::ProfilerState>(std::move(plan), detail::visit_functions);
   state->held_by_profiler = state;
   Profiler profiler{state.get()};
-  detail::ThreadLog& log = detail::join(detail::Lock{}, *state, 0);
-  const auto start_groups = [&](detail::Groups groups) {
-    log.with_recorder([&](detail::Recorder& recorder) {
-      recorder.meter.start(groups,
+  detail::start_own_thread(*state,
                            options.skip_unavailable ? OnRefusal::carries_on : OnRefusal::throws);
-    });
-  };
-  start_groups(state->plan.per_thread);
-  detail::calibrate(*state, log);
-  start_groups(~detail::Groups{});
   return profiler;
 }
 

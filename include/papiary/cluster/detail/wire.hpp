@@ -1,11 +1,13 @@
 #pragma once
 
-// The form in which a report travels between ranks of one job, which share a byte order.
-// The form is never stored.
+// The form in which a report travels between ranks of one job, which share a byte order, and in
+// which the processes of `papiary run` talk. The form is never stored.
 
 #include <cstddef>
+#include <stdexcept>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <vector>
 
@@ -29,6 +31,8 @@ void transfer(Archive& archive, Item& item) {
   } else if constexpr (std::is_same_v<Plain, ReportData>) {
     each(item.regions, item.problems, item.notes, item.facts, item.labels);
     for (const RunStatistic& statistic : run_statistics) each(item.*statistic.member);
+  } else if constexpr (requires { Plain::members(item); }) {
+    std::apply(each, Plain::members(item));
   } else if constexpr (!std::is_const_v<Item> && requires { typename Item::key_type; }) {
     // A map or a set is written as any range is, but its keys cannot be read in place.
     std::vector<typename Item::key_type> keys;
@@ -84,6 +88,7 @@ struct WireReader {
   void length(auto& container) {
     std::size_t size = 0;
     bytes(&size, sizeof size);
+    if (size > packed.size()) throw std::length_error{"a message is cut off"};
     container.resize(size);
   }
   void presence(auto& optional) {
@@ -93,10 +98,11 @@ struct WireReader {
   }
 };
 
-inline std::string pack_report(const Report& report) {
+template <class Item>
+std::string pack(const Item& item) {
   const auto write_to = [&]<class Sink>(Sink sink) {
     WireWriter<Sink> writer{sink};
-    transfer(writer, data_of(report));
+    transfer(writer, item);
   };
   // Measured first, since a string that grows can hold three times its size.
   std::size_t total = 0;
@@ -109,11 +115,18 @@ inline std::string pack_report(const Report& report) {
   return packed;
 }
 
-inline Report unpack_report(std::string_view packed) {
+template <class Item>
+Item unpack(std::string_view packed) {
   WireReader reader{packed};
-  ReportData data;
-  transfer(reader, data);
-  return make_report(std::move(data));
+  Item item{};
+  transfer(reader, item);
+  return item;
+}
+
+inline std::string pack_report(const Report& report) { return pack(data_of(report)); }
+
+inline Report unpack_report(std::string_view packed) {
+  return make_report(unpack<ReportData>(packed));
 }
 
 }  // namespace papiary::detail

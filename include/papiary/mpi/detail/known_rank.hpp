@@ -22,7 +22,7 @@ inline int known_rank() noexcept {
   if (known < 0 && this_thread_may_call_mpi()) known = world_rank();
   if (known >= 0) return known;
   const JobRank launched = rank_in_environment();
-  return launched.size > 1 ? launched.rank : -1;
+  return launched.is_alone() ? -1 : launched.rank;
 }
 
 }  // namespace papiary::detail

@@ -16,7 +16,9 @@ struct MpiNesting {
   MpiVisit own_visit;
 };
 
-inline MpiNesting& mpi_nesting() noexcept { return thread_wide<MpiNesting>("MPI nesting"); }
+inline MpiNesting& mpi_nesting() noexcept {
+  return thread_wide<MpiNesting>("MPI nesting", any_heap);
+}
 
 // While an object of this class lives, this thread's MPI calls are papiary's. Together they are one
 // visit to `row`, or without a `row` are not recorded. The outermost object decides.

@@ -48,26 +48,18 @@ inline void require_no_colon_list(const Call& call, std::string_view typed) {
   }
 }
 
-// Whose work a profiler's events count, and which variables name the events.
+// Whose work a profiler's events count.
 struct CountingScope {
-  const char* events_variable = "PAPI_EVENTS";
-  const char* multiplex_variable = "PAPI_MULTIPLEX";
-
-  // The CPU's events are those of the profiler's thread and of all threads and processes that it
-  // starts, and bypass PAPI where they can.
-  bool includes_children = false;
-  bool only_times_mpi_calls = false;  // Even if the events were named.
-  bool leaves_papi_free = false;  // The program calls PAPI, so what cannot bypass PAPI is refused.
+  // Another process, with all threads and processes that it starts. The CPU's events then bypass
+  // PAPI.
+  std::optional<pid_t> watched{};
   bool leaves_node_events = false;  // Another rank counts them for the node.
 };
 
 class EventChoice {
  public:
   EventChoice(const ProfilerOptions& options, std::source_location where, CountingScope scope = {})
-      : options_{options}, scope_{scope}, site_{"Profiler", where} {
-    plan_.counts_all_threads = scope.includes_children;
-    plan_.only_times_mpi_calls = scope.only_times_mpi_calls;
-  }
+      : options_{options}, scope_{scope}, site_{"Profiler", where} {}
 
   // Groups come last, and take the counters that are left.
   Plan of(std::span<const std::string> names) && {
@@ -125,7 +117,12 @@ class EventChoice {
   void add(std::string_view typed) {
     const Call call{site_};
     const auto [name, stated] = split_instant(typed);
+    // This comes twice, since a watched program's own events cannot even be looked up here.
+    std::string_view rest = trimmed(name);
+    if (scope_.watched) require_seen_from_outside(call, name, lower_case(take_prefix(rest, ":::")));
     const Event event = event_named(call, name);
+    if (scope_.watched)
+      require_seen_from_outside(call, event.name(), component_at(record_of(event).component).name);
     require_many_reads(call, event);
     if (record_of(event).kind == Kind::whole_run && !stated) {
       call.fail(PapiErrc::not_supported,
@@ -144,11 +141,8 @@ class EventChoice {
       if (draft.instant[static_cast<std::size_t>(twin - events.begin())] == instant) return;
       call.fail(PapiErrc::conflict, {event.name(), " is given both as =instant and as =delta"});
     }
-    if (draft.component == cpu_component) {
+    if (draft.component == cpu_component)
       require_countable_domain(call, record_of(event), draft.set->get(call, opt::domain));
-    } else if (scope_.leaves_papi_free) {
-      fail_in_the_way(call, event);
-    }
     open(call, draft, event);
     draft.instant.push_back(instant);
   }
@@ -183,12 +177,13 @@ class EventChoice {
     }
   }
 
-  // PAPI runs one set for each thread and component, which the program may want for itself.
-  [[noreturn]] static void fail_in_the_way(const Site& site, Event event) {
-    site.fail(PapiErrc::conflict,
-              {event.name(),
-               " needs a set of PAPI's, which would be in the way of the program's "
-               "own sets. Beside those, only the CPU's events can be counted"});
+  static void require_seen_from_outside(const Site& site, std::string_view event,
+                                        std::string_view component) {
+    if (component == "perf_event" || traits_of(component).scope == EventScope::node) return;
+    site.fail(PapiErrc::not_supported,
+              {trimmed(event),
+               " can be read only inside the program, and `papiary run` watches from outside. Call "
+               "profile_program or profile_job in the program, and run it without the command"});
   }
 
   // Counts that take turns are estimates, so events take turns only once the counters are full.
@@ -219,7 +214,7 @@ class EventChoice {
     set->bind(call, component, event.name());
     if (component == cpu_component && options_.domain)
       set->set(call, opt::domain, *options_.domain);
-    if (component == cpu_component && scope_.includes_children) {
+    if (component == cpu_component && scope_.watched) {
       set->set(call, [](const Site& /*site*/, Recipe& recipe) {
         recipe.inherit = recipe.bypasses_papi = true;
       });
@@ -232,10 +227,13 @@ class EventChoice {
       const std::vector<Event>& events = draft.set->events();
       if (draft.component == cpu_component) remark_on_cpu(!events.empty());
       if (events.empty()) continue;
+      // The events were tried on this thread, since only a task that runs shows whether they fit.
+      Recipe recipe = draft.set->recipe();
+      if (recipe.inherit && scope_.watched) recipe.attach = *scope_.watched;
       const Group& group = plan_.groups.emplace_back(
-          Group{std::make_unique<SetCounters>(draft.set->twin(), site_), listed(events),
-                events.size(), clock_group << (plan_.groups.size() + 1), plan_.slots.size(),
-                draft.set->get(site_, opt::multiplex) != Multiplex::off});
+          Group{std::make_unique<SetCounters>(std::make_unique<UserSet>(recipe), site_),
+                listed(events), events.size(), clock_group << (plan_.groups.size() + 1),
+                plan_.slots.size(), draft.set->get(site_, opt::multiplex) != Multiplex::off});
       const auto scope_of = [&](const Event& event) {
         return draft.set->recipe().inherit ? EventScope::process : event.scope();
       };
@@ -276,7 +274,7 @@ class EventChoice {
   // For an event of the CPU.
   void describe_last_metric(Event event, const Recipe& recipe) {
     plan_.metrics.back().domain = domain_of(record_of(event), recipe.domain);
-    if (!is_software_event(event.name()) && (recipe.inherit || is_hybrid_cpu())) {
+    if (!is_software_event(event.name()) && is_hybrid_cpu()) {
       plan_.groups.back().may_miss_work = true;
     }
   }

@@ -25,6 +25,12 @@ class SetCounters final : public GroupCounters {
 
   void start() override { set_->start(site_); }
 
+  // Null unless they have started, and bypass PAPI.
+  [[nodiscard]] const DirectCounters* direct() const noexcept {
+    const std::shared_ptr<Handle>& own = set_->own_handle();
+    return own && own->is_direct() ? static_cast<const DirectCounters*>(&own->counters()) : nullptr;
+  }
+
   int read_plainly(long long* values) const override { return set_->read_here(values); }
 
   Reading read(std::span<long long> values) noexcept override {

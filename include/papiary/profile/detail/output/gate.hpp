@@ -50,10 +50,10 @@ class Gate {
  private:
   // A run that was cut short would pass for a faster one.
   [[nodiscard]] const RegionTree& of_whole_run(const Report& report, std::string_view which) const {
-    const std::string_view why = fact_of(data_of(report), fact::partial);
+    const std::string why = why_cut_short(data_of(report));
     if (why.empty()) return regions_of(report);
-    site_.fail(PapiErrc::invalid_argument, {"the ", which, " report is partial (", printable(why),
-                                            "), so it cannot be judged"});
+    site_.fail(PapiErrc::invalid_argument,
+               {"the ", which, " report ", printable(why), ", so it cannot be judged"});
   }
 
   [[nodiscard]] MatchedColumn matched(std::string_view name) const {

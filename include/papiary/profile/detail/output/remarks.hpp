@@ -77,10 +77,14 @@ inline std::string origin(const ReportData& data) {
   return text;
 }
 
-// What a partial report starts with: why it is partial, and where the program was.
+// What the report of a run that was cut short starts with: why, and where the program was.
 inline std::vector<std::string> partial_remarks(const ReportData& data) {
   const std::string_view why = fact_of(data, fact::partial);
-  if (why.empty()) return {};
+  if (why.empty()) {
+    const std::string failure = why_cut_short(data);
+    if (failure.empty()) return {};
+    return {"This report " + printable(failure)};
+  }
   std::vector<std::string> lines{"Partial report: " + printable(why)};
   if (const std::string_view all = fact_of(data, fact::positions); !all.empty()) {
     lines.push_back(printable(all));

@@ -54,14 +54,9 @@ inline void begin_by_name(ThreadLog& log, std::string_view name) noexcept {
 }
 
 inline void note_stray_end(ThreadLog& log, std::string_view name) noexcept try {
-  constexpr std::size_t more_than_a_report_lists = 101;
-  const Lock lock;
-  auto& problems = log.notes(lock).stray_ends;
-  if (problems.size() == more_than_a_report_lists) return;
-  problems.insert(
-      concat({"end_region(\"", name, "\") came with no such region begun, and was ignored"}));
+  log.with_recorder([&](Recorder& own) { own.tree.note_stray_end(name, own.meter.counting()); });
 } catch (const std::bad_alloc&) {
-  log.out_of_memory = true;
+  log.record.out_of_memory = true;
 }
 
 inline void end_by_name(ThreadLog& log, std::string_view name) noexcept {

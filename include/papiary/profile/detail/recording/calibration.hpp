@@ -39,13 +39,12 @@ double nanoseconds_taken(Step step) {
   return static_cast<double>(nanoseconds_of(CLOCK_MONOTONIC) - start);
 }
 
-// Call this while only the thread's own events count: other events can be slow to read.
-inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
+// Fills the `costs` of visits that read what the log counts now.
+inline void calibrate(ProfilerState& profiler, ThreadLog& log, VisitCosts& costs) {
   constexpr int rounds = 21;
   Plan& plan = profiler.plan;
   const std::size_t slots = plan.slots.size();
-  plan.cost_inside.assign(slots, 0);
-  plan.cost_around.assign(slots, 0);
+  costs = {std::vector<long long>(slots), std::vector<long long>(slots)};
   std::vector<std::vector<double>> empty(slots);
   std::vector<std::vector<double>> outer(slots);
   std::vector<double> visiting;
@@ -60,27 +59,39 @@ inline void calibrate(ProfilerState& profiler, ThreadLog& log) {
     visiting.push_back(nanoseconds_taken([&] { visit_calibration_regions(marker); }));
     timing.push_back(
         nanoseconds_taken([&] { enter_mpi_call(marker, "timed", MpiRole::polls).end({}); }));
-    if (log.out_of_memory) throw std::bad_alloc{};
-    const Node& first = *log.root().next;
+    if (log.record.out_of_memory) throw std::bad_alloc{};
+    const Node& first = *log.record.root->next;
     record(first, empty);
     record(*first.next, outer);
   }
-  log.with_recorder([](Recorder& own) {
-    own.tree = NodeTree{own.plan.slots.size()};
-    own.stack.restart(own.tree.root());
-  });
+  log.start_over();
 
   constexpr double visits_in_a_round = 3;
-  plan.visit_nanoseconds = median_of(visiting) / visits_in_a_round;
+  costs.nanoseconds = median_of(visiting) / visits_in_a_round;
   plan.timed_call_nanoseconds = median_of(timing);
   for (std::size_t i = 0; i < slots; ++i) {
     if (!plan.has_overhead(i) || (plan.slots[i].group & tally.groups) == 0) continue;
     const double inside = median_step(empty[i]);
     plan.metrics[i].overhead = i == time_metric ? inside / 1e9 : inside;
     plan.metrics[i].overhead_subtracted = plan.subtracts;
-    plan.cost_inside[i] = static_cast<long long>(inside);
-    plan.cost_around[i] = static_cast<long long>(std::max(0.0, median_step(outer[i]) - inside));
+    costs.inside[i] = static_cast<long long>(inside);
+    costs.around[i] = static_cast<long long>(std::max(0.0, median_step(outer[i]) - inside));
   }
+}
+
+// Makes the calling thread the profiler's own. Events that are not the thread's can be slow to
+// read, so they start after the calibration.
+inline void start_own_thread(ProfilerState& profiler, Meter::OnRefusal on_refusal) {
+  Plan& plan = profiler.plan;
+  ThreadLog& log = join(Lock{}, profiler, 0);
+  const auto start = [&](Groups groups) {
+    log.with_recorder([&](Recorder& own) { own.meter.start(groups, on_refusal); });
+  };
+  calibrate(profiler, log, plan.timed_visit);
+  plan.counted_visit = plan.timed_visit;
+  start(plan.per_thread);
+  if (plan.per_thread != clock_group) calibrate(profiler, log, plan.counted_visit);
+  start(~Groups{});
 }
 
 }  // namespace papiary::detail

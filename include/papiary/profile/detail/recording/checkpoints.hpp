@@ -27,6 +27,11 @@ class Checkpoints {
 
   void clear() noexcept { width_ = 1; }
 
+  void take(const Checkpoints& other) noexcept {
+    width_ = other.width_.load();
+    for (std::size_t i = 0; i < times_.size(); ++i) times_[i] = other.times_[i].load();
+  }
+
   // The last bucket takes all up to `nanoseconds`, which is the total of the `visits`.
   void copy_to(Series& series, std::uint64_t visits, double nanoseconds) const {
     const std::uint64_t width = width_;

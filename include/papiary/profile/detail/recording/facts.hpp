@@ -39,9 +39,11 @@ inline std::string cpu_model(const char* architecture) {
   return architecture;
 }
 
-// getrusage would give the peak of the launcher that started the program, if that was larger.
-inline std::optional<Statistic> peak_memory_of_this_process() {
-  const std::string kibibytes{value_in(start_of_file("/proc/self/status"), "VmHWM")};
+// `process` is a folder in /proc. getrusage would give the peak of the launcher that started the
+// program, if that was larger.
+inline std::optional<Statistic> peak_memory_of(std::string_view process) {
+  const std::string kibibytes{
+      value_in(start_of_file(concat({"/proc/", process, "/status"})), "VmHWM")};
   if (kibibytes.empty()) return std::nullopt;
   return single(1024 * static_cast<double>(std::atoll(kibibytes.c_str())), 0);
 }

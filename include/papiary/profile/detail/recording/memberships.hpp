@@ -91,8 +91,10 @@ inline ThreadLog& join(const Lock& held, ProfilerState& profiler, OmpNumber numb
     if (profiler == nullptr || profiler->open == nullptr) return nullptr;
     try {
       log = &join(lock, *profiler, profiler->openmp.number_of_this_thread());
+      const Plan& plan = profiler->plan;
+      const Groups of_workers = plan.counts_all_threads ? clock_group : plan.per_thread;
       const Groups groups =
-          log == profiler->guarded(lock).logs.front().get() ? ~Groups{} : profiler->plan.per_thread;
+          log == profiler->guarded(lock).logs.front().get() ? ~Groups{} : of_workers;
       log->with_recorder(
           [&](Recorder& own) { own.meter.start(groups, Meter::OnRefusal::carries_on); });
     } catch (const std::bad_alloc&) {

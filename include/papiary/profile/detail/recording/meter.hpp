@@ -20,6 +20,7 @@
 #include "papiary/papi/detail/names/spelling.hpp"
 #include "papiary/papi/detail/runtime/lock.hpp"
 #include "papiary/profile/detail/recording/plan.hpp"
+#include "papiary/profile/detail/recording/quick_clock.hpp"
 
 namespace papiary::detail {
 
@@ -40,8 +41,10 @@ class Meter {
  public:
   enum class OnRefusal { throws, carries_on };
 
-  explicit Meter(const Plan& plan)
-      : plan_{plan}, sets_(plan.groups.size()), skipped_(plan.slots.size()) {}
+  Meter(const Plan& plan, LogMemory& memory)
+      : plan_{plan},
+        sets_(plan.groups.size()),
+        skipped_{memory.zeros<long long>(plan.slots.size()), plan.slots.size()} {}
 
   [[nodiscard]] Groups counting() const noexcept { return counting_; }
   [[nodiscard]] bool lacks_some() const noexcept { return counting_ != wanted_; }
@@ -111,8 +114,8 @@ class Meter {
     for (std::size_t i = 0; i < sets_.size(); ++i) {
       const Group& group = plan_.groups[i];
       if ((group.bit & groups & counting_ & ~closed_) == 0) continue;
-      if (group.multiplexed) reading[turns_slot] = nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
       const Reading outcome = sets_[i]->read({reading + group.first_slot, group.size});
+      if (group.multiplexed) reading[turns_slot] = sets_[i]->cpu_time();
       if (outcome == Reading::missed_work) {
         // The visits keep their calls and time, and the report leaves the group's values out.
         if ((incomplete_.fetch_or(group.bit) & group.bit) == 0) explain(i);
@@ -137,9 +140,10 @@ class Meter {
   }
 
   // The clock alone, as `read_own` gives it.
-  [[nodiscard]] long long time() const noexcept {
-    return nanoseconds_of(CLOCK_MONOTONIC) - skipped_[time_metric];
-  }
+  [[gnu::always_inline]] long long time() noexcept { return clock_.now() - skipped_[time_metric]; }
+
+  // For each slot, what `skip` has hidden so far.
+  [[nodiscard]] const long long* skipped() const noexcept { return skipped_.data(); }
 
   // What the clock showed at a time that `time` or `read_own` has just given.
   [[nodiscard]] long long on_clock(long long time) const noexcept {
@@ -222,7 +226,8 @@ class Meter {
   std::atomic<Groups> incomplete_{0};
   const Plan& plan_;
   std::vector<std::unique_ptr<GroupCounters>> sets_;
-  std::vector<long long> skipped_;
+  std::span<long long> skipped_;
+  QuickClock clock_;
   std::set<std::string> problems_;
   long long next_try_ = 0;
 };

@@ -40,11 +40,11 @@ inline void leave_timed_call(Mark& mark, MpiOutcome outcome) noexcept {
   auto& visit = static_cast<Visit&>(mark);
   bool left = false;
   if (visit.log.is_mine()) {
-    visit.log.with_recorder([&](Recorder& own) {
+    visit.log.with_clock_alone([&](Recorder& own) {
       Totals& totals = visit.node->totals;
       if (&visit != &own.stack.top() || visit.entry.groups != totals.groups()) return;
       const long long now = own.meter.time();
-      const long long took = now - visit.entry.values[time_metric];
+      const long long took = std::max(0LL, now - visit.entry.values[time_metric]);
       totals.add_visit(time_metric, took, [&](std::size_t slot, long long total) {
         return slot == time_metric ? total + took : total;
       });
@@ -86,9 +86,9 @@ inline MpiVisit enter_mpi_call(const Marker& marker, std::string_view name, MpiR
   }
   Visit* visit = nullptr;
   try {
-    log->with_recorder([&](Recorder& own) { visit = enter_timed_call(own, name, role); });
+    log->with_clock_alone([&](Recorder& own) { visit = enter_timed_call(own, name, role); });
   } catch (const std::bad_alloc&) {
-    log->out_of_memory = true;
+    log->record.out_of_memory = true;
   }
   return {visit, leave_timed_call};
 }

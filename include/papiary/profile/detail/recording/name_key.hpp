@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <string>
 #include <string_view>
 
 #include "papiary/detail/prelude.hpp"
@@ -40,7 +39,7 @@ std::uint64_t load_word(const char* bytes) noexcept {
 }
 
 // Compares what two equal keys leave out. A call to memcmp would cost short names their registers.
-[[gnu::always_inline]] inline bool same_middle(const std::string& a, std::string_view b) noexcept {
+[[gnu::always_inline]] inline bool same_middle(std::string_view a, std::string_view b) noexcept {
   if (b.size() <= 16) [[likely]]
     return true;
   for (std::size_t at = 8; at + 8 < b.size(); at += 8) {

@@ -8,9 +8,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
-#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -18,6 +17,7 @@
 #include "papiary/detail/mpi_marker.hpp"
 #include "papiary/papi/detail/sets/raw_value.hpp"
 #include "papiary/profile/detail/recording/checkpoints.hpp"
+#include "papiary/profile/detail/recording/log_memory.hpp"
 #include "papiary/profile/detail/recording/name_key.hpp"
 #include "papiary/profile/detail/recording/plan.hpp"
 
@@ -40,6 +40,7 @@ enum Fault : unsigned {
   begun_again = 1024,    // The same name was begun inside, and no such recursion has ever ended.
   end_in_doubt = maybe_misnamed | begun_again,
   outsiders_ran = 2048,  // Threads outside the team ran during a visit, maybe for other work.
+  stray_end = 4096,      // `end_region` came with the node's name, and no such region was begun.
 };
 
 // A copy of a node's totals, or the values of one visit.
@@ -69,10 +70,11 @@ inline double value_of(long long total, const Slot& slot) noexcept {
 // The sums of a node's visits. One thread writes them, and any other may copy them meanwhile.
 class Totals {
  public:
-  Totals(std::size_t slots, Groups groups)
+  Totals(LogMemory& memory, std::size_t slots, Groups groups)
       : groups_{groups},
         slots_{slots},
-        values_{std::make_unique<std::atomic<long long>[]>(slots)} {}
+        values_{memory.zeros<std::atomic<long long>>(slots)},
+        checkpoints_{&memory.make<Checkpoints>()} {}
 
   [[nodiscard]] Groups groups() const noexcept { return groups_.load(relaxed); }
   [[nodiscard]] std::uint64_t visits() const noexcept { return version_.load(acquire) >> 1U; }
@@ -83,7 +85,7 @@ class Totals {
   [[gnu::always_inline]] void add_visit(std::size_t first, long long nanoseconds, Update updated,
                                         bool for_team = false) noexcept {
     const std::uint64_t version = version_.load(relaxed);
-    std::atomic<long long>* const values = values_.get();
+    std::atomic<long long>* const values = values_;
     const std::size_t slots = slots_;
     version_.store(version + 1, relaxed);
     for (std::size_t i = first; i < slots; ++i)
@@ -141,6 +143,26 @@ class Totals {
     }
   }
 
+  // Takes the values of totals that another process writes, less the groups that are `spoilt`.
+  // `reach(pointer, count)` gives what that process has at a pointer. As with `copy_to`, a part of
+  // an update stays in the copy only after the `deadline`, and the copy's own readers see that.
+  template <class Reach>
+  void take(const Totals& other, Groups spoilt, long long deadline, Reach reach) {
+    const std::atomic<long long>* const values = reach(other.values_, slots_);
+    for (;; sched_yield()) {
+      const std::uint64_t version = other.version_;
+      groups_.store(other.groups_ & ~spoilt, relaxed);
+      team_visits_.store(other.team_visits_, relaxed);
+      longest_.store(other.longest_, relaxed);
+      bytes_.store(other.bytes_, relaxed);
+      for (std::size_t i = 0; i < slots_; ++i) values_[i].store(values[i], relaxed);
+      version_ = other.version_ == version ? version : version | 1U;
+      if (version_ % 2 == 0 || nanoseconds_of(CLOCK_MONOTONIC) >= deadline) break;
+    }
+    // Afterwards, so that the copy above fits between two short visits. Later ones do no harm.
+    checkpoints_->take(*reach(other.checkpoints_, 1));
+  }
+
  private:
   static constexpr auto relaxed = std::memory_order_relaxed;
   static constexpr auto acquire = std::memory_order_acquire;
@@ -156,15 +178,19 @@ class Totals {
   std::atomic<long long> team_visits_{0};
   std::atomic<long long> longest_{0};
   std::size_t slots_;
-  std::unique_ptr<std::atomic<long long>[]> values_;
+  std::atomic<long long>* values_;
   std::uint64_t last_before_checkpoint_ = 0;  // The version to which a visit adds the next one.
   std::atomic<long long> bytes_{no_bytes};
-  std::unique_ptr<Checkpoints> checkpoints_ = std::make_unique<Checkpoints>();
+  Checkpoints* checkpoints_;
 };
 
 struct Node {
-  Node(std::string_view text, RegionKind of_kind, std::size_t slots, Groups groups)
-      : key{key_of(text)}, kind{of_kind}, totals{slots, groups}, name{text} {}
+  Node(LogMemory& memory, std::string_view text, RegionKind of_kind, std::size_t slots,
+       Groups groups)
+      : key{key_of(text)},
+        kind{of_kind},
+        totals{memory, slots, groups},
+        name{memory.copy_of(text)} {}
 
   // `parent` gives the region's path, and may be another thread's node. `enclosing` is what this
   // thread had open, whose counts contain this node's. The two, the name and the kind identify a
@@ -181,10 +207,10 @@ struct Node {
   std::atomic<std::uint64_t> left_out{0};  // Visits that have ended, and are not in the totals.
   std::atomic<unsigned> faults{0};
 
-  std::string name;
+  std::string_view name;
   std::size_t depth = 0;
   std::size_t position = 0;  // In its tree's list, which `next` runs through in order of creation.
-  std::atomic<const Node*> next{nullptr};
+  std::atomic<Node*> next{nullptr};
 
   // Whether the node has been entered only in visits of `enclosing` that `end_region` has not
   // ended. If such an end is missing, the program did not mean the node to be inside.

@@ -7,7 +7,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -20,8 +19,10 @@ inline constexpr std::size_t max_region_depth = 1024;
 
 class NodeTree {
  public:
-  explicit NodeTree(std::size_t slots)
-      : slots_{slots}, root_{&nodes_.emplace_back("", RegionKind::work, slots, 0)} {}
+  NodeTree(LogMemory& memory, std::size_t slots)
+      : memory_{&memory},
+        slots_{slots},
+        root_{&memory.make<Node>(memory, "", RegionKind::work, slots, Groups{})} {}
 
   [[nodiscard]] Node& root() const noexcept { return *root_; }
 
@@ -41,10 +42,18 @@ class NodeTree {
     }
   }
 
+  void note_stray_end(std::string_view name, Groups groups) {
+    constexpr std::size_t more_than_a_report_lists = 101;
+    if (stray_ends_ == more_than_a_report_lists) return;
+    Node& node = *find_or_create(*root_, *root_, name, RegionKind::work, groups);
+    if ((node.faults.fetch_or(stray_end) & stray_end) == 0) ++stray_ends_;
+  }
+
   void forget_visits(Groups groups) noexcept {
-    for (Node& node : nodes_) {
-      node.forget_visits(groups);
-      node.faults &= end_in_doubt;
+    stray_ends_ = 0;
+    for (Node* node = root_; node != nullptr; node = node->next) {
+      node->forget_visits(groups);
+      node->faults &= end_in_doubt;
     }
   }
 
@@ -72,17 +81,16 @@ class NodeTree {
       enclosing.faults |= too_deep;
       return nullptr;
     }
-    if (4 * nodes_.size() > mask_) grow();
-    Node& last = nodes_.back();
-    Node& node = nodes_.emplace_back(name, kind, slots_, groups);
+    if (4 * (last_->position + 1) > mask_) grow();
+    Node& node = memory_->make<Node>(*memory_, name, kind, slots_, groups);
     node.parent = &parent;
     node.enclosing = &enclosing;
     node.depth = depth;
-    node.position = last.position + 1;
+    node.position = last_->position + 1;
     place(node);
     enclosing.add_child(node);
-    last.next.store(&node, std::memory_order_release);
-    return &node;
+    last_->next.store(&node, std::memory_order_release);
+    return last_ = &node;
   }
 
   void grow() {
@@ -101,9 +109,11 @@ class NodeTree {
 
   std::size_t mask_ = 255;
   std::vector<Node*> table_ = std::vector<Node*>(mask_ + 1);
+  LogMemory* memory_;
   std::size_t slots_;
-  std::deque<Node> nodes_;
   Node* root_;
+  Node* last_ = root_;
+  std::size_t stray_ends_ = 0;
 };
 
 }  // namespace papiary::detail

@@ -10,7 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include "papiary/detail/clock.hpp"
 #include "papiary/papi/detail/runtime/descriptors.hpp"
+#include "papiary/profile/detail/recording/log_memory.hpp"
 #include "papiary/profile/detail/report/report_data.hpp"
 
 namespace papiary::detail {
@@ -62,6 +64,11 @@ class GroupCounters {
 
   virtual Reading read(std::span<long long> values) noexcept = 0;
 
+  // The CPU time of whatever the counters follow, as of the last `read`.
+  [[nodiscard]] virtual long long cpu_time() const noexcept {
+    return nanoseconds_of(CLOCK_THREAD_CPUTIME_ID);
+  }
+
   // Why the last `read` was not whole.
   [[nodiscard]] virtual std::string failure() = 0;
 
@@ -72,13 +79,21 @@ class GroupCounters {
 
 // The events of one component.
 struct Group {
-  std::unique_ptr<GroupCounters> model;  // Never started: each thread runs a twin.
-  std::string names;                     // Of the events, for messages.
+  std::shared_ptr<const GroupCounters> model;  // Never started: each thread runs a twin.
+  std::string names;                           // Of the events, for messages.
   std::size_t size = 0;
   Groups bit = 0;
   std::size_t first_slot = 0;
   bool multiplexed = false;
   bool may_miss_work = false;  // As on the other kind of core, or in a thread that loses the PMU.
+};
+
+// What measuring costs for each visit.
+struct VisitCosts {
+  // What it adds to each slot, for `subtract_overhead`: inside the visit, and around it.
+  std::vector<long long> inside;
+  std::vector<long long> around;
+  double nanoseconds = 0;  // What it adds to the run, whatever is subtracted.
 };
 
 struct Plan {
@@ -88,21 +103,25 @@ struct Plan {
   // The groups that every thread counts. Any other group would read the same on every thread, so
   // only the profiler's own thread counts it.
   Groups per_thread = clock_group;
-  bool counts_all_threads = false;    // Also those that enter no region.
+  // The groups count the work of all threads, so only the profiler's own thread reads any.
+  bool counts_all_threads = false;
   bool only_times_mpi_calls = false;  // Nobody has named the events, so messages are not slowed.
   std::vector<std::string> notes;
   std::vector<Problem> problems;
   std::set<Caveat> caveats;
   Texts facts;
   Texts labels;
-  std::unique_ptr<const Canary> canary;  // Null if nothing is counted.
+  std::shared_ptr<const Canary> canary;  // Null if nothing is counted.
+  BlockSource log_blocks = nullptr;
 
-  // What measuring adds to each slot, for `subtract_overhead`: inside a visit, and around it.
   bool subtracts = false;
-  std::vector<long long> cost_inside;
-  std::vector<long long> cost_around;
-  double visit_nanoseconds = 0;       // What a visit adds to the run, whatever is subtracted.
-  double timed_call_nanoseconds = 0;  // The same for an MPI call that is only timed.
+  VisitCosts timed_visit;             // On a thread that reads the clock alone.
+  VisitCosts counted_visit;           // On any other.
+  double timed_call_nanoseconds = 0;  // What an MPI call that is only timed adds to the run.
+
+  [[nodiscard]] const VisitCosts& costs_with(Groups read) const noexcept {
+    return read == clock_group ? timed_visit : counted_visit;
+  }
 
   [[nodiscard, gnu::noinline]] bool has_lost_descriptors() const noexcept {
     return canary && !canary->is_alive();

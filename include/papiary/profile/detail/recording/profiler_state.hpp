@@ -25,7 +25,6 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   struct Guarded {
     std::vector<std::unique_ptr<ThreadLog>> logs;  // The first is that of the profiler's thread.
     Texts labels;
-    std::vector<Problem> problems;  // Of the profiler as a whole.
     long long began = nanoseconds_of(CLOCK_MONOTONIC);
     long long cpu_at_beginning = nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID);
     CpuUse saver{};  // The thread that saves partial reports, whose work is not the program's.
@@ -39,41 +38,33 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
     auto& logs = guarded_.logs;
     ThreadLog* found = nullptr;
     for (const auto& log : logs) {
-      if (found == nullptr && log->notes(held).omp_number == number && log->is_vacant(held))
+      if (found == nullptr && log->record.omp_number == number && log->is_vacant(held))
         found = log.get();
     }
     // OpenMP gives a number to a new thread without waiting for the old thread to end. Reports add
     // the two logs up. If the old thread lives on, it releases the number at its next region.
     for (const auto& log : logs) {
-      if (number != 0 && log->notes(held).omp_number == number && !log->is_vacant(held)) {
+      if (number != 0 && log->record.omp_number == number && !log->is_vacant(held)) {
         log->request(held, Requests::release_number);
       }
     }
     if (found == nullptr) {
       found = logs.emplace_back(std::make_unique<ThreadLog>(*this, plan, visit_functions, number))
                   .get();
+      if (logs.size() > 1) logs[logs.size() - 2]->record.next = &found->record;
     }
     found->occupy(held, nanoseconds_of(CLOCK_MONOTONIC) - guarded_.began);
     return *found;
   }
 
   void reset(const Lock& held) noexcept {
-    guarded_ = {std::move(guarded_.logs), std::move(guarded_.labels), std::move(guarded_.problems)};
+    guarded_ = {std::move(guarded_.logs), std::move(guarded_.labels)};
     out_of_memory = false;
-    for (const auto& log : guarded_.logs) {
-      log->request(held, Requests::forget);
-      log->out_of_memory = false;
-      log->notes(held).stray_ends.clear();
-      log->notes(held).cpu.reset();
-    }
+    for (const auto& log : guarded_.logs) log->reset(held);
   }
 
   void take_for_saver(const Lock& /*held*/) noexcept {
     guarded_.saver.begin(nanoseconds_of(CLOCK_MONOTONIC) - guarded_.began);
-  }
-
-  void add_problem(const Lock& /*held*/, Problem problem) {
-    guarded_.problems.push_back(std::move(problem));
   }
 
   void set_label(const Lock& /*held*/, std::string_view name, std::string_view value) {
@@ -95,14 +86,13 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   const OpenMp openmp;
   const pid_t made_in = getpid();
   std::atomic<ProfilerState*> open{this};
-  std::atomic<RootLayout> root_layout{RootLayout::beside};
   std::atomic<bool> out_of_memory{false};
   std::atomic<bool> gets_marked_regions{false};
   std::atomic<bool> got_marked_regions{false};  // At any time so far.
   std::atomic<std::size_t> arrivals{0};         // How many threads have begun to work under others.
 
  private:
-  Guarded guarded_{{}, plan.labels, plan.problems};
+  Guarded guarded_{{}, plan.labels};
 };
 
 }  // namespace papiary::detail

@@ -13,10 +13,12 @@
 
 namespace papiary::detail {
 
+using OpenVisits = std::vector<std::pair<const Node*, Tally>>;
+
 struct Recorder {
-  Recorder(const Plan& of, ThreadLog& log, const Mark& functions)
-      : meter{of},
-        tree{of.slots.size()},
+  Recorder(const Plan& of, LogMemory& memory, ThreadLog& log, const Mark& functions)
+      : meter{of, memory},
+        tree{memory, of.slots.size()},
         stack{log, functions, tree.root(), of.slots.size()},
         plan{of},
         exit_(of.slots.size()),
@@ -83,7 +85,7 @@ struct Recorder {
     stack.pop(visit);
     if (plan.subtracts) {
       lose(meter.read_own(aside_.data()));
-      meter.skip(exit_.data(), aside_.data(), plan.cost_around.data());
+      meter.skip(exit_.data(), aside_.data(), costs().around.data());
     }
     return true;
   }
@@ -108,9 +110,9 @@ struct Recorder {
   }
 
   // The values of the open visits, as if they ended now.
-  std::vector<std::pair<const Node*, Tally>> so_far() {
+  OpenVisits so_far() {
     read_exit();
-    std::vector<std::pair<const Node*, Tally>> visits;
+    OpenVisits visits;
     // Other threads' counters cannot be read from here, and this thread's counts alone are no
     // total.
     std::size_t team_depth = 0;
@@ -141,6 +143,10 @@ struct Recorder {
   const Plan& plan;
 
  private:
+  [[nodiscard]] const VisitCosts& costs() const noexcept {
+    return plan.costs_with(meter.counting());
+  }
+
   Groups read_exit() noexcept {
     Groups failed = meter.read_own(exit_.data());
     failed |= meter.read(exit_.data(), ~plan.per_thread);
@@ -156,7 +162,7 @@ struct Recorder {
 
   [[nodiscard]] long long total_with(const Visit& visit, std::size_t slot,
                                      long long total) const noexcept {
-    const long long cost = plan.subtracts ? plan.cost_inside[slot] : 0;
+    const long long cost = plan.subtracts ? costs().inside[slot] : 0;
     return added(total, plan.slots[slot], visit.entry.values[slot] + cost, exit_[slot]);
   }
 

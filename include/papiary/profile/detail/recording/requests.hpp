@@ -23,10 +23,16 @@ class Requests {
 
   // Marks the log's thread as inside the recorder. The thread sets the flag and then reads the
   // bits; a closing thread sets a bit and then reads the flag. All four steps are sequentially
-  // consistent, so at least one thread sees the other.
+  // consistent, so at least one thread sees the other. A thread that reads no counter does not mind
+  // being closed, and may take a cheaper `order`.
   class Busy {
    public:
-    explicit Busy(Requests& requests) noexcept : flag_{requests.busy_} { flag_ = true; }
+    [[gnu::always_inline]] explicit Busy(
+        Requests& requests, std::memory_order order = std::memory_order_seq_cst) noexcept
+        : flag_{requests.busy_} {
+      flag_.store(true, order);
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+    }
     ~Busy() { flag_.store(false, std::memory_order_release); }
     Busy(const Busy&) = delete;
     Busy& operator=(const Busy&) = delete;

@@ -90,7 +90,7 @@ inline void watch_threads(Visit& first) noexcept {
     team.clocks = first.log.last_clocks;
   } catch (const std::bad_alloc&) {
     team.clocks = {};
-    first.log.out_of_memory = true;
+    first.log.record.out_of_memory = true;
   }
   team.began = nanoseconds_of(CLOCK_MONOTONIC);
 }

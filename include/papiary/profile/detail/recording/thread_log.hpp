@@ -61,11 +61,14 @@ class CpuUse {
   long long earlier_ = 0;
 };
 
-// What other threads read and change of a log, under the lock.
-struct ThreadNotes {
-  OmpNumber omp_number = 0;
-  CpuUse cpu{};
-  std::set<std::string> stray_ends{};  // As problems.
+// What a report reads of a log without the lock. It lies in the log's memory, as the nodes do.
+struct LogRecord {
+  const Node* root = nullptr;
+  const long long* skipped = nullptr;  // As `Meter::skipped`.
+  std::atomic<OmpNumber> omp_number{0};
+  std::atomic<bool> is_forgotten{false};  // After a reset, until the thread has cleared its nodes.
+  std::atomic<bool> out_of_memory{false};
+  std::atomic<const LogRecord*> next{nullptr};  // That of the profiler's next log.
 };
 
 // Calls of `begin_region` that lay too deep to get a visit. Their ends must end nothing.
@@ -75,9 +78,15 @@ struct SkippedBegins {
 };
 
 class ThreadLog {
+  LogMemory memory_;  // Before all that lies in it.
+
  public:
   ThreadLog(ProfilerState& owner, const Plan& plan, const Mark& functions, OmpNumber number)
-      : recorder_{plan, *this, functions}, profiler_{owner}, notes_{number} {}
+      : memory_{plan.log_blocks}, recorder_{plan, memory_, *this, functions}, profiler_{owner} {
+    record.root = &recorder_.tree.root();
+    record.skipped = recorder_.meter.skipped();
+    record.omp_number = number;
+  }
   ThreadLog(const ThreadLog&) = delete;
   ThreadLog& operator=(const ThreadLog&) = delete;
 
@@ -92,7 +101,7 @@ class ThreadLog {
         return enter_slowly(parent, name, kind);
       return recorder_.enter_plainly(parent, name, kind);
     } catch (const std::bad_alloc&) {
-      out_of_memory = true;
+      record.out_of_memory = true;
       return nullptr;
     }
   }
@@ -138,12 +147,28 @@ class ThreadLog {
     choose_path();
   }
 
+  // The same, and quicker, for a `use` that reads no counter.
+  template <class Use>
+  [[gnu::always_inline]] void with_clock_alone(Use use) {
+    if (requests_.has(~Requests::slow_path)) [[unlikely]]
+      return with_recorder(use);
+    const Requests::Busy busy{requests_, std::memory_order_relaxed};
+    use(recorder_);
+  }
+
+  // Drops all nodes, while nothing is open and nobody else reads them.
+  void start_over() {
+    recorder_.tree = NodeTree{memory_, recorder_.plan.slots.size()};
+    recorder_.stack.restart(recorder_.tree.root());
+    record.root = &recorder_.tree.root();
+  }
+
   // Under the lock.
 
   void occupy(const Lock& /*held*/, long long profiler_age) noexcept {
     thread_ = thread_id();
     has_arrived = false;
-    notes_.cpu.begin(profiler_age);
+    cpu_.begin(profiler_age);
   }
 
   // OpenMP ends its threads at will, so a team member's open visits are counted up to here.
@@ -160,7 +185,7 @@ class ThreadLog {
       top().node = nullptr;
     }
     recorder_.meter.stop();
-    notes_.cpu.end();
+    cpu_.end();
     skipped_begins_ = {};
     thread_ = no_thread;
   }
@@ -168,21 +193,24 @@ class ThreadLog {
   [[nodiscard]] bool is_vacant(const Lock& /*held*/) const noexcept {
     return thread_ == no_thread && process_ == getpid();
   }
-  [[nodiscard]] ThreadNotes& notes(const Lock& /*held*/) noexcept { return notes_; }
+  [[nodiscard]] CpuUse& cpu(const Lock& /*held*/) noexcept { return cpu_; }
   [[nodiscard]] const std::set<std::string>& counting_problems(const Lock& held) const noexcept {
     return recorder_.meter.problems(held);
   }
 
   void request(const Lock& /*held*/, Requests::Bit bit) noexcept { requests_.add(bit); }
-  [[nodiscard]] bool is_asked_to(const Lock& /*held*/, Requests::Bit bit) const noexcept {
-    return requests_.has(bit);
+
+  void reset(const Lock& /*held*/) noexcept {
+    record.is_forgotten = true;
+    record.out_of_memory = false;
+    requests_.add(Requests::forget);
+    cpu_.reset();
   }
 
   // For any thread.
 
   [[nodiscard]] bool is_mine() const noexcept { return thread_ == thread_id(); }
   [[nodiscard]] ProfilerState& profiler() const noexcept { return profiler_; }
-  [[nodiscard]] const Node& root() const noexcept { return recorder_.tree.root(); }
   [[nodiscard]] Groups incomplete() const noexcept { return recorder_.meter.incomplete(); }
   [[nodiscard]] pid_t process() const noexcept { return process_; }
 
@@ -194,7 +222,7 @@ class ThreadLog {
     recorder_.meter.stop();
   }
 
-  std::atomic<bool> out_of_memory{false};
+  LogRecord& record = memory_.make<LogRecord>();
   bool has_arrived = false;  // For the log's thread: whether it is among the profiler's `arrivals`.
   ThreadClocks last_clocks;  // For the log's thread. It saves each team region listing the threads.
 
@@ -207,10 +235,11 @@ class ThreadLog {
     const Lock lock;
     const unsigned asked = requests_.take(served);
     if ((asked & Requests::tidy) != 0) recorder_.stack.tidy(lock, recorder_.tree);
-    if ((asked & Requests::release_number) != 0) notes_.omp_number = 0;
+    if ((asked & Requests::release_number) != 0) record.omp_number = 0;
     if ((asked & Requests::forget) != 0) {
       recorder_.tree.forget_visits(recorder_.meter.counting());
       for (const auto& visit : recorder_.stack.open()) visit->entry.spoil(across_reset);
+      record.is_forgotten = false;
     }
     return true;
   }
@@ -266,7 +295,7 @@ class ThreadLog {
   Recorder recorder_;
   ProfilerState& profiler_;
   const pid_t process_ = getpid();
-  ThreadNotes notes_;
+  CpuUse cpu_;
   SkippedBegins skipped_begins_;
 };
 

@@ -46,12 +46,13 @@ class ReportBuilder {
     if (value) merge(data_.*member, *value);
   }
 
-  // Of two facts or labels with one name, the earlier stays; of two facts "threads", the larger.
+  // Of two facts or labels with one name, the earlier stays. But of two facts "threads" the larger
+  // stays, and a failure stays in place of a good exit status.
   void add_texts(const Texts& facts, const Texts& labels) {
     for (const auto& [name, value] : facts) {
       std::string& known = data_.facts[name];
       const bool more = name == "threads" && std::atoi(value.c_str()) > std::atoi(known.c_str());
-      if (known.empty() || more) known = value;
+      if (known.empty() || more || (name == fact::exit_status && known == "0")) known = value;
       if (name == "program" && known != value) add_programs(known, value);
     }
     data_.labels.insert(labels.begin(), labels.end());

@@ -15,7 +15,7 @@ inline Statistic single(double value, int at) noexcept { return {value, value, v
 
 using Texts = std::map<std::string, std::string>;
 
-// The facts by which `merge` joins the reports of a job's ranks.
+// The facts that tell how a run has ended, and by which `merge` joins the reports of a job's ranks.
 namespace fact {
 inline constexpr const char* partial = "partial";  // Why the report is not of the whole run.
 inline constexpr const char* run_id = "run_id";
@@ -24,6 +24,8 @@ inline constexpr const char* job_size = "job_size";
 inline constexpr const char* position = "position";        // The path of the innermost open region.
 inline constexpr const char* position_ms = "position_ms";  // For how long that has been open.
 inline constexpr const char* positions = "positions";      // The two, of all ranks, in words.
+inline constexpr const char* command = "command";
+inline constexpr const char* exit_status = "exit_status";  // A number, or the name of a signal.
 }  // namespace fact
 
 struct ReportData {

@@ -27,6 +27,15 @@ inline std::string_view fact_of(const ReportData& data, const char* name) {
   return found != data.facts.end() ? found->second : std::string_view{};
 }
 
+// Why the report's figures are not those of a run that did all its work; empty if they are.
+inline std::string why_cut_short(const ReportData& data) {
+  const std::string_view why = fact_of(data, fact::partial);
+  const std::string_view status = fact_of(data, fact::exit_status);
+  if (!why.empty()) return concat({"is partial (", why, ")"});
+  if (status.empty() || status == "0") return {};
+  return concat({"is of a run that failed (exit status ", status, ")"});
+}
+
 // A share in MPI of 0 is kept for reductions, but is no finding: the calls may not be recorded.
 inline std::optional<Statistic> stated(const ReportData& data, RunMember member) noexcept {
   const bool is_of_mpi = member == &ReportData::mpi_share || member == &ReportData::useful_time;

@@ -7,6 +7,7 @@
 #include <iostream>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "papiary/detail/list.hpp"
@@ -40,7 +41,7 @@ class Destinations {
   }
 
   // Reads PAPIARY_REPORT, and prints at once what is wrong with the list.
-  static Destinations from_environment(Author author) {
+  static Destinations from_environment(const Author& author) {
     Destinations found;
     found.author_ = author;
     const std::time_t start = std::time(nullptr);
@@ -51,26 +52,36 @@ class Destinations {
 
   [[nodiscard]] bool has_stdout() const noexcept { return stdout_; }
 
+  [[nodiscard]] bool has_stream() const noexcept { return stdout_ || stderr_; }
+
   void set_author(Author author) {
-    author_ = author;
-    for (File& file : files_) file.at_start = OutputFile{file.name.path(author)};
+    author_ = std::move(author);
+    for (File& file : files_) {
+      const OutputFile now{file.name.path(author_)};
+      if (now.path() != file.last_seen.path()) file.last_seen = now;
+    }
   }
 
   // The first file's path without its ending; empty if there is no file.
   [[nodiscard]] std::string stem() const { return stem_by(author_); }
 
   // The same, without the rank that the name gains if the report covers a part of the job.
-  [[nodiscard]] std::string plain_stem() const { return stem_by({author_.world_rank, true}); }
+  [[nodiscard]] std::string plain_stem() const {
+    return stem_by({author_.world_rank, true, author_.program});
+  }
 
   [[nodiscard]] mode_t mode() const noexcept {
-    return files_.empty() ? 0666 : files_.front().at_start.mode();
+    return files_.empty() ? 0666 : files_.front().last_seen.mode();
   }
 
   // No output depends on another. If one fails, the table goes to stderr, so that the run's results
-  // are not lost. Returns whether every file was written.
-  bool write(const Report& report) const noexcept {
+  // are not lost. A partial report goes to the streams alone, and so replaces no whole one. Returns
+  // whether every file was written.
+  bool write(const Report& report) noexcept {
+    const bool is_whole = !data_of(report).facts.contains(fact::partial);
     bool filed = true;
-    for (const File& file : files_) {
+    for (File& file : files_) {
+      if (!is_whole) break;
       bool written = false;
       warn_on_exception("a file of the report is missing",
                         [&] { written = write_file(file, report); });
@@ -78,26 +89,43 @@ class Destinations {
     }
     const bool printed = stdout_ && print(stdout, "stdout", report);
     if (stderr_ || (!printed && (stdout_ || !filed))) print(stderr, "stderr", report);
-    return filed;
+    return filed && is_whole;
+  }
+
+  // Puts a later state of the same report in the files that are still as `write` has left them.
+  void amend(const Report& report) {
+    for (File& file : files_) {
+      const OutputFile now{file.last_seen.path()};
+      if (file.is_written && now.is_still(file.last_seen)) store(now, file, report);
+    }
   }
 
  private:
   struct File {
     FileName name;
-    OutputFile at_start;
+    OutputFile last_seen;
+    bool is_written = false;
   };
 
   static std::vector<ListEntry> entries() {
     return split_list(environment_value("PAPIARY_REPORT"), continues_file_name);
   }
 
-  [[nodiscard]] std::string stem_by(Author author) const {
+  [[nodiscard]] std::string stem_by(const Author& author) const {
     return files_.empty() ? "" : std::string{without_ending(files_.front().name.path(author))};
   }
 
-  [[nodiscard]] bool write_file(const File& file, const Report& report) const {
+  bool store(const OutputFile& output, File& file, const Report& report) const {
+    const Writer writer = writer_for(file.name.path(author_));
+    file.is_written = went_well(output.write([&](std::ostream& out) { writer(out, report); }));
+    if (file.is_written) say_if_replaced(output, file.last_seen);
+    file.last_seen = OutputFile{output.path()};
+    return file.is_written;
+  }
+
+  bool write_file(File& file, const Report& report) const {
     const std::string path = file.name.path(author_);
-    if (!write_report(OutputFile{path}, writer_for(path), report, file.at_start)) return false;
+    if (!store(OutputFile{path}, file, report)) return false;
     if (file.name.needs_rank(author_)) {
       tell_user({"this report covers a part of the job, so its name has the writer's rank: ",
                  printable(path), ". With %r in PAPIARY_REPORT you choose the place"});

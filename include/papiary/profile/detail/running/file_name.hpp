@@ -23,15 +23,17 @@ namespace papiary::detail {
 struct Author {
   int world_rank = 0;
   bool covers_job = true;  // If not, other ranks may write reports under the same name.
+  std::string program = program_invocation_short_name;
 };
 
 // A process that reports by itself.
 inline Author lone_author() {
   const JobRank place = rank_in_environment();
-  return {place.rank, place.size == 1};
+  return {place.rank, place.is_alone()};
 }
 
-// The text for the letter after a '%', other than 'r'; empty for a letter that is no pattern.
+// The text for the letter after a '%', other than 'r' and 'x'; empty for a letter that is no
+// pattern.
 inline std::optional<std::string> pattern_text(char letter, std::time_t start) {
   std::string text;
   switch (letter) {
@@ -49,9 +51,6 @@ inline std::optional<std::string> pattern_text(char letter, std::time_t start) {
       text = machine.nodename;
       break;
     }
-    case 'x':
-      text = program_invocation_short_name;
-      break;
     case 't': {
       std::tm parts{};
       char date[32];
@@ -70,7 +69,7 @@ inline std::string_view without_ending(std::string_view file) noexcept {
   return file.substr(0, file.rfind('.'));
 }
 
-// All but the rank is filled in at once, so the name stays when the program changes its folder.
+// All but the author is filled in at once, so the name stays when the program changes its folder.
 class FileName {
  public:
   FileName(std::string_view pattern, std::time_t start) {
@@ -82,12 +81,14 @@ class FileName {
     for (; !pattern.empty(); pattern.remove_prefix(1)) {
       const char letter = pattern.size() > 1 && pattern[0] == '%' ? pattern[1] : ' ';
       const std::optional<std::string> text = pattern_text(letter, start);
-      if (letter == 'r') {
+      const bool is_of_author = letter == 'r' || letter == 'x';
+      if (is_of_author) {
+        letters_ += letter;
         pieces_.emplace_back();
       } else {
         pieces_.back() += text.value_or(std::string{pattern.front()});
       }
-      if (letter == 'r' || text) pattern.remove_prefix(1);
+      if (is_of_author || text) pattern.remove_prefix(1);
     }
     const std::unique_ptr<char, void (*)(void*)> here{realpath(".", nullptr), std::free};
     if (here && !pieces_.front().starts_with('/'))
@@ -95,20 +96,22 @@ class FileName {
   }
 
   // Whether `path` adds a rank that the pattern did not ask for.
-  [[nodiscard]] bool needs_rank(Author author) const noexcept {
-    return !author.covers_job && pieces_.size() == 1;
+  [[nodiscard]] bool needs_rank(const Author& author) const noexcept {
+    return !author.covers_job && letters_.find('r') == std::string::npos;
   }
 
-  [[nodiscard]] std::string path(Author author) const {
+  [[nodiscard]] std::string path(const Author& author) const {
     const std::string rank = decimal(author.world_rank);
     std::string text = pieces_.front();
-    for (std::size_t i = 1; i < pieces_.size(); ++i) text += rank + pieces_[i];
+    for (std::size_t i = 0; i < letters_.size(); ++i)
+      text += (letters_[i] == 'r' ? rank : author.program) + pieces_[i + 1];
     if (needs_rank(author)) text.insert(without_ending(text).size(), ".rank" + rank);
     return text;
   }
 
  private:
-  std::vector<std::string> pieces_{""};  // The rank goes between them.
+  std::vector<std::string> pieces_{""};
+  std::string letters_;  // Of the patterns that go between the pieces.
 };
 
 }  // namespace papiary::detail

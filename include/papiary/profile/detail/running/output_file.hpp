@@ -82,25 +82,31 @@ inline std::string behind_links(std::string path) {
 // success.
 class OutputFile {
  public:
-  explicit OutputFile(const std::string& name, mode_t mode_if_new = 0666)
-      : path_{behind_links(name)}, mode_if_new_{mode_if_new} {
+  // The name of the file beside the real one. A process that is killed leaves that file behind.
+  enum class Draft {
+    own,     // Each process has another, so that two may write at once.
+    shared,  // All have the same, so that the next writer replaces what was left.
+  };
+
+  explicit OutputFile(const std::string& name, mode_t mode_if_new = 0666, Draft draft = Draft::own)
+      : path_{behind_links(name)}, mode_if_new_{mode_if_new}, draft_{draft} {
     if (stat(name.c_str(), &old_) != 0) missing_ = errno;
   }
 
   [[nodiscard]] const std::string& path() const noexcept { return path_; }
 
   [[nodiscard]] mode_t mode() const noexcept {
-    return missing_ == 0 ? old_.st_mode & 0666U : mode_if_new_;
+    return exists() ? old_.st_mode & 0666U : mode_if_new_;
   }
 
   [[nodiscard]] std::string check() const {
-    Draft draft{path_};
+    DraftFile draft{draft_path()};
     return in_words(open(draft));
   }
 
   [[nodiscard]] std::string write(Contents contents) const {
     const NoWriteSignals quiet;
-    Draft draft{path_};
+    DraftFile draft{draft_path()};
     std::string failure = open(draft);
     if (failure.empty()) failure = write_to(draft.stream, contents);
     if (failure.empty() && (std::fclose(std::exchange(draft.stream, nullptr)) != 0 ||
@@ -109,39 +115,44 @@ class OutputFile {
     return in_words(failure);
   }
 
-  // Whether the file has been replaced or changed since `earlier` was made.
-  [[nodiscard]] bool differs_from(const OutputFile& earlier) const noexcept {
+  [[nodiscard]] bool exists() const noexcept { return missing_ == 0; }
+
+  // Whether the file is there, and has not been replaced or changed since `earlier` was made.
+  [[nodiscard]] bool is_still(const OutputFile& earlier) const noexcept {
     const struct stat& then = earlier.old_;
-    return missing_ == 0 && (old_.st_ino != then.st_ino || old_.st_mtime != then.st_mtime ||
-                             old_.st_mtim.tv_nsec != then.st_mtim.tv_nsec);
+    return exists() && old_.st_ino == then.st_ino && old_.st_mtime == then.st_mtime &&
+           old_.st_mtim.tv_nsec == then.st_mtim.tv_nsec;
   }
 
  private:
-  // The file beside the real one. Unless it has been renamed, it goes, also if memory runs out.
-  struct Draft {
-    explicit Draft(std::string_view of) : path{concat({of, ".part", decimal(getpid())})} {}
-    ~Draft() {
+  // Unless it has been renamed, it goes, also if memory runs out.
+  struct DraftFile {
+    explicit DraftFile(std::string name) noexcept : path{std::move(name)} {}
+    ~DraftFile() {
       if (stream != nullptr) std::fclose(stream);
       std::remove(path.c_str());
     }
-    Draft(const Draft&) = delete;
-    Draft& operator=(const Draft&) = delete;
+    DraftFile(const DraftFile&) = delete;
+    DraftFile& operator=(const DraftFile&) = delete;
 
     std::string path;
     std::FILE* stream = nullptr;
   };
 
+  [[nodiscard]] std::string draft_path() const {
+    return concat({path_, ".part", draft_ == Draft::own ? decimal(getpid()) : ""});
+  }
+
   // Returns why it cannot. The draft has the old file's mode and group before it has any content.
-  [[nodiscard]] const char* open(Draft& draft) const {
-    const bool exists = missing_ == 0;
-    if (!exists && missing_ != ENOENT) return std::strerror(missing_);
-    if (exists && !S_ISREG(old_.st_mode)) return "it is no ordinary file";
-    if (exists && access(path_.c_str(), W_OK) != 0) return std::strerror(errno);
+  [[nodiscard]] const char* open(DraftFile& draft) const {
+    if (!exists() && missing_ != ENOENT) return std::strerror(missing_);
+    if (exists() && !S_ISREG(old_.st_mode)) return "it is no ordinary file";
+    if (exists() && access(path_.c_str(), W_OK) != 0) return std::strerror(errno);
     std::remove(draft.path.c_str());
     const int file = ::open(draft.path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                            exists ? 0600 : mode_if_new_);
+                            exists() ? 0600 : mode_if_new_);
     if (file < 0) return std::strerror(errno);
-    if (exists) {
+    if (exists()) {
       // A group that the user is not in cannot be kept, and its rights must not go to another.
       const bool same_group = fchown(file, static_cast<uid_t>(-1), old_.st_gid) == 0;
       fchmod(file, old_.st_mode & (same_group ? 0777U : 0707U));
@@ -159,6 +170,7 @@ class OutputFile {
 
   std::string path_;
   mode_t mode_if_new_;
+  Draft draft_;
   struct stat old_{};
   int missing_ = 0;  // Why there is no old file, as an errno.
 };

@@ -43,16 +43,12 @@ inline bool went_well(std::string_view failure) {
   return failure.empty();
 }
 
-// For the process's profiler, whose failures are only messages. `last_seen` is the file as this run
-// saw it last. Returns whether the report was written.
-inline bool write_report(const OutputFile& file, Writer write, const Report& report,
-                         const OutputFile& last_seen) {
-  if (!went_well(file.write([&](std::ostream& out) { write(out, report); }))) return false;
-  if (!file.differs_from(last_seen)) return true;
-  tell_user({printable(file.path()),
+// `replaced` is the file just before this run wrote it, and `last_seen` as this run saw it earlier.
+inline void say_if_replaced(const OutputFile& replaced, const OutputFile& last_seen) {
+  if (!replaced.exists() || replaced.is_still(last_seen)) return;
+  tell_user({printable(replaced.path()),
              " was written by another program during this run, and is now replaced. With %j "
              "or %p in PAPIARY_REPORT each run has a file of its own"});
-  return true;
 }
 
 }  // namespace papiary::detail

@@ -15,18 +15,11 @@
 #include <string>
 #include <utility>
 
-#include "papiary/detail/launcher.hpp"
-#include "papiary/detail/period.hpp"
 #include "papiary/detail/quiet_thread.hpp"
-#include "papiary/detail/switch.hpp"
-#include "papiary/profile/detail/output/readable.hpp"
-#include "papiary/profile/detail/running/destinations.hpp"
-#include "papiary/profile/detail/running/report_file.hpp"
+#include "papiary/profile/detail/running/partial_file.hpp"
 #include "papiary/profile/profiler.hpp"
 
 namespace papiary::detail {
-
-inline constexpr long long millisecond = 1'000'000;
 
 // Returns whether `done()` came true in time. A signal's handler may call this.
 template <class Predicate>
@@ -36,59 +29,18 @@ bool wait_until(long long nanoseconds, Predicate done) noexcept {
   return done();
 }
 
-// When a run saves partial reports.
-struct SaveOptions {
-  bool on_sigterm = true;
-  long long period = 0;  // In nanoseconds; 0 for no periodic saves.
-  mode_t mode = 0666;    // That of the whole report's file.
-
-  // Prints at once what is wrong with the variables.
-  static SaveOptions from_environment(const Destinations& destinations) {
-    const Switch sigterm = switch_in_environment("PAPIARY_SAVE_ON_SIGTERM", true);
-    if (!sigterm.problem.empty()) tell_user({sigterm.problem});
-    const Period every = period_in_environment("PAPIARY_SAVE_EVERY");
-    if (!every.problem.empty()) tell_user({printable(every.problem)});
-    const long long period = every.nanoseconds.value_or(0);
-    if (period != 0 && destinations.stem().empty())
-      tell_user({"PAPIARY_SAVE_EVERY is ignored, since PAPIARY_REPORT names no file"});
-    return {sigterm.on, period, destinations.mode()};
-  }
-};
-
-// The facts by which `merge` places a report.
-struct RankInRun {
-  JobRank place;
-  std::string run_id;
-
-  [[nodiscard]] Report stamp(const Report& report, std::string_view why_partial = {}) const {
-    ReportData data = data_of(report);
-    if (!why_partial.empty()) data.facts[fact::partial] = why_partial;
-    if (place.size > 1) {
-      data.facts[fact::rank] = decimal(place.rank);
-      data.facts[fact::job_size] = decimal(place.size);
-      if (!run_id.empty()) data.facts[fact::run_id] = run_id;
-    }
-    return make_report(std::move(data));
-  }
-};
-
 // Never destroyed, since its thread is never joined.
 class Saver {
  public:
-  Saver(const Profiler& profiler, bool (*is_wanted)() noexcept)
-      : profiler_{profiler}, is_wanted_{is_wanted} {
-    sem_init(&asked_, 0, 0);
-  }
+  explicit Saver(const Profiler& profiler) : profiler_{profiler} { sem_init(&asked_, 0, 0); }
 
   // Without a `stem` nothing is saved. A file that was saved under another name is removed.
   void aim(const std::string& stem, RankInRun rank, const SaveOptions& options) {
     const std::lock_guard lock{file_mutex_};
     remove_file(lock);
-    path_ = stem.empty() ? "" : concat({stem, ".partial-", decimal(rank.place.rank), ".json"});
+    file_ = PartialFile{stem, rank.place, options.mode};
     rank_ = std::move(rank);
     period_ = stem.empty() ? 0 : options.period;
-    known_ = OutputFile{path_, options.mode};
-    mode_ = options.mode;
     has_file_ = !stem.empty();
     sem_post(&asked_);  // So that the thread learns of the new period.
   }
@@ -128,15 +80,12 @@ class Saver {
   // The launcher answers an abort with SIGTERM, which must not replace the first reason.
   void save_before_abort(const char* reason) noexcept {
     if (!aborting_.exchange(true)) reason_ = reason;
-    // abort_job goes on to MPI_Abort, which under `papiary run` comes here again.
-    if (!may_abort_) save_now(reason);
-    may_abort_ = true;
+    save_now(reason);
   }
 
-  // Empty unless a partial report has been saved.
-  [[nodiscard]] std::string saved_file() {
+  [[nodiscard]] PartialFile file() {
     const std::lock_guard lock{file_mutex_};
-    return saved_ ? path_ : "";
+    return file_;
   }
 
   // Nothing is saved from now on, and the thread ends.
@@ -176,25 +125,15 @@ class Saver {
       // `end`.
       const Report report = ProfilerAccess::report_of_unfinished_run(profiler_);
       const std::lock_guard lock{file_mutex_};
-      if (ended_ || path_.empty() || !is_wanted_()) return;
-      if (!write_report(OutputFile{path_, mode_}, writer_for(path_), rank_.stamp(report, reason),
-                        known_))
-        return;
-      known_ = OutputFile{path_};
-      saved_ = true;
+      if (!ended_) file_.save(rank_.stamp(report, reason));
     });
   }
 
-  // Another job with the same name may have saved its only profile there since.
   void remove_file(const std::lock_guard<std::mutex>& /*held*/) noexcept {
-    warn_on_exception("a partial report is left", [&] {
-      if (std::exchange(saved_, false) && !OutputFile{path_}.differs_from(known_))
-        std::remove(path_.c_str());
-    });
+    warn_on_exception("a partial report is left", [&] { file_.remove(); });
   }
 
   const Profiler& profiler_;
-  bool (*is_wanted_)() noexcept;
   sem_t asked_{};
   std::atomic<const char*> reason_{""};
   std::atomic<Then> then_{nullptr};
@@ -204,15 +143,11 @@ class Saver {
   std::atomic<bool> has_file_{false};
   std::atomic<bool> started_{false};
   std::atomic<bool> aborting_{false};
-  std::atomic<bool> may_abort_{false};  // The save before the abort has had its time.
   std::atomic<bool> ended_{false};
 
   std::mutex file_mutex_;  // Guards the members below, and the file.
-  std::string path_;
+  PartialFile file_;
   RankInRun rank_;
-  mode_t mode_ = 0;
-  OutputFile known_{""};  // The file as this run saw it last.
-  bool saved_ = false;
 };
 
 }  // namespace papiary::detail

@@ -20,8 +20,8 @@ class SigtermWatch {
     return process_wide<SigtermWatch>("sigterm watch");
   }
 
-  void start(Saver& saver, int job_size) noexcept {
-    grace_ = job_size > 1 ? 500 * millisecond : 0;
+  void start(Saver& saver, JobRank place) noexcept {
+    grace_ = place.is_alone() ? 0 : time_for_other_ranks;
     if (saver_ != nullptr || !saver.start()) return;
     get().process_ = getpid();  // Through `get`, which `handle` must find ready.
     own_.sa_sigaction = handle;
@@ -31,26 +31,11 @@ class SigtermWatch {
 
   void stop() noexcept {
     wait_while_dying();
-    if (saver_.exchange(nullptr) != nullptr && is_installed())
-      set_action(SIGTERM, &hosts_, nullptr);
+    if (saver_.exchange(nullptr) != nullptr && is_installed()) sigaction(SIGTERM, &hosts_, nullptr);
   }
 
-  // Puts this handler before whatever the program has set. An ignored signal is left alone.
-  void take_over() noexcept {
-    if (own_saver() == nullptr || is_installed()) return;
-    if (set_action(SIGTERM, nullptr, &hosts_) != 0 || hosts_.sa_handler == SIG_IGN) return;
-    // The host's handler runs inside this one, so this one takes over its mask and flags.
-    own_.sa_mask = hosts_.sa_mask;
-    own_.sa_flags = SA_SIGINFO | (hosts_.sa_handler != SIG_DFL ? hosts_.sa_flags : SA_RESTART);
-    set_action(SIGTERM, &own_, nullptr);
-  }
-
-  // `papiary run` stands between the program and the C library, and so can hide this handler.
-  decltype(&sigaction) set_action = sigaction;
-
-  [[nodiscard]] struct sigaction as_host_knows(const struct sigaction& action) const noexcept {
-    return process_ != 0 && action.sa_sigaction == own_.sa_sigaction ? hosts_ : action;
-  }
+  // Whether the signal has come. The program may have cut its work short, however it ends.
+  [[nodiscard]] bool has_come() const noexcept { return has_come_; }
 
   // A program that has got the signal must not end with a status of its own meanwhile.
   void wait_while_dying() const noexcept {
@@ -60,15 +45,26 @@ class SigtermWatch {
  private:
   static constexpr long long longest_save = 10'000 * millisecond;
 
+  // Puts this handler before whatever the program has set. An ignored signal is left alone.
+  void take_over() noexcept {
+    if (is_installed()) return;
+    if (sigaction(SIGTERM, nullptr, &hosts_) != 0 || hosts_.sa_handler == SIG_IGN) return;
+    // The host's handler runs inside this one, so this one takes over its mask and flags.
+    own_.sa_mask = hosts_.sa_mask;
+    own_.sa_flags = SA_SIGINFO | (hosts_.sa_handler != SIG_DFL ? hosts_.sa_flags : SA_RESTART);
+    sigaction(SIGTERM, &own_, nullptr);
+  }
+
   [[nodiscard]] bool is_installed() const noexcept {
     struct sigaction now{};
-    return set_action(SIGTERM, nullptr, &now) == 0 && now.sa_sigaction == own_.sa_sigaction;
+    return sigaction(SIGTERM, nullptr, &now) == 0 && now.sa_sigaction == own_.sa_sigaction;
   }
 
   // Hidden, so that `get` has been called in this very module, and needs no look-up.
   [[gnu::visibility("hidden")]] static void handle(int number, siginfo_t* info, void* context) {
     const int error = errno;
     SigtermWatch& watch = get();
+    watch.has_come_ = true;
     // A later handler of the host's may call this one, and then decides itself what follows.
     const struct sigaction hosts = watch.hosts_;  // The program may set another during the save.
     if (hosts.sa_handler == SIG_DFL && watch.is_installed()) {
@@ -90,7 +86,7 @@ class SigtermWatch {
   void save() noexcept {
     Saver* const saver = own_saver();
     if (saver == nullptr) return;
-    const unsigned ticket = saver->ask("saved on SIGTERM");
+    const unsigned ticket = saver->ask(saved_on_sigterm);
     wait_until(1500 * millisecond, [&] { return saver->has_saved(ticket); });
   }
 
@@ -105,8 +101,7 @@ class SigtermWatch {
       return;
     }
     signal_again_in(longest_save);
-    const unsigned ticket = saver->ask("saved on SIGTERM", []() noexcept {
-      // A launcher kills all ranks once the first has ended, so the slower ones get time to save.
+    const unsigned ticket = saver->ask(saved_on_sigterm, []() noexcept {
       wait_until(get().grace_, [] { return false; });
       get().die();
     });
@@ -129,7 +124,7 @@ class SigtermWatch {
     sigemptyset(&only);
     sigaddset(&only, SIGTERM);
     const struct sigaction usual{};
-    set_action(SIGTERM, &usual, nullptr);
+    sigaction(SIGTERM, &usual, nullptr);
     pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
     raise(SIGTERM);
     deadline_ = 0;  // The first process of a container outlives the signal.
@@ -138,6 +133,7 @@ class SigtermWatch {
   std::atomic<Saver*> saver_{nullptr};
   std::atomic<long long> deadline_{0};  // 0 unless the process is about to die.
   std::atomic<long long> grace_{0};
+  std::atomic<bool> has_come_{false};
   pid_t process_ = 0;
   struct sigaction hosts_{};
   struct sigaction own_{};

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "papiary/detail/abort_hook.hpp"
+#include "papiary/detail/watched.hpp"
 #include "papiary/papi/detail/runtime/process.hpp"
 #include "papiary/papi/detail/runtime/thread_end.hpp"
 #include "papiary/profile/detail/events/event_choice.hpp"
@@ -25,20 +26,27 @@ struct RunSetup {
   std::source_location where{};
   bool speaks = true;  // Whether to print which events cannot be counted. A job prints that once.
   CountingScope scope{};
-  RootLayout root_layout = RootLayout::beside;
-  // Asked before each report. Of the processes of one run, one is to report.
-  bool (*is_wanted)() noexcept = []() noexcept { return true; };
 };
 
 // Never destroyed, so that the destructors of statics and other threads may go on marking regions.
 class WholeRun {
  public:
-  explicit WholeRun(const RunSetup& how) : setup{how} {}
+  explicit WholeRun(const RunSetup& setup) : profiler_{make_profiler(setup)} {}
 
   [[nodiscard]] bool is_inherited() const noexcept { return process_ != getpid(); }
-  [[nodiscard]] Report report() const { return rank_.stamp(profiler_.report_so_far()); }
 
-  void add_problem(Problem problem) { ProfilerAccess::add_problem(profiler_, std::move(problem)); }
+  [[nodiscard]] Report report() const {
+    return rank_.stamp(profiler_.report_so_far(),
+                       SigtermWatch::get().has_come() ? saved_on_sigterm : "");
+  }
+
+  // For a run that has come to its end, and whose `last` report is partial all the same.
+  void save_if_partial(const Report& last) {
+    if (!data_of(last).facts.contains(fact::partial)) return;
+    saver.save_now(saved_on_sigterm);
+    if (const PartialFile file = saver.file(); file.is_saved() && rank_.place.rank == 0)
+      tell_user({"the run got SIGTERM, so ", file.directions()});
+  }
 
   // Has the process report at exit by itself, as the rank that its launcher says it is.
   void report_alone(Destinations to) {
@@ -55,7 +63,7 @@ class WholeRun {
     saver.aim(stem, rank, save_options);
     if (save_options.period > 0) saver.start();
     if (save_options.on_sigterm && !stem.empty())
-      return SigtermWatch::get().start(saver, rank.place.size);
+      return SigtermWatch::get().start(saver, rank.place);
     SigtermWatch::get().stop();
   }
 
@@ -68,10 +76,9 @@ class WholeRun {
   // Who is to write the report.
   enum class Reporter { exit, finalize, nobody };
   std::atomic<Reporter> reporter{Reporter::nobody};
-  const RunSetup setup;
   Destinations destinations;
   SaveOptions save_options;
-  Saver saver{profiler_, setup.is_wanted};
+  Saver saver{profiler_};
 
  private:
   static Profiler make_profiler(const RunSetup& setup) {
@@ -92,9 +99,9 @@ class WholeRun {
 
   const pid_t process_ = getpid();
   RankInRun rank_;
-  Profiler profiler_ = make_profiler(setup);
+  Profiler profiler_;
   AnnotationGuard collecting_ = profiler_.collect_annotations();
-  Region root_ = ProfilerAccess::enter_root(profiler_, setup.root_layout);
+  Region root_ = ProfilerAccess::enter_root(profiler_);
 };
 
 // In a forked child, this may be the parent's run.
@@ -122,7 +129,9 @@ inline void report_at_exit() noexcept {
   if (run->reporter.compare_exchange_strong(reporter, WholeRun::Reporter::nobody)) {
     bool filed = false;
     warn_on_exception("there is no report", [&] {
-      filed = !run->setup.is_wanted() || run->destinations.write(run->report());
+      const Report report = run->report();
+      filed = run->destinations.write(report);
+      run->save_if_partial(report);
     });
     run->stop_saving(filed);
   } else if (reporter == WholeRun::Reporter::finalize) {
@@ -138,9 +147,9 @@ inline void report_at_exit() noexcept {
       run->reporter.exchange(WholeRun::Reporter::nobody) != WholeRun::Reporter::finalize)
     return;
   warn_on_exception("there is no report", [&] {
-    const std::string file = run->saver.saved_file();
+    const PartialFile file = run->saver.file();
     tell_user({"there is no report, because this rank exits without MPI_Finalize",
-               file.empty() ? "" : ". Its own part is in ", file.empty() ? "" : printable(file)});
+               file.is_saved() ? ". Its own part is in " + printable(file.path()) : ""});
   });
 }
 

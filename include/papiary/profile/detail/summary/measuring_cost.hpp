@@ -18,8 +18,9 @@ namespace papiary::detail {
 inline double measuring_cost(const Plan& plan, const Node& node, const Tally& tally) noexcept {
   if (node.polls) return 0;
   const bool only_timed = plan.only_times_mpi_calls && node.kind == RegionKind::mpi_call;
-  return tally.visits * (only_timed ? plan.timed_call_nanoseconds : plan.visit_nanoseconds) +
-         static_cast<double>(node.team_upkeep);
+  const double each =
+      only_timed ? plan.timed_call_nanoseconds : plan.costs_with(tally.groups).nanoseconds;
+  return tally.visits * each + static_cast<double>(node.team_upkeep);
 }
 
 // The costs of one thread.

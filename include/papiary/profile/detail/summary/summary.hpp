@@ -6,69 +6,32 @@
 #include <cstddef>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "papiary/profile/detail/recording/facts.hpp"
-#include "papiary/profile/detail/recording/module_markers.hpp"
-#include "papiary/profile/detail/recording/profiler_state.hpp"
-#include "papiary/profile/detail/summary/mpi_time.hpp"
 #include "papiary/profile/detail/summary/thread_summary.hpp"
 
 namespace papiary::detail {
 
-// A copy of those parts of a profiler's state that the lock guards.
-struct Snapshot {
-  struct Log {
-    const ThreadLog* log;
-    bool forgotten;
-    double cpu;
-    std::set<std::string> counting_problems;
-    std::set<std::string> stray_ends;
-  };
-
-  std::map<int, std::vector<Log>> threads;  // By number.
-  double cpu = 0;                           // Of the process; 0 in a forked child.
-  long long began = 0;                      // The clock when the profiler was made or reset.
-  long long now = 0;
-  Texts labels;
-  std::vector<Problem> problems;
-
-  [[nodiscard]] double seconds() const noexcept { return static_cast<double>(now - began) / 1e9; }
-};
-
-// A thread of an outermost OpenMP team keeps OpenMP's number. The rest are numbered as they came.
-inline Snapshot snapshot_of(const ProfilerState& profiler) {
-  const Lock lock;
-  const ProfilerState::Guarded& state = profiler.guarded(lock);
-  Snapshot snapshot;
-  snapshot.began = state.began;
-  snapshot.now = nanoseconds_of(CLOCK_MONOTONIC);
-  snapshot.labels = state.labels;
-  snapshot.problems = state.problems;
+// The logs by the number of their thread. A thread of an outermost OpenMP team keeps OpenMP's
+// number. The rest are numbered as they came.
+inline std::map<int, std::vector<const Snapshot::Log*>> threads_of(const Snapshot& snapshot) {
+  std::map<int, std::vector<const Snapshot::Log*>> threads{{0, {}}};
   std::map<OmpNumber, int> numbers;
-  for (const auto& log : state.logs) {
-    const OmpNumber omp = log->notes(lock).omp_number;
-    if (omp != 0 && omp < first_nested_number)
-      snapshot.threads[numbers[omp] = static_cast<int>(omp)];
+  for (const Snapshot::Log& log : snapshot.logs) {
+    if (!log.is_own_thread && log.omp_number != 0 && log.omp_number < first_nested_number)
+      threads[numbers[log.omp_number] = static_cast<int>(log.omp_number)];
   }
   int next = 0;
-  for (const auto& log : state.logs) {
-    const ThreadNotes& notes = log->notes(lock);
-    while (snapshot.threads.contains(next)) ++next;
-    const int number =
-        notes.omp_number == 0 ? next : numbers.try_emplace(notes.omp_number, next).first->second;
-    snapshot.threads[number].push_back({log.get(), log->is_asked_to(lock, Requests::forget),
-                                        static_cast<double>(notes.cpu.nanoseconds()),
-                                        log->counting_problems(lock), notes.stray_ends});
+  for (const Snapshot::Log& log : snapshot.logs) {
+    while (threads.contains(next)) ++next;
+    int number = log.is_own_thread ? 0 : next;
+    if (!log.is_own_thread && log.omp_number != 0)
+      number = numbers.try_emplace(log.omp_number, next).first->second;
+    threads[number].push_back(&log);
   }
-  if (state.logs.front()->process() == getpid()) {
-    snapshot.cpu = static_cast<double>(nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID) -
-                                       state.cpu_at_beginning - state.saver.nanoseconds());
-  }
-  return snapshot;
+  return threads;
 }
 
 // `unseen` is the CPU time of threads that entered no region. `between` is the CPU time of the
@@ -113,19 +76,6 @@ inline void drop_poor_estimates(ReportBuilder& builder, const Plan& plan,
   }
 }
 
-// Which open visits are to count as if they had ended.
-struct Unended {
-  const ThreadLog* own = nullptr;    // The calling thread's log, if its open visits count.
-  std::optional<OpenVisits> read{};  // Those visits, if the thread could read them.
-  bool of_all_threads = false;
-
-  [[nodiscard]] SoFar in(const ThreadLog& log, const Snapshot& snapshot) const {
-    if (&log == own && read) return {.read = *read};
-    if (&log == own || of_all_threads) return {.from = snapshot.began, .until = snapshot.now};
-    return {};
-  }
-};
-
 inline void add_position(ReportBuilder& builder, const ThreadSummary::Innermost& visit) {
   if (visit.depth == 0) return;
   Texts facts{{fact::position, builder.regions.path(visit.region)}};
@@ -134,20 +84,17 @@ inline void add_position(ReportBuilder& builder, const ThreadSummary::Innermost&
   builder.add_texts(facts, {});
 }
 
-inline Report summarise(const ProfilerState& profiler, const Unended& unended = {}) {
-  const Plan& plan = profiler.plan;
-  const Snapshot snapshot = snapshot_of(profiler);
-  ReportBuilder builder{{.participants = snapshot.threads.rbegin()->first + 1,
+inline Report summarise(const Plan& plan, const Snapshot& snapshot) {
+  const auto threads = threads_of(snapshot);
+  ReportBuilder builder{{.participants = threads.rbegin()->first + 1,
                          .metrics = plan.metrics,
                          .caveats = plan.caveats}};
   builder.add_texts(plan.facts, snapshot.labels);
   builder.add_of_run(&ReportData::run_time, single(snapshot.seconds(), 0));
-  builder.add_of_run(&ReportData::peak_memory, peak_memory_of_this_process());
+  builder.add_of_run(&ReportData::peak_memory, snapshot.peak_memory);
   for (const std::string& note : plan.notes) builder.add_note(note);
+  for (const Problem& problem : plan.problems) builder.add(problem);
   for (const Problem& problem : snapshot.problems) builder.add(problem);
-
-  const std::string unseen_calls = profiler.got_marked_regions ? unseen_mpi_calls() : "";
-  if (!unseen_calls.empty()) builder.add(own_problem(ProblemKind::mpi_time, unseen_calls));
   const bool sees_mpi = !has_problem(builder.problems(), ProblemKind::mpi_time);
 
   std::vector<double> turns;
@@ -155,20 +102,17 @@ inline Report summarise(const ProfilerState& profiler, const Unended& unended = 
   double unseen = snapshot.cpu;
   double between = 0;
   MeasuringCosts dearest;  // Threads measure side by side, so the run waits for one of them.
-  for (const auto& [number, logs] : snapshot.threads) {
-    ThreadSummary thread{builder, plan, profiler.root_layout, number};
-    for (const Snapshot::Log& entry : logs) {
-      for (const std::string& lack : entry.counting_problems)
-        thread.note(ProblemKind::events, lack);
-      for (const std::string& end : entry.stray_ends) thread.note(ProblemKind::regions, end);
-      const std::optional<double> in_regions =
-          entry.forgotten ? 0 : thread.add(*entry.log, unended.in(*entry.log, snapshot));
-      unseen -= entry.cpu;
-      if (number != 0 && in_regions) between += std::max(0.0, entry.cpu - *in_regions);
+  for (const auto& [number, logs] : threads) {
+    ThreadSummary thread{builder, plan, snapshot.root_layout, number};
+    for (const Snapshot::Log* const log : logs) {
+      for (const std::string& lack : log->counting_problems) thread.note(ProblemKind::events, lack);
+      const std::optional<double> in_regions = log->root != nullptr ? thread.add(*log) : 0;
+      unseen -= log->cpu;
+      if (number != 0 && in_regions) between += std::max(0.0, log->cpu - *in_regions);
     }
     thread.finish(turns);
     if (number == 0 && sees_mpi) add_mpi_share(builder, snapshot.seconds());
-    if (number == 0 && unended.of_all_threads) add_position(builder, thread.innermost());
+    if (number == 0 && snapshot.is_unfinished) add_position(builder, thread.innermost());
     if (thread.costs().total > dearest.total) dearest = thread.costs();
     without_events.insert(without_events.end(), thread.without_events().begin(),
                           thread.without_events().end());
@@ -189,10 +133,6 @@ inline Report summarise(const ProfilerState& profiler, const Unended& unended = 
     note_uncounted_work(builder, snapshot.cpu, unseen, between);
   }
   note_costly_measuring(builder, plan, std::move(dearest), snapshot.seconds() * 1e9);
-  const std::string unreached = profiler.gets_marked_regions ? unreached_modules() : "";
-  if (!unreached.empty()) builder.add(own_problem(ProblemKind::regions, unreached));
-  if (profiler.out_of_memory)
-    builder.add(own_problem(ProblemKind::regions, "there was no memory to record a thread"));
   return std::move(builder).finish();
 }
 

@@ -11,22 +11,12 @@
 #include <utility>
 #include <vector>
 
-#include "papiary/profile/detail/recording/thread_log.hpp"
 #include "papiary/profile/detail/report/report_builder.hpp"
 #include "papiary/profile/detail/summary/measuring_cost.hpp"
+#include "papiary/profile/detail/summary/snapshot.hpp"
 #include "papiary/profile/detail/summary/thread_totals.hpp"
 
 namespace papiary::detail {
-
-using OpenVisits = std::vector<std::pair<const Node*, Tally>>;
-
-// Which of a log's open visits count as if they had ended. The others are left out.
-struct SoFar {
-  OpenVisits read{};  // Those that the log's own thread has read, with their events.
-  // Or else, by the clock alone, those that were entered in this span of the clock.
-  long long from = 0;
-  long long until = 0;
-};
 
 class ThreadSummary {
  public:
@@ -35,14 +25,13 @@ class ThreadSummary {
 
   // Returns the nanoseconds that the thread has spent in regions, or nothing if the thread is still
   // in one.
-  std::optional<double> add(const ThreadLog& log, const SoFar& so_far) {
+  std::optional<double> add(const Snapshot::Log& log) {
     constexpr long long patience = 1'000'000'000;
-    const bool writer_runs = !log.is_mine() && log.process() == getpid();
-    const long long deadline = writer_runs ? nanoseconds_of(CLOCK_MONOTONIC) + patience : 0;
-    totals_.leave_out(log.incomplete());
+    const SoFar& so_far = log.so_far;
+    const long long deadline = log.may_change ? nanoseconds_of(CLOCK_MONOTONIC) + patience : 0;
+    totals_.leave_out(log.incomplete);
     nodes_.clear();
-    for (const Node* node = &log.root(); node != nullptr; node = node->next)
-      nodes_.push_back({node});
+    for (const Node* node = log.root; node != nullptr; node = node->next) nodes_.push_back({node});
     builder_.regions.reserve(nodes_.size());
     for (const auto& visit : so_far.read) ++nodes_[visit.first->position].counted_open;
 
@@ -167,6 +156,10 @@ class ThreadSummary {
         "was visited while its thread could not count; such visits are left out");
     say((faults & across_reset) != 0,
         "was open when another thread reset the profiler; that visit is left out");
+    if ((faults & stray_end) != 0) {
+      note(ProblemKind::regions, concat({"end_region(\"", entry.node->name,
+                                         "\") came with no such region begun, and was ignored"}));
+    }
     if ((faults & too_deep) != 0) {
       note(ProblemKind::regions, concat({"regions nested more than ", decimal(max_region_depth),
                                          " deep count only toward those around them"}));

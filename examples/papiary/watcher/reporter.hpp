@@ -1,0 +1,215 @@
+#pragma once
+
+// Decides what the run's reports cover, and whether they are whole.
+
+#include <csignal>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "elf_file.hpp"
+#include "watcher/outlet.hpp"
+#include "watcher/program.hpp"
+#include "watcher/roster.hpp"
+
+namespace command {
+
+// What the watcher knows of the program before it runs.
+struct Launch {
+  Words words;
+  std::string command_line;
+  Obstacle obstacle;
+};
+
+class Reporter {
+ public:
+  Reporter(Launch launch, Counting& counting, Roster& roster, Outlet& outlet)
+      : launch_{std::move(launch)}, counting_{counting}, roster_{roster}, outlet_{outlet} {}
+
+  // Where the next job's events start. A script may run several in turn.
+  [[nodiscard]] const Counting::Reading& zero() const noexcept { return zero_; }
+
+  // The program may cut its work short on SIGTERM and SIGINT, however it ends then. And SIGKILL may
+  // follow, for the watcher too.
+  void note_signal(int number) {
+    received_.insert(number);
+    struct sigaction inherited{};
+    sigaction(number, nullptr, &inherited);
+    if ((number != SIGTERM && number != SIGINT) || inherited.sa_handler == SIG_IGN || interrupt_)
+      return;
+    const std::string name = signal_name(number);
+    interrupt_ = {Cut::Kind::from_outside, "saved on " + name, "got " + name, number};
+    for (Process* const process : subjects()) save(*process, *interrupt_);
+  }
+
+  // Returns when the next save is due.
+  std::optional<Nanoseconds> save_if_due() {
+    Nanoseconds period = outlet_.period();
+    for (const Process& process : roster_) {
+      if (process.setup) period = process.setup->stem.empty() ? 0 : process.setup->period;
+    }
+    if (period == 0) return std::nullopt;
+    if (now() < last_periodic_ + period) return last_periodic_ + period;
+    for (Process* const process : subjects()) {
+      const Cut periodic{Cut::Kind::periodic, "saved periodically, while the run went on"};
+      if (!process->ended && !process->failure) save(*process, interrupt_.value_or(periodic));
+    }
+    return (last_periodic_ = now()) + period;
+  }
+
+  // The first failure is the cause of any that follow.
+  void note_failure(Process& process, const std::string& fact, const std::string& what_happened) {
+    if (process.failure || process.stage == Stage::finalized) return;
+    save(process, *(process.failure = {Cut::Kind::own_failure, fact, what_happened}));
+  }
+
+  // For a rank whose wrapper or launcher runs on.
+  void note_end(Process& rank) {
+    if (const std::optional<Cut> cut = cut_of(rank)) save(rank, *cut);
+  }
+
+  // For the reduction in MPI_Finalize.
+  ReportData report_of_rank(Process& rank) {
+    ReportData data = report_of(rank, false);
+    if (interrupt_) data.facts[fact::partial] = interrupt_->fact;
+    return data;
+  }
+
+  bool write_job(const Process& first, ReportData job) {
+    if (first.shares_watcher) add_events_of_job(job);
+    zero_ = counting_.read();
+    return outlet_.write_job(first, std::move(job));
+  }
+
+  void finalize(Process& rank, const Finalize& outcome) {
+    if (!outcome.why_partial.empty())
+      save(rank,
+           interrupt_.value_or(Cut{Cut::Kind::from_outside, outcome.why_partial, "ended early"}));
+    if (outcome.is_filed) {
+      outlet_.discard_partial(rank);
+      outlet_.discard_partial(roster_.launched());
+    }
+    rank.stage = Stage::finalized;
+    if (!rank.shares_watcher) zero_ = counting_.read();
+  }
+
+  // Returns whether other ranks' watchers may be saving now.
+  bool conclude(const Ending& ending) {
+    ending_ = ending;
+    roster_.launched().ended = now();
+    outlet_.add_exit_status(ending.text());
+    bool is_partial = false;
+    for (Process* const process : subjects()) {
+      if (!roster_.has_seen_mpi()) add_what_was_unseen(*process, ending);
+      const std::optional<Cut> cut = cut_of(*process);
+      if (cut) save(*process, *cut);
+      if (!cut) outlet_.write_own(*process, with_all_events(*process, false));
+      is_partial = is_partial || cut;
+      if (!cut && process->place.rank == 0) outlet_.discard_partial(roster_.launched());
+    }
+    return is_partial && (ending.signal != 0 || interrupt_) && !roster_.launched().place.is_alone();
+  }
+
+ private:
+  std::vector<Process*> subjects() { return roster_.subjects(counting_.plan()); }
+
+  // Empty if the process's run is whole, now that it has ended.
+  [[nodiscard]] std::optional<Cut> cut_of(const Process& process) const {
+    if (process.failure) return process.failure;
+    const int signal = ending_ ? ending_->signal : 0;
+    const bool was_sent = received_.contains(signal);
+    if (interrupt_ && (signal == 0 || was_sent || signal == SIGKILL)) return interrupt_;
+    // Where one watcher has all ranks, it cannot tell the one that failed from those that followed.
+    const Cut::Kind kind =
+        was_sent || process.shares_watcher ? Cut::Kind::from_outside : Cut::Kind::own_failure;
+    const std::string name = signal_name(signal);
+    if (signal != 0) return Cut{kind, "ended by " + name, "was ended by " + name, signal};
+    if (process.stage != Stage::joined && process.stage != Stage::joining) return std::nullopt;
+    return Cut{kind, "saved at exit, without MPI_Finalize", "ended without MPI_Finalize"};
+  }
+
+  void save(Process& process, const Cut& cut) {
+    warn_on_exception("no partial report was saved", [&] {
+      outlet_.save_partial(process, with_all_events(process, true), cut, ending_.has_value());
+    });
+  }
+
+  ReportData report_of(Process& process, bool is_partial) {
+    Extent extent{counting_.read(), is_partial, !process.shares_watcher};
+    if (process.shares_watcher && process.ended) extent.end[time_metric] = *process.ended;
+    if (ending_ && !process.shares_watcher) {
+      extent.peak_memory = single(ending_->peak_memory, 0);
+    } else if (!process.ended) {
+      extent.peak_memory = peak_memory_of(decimal(process.id));
+    }
+    ReportData data = process.report(counting_, extent);
+    data.facts[fact::command] = launch_.command_line;
+    if (ending_) data.facts[fact::exit_status] = ending_->text();
+    return data;
+  }
+
+  // For a report that is not reduced.
+  ReportData with_all_events(Process& process, bool is_partial) {
+    ReportData data = report_of(process, is_partial);
+    if (process.shares_watcher && process.place.rank == 0) add_events_of_job(data);
+    return data;
+  }
+
+  // The ranks under one watcher share its counters, as they share those of their node.
+  void add_events_of_job(ReportData& data) {
+    Process job{0, "", zero_};
+    const ReportData totals = job.report(counting_, {counting_.read()});
+    if (totals.regions.metrics.size() == first_event_metric) return;
+    const auto& counts = totals.regions.rows.front().statistics;
+    std::copy(counts.begin() + first_event_metric, counts.end(),
+              data.regions.rows.at(0).statistics.begin() + first_event_metric);
+    data.notes.emplace_back(
+        "Events are totals of the job and its launcher. For those of each rank and region, put "
+        "`papiary run` after the launcher");
+  }
+
+  void add_what_was_unseen(Process& reported, const Ending& ending) {
+    const auto complain = [&](papiary::ProblemKind kind, const std::string& problem) {
+      if (!outlet_.has_stream() && reported.place.rank == 0) tell_user({printable(problem)});
+      reported.add_problem(kind, problem);
+    };
+    constexpr auto regions = papiary::ProblemKind::regions;
+    constexpr std::string_view unseen = ", so any marked regions and MPI calls of it are missing";
+    Process& launched = roster_.launched();
+    // A program that is started without the recorder leaves no other trace than its name.
+    const bool has_changed = !launched.has_exited() && launched.kernel_name != ending.kernel_name;
+    if (!launch_.obstacle.text.empty() && !launched.has_recordings()) {
+      complain(regions, concat({launch_.words.front(), " ", launch_.obstacle.text, unseen}));
+    } else if (has_changed && (ending.signal == 0 || launched.has_recordings())) {
+      complain(regions,
+               concat({ending.kernel_name,
+                       " seems to be static, or to have been started without LD_PRELOAD or ",
+                       watcher_variable, unseen}));
+      if (launched.has_recordings()) launched.program = ending.kernel_name;
+    }
+    if (roster_.has_lost_regions(counting_.plan())) {
+      complain(regions,
+               "several processes have marked regions, and the report has those of the first. Put "
+               "`papiary run` directly before each program");
+    }
+    if (reported.place.is_alone() || ending.signal != 0) return;
+    reported.add_problem(
+        papiary::ProblemKind::mpi_time,
+        "the time in MPI is missing, and each rank reports by itself, because no call of MPI_Init "
+        "was seen. The program may have a static MPI or none, or find its functions with dlsym");
+  }
+
+  Launch launch_;
+  Counting& counting_;
+  Roster& roster_;
+  Outlet& outlet_;
+  Counting::Reading zero_ = roster_.launched().zero();
+  std::set<int> received_;  // The signals that the command has got.
+  std::optional<Cut> interrupt_;
+  std::optional<Ending> ending_;
+  Nanoseconds last_periodic_ = now();
+};
+
+}  // namespace command

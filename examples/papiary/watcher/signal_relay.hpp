@@ -1,0 +1,140 @@
+#pragma once
+
+// Sees to it that a signal for the command reaches the program, and only once.
+//
+// A terminal or a launcher signals the whole process group, in which the program has got the signal
+// already. The watcher cannot tell that from a signal for itself alone. So the group has a third
+// process, the bystander, which only tells whether it has got the signal too.
+
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+#include <optional>
+#include <vector>
+
+#include "watcher/program.hpp"
+
+namespace command {
+
+class SignalRelay {
+ public:
+  // All signals are blocked.
+  explicit SignalRelay(pid_t program) : program_{program} {
+    SocketPair sockets;
+    bystander_ = checked(fork(), "fork");
+    if (bystander_ == 0) stand_by(sockets.childs.get());
+    socket_ = std::move(sockets.parents);
+    sigset_t all;
+    sigfillset(&all);
+    signals_ = Descriptor{checked(signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK), "signalfd")};
+  }
+
+  [[nodiscard]] int descriptor() const noexcept { return signals_.get(); }
+
+  // Deals with a signal that has come for the program, and returns it. Empty if none is waiting.
+  std::optional<int> pass_on_next() {
+    while (const std::optional<signalfd_siginfo> signal = next()) {
+      const auto number = static_cast<int>(signal->ssi_signo);
+      const bool went_to_group = bystander_has(number);
+      if (static_cast<pid_t>(signal->ssi_pid) == program_ && !went_to_group) {
+        if (getppid() != 0) kill(getppid(), number);  // The program means to tell its parent.
+        continue;
+      }
+      if (!went_to_group || getpgid(program_) != getpgrp()) send_to_program(*signal);
+      if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU) is_asked_to_stop_ = true;
+      if (number == SIGCONT) is_asked_to_stop_ = false;
+      return number;
+    }
+    return std::nullopt;
+  }
+
+  // The signals that have come too late to be passed on.
+  [[nodiscard]] std::vector<int> unread() const {
+    std::vector<int> numbers;
+    while (const auto signal = next()) numbers.push_back(static_cast<int>(signal->ssi_signo));
+    return numbers;
+  }
+
+  // A shell waits for the command to stop. But if the program alone was stopped, it alone will be
+  // continued, and the watcher must not miss that.
+  void follow_stop(int number) {
+    if (number == 0 || !std::exchange(is_asked_to_stop_, false)) return;
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &only, nullptr);
+    sigprocmask(SIG_BLOCK, &only, nullptr);
+  }
+
+  // Once the program has ended, and its id may be another's.
+  void dismiss_bystander() noexcept {
+    if (waitpid(bystander_, nullptr, WNOHANG) != 0) return;
+    kill(bystander_, SIGKILL);
+    waitpid(bystander_, nullptr, 0);
+  }
+
+ private:
+  [[nodiscard]] std::optional<signalfd_siginfo> next() const noexcept {
+    for (signalfd_siginfo signal{}; read(descriptor(), &signal, sizeof signal) == sizeof signal;) {
+      if (!is_watchers_own(signal)) return signal;
+    }
+    return std::nullopt;
+  }
+
+  // As those of its children and its writes, or of the timer of a profiler that is preloaded.
+  static bool is_watchers_own(const signalfd_siginfo& signal) noexcept {
+    const auto number = static_cast<int>(signal.ssi_signo);
+    if (signal.ssi_code == SI_KERNEL)
+      return number == SIGPROF || number == SIGVTALRM || number == SIGXCPU;
+    return signal.ssi_code > 0 || signal.ssi_code == SI_TIMER ||
+           static_cast<pid_t>(signal.ssi_pid) == getpid();
+  }
+
+  void send_to_program(const signalfd_siginfo& signal) const noexcept {
+    const auto number = static_cast<int>(signal.ssi_signo);
+    sigval value{};
+    std::memcpy(&value, &signal.ssi_ptr, sizeof value);
+    signal.ssi_code == SI_QUEUE ? sigqueue(program_, number, value) : kill(program_, number);
+  }
+
+  [[nodiscard]] bool bystander_has(int number) const noexcept {
+    bool has = false;
+    return send(socket_.get(), &number, sizeof number, MSG_NOSIGNAL) == sizeof number &&
+           read(socket_.get(), &has, sizeof has) == sizeof has && has;
+  }
+
+  [[noreturn]] void stand_by(int socket) const noexcept {
+    // Whoever signals by the name "papiary" means the command, and must not find this process too.
+    prctl(PR_SET_NAME, "bystander");
+    std::memset(program_invocation_name, ' ', std::strlen(program_invocation_name));
+    for (const int descriptor : numbered_entries("/proc/self/fd")) {
+      if (descriptor != socket) close(descriptor);
+    }
+    for (int number = 0; read(socket, &number, sizeof number) == sizeof number;) {
+      sigset_t only;
+      sigemptyset(&only);
+      sigaddset(&only, number);
+      // A scheduler may signal the processes of a job one by one.
+      const timespec moment{0, 20'000'000};
+      const bool has = sigtimedwait(&only, nullptr, &moment) == number;
+      send(socket, &has, sizeof has, MSG_NOSIGNAL);
+    }
+    // The watcher was killed. The kernel ends the program then, unless that has changed its user.
+    kill(program_, SIGKILL);
+    _exit(0);
+  }
+
+  pid_t program_;
+  pid_t bystander_ = 0;
+  Descriptor socket_;
+  Descriptor signals_;
+  bool is_asked_to_stop_ = false;
+};
+
+}  // namespace command

@@ -1,0 +1,250 @@
+#pragma once
+
+// The program's parent: it answers the recorders, passes signals on, and waits for the end.
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <csignal>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "elf_file.hpp"
+#include "watcher/listener.hpp"
+#include "watcher/reporter.hpp"
+#include "watcher/signal_relay.hpp"
+
+namespace command {
+
+class Watcher {
+ public:
+  // `wrappers` is the path of the recorder's second library.
+  Watcher(const Launch& launch, Listener& listener, Program& program, std::string wrappers)
+      : listener_{listener},
+        program_{program},
+        wrappers_{std::move(wrappers)},
+        outlet_{short_name(launch)},
+        roster_{Process{program.id(), short_name(launch), counting_.read()}},
+        reporter_{launch, counting_, roster_, outlet_} {
+    roster_.launched().place = place_;
+    if (launch.obstacle.forbids_counting)
+      counting_.give_up_cpu_events(launch.words.front() + ' ' + launch.obstacle.text);
+  }
+
+  Ending watch() {
+    program_.release();
+    let_go_of_pipes();
+    if (place_.rank == 0) say_problems();
+    std::optional<Ending> ending;
+    while (!ending) {
+      Nanoseconds next = reporter_.save_if_due().value_or(now() + 3600 * second);
+      if (needs_ticks()) next = std::min(next, now() + tick);
+      listener_.wait(relay_.descriptor(), next);
+      while (const std::optional<int> signal = relay_.pass_on_next())
+        reporter_.note_signal(*signal);
+      serve();
+      ending = program_.check();
+      if (!ending) look_at_processes();
+      if (!ending) relay_.follow_stop(program_.stopped_by());
+    }
+    relay_.dismiss_bystander();
+    // A signal to the group may have ended the program before the watcher has looked at its own.
+    for (const int signal : relay_.unread()) reporter_.note_signal(signal);
+    serve();
+    roster_.find_ended(counting_.plan());
+    bool others_save = false;
+    warn_on_exception("there is no report", [&] { others_save = reporter_.conclude(*ending); });
+    if (others_save) poll(nullptr, 0, time_for_other_ranks / millisecond);
+    return *ending;
+  }
+
+ private:
+  static constexpr Nanoseconds tick = 50 * millisecond;
+
+  static std::string short_name(const Launch& launch) {
+    return launch.words.front().substr(launch.words.front().rfind('/') + 1);
+  }
+
+  // Whoever is at the other end of a pipe is to see when the program closes it. Sockets stay, since
+  // a launcher takes the end of its own for the rank's death, and would kill the watcher too soon.
+  void let_go_of_pipes() const {
+    const Descriptor nothing{open("/dev/null", O_RDWR | O_CLOEXEC)};
+    for (const int own : numbered_entries("/proc/self/fd")) {
+      struct stat status{};
+      const bool is_needed = own == STDERR_FILENO || (own == STDOUT_FILENO && outlet_.has_stdout());
+      if (!is_needed && fcntl(own, F_GETFD) == 0 && fstat(own, &status) == 0 &&
+          S_ISFIFO(status.st_mode))
+        dup2(nothing.get(), own);
+    }
+  }
+
+  void say_problems() const {
+    for (const auto& problems : {counting_.plan().problems, counting_.problems()}) {
+      for (const papiary::Problem& problem : problems) tell_user({problem.message});
+    }
+  }
+
+  [[nodiscard]] bool needs_ticks() {
+    return roster_.has_living_helpers() || roster_.launched().stage == Stage::joining;
+  }
+
+  void look_at_processes() {
+    for (Process* const rank : roster_.find_ended(counting_.plan())) reporter_.note_end(*rank);
+    for (Process& rank : roster_) {
+      if (rank.stage != Stage::joining || rank.ended || rank.failure || hang_limit_ == 0 ||
+          now() - rank.joins_since < hang_limit_)
+        continue;
+      tell_user({"rank ", decimal(rank.place.rank), " has waited for ",
+                 readable(static_cast<double>(hang_limit_) / second, "s"),
+                 " since MPI_Init, and ends the job. Some rank seems to run without `papiary run`: "
+                 "put it before each program of the launch. PAPIARY_HANG_LIMIT changes the time"});
+      reporter_.note_failure(rank, "saved at the hang limit", "has reached the hang limit");
+      kill(rank.id, SIGKILL);
+    }
+  }
+
+  void serve() {
+    listener_.serve([&]<class Asked>(Connection& connection, Asked request) {
+      if constexpr (std::is_same_v<Asked, Attach>) {
+        attach(connection, request);
+      } else if (Process* const process = roster_.find(connection.peer())) {
+        const typename Asked::Answer reply = answer(*process, std::move(request));
+        connection.allow(usual_patience);
+        connection.send(pack(reply));
+      }
+    });
+  }
+
+  void attach(Connection& connection, const Attach& request) {
+    Process* process = roster_.find(connection.peer());
+    if (process == nullptr || process->ended) {
+      Counting::Reading zero = reporter_.zero();
+      const bool shares_watcher = request.place != place_;
+      if (shares_watcher) zero[time_metric] = request.began;
+      process = &roster_.add({connection.peer(), request.program, std::move(zero)});
+      process->place = request.place;
+      process->shares_watcher = shares_watcher;
+    }
+    process->program = request.program;
+    process->kernel_name = kernel_name_of(process->id);
+    Recording& recording = process->add_recording();
+    const Descriptor memory = std::move(recording.file);
+    Attach::Answer reply{recording.size(), counting_.plan().slots, counting_.plan().subtracts};
+    std::vector<int> descriptors;
+    if (recording.size() > 0) descriptors.push_back(memory.get());
+    const std::optional<CpuEvents>& events = counting_.cpu_events();
+    if (recording.size() > 0 && events && !process->shares_watcher &&
+        events->layout.natives.size() + 2 <= Connection::most_descriptors) {
+      reply.events = events;
+      std::ranges::copy(events->layout.natives, std::back_inserter(descriptors));
+      if (events->layout.witness) descriptors.push_back(*events->layout.witness);
+    }
+    connection.send(pack(reply), descriptors);
+  }
+
+  static Done answer(Process& process, Ready request) {
+    process.take(std::move(request));
+    return {};
+  }
+
+  Done answer(Process& process, Reset /*request*/) {
+    process.reset(counting_.plan(), counting_.read());
+    return {};
+  }
+
+  static Done answer(Process& process, SetLabel request) {
+    process.labels[request.name] = std::move(request.value);
+    return {};
+  }
+
+  Done answer(Process& process, const Complain& request) {
+    if (request.kind == papiary::ProblemKind::mpi_time && process.place.rank == 0)
+      tell_user({request.message});
+    process.add_problem(request.kind, request.message);
+    return {};
+  }
+
+  Done answer(Process& process, const Settle& request) {
+    process.settle(counting_.plan(), request);
+    return {};
+  }
+
+  StartMpi::Answer answer(Process& process, StartMpi /*request*/) {
+    look_at_processes();
+    return {roster_.make_rank(process), wrappers_, needed_libraries(wrappers_.c_str())};
+  }
+
+  static Done answer(Process& process, NoteDiverted request) {
+    process.diverted = std::move(request);
+    return {};
+  }
+
+  Join::Answer answer(Process& rank, const Join& request) {
+    if (request.is_spawned && rank.shares_watcher) {
+      rank.stage = Stage::finalized;  // Its parents' report says that it is missing.
+      return std::nullopt;
+    }
+    // If the command has started the launcher, only the ranks on its own machine have the recorder.
+    if (rank.shares_watcher && request.on_node.size != request.world.size) {
+      const std::string problem =
+          "each rank reports by itself, because ranks on other machines may not be profiled. Put "
+          "`papiary run` after the launcher, before the program";
+      if (request.world.rank == 0) tell_user({problem});
+      rank.add_problem(papiary::ProblemKind::other, problem);
+      return std::nullopt;
+    }
+    rank.place = request.world;
+    rank.stage = Stage::joining;
+    rank.joins_since = now();
+    // A launcher that sets no known variable shows only by its ranks' coming here together.
+    for (Process& other : roster_) {
+      if (&other != &rank && other.stage >= Stage::joining && !other.ended)
+        other.shares_watcher = rank.shares_watcher = true;
+    }
+    return outlet_.setup_for_job(rank);
+  }
+
+  static Done answer(Process& rank, Joined request) {
+    rank.stage = Stage::joined;
+    rank.setup = std::move(request.setup);
+    return {};
+  }
+
+  ReportData answer(Process& rank, GetReport /*request*/) { return reporter_.report_of_rank(rank); }
+
+  bool answer(Process& rank, WriteReport request) {
+    return reporter_.write_job(rank, std::move(request.job));
+  }
+
+  Done answer(Process& rank, const Finalize& request) {
+    reporter_.finalize(rank, request);
+    return {};
+  }
+
+  Done answer(Process& process, const Abort& request) {
+    if (process.is_rank()) reporter_.note_failure(process, request.reason, "has aborted the job");
+    return {};
+  }
+
+  static Nanoseconds hang_limit_in_environment() {
+    const Period limit = period_in_environment("PAPIARY_HANG_LIMIT");
+    if (!limit.problem.empty() && rank_in_environment().rank == 0)
+      tell_user({printable(limit.problem)});
+    return limit.nanoseconds.value_or(60 * second);
+  }
+
+  Listener& listener_;
+  Program& program_;
+  const std::string wrappers_;
+  const JobRank place_ = rank_in_environment();
+  const Nanoseconds hang_limit_ = hang_limit_in_environment();  // 0 for none.
+  SignalRelay relay_{program_.id()};  // Before PAPI starts, so that the bystander is small.
+  Outlet outlet_;
+  Counting counting_{program_.id()};
+  Roster roster_;
+  Reporter reporter_;
+};
+
+}  // namespace command
