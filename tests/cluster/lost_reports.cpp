@@ -223,6 +223,14 @@ const std::map<std::string, void (*)()> scenarios{
        if (rank == 0) wait_for_the_script();
        MPI_Finalize();
      }},
+    {"job_checkpointing",
+     [] {
+       const int rank = start_mpi();
+       std::signal(SIGTERM, [](int /*number*/) {});
+       papiary::profile_job(MPI_COMM_WORLD);
+       if (rank == 1) std::raise(SIGTERM);
+       MPI_Finalize();
+     }},
     {"job_finalizing_late",
      [] {
        static const LateFinalize late;

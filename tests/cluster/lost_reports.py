@@ -154,13 +154,26 @@ class Killed(Case):
             self.assertEqual(self.read(PARTIAL)[0]["step"]["calls"]["sum"], 4)
             (self.folder / PARTIAL).unlink()
 
-    def test_the_hosts_handler_runs_and_a_good_end_removes_the_partial_report(self):
-        process = self.begin_until_ready("with_a_handler")
+    def test_the_hosts_handler_runs_and_the_run_stays_partial(self):
+        (self.folder / "r.json").write_text("a whole report")
+        process = self.begin_until_ready("with_a_handler", "r.json,stdout")
         process.send_signal(signal.SIGTERM)
         self.wait_for(PARTIAL)
-        self.let_go(process, signal.SIGTERM)
-        self.assertEqual(self.files(), ["r.json"])
-        self.assertNotIn("partial", self.read()[1]["facts"])
+        done = self.let_go(process, signal.SIGTERM)
+        self.assertRegex(done.stdout, "^Partial report: saved on SIGTERM")
+        self.assertRegex(done.stderr, "papiary show .*" + PARTIAL)
+        self.assertEqual((self.files(), (self.folder / "r.json").read_text()), (["r.json", PARTIAL], "a whole report"))
+
+    def test_a_save_that_keeps_failing_says_so_once(self):
+        (self.folder / PARTIAL).mkdir()
+        process = self.begin_until_ready("waiting", PAPIARY_SAVE_EVERY="10 ms")
+        self.assertEqual(self.let_go(process).stderr.count("it is no ordinary file"), 1)
+
+    def test_the_drafts_of_killed_saves_do_not_pile_up(self):
+        draft = self.folder / (PARTIAL + ".part")
+        draft.write_text("of a save that was killed")
+        self.terminate(self.begin_until_ready("waiting"))
+        self.assertEqual(self.files(), [PARTIAL])
 
     def test_a_program_that_ignores_the_signal_goes_on(self):
         process = self.begin_until_ready("ignoring")
@@ -189,12 +202,11 @@ class Killed(Case):
 
     def test_a_run_that_ends_well_keeps_another_runs_partial_report(self):
         (self.folder / "r.json").touch(0o600)
-        survivor = self.begin_until_ready("with_a_handler")
         victim = self.begin_until_ready("with_a_worker")
-        survivor.send_signal(signal.SIGTERM)
+        survivor = self.begin_until_ready("waiting", PAPIARY_SAVE_EVERY="2")
         self.wait_for(PARTIAL)
         self.assertIn("written by another program", self.terminate(victim).stderr)
-        self.let_go(survivor, signal.SIGTERM)
+        self.let_go(survivor)
         self.assertIn("worker", self.read(PARTIAL)[0])
         self.assertEqual(stat.S_IMODE((self.folder / PARTIAL).stat().st_mode), 0o600)
 
@@ -246,6 +258,11 @@ class Jobs(Case):
         self.finish(self.begin("job_polling", PAPIARY_SAVE_ON_SIGTERM="0"), None)
         facts = self.read("r.partial-1.json")[1]["facts"]
         self.assertEqual((facts["position"], facts.get("position_ms")), ("step/read_mesh/MPI_Test", None))
+
+    def test_a_job_that_ends_in_order_after_sigterm_stays_partial(self):
+        done = self.run_scenario("job_checkpointing")
+        self.assertEqual(done.stderr.count("papiary merge"), 1)
+        self.assertEqual(self.files(), [PARTIAL, "r.partial-1.json"])
 
     def test_a_job_that_ends_well_removes_its_periodic_saves(self):
         launcher = self.begin_until_ready("job_ending_well", PAPIARY_SAVE_EVERY="20ms")

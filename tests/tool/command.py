@@ -1,53 +1,13 @@
-"""Usage: command.py PAPIARY PROGRAMS MPIEXEC MPICXX CASES
-Runs the command as its users would, on the programs in the folder PROGRAMS and on some that it builds."""
+"""What the command's manual promises, on programs in C++, C and Fortran. See command_case.py for the arguments."""
 
 import os
-import pathlib
 import shutil
-import signal
 import subprocess
 import sys
 
-from runs import FAULTS, LAUNCH, RunCase, run_cases
-
-PAPIARY, PROGRAMS, MPIEXEC, MPICXX, CASES = sys.argv[1:]
-HERE = pathlib.Path(__file__).resolve().parent
-INCLUDE = HERE.parent.parent / "include"
-SERIAL, WITH_PAPI, WITH_MPI, ODD_JOBS, PROFILED = (
-    f"{PROGRAMS}/{name}" for name in ("serial_program", "papi_program", "mpi_program", "odd_jobs", "profiled_job"))
-RUN = [PAPIARY, "run", "--events", "page-faults", "--report", "r.json,stderr", "--"]
-TWO_RANKS = [LAUNCH, MPIEXEC, "2"]
-WHOLE = "(whole run)"
-
-
-class Case(RunCase):
-    def call(self, *command, status=0, stdin="", **variables):
-        return self.finish(self.start(command, variables, stdin=subprocess.PIPE), status, stdin)
-
-    def require(self, program):
-        return shutil.which(program) or self.skipTest(f"no {program}")
-
-    def script(self, text):
-        path = self.folder / "script"
-        path.write_text("#!/bin/sh\n" + text + "\n")
-        path.chmod(0o755)
-        return path
-
-    def calls(self, name="r.json"):
-        return {path: region["calls"]["sum"] for path, region in self.read(name)[0].items()}
-
-    def assert_one_report_of_the_job(self, done):
-        self.assertEqual((done.stdout.count("sum 1"), done.stderr.count("Profile of")), (2, 1), done.stderr)
-        self.assertEqual([name for name in self.files() if name.startswith("r.")], ["r.json"])
-        regions, report = self.read()
-        self.assertEqual(self.calls(), {WHOLE: 2, WHOLE + "/(starting MPI)": 2, WHOLE + "/MPI_Allreduce": 20,
-                                        WHOLE + "/MPI_Sendrecv": 2})
-        self.assertEqual([regions[f"{WHOLE}/{call}"]["bytes_sent"]["sum"] for call in ("MPI_Allreduce", "MPI_Sendrecv")],
-                         [80, 1600])
-        self.assertEqual(report["problems"], [])
-        self.assertIn("mpi_share", report)
-        self.assertEqual([regions[WHOLE + path]["kind"] for path in ("", "/(starting MPI)", "/MPI_Allreduce")],
-                         ["root", "work", "mpi_call"])
+from command_case import (CASES, HERE, INCLUDE, MPICXX, ODD_JOBS, PAPIARY, PROFILED, PROGRAMS, RUN, SERIAL, TWO_RANKS,
+                          WHOLE, WITH_MPI, WITH_PAPI, Case)
+from runs import FAULTS, LAUNCH, run_cases
 
 
 class Serial(Case):
@@ -67,9 +27,40 @@ class Serial(Case):
         self.assertEqual(self.calls(), {WHOLE: 1, WHOLE + "/work": 4})
         self.assertIn("* Threads are idle in work", done.stderr)
 
-    def test_marks_that_a_wrapper_hides_are_missed_aloud(self):
-        self.assertIn("the regions of a program that this one started", self.call(*RUN, "timeout", "60", SERIAL, "openmp").stderr)
-        self.assertIn("started without LD_PRELOAD", self.call(*RUN, "env", "-i", SERIAL, "openmp").stderr)
+    def test_the_marks_of_a_program_behind_a_wrapper_have_their_events(self):
+        self.call(*RUN, "timeout", "60", SERIAL, "openmp")
+        self.assert_faults(self.read()[0][WHOLE + "/loop"], 20_000)
+        self.assertEqual((self.read()[1]["facts"]["program"], self.problems()), ("serial_program", ""))
+
+    def test_marks_that_cannot_be_reported_are_missed_aloud(self):
+        self.call(*RUN, self.script(f"{SERIAL} openmp; {SERIAL} openmp; true"))
+        self.assertEqual(self.calls()[WHOLE + "/loop"], 1)
+        self.assertIn("several processes have marked regions", self.problems())
+        self.call(*RUN, "env", "-i", SERIAL, "openmp")
+        self.assertRegex(self.problems(), "serial_program seems .* without LD_PRELOAD")
+        self.assert_faults(self.read()[0][WHOLE], 20_000)
+
+    def test_a_reset_and_labels_act_on_the_commands_report(self):
+        self.call(*RUN, SERIAL, "warmed_up")
+        regions, report = self.read()
+        self.assertEqual((self.calls(), report["labels"]), ({WHOLE: 1, WHOLE + "/step": 1}, {"mesh": "fine"}))
+        self.assert_faults(regions[WHOLE], 3000)
+        self.assertIn('end_region("never begun")', self.problems())
+
+    def test_a_region_that_is_open_at_exit_has_its_events(self):
+        self.call(*RUN, SERIAL, "exit")
+        self.assert_faults(self.read()[0][WHOLE + "/main"], 5000)
+
+    def test_a_forked_child_records_nothing(self):
+        self.call(*RUN, SERIAL, "fork")
+        self.assertEqual((self.calls(), self.problems()), ({WHOLE: 1, WHOLE + "/around": 1}, ""))
+
+    def test_a_program_that_closes_the_counters_keeps_its_totals(self):
+        self.call(*RUN, SERIAL, "closing")
+        regions = self.read()[0]
+        self.assert_faults(regions[WHOLE], 5000)
+        self.assertEqual((regions[WHOLE + "/after"]["calls"]["sum"], regions[WHOLE + "/after"][FAULTS]), (1, None))
+        self.assertIn("has closed the counters' file descriptors", self.problems())
 
     def test_options_stand_in_for_the_variables(self):
         self.call(PAPIARY, "run", "--report=a.json", "--report", "b.txt", "--labels", "size=512", "--events", "none",
@@ -107,33 +98,6 @@ class PassingThrough(Case):
             done = self.call(*command, echo, *words, stdin="input", status=7)
             self.assertEqual(done.stdout, "".join(f"<{word}>" for word in [*words, "input", "unset"]))
 
-    def test_signals(self):
-        for number in [signal.SIGUSR1, signal.SIGTERM]:
-            process = self.start([*RUN, "cat"], {}, stdin=subprocess.PIPE)
-            print("ready", file=process.stdin, flush=True)
-            self.assertEqual(process.stdout.readline(), "ready\n")
-            process.send_signal(number)
-            self.assertEqual(process.wait(30), -number)
-            self.finish(process, -number)
-        self.assertEqual(self.read("r.partial-0.json")[1]["facts"]["partial"], "saved on SIGTERM")
-
-    def test_the_programs_own_handler_runs_after_the_save_and_sees_nothing_else(self):
-        code = ("import os, signal\n"
-                "def handle(*_):\n"
-                "    print('checkpoint', os.path.exists('r.partial-0.json'), flush=True)\n"
-                "    signal.signal(signal.SIGTERM, before)\n"
-                "    os.kill(os.getpid(), signal.SIGTERM)\n"
-                "before = signal.signal(signal.SIGTERM, handle)\n"
-                "os.kill(os.getpid(), signal.SIGTERM)\n"
-                "signal.pause()")
-        self.assertEqual(self.call(*RUN, sys.executable, "-c", code, status=-signal.SIGTERM).stdout, "checkpoint True\n")
-
-    def test_a_library_may_set_a_handler_before_the_command_starts(self):
-        for number, status in [(signal.SIGBUS, -signal.SIGTERM), (signal.SIGTERM, 7)]:
-            self.call(*RUN, SERIAL, "terminated", status=status, EARLY_SIGNAL=str(number.value))
-            self.assertEqual(self.files(), ["r.partial-0.json"])
-            (self.folder / "r.partial-0.json").unlink()
-
     def test_a_report_that_cannot_be_written_does_not_kill_the_program(self):
         reading, writing = os.pipe()
         os.close(reading)
@@ -150,11 +114,6 @@ class PassingThrough(Case):
         self.assertIn("needs a program", self.call(*RUN, status=2).stderr)
         self.assertIn("--evnts is no option", self.call(PAPIARY, "run", "--evnts", "x", "--", "true", status=2).stderr)
 
-    def test_a_static_program_runs_with_a_message(self):
-        self.call(self.require("cc"), "-static", "-xc", "-", "-o", "static", stdin="int main(void) { return 5; }")
-        for wrapper in [[], ["env"], [self.script('exec "$@"')]]:
-            self.assertEqual(self.call(*RUN, *wrapper, "./static", status=5).stderr.count("is statically linked"), 1)
-
     def test_a_setuid_program_runs_with_a_message(self):
         if os.getuid() != 0:
             self.skipTest("only root can give a file to another user")
@@ -162,6 +121,7 @@ class PassingThrough(Case):
         os.chown(program, 1, 1)
         os.chmod(program, 0o4755)
         self.assertIn("is setuid", self.call(*RUN, program).stderr)
+        self.assertIsNone(self.read()[0][WHOLE].get(FAULTS))
 
 
 class OwnCounting(Case):
@@ -180,6 +140,16 @@ class OwnCounting(Case):
     def test_a_program_with_sets(self):
         self.assert_counts_as_alone("sets")
 
+    def test_a_program_with_its_own_profile_program_gives_one_report(self):
+        done = self.call(*RUN, WITH_PAPI, "profile")
+        self.assertEqual((done.stderr.count("Profile of"), done.stdout), (1, "1\n"))
+        self.assertEqual(self.calls(), {WHOLE: 1, WHOLE + "/before": 1, WHOLE + "/after": 1})
+
+    def test_an_event_inside_the_process_names_the_way_to_count_it(self):
+        for event in ["sde:::LIB::steps", "CUDA:::dram__bytes.sum"]:
+            done = self.call(PAPIARY, "run", "--events", event, "--report", "r.json", "true")
+            self.assertRegex(done.stderr, "only inside the program.*profile_program")
+
 
 class Job(Case):
     def test_each_call_is_reported_with_its_bytes(self):
@@ -191,6 +161,27 @@ class Job(Case):
 
     def test_the_command_may_start_a_launcher_on_one_machine(self):
         self.assert_one_report_of_the_job(self.call(*RUN, *TWO_RANKS, WITH_MPI))
+
+    def test_before_the_launcher_the_events_are_totals_of_the_job(self):
+        self.call(*RUN, *TWO_RANKS, ODD_JOBS, "pages")
+        regions, report = self.read()
+        self.assert_faults(regions[WHOLE], 100_000)
+        self.assertIn("Events are totals of the job", str(report["notes"]))
+
+    def test_another_tool_sees_each_call_too(self):
+        tool = """#include <dlfcn.h>
+            #include <stdio.h>
+            int MPI_Barrier(MPI_Comm comm) { puts("seen"); return NEXT(comm); }"""
+        chain = '-DNEXT=((int (*)(MPI_Comm))dlsym(RTLD_NEXT, "MPI_Barrier"))'
+        main = "\nint main(void) { MPI_Init(0, 0); MPI_Barrier(MPI_COMM_WORLD); return MPI_Finalize(); }"
+        for way in ["-DNEXT=PMPI_Barrier", chain]:
+            preloaded = f"LD_PRELOAD={self.build_with_mpi('tool.so', tool, way)}"
+            self.assertEqual(self.call(*TWO_RANKS, "env", preloaded, *RUN, ODD_JOBS, "").stdout.count("seen"), 2)
+            self.assertEqual((self.calls()[WHOLE + "/MPI_Barrier"], self.problems()), (2, ""))
+        self.call(*TWO_RANKS, *RUN, self.build_with_mpi("linked", tool + main, "-DNEXT=PMPI_Barrier"))
+        self.assertEqual((self.calls()[WHOLE + "/MPI_Barrier"], self.problems()), (2, ""))
+        self.call(*TWO_RANKS, *RUN, self.build_with_mpi("linked", tool + main, chain))
+        self.assertRegex(self.problems(), "time in MPI is missing, because calls such as MPI_Barrier go to")
 
     def test_a_second_job_says_that_it_replaces_the_report(self):
         job = " ".join(map(str, [*TWO_RANKS, WITH_MPI]))
@@ -210,26 +201,6 @@ class Job(Case):
         regions, report = self.read()
         self.assertGreater(regions[WHOLE + "/MPI_Recv"]["time"]["sum"], 0.2)
         self.assertAlmostEqual(regions[WHOLE]["useful_time"]["sum"], report["useful_time"]["sum"], delta=0.1)
-
-    def test_the_rank_that_calls_mpi_abort_saves(self):
-        self.call(*TWO_RANKS, *RUN, ODD_JOBS, "abort", status=None)
-        self.assertEqual(self.read("r.partial-1.json")[1]["facts"]["partial"], "saved in MPI_Abort")
-        self.assertEqual(self.calls("r.partial-1.json")[WHOLE + "/MPI_Barrier"], 1)
-
-    def test_ranks_that_are_killed_before_mpi_starts_save_under_the_usual_names(self):
-        self.start([*TWO_RANKS, *RUN, SERIAL, "terminated"], {}).communicate(timeout=60)
-        self.assertEqual(self.files(), ["r.partial-0.json", "r.partial-1.json"])
-
-    def test_a_killed_jobs_ranks_merge(self):
-        launcher = self.start([*TWO_RANKS, *RUN, WITH_MPI, "touch ready${OMPI_COMM_WORLD_RANK}${PMI_RANK}; sleep 10"], {})
-        self.wait_for("ready0", "ready1")
-        launcher.terminate()
-        self.assertNotIn("Segmentation fault", "".join(launcher.communicate(timeout=60)))
-        done = self.call(PAPIARY, "merge", "r.partial-1.json", "r.partial-0.json", "--output", "all.json")
-        self.assertRegex(done.stdout, r"^Partial report: saved on SIGTERM\nranks 0-1 outside all regions")
-        self.assertEqual(self.calls("all.json")[WHOLE + "/MPI_Allreduce"], 20)
-        self.assertIn("is partial", self.call(PAPIARY, "compare", "all.json", "all.json", status=2).stderr)
-        self.assertIn("rank 0 is missing", self.call(PAPIARY, "merge", "r.partial-1.json").stdout)
 
 
 class Fortran(Case):

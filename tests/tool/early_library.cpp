@@ -1,18 +1,10 @@
-// A library whose constructors run before those of the preloaded core. They start a thread, as
-// OpenBLAS does, and before that may set a signal's handler, as UCX does.
+// A library that starts a thread before the recorder's constructor runs, as OpenBLAS does.
 
-#include <csignal>
-#include <cstdlib>
 #include <future>
 
 #include "support/work.hpp"
 
 namespace {
-
-[[gnu::constructor(101)]] void handle_early_signal() {
-  if (const char* const number = std::getenv("EARLY_SIGNAL"))
-    std::signal(std::atoi(number), [](int /*number*/) { std::_Exit(7); });
-}
 
 struct Worker {
   std::promise<long long> pages;
