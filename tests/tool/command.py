@@ -35,7 +35,7 @@ class Serial(Case):
     def test_marks_that_cannot_be_reported_are_missed_aloud(self):
         self.call(*RUN, self.script(f"{SERIAL} openmp; {SERIAL} openmp; true"))
         self.assertEqual(self.calls()[WHOLE + "/loop"], 1)
-        self.assertIn("several processes have marked regions", self.problems())
+        self.assertIn("the regions of a process that the program has started are missing", self.problems())
         self.call(*RUN, "env", "-i", SERIAL, "openmp")
         self.assertRegex(self.problems(), "serial_program seems .* without LD_PRELOAD")
         self.assert_faults(self.read()[0][WHOLE], 20_000)

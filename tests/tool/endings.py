@@ -24,12 +24,17 @@ class SerialEnds(Case):
         self.assertEqual(self.calls(PARTIAL), {WHOLE: 1, WHOLE + "/main": 1, WHOLE + "/main/step": 3})
         for path in ["", "/main/step"]:
             self.assert_faults(regions[WHOLE + path], 5000)
+        self.assertGreater(report["peak_memory"]["max"], 3000 * os.sysconf("SC_PAGE_SIZE"))
         return report
 
     def test_a_crash_prints_a_partial_report(self):
         self.assertRegex(self.call(*NO_FILE, SERIAL, "crash", status=-signal.SIGSEGV).stderr,
                          "(?s)^Partial report: ended by SIGSEGV\nThe program was in main for .*\n    step ")
         self.assertEqual(self.files(), [])
+
+    def test_a_crash_behind_a_wrapper_is_partial(self):
+        self.call(*RUN, self.script(f"{SERIAL} crash; exit $?"), status=128 + signal.SIGSEGV)
+        self.assert_partial("ended by SIGSEGV")
 
     def test_a_program_that_is_killed_keeps_its_regions_events_and_memory(self):
         (self.folder / "r.json").write_text("a whole report")
@@ -39,7 +44,6 @@ class SerialEnds(Case):
                          f"^papiary: the program was ended by SIGKILL in main for .*\n.*papiary show .*{PARTIAL}\n$")
         report = self.assert_partial("ended by SIGKILL")
         self.assertEqual(report["facts"]["exit_status"], "SIGKILL")
-        self.assertGreater(report["peak_memory"]["max"], 3000 * os.sysconf("SC_PAGE_SIZE"))
         self.assertEqual((self.folder / "r.json").read_text(), "a whole report")
 
     def test_each_schedulers_signal_saves_also_behind_a_wrapper(self):

@@ -72,7 +72,8 @@ struct Attach {
   static auto members(auto& self) { return std::tie(self.program, self.place, self.began); }
 };
 
-// The recorder has measured its own cost, and records from now on.
+// The recorder has measured its own cost, and records from now on. Without a log it says that it
+// has got no memory.
 struct Ready {
   using Answer = Done;
 

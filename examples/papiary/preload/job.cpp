@@ -4,6 +4,7 @@
 
 #include <mpi.h>
 
+#include <cstdio>
 #include <papiary/cluster/detail/wrapped_call.hpp>
 #include <papiary/cluster/reduce.hpp>
 #include <papiary/mpi/check.hpp>
@@ -49,6 +50,7 @@ void report(Job& job) {
   // Rank 0 may be killed once any rank has left MPI_Finalize, so all wait for its files.
   int is_filed = 0;
   if (job.rank == 0) {
+    std::fflush(stdout);  // The table is not to cut one of the program's lines in two.
     const Nanoseconds to_write = answers ? 60 * second : usual_patience;
     const std::optional<bool> filed = ask(job.watcher, WriteReport{data_of(all)}, to_write);
     if (!filed) tell_user({"the report may be missing, since rank 0's watcher did not answer"});

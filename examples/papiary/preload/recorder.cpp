@@ -81,7 +81,8 @@ Plan plan_for(Attach::Answer told, std::vector<Descriptor>& descriptors, SharedH
   return plan;
 }
 
-void start_recording(Attach::Answer told, std::vector<Descriptor>& descriptors) {
+void start_recording(Attach::Answer told, std::vector<Descriptor>& descriptors) noexcept try {
+  if (descriptors.empty()) throw std::bad_alloc{};
   recording = new Recording{descriptors.front(), told.memory_size};
   SharedHeader& header = recording->memory.header();
   recording->profiler = std::make_shared<ProfilerState>(
@@ -98,6 +99,9 @@ void start_recording(Attach::Answer told, std::vector<Descriptor>& descriptors) 
   recording->marker.set_label = set_label;
   mpi_profiling().marker = &recording->for_mpi;
   publish_marker(&recording->marker);
+} catch (const std::bad_alloc&) {
+  recording = nullptr;
+  tell_watcher(Ready{});
 }
 
 void stop_in_forked_child() noexcept {
@@ -170,11 +174,10 @@ bool attach() noexcept try {
     pthread_atfork(nullptr, nullptr, stop_in_forked_child);
   is_watched() = true;
   abort_hook().save = save_before_abort;
-  if (!descriptors.empty()) start_recording(std::move(*told), descriptors);
+  start_recording(std::move(*told), descriptors);
   return true;
 } catch (const std::bad_alloc&) {
-  recording = nullptr;  // The watcher has had no `Ready`, and says what is missing.
-  return attached_in == getpid();
+  return false;
 }
 
 void make_this_the_mpi_thread() noexcept {

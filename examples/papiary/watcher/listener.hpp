@@ -35,11 +35,13 @@ class Listener {
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
 
   // Returns once there may be a request, the `other` descriptor can be read, or the time has come.
-  void wait(int other, Nanoseconds deadline) const {
+  // The result is whether it can be read.
+  [[nodiscard]] bool wait(int other, Nanoseconds deadline) const {
     std::vector<pollfd> watched{{other, POLLIN, 0}, {socket_.get(), POLLIN, 0}};
     for (const Connection& silent : connections_)
       watched.push_back({silent.descriptor(), POLLIN, 0});
     poll(watched.data(), watched.size(), milliseconds_until(deadline));
+    return watched.front().revents != 0;
   }
 
   // Calls `answer(connection, request)` for each request that has come, in the order of coming. A

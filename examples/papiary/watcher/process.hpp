@@ -42,7 +42,6 @@ struct Cut {
 struct Extent {
   Counting::Reading end;
   bool is_partial = false;
-  bool has_events = true;  // Not where they are those of several ranks.
   std::optional<papiary::Statistic> peak_memory{};
 };
 
@@ -71,8 +70,7 @@ class Process {
 
   // Whether the last program that had a recorder was still there when the process exited.
   [[nodiscard]] bool has_exited() const noexcept {
-    return has_recordings() && recordings_.back().ready &&
-           recordings_.back().has(SharedHeader::has_exited);
+    return has_recordings() && recordings_.back().has(SharedHeader::has_exited);
   }
 
   [[nodiscard]] bool has_regions(const Plan& plan) const {
@@ -118,14 +116,14 @@ class Process {
     Counting::Reading cost = skipped_in(copies);
     for (std::size_t i = 0; i < cost.size(); ++i) cost[i] -= skipped_at_zero_[i];
     Tally whole = counting.between(zero_, extent.end, cost);
-    if (!extent.has_events) whole.groups = clock_group;
+    if (shares_watcher) whole.groups = clock_group;
     const Node& whole_run = add_whole_run(snapshot, std::move(whole));
     for (Copy& copy : copies.all) {
       copy.logs.put_inside(whole_run);
       add_logs(snapshot, copy);
     }
 
-    ReportData data = data_of(summarise(plan_of(counting.plan(), extent.has_events), snapshot));
+    ReportData data = data_of(summarise(plan_of(counting.plan()), snapshot));
     data.facts["program"] = program;
     if (extent.is_partial) data.facts.emplace(fact::position, whole_run.name);
     return data;
@@ -135,7 +133,9 @@ class Process {
   std::string program;
   std::string kernel_name;  // When its last recorder started.
   JobRank place;
-  bool shares_watcher = false;  // With other ranks, since the command stands before the launcher.
+  // With other ranks, since the command stands before the launcher. Its events are then not its
+  // own.
+  bool shares_watcher = false;
   Stage stage = Stage::serial;
   Nanoseconds joins_since = 0;
   std::optional<JobSetup> setup;  // Rank 0's, once it has joined.
@@ -165,17 +165,16 @@ class Process {
       if (is_rank()) lack(papiary::ProblemKind::mpi_time, "the time in MPI is", why);
     };
     for (auto recording = recordings_.begin(); recording != recordings_.end(); ++recording) {
-      if (!recording->ready) {
-        if (recording->size() == 0 || recording->began + usual_patience < now() || is_rank())
-          lack_regions("any regions are", "the recorder got no memory. See `ulimit -f` and `-v`");
-        continue;
-      }
+      if (recording->ready && !recording->has_logs())
+        lack_regions("any regions are", "the recorder got no memory. See `ulimit -f`, -n and -v");
+      if (!recording->has_logs()) continue;
       const auto later = std::next(recording);
       const std::optional<Nanoseconds> until = later != recordings_.end() ? later->began : ended;
       const int status = recording->header().failed_read;
+      const Groups spoilt = status != PAPI_OK || shares_watcher ? ~clock_group : 0;
       try {
-        copies.all.push_back({copy_of(*recording, plan, status == PAPI_OK ? 0 : ~clock_group,
-                                      !until, later == recordings_.end() ? open : Settle{}),
+        copies.all.push_back({copy_of(*recording, plan, spoilt, !until,
+                                      later == recordings_.end() ? open : Settle{}),
                               until});
       } catch (const std::out_of_range& damage) {
         lack_regions("the regions are", damage.what());
@@ -264,10 +263,10 @@ class Process {
   }
 
   // The watcher's plan, with the costs that the recorder has measured.
-  [[nodiscard]] Plan plan_of(Plan plan, bool has_events) const {
-    for (std::size_t i = first_event_metric; !has_events && i < plan.metrics.size(); ++i)
+  [[nodiscard]] Plan plan_of(Plan plan) const {
+    for (std::size_t i = first_event_metric; shares_watcher && i < plan.metrics.size(); ++i)
       plan.metrics[i].scope = papiary::EventScope::node;
-    if (!has_recordings() || !recordings_.back().ready) return plan;
+    if (!has_recordings() || !recordings_.back().has_logs()) return plan;
     const Ready& ready = *recordings_.back().ready;
     plan.timed_visit.nanoseconds = ready.timed_visit;
     plan.counted_visit.nanoseconds = ready.counted_visit;

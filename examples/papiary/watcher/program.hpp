@@ -72,6 +72,12 @@ struct Ending {
   double peak_memory = 0;  // In bytes, of the process or the largest that it has waited for.
   std::string kernel_name{};
 
+  // Also the signal that a status stands for: a wrapper script passes its program's death on as 128
+  // and the signal's number.
+  [[nodiscard]] int meant_signal() const noexcept {
+    return status > 128 && status - 128 <= SIGSYS ? status - 128 : signal;
+  }
+
   [[nodiscard]] std::string text() const {
     return signal != 0 ? signal_name(signal) : decimal(status);
   }

@@ -41,13 +41,16 @@ class Recording {
 
   [[nodiscard]] std::size_t size() const noexcept { return memory_.get_deleter().size; }
 
-  // These need `ready`.
+  [[nodiscard]] bool has_logs() const noexcept {
+    return size() > 0 && ready && ready->first_log != nullptr;
+  }
 
+  // This and `reach` need logs.
   [[nodiscard]] const SharedHeader& header() const noexcept {
     return *reinterpret_cast<const SharedHeader*>(memory_.get());
   }
   [[nodiscard]] bool has(SharedHeader::Flag flag) const noexcept {
-    return (header().flags & flag) != 0;
+    return has_logs() && (header().flags & flag) != 0;
   }
 
   // What the recorder has at that address. Throws if that is not in the memory.

@@ -44,6 +44,12 @@ class Reporter {
     for (Process* const process : subjects()) save(*process, *interrupt_);
   }
 
+  // The kernel tells of a process's memory only while it lives, or through the parent that waits
+  // for it. A wrapper that is killed waits for nobody.
+  void look_at_memory() {
+    if (!ending_) peak_memory_ = std::max(peak_memory_, largest_peak_under(roster_.launched().id));
+  }
+
   // Returns when the next save is due.
   std::optional<Nanoseconds> save_if_due() {
     Nanoseconds period = outlet_.period();
@@ -98,6 +104,7 @@ class Reporter {
   // Returns whether other ranks' watchers may be saving now.
   bool conclude(const Ending& ending) {
     ending_ = ending;
+    peak_memory_ = std::max(peak_memory_, ending.peak_memory);
     roster_.launched().ended = now();
     outlet_.add_exit_status(ending.text());
     bool is_partial = false;
@@ -109,7 +116,8 @@ class Reporter {
       is_partial = is_partial || cut;
       if (!cut && process->place.rank == 0) outlet_.discard_partial(roster_.launched());
     }
-    return is_partial && (ending.signal != 0 || interrupt_) && !roster_.launched().place.is_alone();
+    return is_partial && (ending.meant_signal() != 0 || interrupt_) &&
+           !roster_.launched().place.is_alone();
   }
 
  private:
@@ -118,7 +126,7 @@ class Reporter {
   // Empty if the process's run is whole, now that it has ended.
   [[nodiscard]] std::optional<Cut> cut_of(const Process& process) const {
     if (process.failure) return process.failure;
-    const int signal = ending_ ? ending_->signal : 0;
+    const int signal = ending_ ? ending_->meant_signal() : 0;
     const bool was_sent = received_.contains(signal);
     if (interrupt_ && (signal == 0 || was_sent || signal == SIGKILL)) return interrupt_;
     // Where one watcher has all ranks, it cannot tell the one that failed from those that followed.
@@ -137,12 +145,13 @@ class Reporter {
   }
 
   ReportData report_of(Process& process, bool is_partial) {
-    Extent extent{counting_.read(), is_partial, !process.shares_watcher};
+    Extent extent{counting_.read(), is_partial};
     if (process.shares_watcher && process.ended) extent.end[time_metric] = *process.ended;
-    if (ending_ && !process.shares_watcher) {
-      extent.peak_memory = single(ending_->peak_memory, 0);
-    } else if (!process.ended) {
+    look_at_memory();
+    if (process.is_rank() && !process.ended) {
       extent.peak_memory = peak_memory_of(decimal(process.id));
+    } else if (!process.shares_watcher && peak_memory_ > 0) {
+      extent.peak_memory = single(peak_memory_, 0);
     }
     ReportData data = process.report(counting_, extent);
     data.facts[fact::command] = launch_.command_line;
@@ -161,7 +170,8 @@ class Reporter {
   void add_events_of_job(ReportData& data) {
     Process job{0, "", zero_};
     const ReportData totals = job.report(counting_, {counting_.read()});
-    if (totals.regions.metrics.size() == first_event_metric) return;
+    const std::size_t metrics = totals.regions.metrics.size();
+    if (metrics == first_event_metric || metrics != data.regions.metrics.size()) return;
     const auto& counts = totals.regions.rows.front().statistics;
     std::copy(counts.begin() + first_event_metric, counts.end(),
               data.regions.rows.at(0).statistics.begin() + first_event_metric);
@@ -191,8 +201,8 @@ class Reporter {
     }
     if (roster_.has_lost_regions(counting_.plan())) {
       complain(regions,
-               "several processes have marked regions, and the report has those of the first. Put "
-               "`papiary run` directly before each program");
+               "the regions of a process that the program has started are missing. Put `papiary "
+               "run` directly before each program that has marks");
     }
     if (reported.place.is_alone() || ending.signal != 0) return;
     reported.add_problem(
@@ -209,6 +219,7 @@ class Reporter {
   std::set<int> received_;  // The signals that the command has got.
   std::optional<Cut> interrupt_;
   std::optional<Ending> ending_;
+  double peak_memory_ = 0;
   Nanoseconds last_periodic_ = now();
 };
 

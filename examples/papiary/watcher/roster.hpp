@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <list>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,15 @@ namespace command {
 inline pid_t parent_of(pid_t process) {
   const std::string status = start_of_file(concat({"/proc/", decimal(process), "/status"}));
   return std::atoi(std::string{value_in(status, "PPid")}.c_str());
+}
+
+// The most bytes that the process, or one of its living descendants, has held.
+inline double largest_peak_under(pid_t process) {
+  const std::string id = decimal(process);
+  double most = peak_memory_of(id).value_or(papiary::Statistic{}).max;
+  std::istringstream children{start_of_file(concat({"/proc/", id, "/task/", id, "/children"}))};
+  for (pid_t child = 0; children >> child;) most = std::max(most, largest_peak_under(child));
+  return most;
 }
 
 class Roster {
@@ -89,7 +99,8 @@ class Roster {
   std::vector<Process*> subjects(const Plan& plan) {
     std::vector<Process*> found;
     for (Process& process : all_) {
-      if (!has_seen_mpi_ && all_.size() > 1 && process.has_regions(plan)) return {&process};
+      const bool could_be = !has_seen_mpi_ && all_.size() > 1 && !process.shares_watcher;
+      if (could_be && process.has_regions(plan)) return {&process};
       if (process.is_rank() && process.stage != Stage::finalized) found.push_back(&process);
     }
     return has_seen_mpi_ ? found : std::vector{&launched()};

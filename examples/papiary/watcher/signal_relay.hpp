@@ -34,18 +34,17 @@ class SignalRelay {
     signals_ = Descriptor{checked(signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK), "signalfd")};
   }
 
+  SignalRelay(const SignalRelay&) = delete;
+  SignalRelay& operator=(const SignalRelay&) = delete;
+  ~SignalRelay() { dismiss_bystander(); }
+
   [[nodiscard]] int descriptor() const noexcept { return signals_.get(); }
 
   // Deals with a signal that has come for the program, and returns it. Empty if none is waiting.
   std::optional<int> pass_on_next() {
     while (const std::optional<signalfd_siginfo> signal = next()) {
       const auto number = static_cast<int>(signal->ssi_signo);
-      const bool went_to_group = bystander_has(number);
-      if (static_cast<pid_t>(signal->ssi_pid) == program_ && !went_to_group) {
-        if (getppid() != 0) kill(getppid(), number);  // The program means to tell its parent.
-        continue;
-      }
-      if (!went_to_group || getpgid(program_) != getpgrp()) send_to_program(*signal);
+      if (!bystander_has(number) || getpgid(program_) != getpgrp()) send_to_program(*signal);
       if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU) is_asked_to_stop_ = true;
       if (number == SIGCONT) is_asked_to_stop_ = false;
       return number;

@@ -38,24 +38,25 @@ class Watcher {
     let_go_of_pipes();
     if (place_.rank == 0) say_problems();
     std::optional<Ending> ending;
-    while (!ending) {
-      Nanoseconds next = reporter_.save_if_due().value_or(now() + 3600 * second);
-      if (needs_ticks()) next = std::min(next, now() + tick);
-      listener_.wait(relay_.descriptor(), next);
-      while (const std::optional<int> signal = relay_.pass_on_next())
-        reporter_.note_signal(*signal);
-      serve();
-      ending = program_.check();
-      if (!ending) look_at_processes();
-      if (!ending) relay_.follow_stop(program_.stopped_by());
+    for (Nanoseconds next = now(); !ending; ending = program_.check()) {
+      // Whatever fails here must not cost the user the run.
+      warn_on_exception("the report may lack something", [&] {
+        relay_.follow_stop(program_.stopped_by());
+        next = now() + (needs_ticks() ? tick : second);
+        look_at_processes();
+        next = std::min(next, reporter_.save_if_due().value_or(next));
+      });
+      warn_on_exception("the report may lack something", [&] { wait_for_news(next); });
     }
     relay_.dismiss_bystander();
-    // A signal to the group may have ended the program before the watcher has looked at its own.
-    for (const int signal : relay_.unread()) reporter_.note_signal(signal);
-    serve();
-    roster_.find_ended(counting_.plan());
     bool others_save = false;
-    warn_on_exception("there is no report", [&] { others_save = reporter_.conclude(*ending); });
+    warn_on_exception("there is no report", [&] {
+      // A signal to the group may have ended the program before the watcher has looked at its own.
+      for (const int signal : relay_.unread()) reporter_.note_signal(signal);
+      serve();
+      roster_.find_ended(counting_.plan());
+      others_save = reporter_.conclude(*ending);
+    });
     if (others_save) poll(nullptr, 0, time_for_other_ranks / millisecond);
     return *ending;
   }
@@ -78,6 +79,16 @@ class Watcher {
           S_ISFIFO(status.st_mode))
         dup2(nothing.get(), own);
     }
+  }
+
+  void wait_for_news(Nanoseconds deadline) {
+    const bool has_signal = listener_.wait(relay_.descriptor(), deadline);
+    if (has_signal || now() > looked_at_memory_ + second) {
+      reporter_.look_at_memory();
+      looked_at_memory_ = now();
+    }
+    while (const std::optional<int> signal = relay_.pass_on_next()) reporter_.note_signal(*signal);
+    serve();
   }
 
   void say_problems() const {
@@ -182,7 +193,10 @@ class Watcher {
   }
 
   Join::Answer answer(Process& rank, const Join& request) {
-    if (request.is_spawned && rank.shares_watcher) {
+    const auto is_other_rank = [&](const Process& other) {
+      return &other != &rank && other.is_rank();
+    };
+    if (request.is_spawned && std::ranges::any_of(roster_, is_other_rank)) {
       rank.stage = Stage::finalized;  // Its parents' report says that it is missing.
       return std::nullopt;
     }
@@ -200,7 +214,7 @@ class Watcher {
     rank.joins_since = now();
     // A launcher that sets no known variable shows only by its ranks' coming here together.
     for (Process& other : roster_) {
-      if (&other != &rank && other.stage >= Stage::joining && !other.ended)
+      if (is_other_rank(other) && other.stage != Stage::finalized && !other.ended)
         other.shares_watcher = rank.shares_watcher = true;
     }
     return outlet_.setup_for_job(rank);
@@ -245,6 +259,7 @@ class Watcher {
   Counting counting_{program_.id()};
   Roster roster_;
   Reporter reporter_;
+  Nanoseconds looked_at_memory_ = now();
 };
 
 }  // namespace command
