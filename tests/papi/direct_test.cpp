@@ -86,6 +86,28 @@ BOOST_AUTO_TEST_CASE(an_inheriting_set_counts_beside_those_of_papiary_and_of_the
   BOOST_TEST(within(whole.stop(site)[0], 7000, 7999));
 }
 
+BOOST_AUTO_TEST_CASE(borrowed_descriptors_read_the_same_counters, *needs_pmu()) {
+  const detail::Site site{"test", {}};
+  detail::Recipe recipe;
+  recipe.inherit = recipe.bypasses_papi = true;
+  detail::add_named(site, recipe, "PAPI_TOT_INS");
+  detail::UserSet owner{recipe};
+  owner.start(site);
+  run_instructions(5'000'000);
+  long long count = 0;
+  {
+    const detail::SetNumber none;
+    detail::PinnedCounters borrower{recipe, none};
+    const auto& lent = static_cast<const detail::DirectCounters&>(owner.own_handle()->counters());
+    BOOST_TEST(borrower.borrow(lent.layout()) == PAPI_OK);
+    run_instructions(2'000'000);
+    BOOST_TEST(borrower.read(&count) == PAPI_OK);
+    BOOST_TEST(borrower.missed() == 0);
+  }
+  BOOST_TEST(within(count, 2e6, 2.1e6));
+  BOOST_TEST(within(owner.stop(site)[0], 7e6, 7.5e6));
+}
+
 BOOST_AUTO_TEST_CASE(what_only_papi_could_give_is_refused_by_name, *needs_unknown_cpu()) {
   for (const char* event :
        {"PAPI_L1_DCM", "INST_RETIRED:ANY_P", "skl::INST_RETIRED", "zen5::CYCLES"}) {

@@ -190,9 +190,10 @@ class Reporter {
     Process& launched = roster_.launched();
     // A program that is started without the recorder leaves no other trace than its name.
     const bool has_changed = !launched.has_exited() && launched.kernel_name != ending.kernel_name;
-    if (!launch_.obstacle.text.empty() && !launched.has_recordings()) {
+    const bool is_wrapper = &reported != &launched;
+    if (!is_wrapper && !launch_.obstacle.text.empty() && !launched.has_recordings()) {
       complain(regions, concat({launch_.words.front(), " ", launch_.obstacle.text, unseen}));
-    } else if (has_changed && (ending.signal == 0 || launched.has_recordings())) {
+    } else if (!is_wrapper && has_changed && (ending.signal == 0 || launched.has_recordings())) {
       complain(regions,
                concat({ending.kernel_name,
                        " seems to be static, or to have been started without LD_PRELOAD or ",

@@ -137,7 +137,7 @@ class ThreadTotals {
     if (row.visits == 0 && (!own_event || total < 0)) return std::nullopt;
     if (slot.instant) return total / row.visits;
     // The overhead that was subtracted is an estimate, and may exceed the value.
-    if (plan_.has_overhead(metric)) total = std::max(total, 0.0);
+    if (plan_.metrics[metric].overhead) total = std::max(total, 0.0);
     return metric == time_metric ? total / 1e9 : total;
   }
 
