@@ -93,9 +93,10 @@ class CommandLine {
       return run.add_option_function<std::string>(option, add, help)
           ->multi_option_policy(CLI::MultiOptionPolicy::Join);
     };
-    const auto flag = [&](const char* option, const char* variable, const char* help) {
-      const auto set = [=, this](std::int64_t on) { variables_[variable] = on > 0 ? "1" : "0"; };
-      run.add_flag_function(option, set, help);
+    const auto flag = [&](const char* option, const char* variable, const std::string& help) {
+      run.add_flag(option, help)->each([=, this](const std::string& on) {
+        variables_[variable] = on;
+      });
     };
     list("--events", "PAPI_EVENTS", "Events and groups to count, or NONE (PAPI_EVENTS)");
     flag("--multiplex", "PAPI_MULTIPLEX", "Let events take turns (PAPI_MULTIPLEX)");

@@ -86,8 +86,10 @@ class Libraries(Alone):
             static void* start_another(void* none) { join(mark); return none; }
             __attribute__((constructor)) static void load(void) { join(start_another); }"""
         host = "#include <dlfcn.h>\nint main(int count, char** words) { return !dlopen(words[1], RTLD_NOW); }"
-        self.assert_as_alone(self.build("host", host), self.build("plugin.so", plugin))
-        self.assertEqual((self.calls(), self.problems()), ({WHOLE: 1, WHOLE + "/early": 1}, ""))
+        program = [self.build("host", host), self.build("plugin.so", plugin)]
+        for wrapper in [[], ["timeout", "30"]]:
+            self.assert_as_alone(*wrapper, *program)
+            self.assertEqual((self.calls(), self.problems()), ({WHOLE: 1, WHOLE + "/early": 1}, ""))
 
 
 class Mpi4py(Alone):
@@ -203,6 +205,11 @@ class Process(Alone):
         self.assertEqual(select.select([process.stdout], [], [], 30)[0], [process.stdout])
         self.finish(process, stdin="\n")
 
+    def test_a_limit_on_addresses_is_left_to_the_program(self):
+        program = self.build("program", "#include <stdlib.h>\nint main(void) { return !malloc(900 << 20); }")
+        self.call("sh", "-c", 'ulimit -v 1000000; exec "$@"', "-", *RUN, *["env"] * 100, program)
+        self.assertEqual(self.problems(), "")
+
     def test_errno_is_left_alone(self):
         code = """#include <errno.h>
             #include <papiary/annotate.h>
@@ -269,6 +276,10 @@ class Signals(Case):
                     time.sleep(0.05)
             process.send_signal(signal.SIGUSR2)
             self.assertEqual(self.finish(process).stdout, "")
+
+    def test_a_signal_to_the_programs_parent_reaches_the_caller(self):
+        notifier = ["sh", "-c", "kill -USR1 $PPID; while ! test -e told; do sleep 0.01; done"]
+        self.call("bash", "-c", 'trap "touch told" USR1; "$@" & wait $!; wait $!', "-", *RUN, *notifier)
 
     def test_the_program_does_not_outlive_a_command_that_is_killed(self):
         process = self.start([*RUN, *self.LISTENER], {})

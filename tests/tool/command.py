@@ -145,6 +145,13 @@ class OwnCounting(Case):
         self.assertEqual((done.stderr.count("Profile of"), done.stdout), (1, "1\n"))
         self.assertEqual(self.calls(), {WHOLE: 1, WHOLE + "/before": 1, WHOLE + "/after": 1})
 
+    def test_a_program_that_outlives_the_command_profiles_itself(self):
+        late = f"(until test -e go; do sleep 0.01; done; PAPIARY_REPORT=own.json {WITH_PAPI} profile) >/dev/null 2>&1 &"
+        self.call(*RUN, self.script(late))
+        (self.folder / "go").touch()
+        self.wait_for("own.json")
+        self.assertEqual(self.calls("own.json")["before"], 1)
+
     def test_an_event_inside_the_process_names_the_way_to_count_it(self):
         for event in ["sde:::LIB::steps", "CUDA:::dram__bytes.sum"]:
             done = self.call(PAPIARY, "run", "--events", event, "--report", "r.json", "true")

@@ -35,6 +35,9 @@ class SerialEnds(Case):
     def test_a_crash_behind_a_wrapper_is_partial(self):
         self.call(*RUN, self.script(f"{SERIAL} crash; exit $?"), status=128 + signal.SIGSEGV)
         self.assert_partial("ended by SIGSEGV")
+        self.call(*RUN, self.script(f"{SERIAL} crash | cat"))
+        self.assert_partial("ended behind a wrapper, by a signal or by _exit")
+        self.assertNotIn("r.json", self.files())
 
     def test_a_program_that_is_killed_keeps_its_regions_events_and_memory(self):
         (self.folder / "r.json").write_text("a whole report")

@@ -126,6 +126,12 @@ class Ranks(Case):
         done = self.call(*ONE_RANK, *RUN, WITH_MPI, ":", "-n", "1", *RUN, "./ocean")
         self.assertIn("\nmpi_program + ocean, ", done.stderr)
 
+    def test_jobs_that_run_at_once_under_one_command_have_no_events(self):
+        self.need_counters()
+        job = " ".join(map(str, [*ONE_RANK, ODD_JOBS]))
+        self.call(*RUN, self.script(f"{job} waiting & until test -e ready0; do sleep 0.01; done; {job} ''; touch go; wait"))
+        self.assertEqual((self.read()[0][WHOLE][FAULTS], "several jobs have run at once" in self.problems()), (None, True))
+
     def test_a_watcher_that_does_not_answer_costs_its_ranks_figures_alone(self):
         launcher = self.start([*TWO_RANKS, *RUN, ODD_JOBS, "waiting"], {})
         self.wait_for("ready1")

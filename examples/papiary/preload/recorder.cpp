@@ -1,6 +1,7 @@
 // Records a process's regions with the library's recorder, in memory that the watcher reads. It
 // starts no thread, sets no handler and writes no file, so nothing depends on how the process ends.
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -32,6 +33,8 @@ constinit char watcher_name[sizeof(sockaddr_un)] = {};
 constinit Nanoseconds began = 0;
 constinit pid_t attached_in = 0;
 constinit Recording* recording = nullptr;  // Null while the process records nothing.
+constinit std::optional<OpenMp> openmp;
+constinit bool is_forked = false;
 
 template <class Asked>
 void tell_watcher(const Asked& request) noexcept {
@@ -46,9 +49,17 @@ void reset(const Marker& marker) noexcept {
   reset_marked(marker);
 }
 
+// A request takes some tens of microseconds, and a loop may set one label again and again.
 void set_label(const Marker& /*marker*/, const char* name, std::size_t name_size, const char* value,
                std::size_t value_size) noexcept try {
-  if (recording != nullptr) tell_watcher(SetLabel{{name, name_size}, {value, value_size}});
+  if (recording == nullptr) return;
+  const SetLabel label{{name, name_size}, {value, value_size}};
+  const Lock lock;
+  const Texts& known = recording->profiler->guarded(lock).labels;
+  if (const auto old = known.find(label.name); old != known.end() && old->second == label.value)
+    return;
+  recording->profiler->set_label(lock, label.name, label.value);
+  tell_watcher(label);
 } catch (const std::bad_alloc&) {
   recording->memory.header().flags |= SharedHeader::has_lost_request;
 }
@@ -82,13 +93,12 @@ Plan plan_for(Attach::Answer told, std::vector<Descriptor>& descriptors, SharedH
 }
 
 void start_recording(Attach::Answer told, std::vector<Descriptor>& descriptors) noexcept try {
-  if (descriptors.empty()) throw std::bad_alloc{};
+  if (descriptors.empty() || !openmp) throw std::bad_alloc{};
   recording = new Recording{descriptors.front(), told.memory_size};
   SharedHeader& header = recording->memory.header();
   recording->profiler = std::make_shared<ProfilerState>(
-      plan_for(std::move(told), descriptors, header), visit_functions);
+      plan_for(std::move(told), descriptors, header), visit_functions, *openmp);
   ProfilerState& profiler = *recording->profiler;
-  // This also makes every look-up that needs the loader, for which a later mark could not wait.
   start_own_thread(profiler, Meter::OnRefusal::carries_on);
   const Plan& plan = profiler.plan;
   tell_watcher(Ready{reinterpret_cast<std::uintptr_t>(&header), &find_log(&profiler)->record,
@@ -107,6 +117,7 @@ void start_recording(Attach::Answer told, std::vector<Descriptor>& descriptors) 
 void stop_in_forked_child() noexcept {
   const KeptErrno kept;
   began = now();
+  is_forked = true;
   Recording* const parents = std::exchange(recording, nullptr);
   if (parents == nullptr) return;
   parents->marker.state = nullptr;
@@ -132,10 +143,44 @@ Settle open_visits() {
   return open;
 }
 
-// Any other process is left alone until it calls MPI_Init.
+// Calls that entry of the recorder's marker, in a process that has not recorded so far.
+template <auto Entry, class Result, class... Argument>
+Result attach_and_call(const Marker& /*waiting*/, Argument... argument) noexcept {
+  const KeptErrno kept;
+  static constinit std::atomic<bool> has_failed{false};
+  if (is_forked || has_failed || !attach() || recording == nullptr) {
+    has_failed = true;
+    return Result();
+  }
+  return (recording->marker.*Entry)(recording->marker, argument...);
+}
+
+constexpr Marker waiting_marker{
+    attach_and_call<&Marker::enter, Mark*>, attach_and_call<&Marker::begin, void>,
+    attach_and_call<&Marker::end, void>,    marker_revision,
+    attach_and_call<&Marker::reset, void>,  attach_and_call<&Marker::set_label, void>};
+
+// Makes every look-up that needs the loader. A mark could not wait for that: a plugin's constructor
+// may hold the loader's lock while it waits for the marking thread.
+void prepare() noexcept try {
+  if (openmp) return;
+  openmp.emplace();
+  dlerror();
+  watcher_hook().attach = attach;
+  abort_hook().save = save_before_abort;
+  call_at_thread_end<leave_all_profilers>();
+  pthread_atfork(nullptr, nullptr, stop_in_forked_child);
+  publish_marker(&waiting_marker);
+} catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the marks are then unreached.
+}
+
+// A script may start thousands of processes. So any other waits until it calls MPI_Init, or until a
+// plugin of it marks a region.
 [[gnu::constructor]] void start_with_the_process() noexcept {
   const KeptErrno kept;
   clear_weak_references();
+  if (*watcher() == '\0') return;
+  prepare();
   if (std::atoi(watcher()) == getppid() || marks_regions()) attach();
 }
 
@@ -161,7 +206,10 @@ const char* watcher() noexcept {
 }
 
 bool attach() noexcept try {
-  if (attached_in == getpid() || *watcher() == '\0') return attached_in == getpid();
+  if (*watcher() == '\0') return false;
+  prepare();
+  const Lock lock;
+  if (attached_in == getpid()) return true;
   std::vector<Descriptor> descriptors;
   std::optional<Attach::Answer> told;
   {
@@ -170,10 +218,7 @@ bool attach() noexcept try {
                usual_patience, &descriptors);
   }
   if (!told) return false;
-  if (std::exchange(attached_in, getpid()) == 0)
-    pthread_atfork(nullptr, nullptr, stop_in_forked_child);
-  is_watched() = true;
-  abort_hook().save = save_before_abort;
+  attached_in = getpid();
   start_recording(std::move(*told), descriptors);
   return true;
 } catch (const std::bad_alloc&) {

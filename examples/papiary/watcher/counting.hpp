@@ -59,7 +59,8 @@ class Counting {
   // The kernel takes the events away from a program that gains rights, and they would read 0.
   void give_up_cpu_events(std::string_view why) {
     if (!cpu_events_) return;
-    lost_ |= std::exchange(cpu_events_, std::nullopt)->bit;
+    lost_ |= cpu_events_->bit;
+    cpu_events_.reset();
     note_start_problem("the CPU's events", why);
   }
 

@@ -57,13 +57,19 @@ class Process {
   [[nodiscard]] const Counting::Reading& zero() const noexcept { return zero_; }
 
   // A program has started in the process.
-  Recording& add_recording() {
+  Recording& add_recording(const Plan& plan) {
+    if (!has_regions(plan)) {
+      recordings_.clear();
+      std::ranges::fill(skipped_at_zero_, 0);
+    }
     settled_.reset();
     return recordings_.emplace_back();
   }
 
   void take(Ready ready) {
-    if (!recordings_.empty()) recordings_.back().ready = std::move(ready);
+    if (recordings_.empty()) return;
+    recordings_.back().ready = std::move(ready);
+    recordings_.back().is_ready = true;
   }
 
   [[nodiscard]] bool has_recordings() const noexcept { return !recordings_.empty(); }
@@ -71,6 +77,11 @@ class Process {
   // Whether the last program that had a recorder was still there when the process exited.
   [[nodiscard]] bool has_exited() const noexcept {
     return has_recordings() && recordings_.back().has(SharedHeader::has_exited);
+  }
+
+  // Whether it is gone, and has not come by `exit`. Only its parent could tell why.
+  [[nodiscard]] bool has_vanished() const noexcept {
+    return ended && has_recordings() && recordings_.back().has_logs() && !has_exited();
   }
 
   [[nodiscard]] bool has_regions(const Plan& plan) const {
@@ -165,7 +176,7 @@ class Process {
       if (is_rank()) lack(papiary::ProblemKind::mpi_time, "the time in MPI is", why);
     };
     for (auto recording = recordings_.begin(); recording != recordings_.end(); ++recording) {
-      if (recording->ready && !recording->has_logs())
+      if (recording->is_ready && !recording->has_logs())
         lack_regions("any regions are", "the recorder got no memory. See `ulimit -f`, -n and -v");
       if (!recording->has_logs()) continue;
       const auto later = std::next(recording);
@@ -267,7 +278,7 @@ class Process {
     for (std::size_t i = first_event_metric; shares_watcher && i < plan.metrics.size(); ++i)
       plan.metrics[i].scope = papiary::EventScope::node;
     if (!has_recordings() || !recordings_.back().has_logs()) return plan;
-    const Ready& ready = *recordings_.back().ready;
+    const Ready& ready = recordings_.back().ready;
     plan.timed_visit.nanoseconds = ready.timed_visit;
     plan.counted_visit.nanoseconds = ready.counted_visit;
     plan.timed_call_nanoseconds = ready.timed_call;

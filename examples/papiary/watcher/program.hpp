@@ -66,6 +66,13 @@ inline std::string signal_name(int number) {
   return "signal " + decimal(number);
 }
 
+inline sigset_t set_of(int signal) noexcept {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  return only;
+}
+
 struct Ending {
   int status = 0;
   int signal = 0;          // The one that it died of; 0 if it has exited.
@@ -87,9 +94,7 @@ struct Ending {
     if (signal == 0) _exit(status);
     prctl(PR_SET_DUMPABLE, 0);
     std::signal(signal, SIG_DFL);
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, signal);
+    const sigset_t only = set_of(signal);
     raise(signal);
     sigprocmask(SIG_UNBLOCK, &only, nullptr);
     _exit(128 + signal);  // The first process of a container outlives the signal.

@@ -12,7 +12,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <stdexcept>
 #include <unordered_map>
 #include <utility>
@@ -25,12 +24,15 @@ namespace command {
 // The memory of one program. A process that calls exec has several in turn.
 class Recording {
  public:
-  // Without memory, `size` is 0. Untouched pages cost nothing.
+  // Without memory, `size` is 0. Untouched pages cost nothing but addresses, of which a program
+  // with a limit must keep nearly all.
   Recording() {
     constexpr rlim_t most = rlim_t{256} << 20U;
     rlimit files{};
+    rlimit addresses{};
     getrlimit(RLIMIT_FSIZE, &files);
-    const rlim_t size = std::min(most, files.rlim_cur);
+    getrlimit(RLIMIT_AS, &addresses);
+    const rlim_t size = std::min({most, files.rlim_cur, addresses.rlim_cur / 100});
     // If the program could shrink the file, reading it would kill the watcher.
     if (size < sizeof(SharedHeader) || ftruncate(file.get(), static_cast<off_t>(size)) != 0 ||
         fchmod(file.get(), 0600) != 0 || fcntl(file.get(), F_ADD_SEALS, F_SEAL_SHRINK) != 0)
@@ -41,9 +43,7 @@ class Recording {
 
   [[nodiscard]] std::size_t size() const noexcept { return memory_.get_deleter().size; }
 
-  [[nodiscard]] bool has_logs() const noexcept {
-    return size() > 0 && ready && ready->first_log != nullptr;
-  }
+  [[nodiscard]] bool has_logs() const noexcept { return size() > 0 && ready.first_log != nullptr; }
 
   // This and `reach` need logs.
   [[nodiscard]] const SharedHeader& header() const noexcept {
@@ -56,7 +56,7 @@ class Recording {
   // What the recorder has at that address. Throws if that is not in the memory.
   template <class T>
   const T* reach(const T* address, std::size_t count = 1) const {
-    const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - ready->memory;
+    const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - ready.memory;
     require(offset <= size() && count <= (size() - offset) / sizeof(T) && offset % alignof(T) == 0);
     return reinterpret_cast<const T*>(memory_.get() + offset);
   }
@@ -66,7 +66,8 @@ class Recording {
   }
 
   Descriptor file{memfd_create("papiary-regions", MFD_CLOEXEC | MFD_ALLOW_SEALING)};  // Until sent.
-  std::optional<Ready> ready;
+  Ready ready;
+  bool is_ready = false;
   Nanoseconds began = now();
 
  private:
@@ -95,8 +96,8 @@ class LogsCopy {
            const Settle& settled = {})
       : deadline_{is_written ? now() + second : 0}, bytes_left_{from.size()} {
     const LogRecord* const of_mpi = from.header().log_of_mpi;
-    const LogRecord* const own = of_mpi != nullptr ? of_mpi : from.ready->first_log;
-    for (const LogRecord* address = from.ready->first_log; address != nullptr;) {
+    const LogRecord* const own = of_mpi != nullptr ? of_mpi : from.ready.first_log;
+    for (const LogRecord* address = from.ready.first_log; address != nullptr;) {
       const LogRecord& record = *from.reach(address);
       const long long* const skipped = from.reach(record.skipped, plan.slots.size());
       Log& log = logs.emplace_back(Log{nullptr,

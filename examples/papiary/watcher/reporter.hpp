@@ -71,6 +71,8 @@ class Reporter {
     save(process, *(process.failure = {Cut::Kind::own_failure, fact, what_happened}));
   }
 
+  void note_overlapping_jobs() noexcept { jobs_overlap_ = true; }
+
   // For a rank whose wrapper or launcher runs on.
   void note_end(Process& rank) {
     if (const std::optional<Cut> cut = cut_of(rank)) save(rank, *cut);
@@ -133,9 +135,16 @@ class Reporter {
     const Cut::Kind kind =
         was_sent || process.shares_watcher ? Cut::Kind::from_outside : Cut::Kind::own_failure;
     const std::string name = signal_name(signal);
-    if (signal != 0) return Cut{kind, "ended by " + name, "was ended by " + name, signal};
-    if (process.stage != Stage::joined && process.stage != Stage::joining) return std::nullopt;
-    return Cut{kind, "saved at exit, without MPI_Finalize", "ended without MPI_Finalize"};
+    if (signal != 0) {
+      const char* const how =
+          process.shares_watcher ? "was cut off by the job's " : "was ended by ";
+      return Cut{kind, "ended by " + name, how + name, signal};
+    }
+    if (process.stage == Stage::joined || process.stage == Stage::joining)
+      return Cut{kind, "saved at exit, without MPI_Finalize", "ended without MPI_Finalize"};
+    if (&process == &roster_.launched() || !process.has_vanished()) return std::nullopt;
+    return Cut{kind, "ended behind a wrapper, by a signal or by _exit",
+               "ended by a signal or by _exit"};
   }
 
   void save(Process& process, const Cut& cut) {
@@ -172,6 +181,11 @@ class Reporter {
     const ReportData totals = job.report(counting_, {counting_.read()});
     const std::size_t metrics = totals.regions.metrics.size();
     if (metrics == first_event_metric || metrics != data.regions.metrics.size()) return;
+    if (jobs_overlap_) {
+      return data.problems.push_back(own_problem(
+          papiary::ProblemKind::events,
+          "the events are missing, since several jobs have run at once under one command"));
+    }
     const auto& counts = totals.regions.rows.front().statistics;
     std::copy(counts.begin() + first_event_metric, counts.end(),
               data.regions.rows.at(0).statistics.begin() + first_event_metric);
@@ -188,12 +202,13 @@ class Reporter {
     constexpr auto regions = papiary::ProblemKind::regions;
     constexpr std::string_view unseen = ", so any marked regions and MPI calls of it are missing";
     Process& launched = roster_.launched();
-    // A program that is started without the recorder leaves no other trace than its name.
+    // A program that is started without the recorder leaves no other trace than its name. But one
+    // that dies of a signal may just have renamed its thread.
     const bool has_changed = !launched.has_exited() && launched.kernel_name != ending.kernel_name;
     const bool is_wrapper = &reported != &launched;
     if (!is_wrapper && !launch_.obstacle.text.empty() && !launched.has_recordings()) {
       complain(regions, concat({launch_.words.front(), " ", launch_.obstacle.text, unseen}));
-    } else if (!is_wrapper && has_changed && (ending.signal == 0 || launched.has_recordings())) {
+    } else if (!is_wrapper && has_changed && ending.signal == 0) {
       complain(regions,
                concat({ending.kernel_name,
                        " seems to be static, or to have been started without LD_PRELOAD or ",
@@ -221,6 +236,7 @@ class Reporter {
   std::optional<Cut> interrupt_;
   std::optional<Ending> ending_;
   double peak_memory_ = 0;
+  bool jobs_overlap_ = false;
   Nanoseconds last_periodic_ = now();
 };
 

@@ -40,16 +40,27 @@ class SignalRelay {
 
   [[nodiscard]] int descriptor() const noexcept { return signals_.get(); }
 
-  // Deals with a signal that has come for the program, and returns it. Empty if none is waiting.
-  std::optional<int> pass_on_next() {
-    while (const std::optional<signalfd_siginfo> signal = next()) {
+  // Deals with signals that have come for the program, and returns them. It takes only a few, so
+  // that a stream of them leaves time for other work.
+  std::vector<int> pass_on_some() {
+    constexpr int most = 8;
+    std::vector<int> numbers;
+    for (int i = 0; i < most; ++i) {
+      const std::optional<signalfd_siginfo> signal = next();
+      if (!signal) break;
       const auto number = static_cast<int>(signal->ssi_signo);
-      if (!bystander_has(number) || getpgid(program_) != getpgrp()) send_to_program(*signal);
+      const bool is_for_group = went_to_group(number);
+      if (!is_for_group && static_cast<pid_t>(signal->ssi_pid) == program_) {
+        // The program means its parent, which without the command would be the watcher's.
+        if (getppid() != 0) kill(getppid(), number);
+        continue;
+      }
+      if (!is_for_group || getpgid(program_) != getpgrp()) send_to_program(*signal);
       if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU) is_asked_to_stop_ = true;
       if (number == SIGCONT) is_asked_to_stop_ = false;
-      return number;
+      numbers.push_back(number);
     }
-    return std::nullopt;
+    return numbers;
   }
 
   // The signals that have come too late to be passed on.
@@ -63,9 +74,7 @@ class SignalRelay {
   // continued, and the watcher must not miss that.
   void follow_stop(int number) {
     if (number == 0 || !std::exchange(is_asked_to_stop_, false)) return;
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, number);
+    const sigset_t only = set_of(number);
     raise(number);
     sigprocmask(SIG_UNBLOCK, &only, nullptr);
     sigprocmask(SIG_BLOCK, &only, nullptr);
@@ -102,6 +111,21 @@ class SignalRelay {
     signal.ssi_code == SI_QUEUE ? sigqueue(program_, number, value) : kill(program_, number);
   }
 
+  // A second signal of the same number may have merged with the first in the bystander, and would
+  // pass for one to the watcher alone. So it merges here too.
+  [[nodiscard]] bool went_to_group(int number) const noexcept {
+    if (!bystander_has(number)) return false;
+    while (number < SIGRTMIN && take_pending(number, 0) && bystander_has(number)) {
+    }
+    return true;
+  }
+
+  static bool take_pending(int number, Nanoseconds patience) noexcept {
+    const sigset_t only = set_of(number);
+    const timespec time{0, patience};
+    return sigtimedwait(&only, nullptr, &time) == number;
+  }
+
   [[nodiscard]] bool bystander_has(int number) const noexcept {
     bool has = false;
     return send(socket_.get(), &number, sizeof number, MSG_NOSIGNAL) == sizeof number &&
@@ -116,12 +140,8 @@ class SignalRelay {
       if (descriptor != socket) close(descriptor);
     }
     for (int number = 0; read(socket, &number, sizeof number) == sizeof number;) {
-      sigset_t only;
-      sigemptyset(&only);
-      sigaddset(&only, number);
-      // A scheduler may signal the processes of a job one by one.
-      const timespec moment{0, 20'000'000};
-      const bool has = sigtimedwait(&only, nullptr, &moment) == number;
+      // A scheduler may signal the processes of a job one by one. A second SIGTERM does most harm.
+      const bool has = take_pending(number, number == SIGTERM ? second / 50 : second / 1000);
       send(socket, &has, sizeof has, MSG_NOSIGNAL);
     }
     // The watcher was killed. The kernel ends the program then, unless that has changed its user.

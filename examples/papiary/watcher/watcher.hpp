@@ -87,7 +87,7 @@ class Watcher {
       reporter_.look_at_memory();
       looked_at_memory_ = now();
     }
-    while (const std::optional<int> signal = relay_.pass_on_next()) reporter_.note_signal(*signal);
+    for (const int signal : relay_.pass_on_some()) reporter_.note_signal(signal);
     serve();
   }
 
@@ -117,11 +117,11 @@ class Watcher {
   }
 
   void serve() {
-    listener_.serve([&]<class Asked>(Connection& connection, Asked request) {
+    listener_.serve([&]<class Asked>(Connection& connection, Asked&& request) {
       if constexpr (std::is_same_v<Asked, Attach>) {
         attach(connection, request);
       } else if (Process* const process = roster_.find(connection.peer())) {
-        const typename Asked::Answer reply = answer(*process, std::move(request));
+        const typename Asked::Answer reply = answer(*process, std::forward<Asked>(request));
         connection.allow(usual_patience);
         connection.send(pack(reply));
       }
@@ -140,7 +140,7 @@ class Watcher {
     }
     process->program = request.program;
     process->kernel_name = kernel_name_of(process->id);
-    Recording& recording = process->add_recording();
+    Recording& recording = process->add_recording(counting_.plan());
     const Descriptor memory = std::move(recording.file);
     Attach::Answer reply{recording.size(), counting_.plan().slots, counting_.plan().subtracts};
     std::vector<int> descriptors;
@@ -214,8 +214,10 @@ class Watcher {
     rank.joins_since = now();
     // A launcher that sets no known variable shows only by its ranks' coming here together.
     for (Process& other : roster_) {
-      if (is_other_rank(other) && other.stage != Stage::finalized && !other.ended)
-        other.shares_watcher = rank.shares_watcher = true;
+      if (!is_other_rank(other) || other.stage == Stage::finalized || other.ended) continue;
+      other.shares_watcher = rank.shares_watcher = true;
+      if (other.stage != Stage::alone && other.place.rank == rank.place.rank)
+        reporter_.note_overlapping_jobs();
     }
     return outlet_.setup_for_job(rank);
   }

@@ -8,11 +8,18 @@
 
 namespace papiary::detail {
 
-inline std::atomic<bool>& is_watched() noexcept {
-  struct Watched {
-    std::atomic<bool> flag{false};
-  };
-  return process_wide<Watched>("watched", any_heap).flag;
+struct WatcherHook {
+  // Returns whether the watcher is there. A process may have outlived it.
+  std::atomic<bool (*)() noexcept> attach{nullptr};
+};
+
+inline WatcherHook& watcher_hook() noexcept {
+  return process_wide<WatcherHook>("watcher hook", any_heap);
+}
+
+inline bool is_watched() noexcept {
+  const auto attach = watcher_hook().attach.load();
+  return attach != nullptr && attach();
 }
 
 }  // namespace papiary::detail

@@ -62,6 +62,7 @@ void transfer(Archive& archive, Item& item) {
     if (item) transfer(archive, *item);
   } else {
     static_assert(std::is_trivially_copyable_v<Plain>);
+    // NOLINTNEXTLINE(bugprone-*): the item may be a pointer, which travels as a number.
     archive.bytes(&item, sizeof item);
   }
 }

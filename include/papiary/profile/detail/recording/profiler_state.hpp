@@ -19,8 +19,8 @@ namespace papiary::detail {
 // state together. So a region can end, or be entered, after its `Profiler` has gone.
 class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
  public:
-  ProfilerState(Plan chosen, const Mark& functions)
-      : plan{std::move(chosen)}, visit_functions{functions} {}
+  ProfilerState(Plan chosen, const Mark& functions, const OpenMp& run_time = {})
+      : plan{std::move(chosen)}, visit_functions{functions}, openmp{run_time} {}
 
   struct Guarded {
     std::vector<std::unique_ptr<ThreadLog>> logs;  // The first is that of the profiler's thread.
