@@ -49,7 +49,7 @@ void reset(const Marker& marker) noexcept {
   reset_marked(marker);
 }
 
-// A request takes some tens of microseconds, and a loop may set one label again and again.
+// A request waits for the watcher, and a loop may set one label again and again.
 void set_label(const Marker& /*marker*/, const char* name, std::size_t name_size, const char* value,
                std::size_t value_size) noexcept try {
   if (recording == nullptr) return;

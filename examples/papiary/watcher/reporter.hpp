@@ -11,6 +11,7 @@
 
 #include "elf_file.hpp"
 #include "watcher/outlet.hpp"
+#include "watcher/process_report.hpp"
 #include "watcher/program.hpp"
 #include "watcher/roster.hpp"
 
@@ -162,7 +163,7 @@ class Reporter {
     } else if (!process.shares_watcher && peak_memory_ > 0) {
       extent.peak_memory = single(peak_memory_, 0);
     }
-    ReportData data = process.report(counting_, extent);
+    ReportData data = process_report(process, counting_, extent);
     data.facts[fact::command] = launch_.command_line;
     if (ending_) data.facts[fact::exit_status] = ending_->text();
     return data;
@@ -178,7 +179,7 @@ class Reporter {
   // The ranks under one watcher share its counters, as they share those of their node.
   void add_events_of_job(ReportData& data) {
     Process job{0, "", zero_};
-    const ReportData totals = job.report(counting_, {counting_.read()});
+    const ReportData totals = process_report(job, counting_, {counting_.read()});
     const std::size_t metrics = totals.regions.metrics.size();
     if (metrics == first_event_metric || metrics != data.regions.metrics.size()) return;
     if (jobs_overlap_) {
@@ -206,14 +207,14 @@ class Reporter {
     // that dies of a signal may just have renamed its thread.
     const bool has_changed = !launched.has_exited() && launched.kernel_name != ending.kernel_name;
     const bool is_wrapper = &reported != &launched;
-    if (!is_wrapper && !launch_.obstacle.text.empty() && !launched.has_recordings()) {
+    if (!is_wrapper && !launch_.obstacle.text.empty() && launched.recordings.empty()) {
       complain(regions, concat({launch_.words.front(), " ", launch_.obstacle.text, unseen}));
     } else if (!is_wrapper && has_changed && ending.signal == 0) {
       complain(regions,
                concat({ending.kernel_name,
                        " seems to be static, or to have been started without LD_PRELOAD or ",
                        watcher_variable, unseen}));
-      if (launched.has_recordings()) launched.program = ending.kernel_name;
+      if (!launched.recordings.empty()) launched.program = ending.kernel_name;
     }
     if (roster_.has_lost_regions(counting_.plan())) {
       complain(regions,
@@ -231,7 +232,7 @@ class Reporter {
   Counting& counting_;
   Roster& roster_;
   Outlet& outlet_;
-  Counting::Reading zero_ = roster_.launched().zero();
+  Counting::Reading zero_ = roster_.launched().zero;
   std::set<int> received_;  // The signals that the command has got.
   std::optional<Cut> interrupt_;
   std::optional<Ending> ending_;

@@ -156,7 +156,7 @@ class Watcher {
   }
 
   static Done answer(Process& process, Ready request) {
-    process.take(std::move(request));
+    process.recordings.take(std::move(request));
     return {};
   }
 
@@ -178,7 +178,7 @@ class Watcher {
   }
 
   Done answer(Process& process, const Settle& request) {
-    process.settle(counting_.plan(), request);
+    process.settled = process.copy(counting_.plan(), request);
     return {};
   }
 

@@ -17,7 +17,7 @@ namespace papiary {
 /// `profile_program`, it takes that profiler over.
 ///
 /// It is collective, and never throws: what fails is a message on stderr. A second call does
-/// nothing.
+/// nothing, nor does a call under `papiary run`.
 void profile_job(MPI_Comm comm, const ProfilerOptions& options = {},
                  std::source_location where = std::source_location::current()) noexcept;
 

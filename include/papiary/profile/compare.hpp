@@ -59,7 +59,8 @@ class Comparison {
   /// "longest_visit" or another name of `Report::find`.
   ///
   /// So that a gate never passes for lack of numbers, it throws `PapiError` if no region has the
-  /// metric in both reports, and if one that is large enough has it in only one.
+  /// metric in both reports, and if one that is large enough has it in only one. It also throws for
+  /// a report that is partial, or of a run that failed.
   [[nodiscard]] std::vector<MetricChange> regressions(Name metric, double threshold,
                                                       double least_share = 0.01) const;
 

@@ -14,8 +14,8 @@ namespace papiary {
 /// PAPIARY_REPORT says. The regions of annotate.hpp go to it, and the calling thread's time outside
 /// all of them is a row of its own.
 ///
-/// It never throws: what fails is a message on stderr. A second call does nothing, and a forked
-/// child writes no report.
+/// It never throws: what fails is a message on stderr. A second call does nothing, nor does a call
+/// under `papiary run`. A forked child writes no report.
 void profile_program(const ProfilerOptions& options = {},
                      std::source_location where = std::source_location::current()) noexcept;
 
