@@ -59,18 +59,18 @@ class Listener {
         std::vector<Descriptor> unwanted;
         connection.allow(usual_patience);
         if (const auto message = connection.receive(unwanted); message && !message->empty())
-          dispatch(*message, [&](auto request) { answer(connection, std::move(request)); });
+          dispatch(connection, *message, answer);
       });
       return true;
     });
   }
 
  private:
-  template <std::size_t Kind = 0, class Use>
-  static void dispatch(std::string_view message, Use use) {
+  template <std::size_t Kind = 0, class Answer>
+  static void dispatch(Connection& connection, std::string_view message, Answer& answer) {
     if constexpr (Kind < std::variant_size_v<Request>) {
-      if (message.front() != Kind) return dispatch<Kind + 1>(message, use);
-      use(unpack<std::variant_alternative_t<Kind, Request>>(message.substr(1)));
+      if (message.front() != Kind) return dispatch<Kind + 1>(connection, message, answer);
+      answer(connection, unpack<std::variant_alternative_t<Kind, Request>>(message.substr(1)));
     }
   }
 
