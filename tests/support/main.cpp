@@ -41,13 +41,6 @@ void list_cases(char** argv) {
 
 }  // namespace
 
-// PAPI leaks the names that it lists. What papiary allocates comes from operator new.
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
-extern "C" const char* __lsan_default_suppressions() {
-  return "leak:libomp.so\n"  // It loses some memory of its own when teams change size.
-         "leak:libpapi.so\nleak:libsde.so";
-}
-
 int main(int argc, char** argv) {
   const std::string_view only_argument = argc == 2 ? argv[1] : "";
   if (only_argument == "--list" || only_argument == "--list-runnable") {

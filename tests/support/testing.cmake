@@ -10,7 +10,8 @@ add_library(papiary_test_support INTERFACE)
 target_include_directories(papiary_test_support INTERFACE "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(papiary_test_support INTERFACE Boost::unit_test_framework)
 
-add_library(papiary_test_main OBJECT EXCLUDE_FROM_ALL "${papiary_support}/main.cpp")
+add_library(papiary_test_main OBJECT EXCLUDE_FROM_ALL "${papiary_support}/main.cpp"
+  "${papiary_support}/known_leaks.cpp")
 target_link_libraries(papiary_test_main PUBLIC papiary_test_support)
 
 add_library(papiary_test_heap OBJECT EXCLUDE_FROM_ALL "${papiary_support}/heap.cpp")
