@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 
 #include <array>
+#include <chrono>
 #include <thread>
 
 #include "benchmarks/budget.hpp"
@@ -185,10 +186,19 @@ void check_disabled() {
   check_budget("A region of a disabled profiler, instructions", instructions(visit), 5);
 }
 
+// From the turn of a second to the kernel's next tick, clock_gettime takes 9 instructions more, and
+// a profiler that is made then overrates its cost. The guest's time is nearly the same in each run,
+// so a build that meets that moment once meets it often.
+void wait_past_the_turn_of_a_second() {
+  using namespace std::chrono;
+  std::this_thread::sleep_until(ceil<seconds>(steady_clock::now()) + 50ms);
+}
+
 // The error, for each inner visit, of the inner region and of the one around it.
 std::array<double, 2> errors_of_a_known_loop(bool subtract) {
   constexpr int visits = 1000;
   constexpr int length = 2000;
+  wait_past_the_turn_of_a_second();
   const Profiler profiler{events, {.subtract_overhead = subtract}};
   {
     const Region outer = profiler.region("outer");
@@ -224,6 +234,7 @@ double error_around(const std::vector<std::string>& names) {
   run([](const std::string&) { return 0; });
   const auto truth = static_cast<double>(instructions_so_far() - start);
 
+  wait_past_the_turn_of_a_second();
   const Profiler profiler{events, {.subtract_overhead = true}};
   {
     const Region outer = profiler.region("outer");
