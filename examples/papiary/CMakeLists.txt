@@ -8,6 +8,14 @@ if(NOT CLI11_FOUND)
 cli11-devel, or set CLI11_ROOT to its prefix")
 endif()
 
+find_path(DW_INCLUDE_DIR elfutils/libdw.h)
+find_library(DW_LIBRARY dw)
+find_library(ELF_LIBRARY elf)
+if(NOT (DW_INCLUDE_DIR AND DW_LIBRARY AND ELF_LIBRARY))
+  message(FATAL_ERROR "The command papiary needs elfutils' libdw: install libdw-dev or \
+elfutils-devel, or add its prefix to CMAKE_PREFIX_PATH")
+endif()
+
 set(CMAKE_UNITY_BUILD OFF)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(libraries "${CMAKE_INSTALL_LIBDIR}/papiary")
@@ -29,8 +37,10 @@ foreach(library IN ITEMS papiary_compiled papiary_compiled_sets papiary_compiled
 endforeach()
 
 add_executable(papiary_command main.cpp compare.cpp doctor.cpp elf_file.cpp events.cpp
-  run.cpp scale.cpp stored.cpp)
-target_link_libraries(papiary_command PRIVATE papiary::compiled_papi papiary::json CLI11::CLI11)
+  run.cpp scale.cpp stored.cpp sampling/sampler.cpp sampling/symbol_names.cpp)
+target_include_directories(papiary_command SYSTEM PRIVATE "${DW_INCLUDE_DIR}")
+target_link_libraries(papiary_command PRIVATE papiary::compiled_papi papiary::json CLI11::CLI11
+  "${DW_LIBRARY}" "${ELF_LIBRARY}")
 target_compile_options(papiary_command PRIVATE $<$<CONFIG:>:-O2>)
 target_compile_definitions(papiary_command PRIVATE "PRELOADED_FOLDER=\"${from_command}\"")
 set_target_properties(papiary_command PROPERTIES OUTPUT_NAME papiary)

@@ -100,6 +100,8 @@ class CommandLine {
     };
     list("--events", "PAPI_EVENTS", "Events and groups to count, or NONE (PAPI_EVENTS)");
     flag("--multiplex", "PAPI_MULTIPLEX", "Let events take turns (PAPI_MULTIPLEX)");
+    list("--sample", "PAPIARY_SAMPLE", "off, or an event in place of CPU time (PAPIARY_SAMPLE)")
+        ->take_last();
     list("--report", "PAPIARY_REPORT", "stderr, stdout and files (PAPIARY_REPORT)");
     list("--labels", "PAPIARY_LABELS", "As in commit=4f2a,size=512 (PAPIARY_LABELS)");
     flag("--subtract-overhead", "PAPIARY_SUBTRACT_OVERHEAD",
@@ -126,8 +128,13 @@ class CommandLine {
   void add_show() {
     CLI::App& show = verb("show", "Print a stored report as a table", " run.json --flat --top 10");
     show.add_option("report", first_, "A report in JSON")->required();
-    show.add_flag("--flat", table_.flat, "Join the regions by name, and rank them by self time");
-    show.add_option("--top", table_.top, "Show only so many regions")->check(refuse_unless_digits);
+    auto* const flat = show.add_flag("--flat", table_.flat,
+                                     "Join the regions by name, and rank them by self time");
+    show.add_flag("--functions", table_.functions,
+                  "List all sampled functions, libraries and callers of MPI")
+        ->excludes(flat);
+    show.add_option("--top", table_.top, "Show only so many regions or functions")
+        ->check(refuse_unless_digits);
     show.callback([&] { papiary::write_table(std::cout, command::load(first_), table_); });
   }
 
@@ -138,7 +145,17 @@ class CommandLine {
     convert
         .add_option("output", second_, "A file that ends in .txt, .html, .csv, .folded or .json")
         ->required();
-    convert.callback([&] { command::store(command::load(first_), second_); });
+    const auto choose = [&](const char* option, command::Folded tree, const char* help) {
+      return convert.add_flag_callback(option, [=, this] { folded_ = tree; }, help);
+    };
+    choose("--functions", command::Folded::functions,
+           "Fold the sampled stacks, even if the program marks regions")
+        ->excludes(choose("--regions", command::Folded::regions,
+                          "Fold the regions, even if it marks none"));
+    convert.callback([&] {
+      const papiary::Report report = command::load(first_);
+      folded_ ? command::store_folded(report, *folded_, second_) : command::store(report, second_);
+    });
   }
 
   void add_compare() {
@@ -204,6 +221,7 @@ class CommandLine {
   Words outputs_;
   bool weak_ = false;
   papiary::TableOptions table_;
+  std::optional<command::Folded> folded_;
   std::string metric_ = "time";
   std::string threshold_ = "5%";
   bool passes_ = true;

@@ -52,6 +52,17 @@ void store(const papiary::Report& report, const std::string& path) {
   write_file(path, [&](std::ostream& out) { write(out, report); });
 }
 
+void store_folded(const papiary::Report& report, Folded tree, const std::string& path) {
+  using namespace papiary::detail;
+  if (writer_for(path) != writer_for(".folded"))
+    throw std::invalid_argument{"--functions and --regions are for a file that ends in .folded"};
+  if (tree == Folded::regions)
+    return write_file(path, [&](std::ostream& out) { write_folded(out, report); });
+  const std::optional<Samples>& samples = data_of(report).samples;
+  if (!samples) throw std::invalid_argument{"the report has no sampled functions"};
+  write_file(path, [&](std::ostream& out) { write_folded_stacks(out, *samples); });
+}
+
 void merge(Words paths, const Words& outputs) {
   // The shell puts rank 10 before rank 2.
   std::ranges::sort(paths, [](const std::string& a, const std::string& b) {

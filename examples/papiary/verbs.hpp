@@ -18,6 +18,8 @@ using Path = std::vector<std::string>;  // Of a region.
 // In stored.cpp.
 papiary::Report load(const std::string& path);
 void store(const papiary::Report& report, const std::string& path);
+enum class Folded { regions, functions };
+void store_folded(const papiary::Report& report, Folded tree, const std::string& path);
 void write_file(const std::string& path, papiary::detail::FunctionRef<std::ostream&> contents);
 void merge(Words paths, const Words& outputs);
 std::vector<Path> paths_of(const papiary::Report& report);  // By row.

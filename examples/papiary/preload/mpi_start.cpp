@@ -14,9 +14,6 @@
 namespace command::core {
 namespace {
 
-// A region of work, since as an MPI call the start would pass for slow communication.
-constexpr const char* start_row = "(starting MPI)";
-
 // Empty if the wrappers are for the very MPI that the program has.
 std::string obstacle_to_wrappers(const std::vector<std::string>& needed) {
   if (needed.empty() || route_calls_through == nullptr) return "this papiary was built without MPI";
@@ -62,7 +59,8 @@ std::optional<StartMpi::Answer> before_start() noexcept {
   std::optional<StartMpi::Answer> told = attach() ? ask(watcher(), StartMpi{}) : std::nullopt;
   if (!told || !told->is_rank) return std::nullopt;
   make_this_the_mpi_thread();
-  papiary::begin_region(start_row);
+  // A region of work, since as an MPI call the start would pass for slow communication.
+  papiary::begin_region(mpi_start_name);
   return told;
 }
 
@@ -76,7 +74,7 @@ int start_mpi(const char* name, Argument... argument) {
     if (status == 0) record_job(*told);
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the others name this rank.
   }
-  papiary::end_region(start_row);
+  papiary::end_region(mpi_start_name);
   return status;
 }
 

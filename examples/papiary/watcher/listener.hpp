@@ -34,10 +34,11 @@ class Listener {
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
 
-  // Returns once there may be a request, the `other` descriptor can be read, or the time has come.
-  // The result is whether it can be read.
-  [[nodiscard]] bool wait(int other, Nanoseconds deadline) const {
-    std::vector<pollfd> watched{{other, POLLIN, 0}, {socket_.get(), POLLIN, 0}};
+  // Returns once there may be a request, one of the other descriptors can be read, or the time
+  // has come. The result is whether `signals` can be read.
+  [[nodiscard]] bool wait(int signals, const std::vector<int>& rings, Nanoseconds deadline) const {
+    std::vector<pollfd> watched{{signals, POLLIN, 0}, {socket_.get(), POLLIN, 0}};
+    for (const int ring : rings) watched.push_back({ring, POLLIN, 0});
     for (const Connection& silent : connections_)
       watched.push_back({silent.descriptor(), POLLIN, 0});
     poll(watched.data(), watched.size(), milliseconds_until(deadline));

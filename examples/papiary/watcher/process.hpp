@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "sampling/sampler.hpp"
 #include "watcher/counting.hpp"
 #include "watcher/recordings.hpp"
 
@@ -37,8 +38,11 @@ struct Cut {
 };
 
 struct Process {
-  Process(pid_t process, std::string name, Counting::Reading start)
-      : id{process}, program{std::move(name)}, zero{std::move(start)} {}
+  Process(pid_t process, std::string name, Counting::Reading start, SampleAccount account = {})
+      : id{process},
+        program{std::move(name)},
+        zero{std::move(start)},
+        samples{std::move(account)} {}
 
   [[nodiscard]] bool is_rank() const noexcept { return stage != Stage::serial; }
 
@@ -93,6 +97,7 @@ struct Process {
 
   Counting::Reading zero;             // At the start of its run, or at the last reset.
   Counting::Reading skipped_at_zero;  // Empty for zeros.
+  SampleAccount samples;              // Since the same time.
   Recordings recordings;
   std::optional<Copies> settled;  // At the end of its run, for a whole report.
   Texts labels;

@@ -26,11 +26,16 @@ struct Launch {
 
 class Reporter {
  public:
-  Reporter(Launch launch, Counting& counting, Roster& roster, Outlet& outlet)
-      : launch_{std::move(launch)}, counting_{counting}, roster_{roster}, outlet_{outlet} {}
+  Reporter(Launch launch, Counting& counting, Sampler& sampler, Roster& roster, Outlet& outlet)
+      : launch_{std::move(launch)},
+        counting_{counting},
+        sampler_{sampler},
+        roster_{roster},
+        outlet_{outlet} {}
 
-  // Where the next job's events start. A script may run several in turn.
+  // Where the next job's events and samples start. A script may run several in turn.
   [[nodiscard]] const Counting::Reading& zero() const noexcept { return zero_; }
+  [[nodiscard]] const SampleAccount& samples() const noexcept { return samples_; }
 
   // The program may cut its work short on SIGTERM and SIGINT, however it ends then. And SIGKILL may
   // follow, for the watcher too.
@@ -102,6 +107,7 @@ class Reporter {
     }
     rank.stage = Stage::finalized;
     if (!rank.shares_watcher) zero_ = counting_.read();
+    samples_ = sampler_.reopen(samples_);
   }
 
   // Returns whether other ranks' watchers may be saving now.
@@ -164,6 +170,7 @@ class Reporter {
       extent.peak_memory = single(peak_memory_, 0);
     }
     ReportData data = process_report(process, counting_, extent);
+    sampler_.put_in(data, process.samples);
     data.facts[fact::command] = launch_.command_line;
     if (ending_) data.facts[fact::exit_status] = ending_->text();
     return data;
@@ -230,9 +237,11 @@ class Reporter {
 
   Launch launch_;
   Counting& counting_;
+  Sampler& sampler_;
   Roster& roster_;
   Outlet& outlet_;
   Counting::Reading zero_ = roster_.launched().zero;
+  SampleAccount samples_ = roster_.launched().samples;
   std::set<int> received_;  // The signals that the command has got.
   std::optional<Cut> interrupt_;
   std::optional<Ending> ending_;

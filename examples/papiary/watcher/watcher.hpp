@@ -1,6 +1,7 @@
 #pragma once
 
-// The program's parent: it answers the recorders, passes signals on, and waits for the end.
+// The program's parent: it answers the recorders, takes the samples in, passes signals on, and
+// waits for the end.
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -26,11 +27,12 @@ class Watcher {
         program_{program},
         wrappers_{std::move(wrappers)},
         outlet_{short_name(launch)},
-        roster_{Process{program.id(), short_name(launch), counting_.read()}},
-        reporter_{launch, counting_, roster_, outlet_} {
+        sampler_{program.id(), why_not_counted(launch)},
+        roster_{
+            Process{program.id(), short_name(launch), counting_.read(), sampler_.open_account()}},
+        reporter_{launch, counting_, sampler_, roster_, outlet_} {
     roster_.launched().place = place_;
-    if (launch.obstacle.forbids_counting)
-      counting_.give_up_cpu_events(launch.words.front() + ' ' + launch.obstacle.text);
+    if (launch.obstacle.forbids_counting) counting_.give_up_cpu_events(why_not_counted(launch));
   }
 
   Ending watch() {
@@ -42,7 +44,7 @@ class Watcher {
       // Whatever fails here must not cost the user the run.
       warn_on_exception("the report may lack something", [&] {
         relay_.follow_stop(program_.stopped_by());
-        next = now() + (needs_ticks() ? tick : second);
+        next = now() + time_to_next_look();
         look_at_processes();
         next = std::min(next, reporter_.save_if_due().value_or(next));
       });
@@ -68,6 +70,12 @@ class Watcher {
     return launch.words.front().substr(launch.words.front().rfind('/') + 1);
   }
 
+  // Empty if the program can be counted.
+  static std::string why_not_counted(const Launch& launch) {
+    return launch.obstacle.forbids_counting ? launch.words.front() + ' ' + launch.obstacle.text
+                                            : "";
+  }
+
   // Whoever is at the other end of a pipe is to see when the program closes it. Sockets stay, since
   // a launcher takes the end of its own for the rank's death, and would kill the watcher too soon.
   void let_go_of_pipes() const {
@@ -82,13 +90,22 @@ class Watcher {
   }
 
   void wait_for_news(Nanoseconds deadline) {
-    const bool has_signal = listener_.wait(relay_.descriptor(), deadline);
+    const bool has_signal = listener_.wait(relay_.descriptor(), sampler_.descriptors(), deadline);
     if (has_signal || now() > looked_at_memory_ + second) {
       reporter_.look_at_memory();
       looked_at_memory_ = now();
     }
     for (const int signal : relay_.pass_on_some()) reporter_.note_signal(signal);
     serve();
+    sampler_.collect();
+    if (!outlet_.has_stream()) say_sampling_problem();
+  }
+
+  // Once. A table has it among its problems.
+  void say_sampling_problem() {
+    const std::string problem = sampler_.problem();
+    if (place_.rank == 0 && !problem.empty() && !std::exchange(has_said_sampling_problem_, true))
+      tell_user({printable(problem)});
   }
 
   void say_problems() const {
@@ -97,8 +114,11 @@ class Watcher {
     }
   }
 
-  [[nodiscard]] bool needs_ticks() {
-    return roster_.has_living_helpers() || roster_.launched().stage == Stage::joining;
+  // The sampler is to find new threads soon, and most of all while a wrapper starts its program.
+  [[nodiscard]] Nanoseconds time_to_next_look() {
+    if (sampler_.is_on()) return std::clamp((now() - began_) / 4, tick / 25, tick);
+    const bool waits = roster_.has_living_helpers() || roster_.launched().stage == Stage::joining;
+    return waits ? tick : second;
   }
 
   void look_at_processes() {
@@ -134,7 +154,9 @@ class Watcher {
       Counting::Reading zero = reporter_.zero();
       const bool shares_watcher = request.place != place_;
       if (shares_watcher) zero[time_metric] = request.began;
-      process = &roster_.add({connection.peer(), request.program, std::move(zero)});
+      process = &roster_.add(
+          {connection.peer(), request.program, std::move(zero),
+           shares_watcher ? sampler_.open_account(connection.peer()) : reporter_.samples()});
       process->place = request.place;
       process->shares_watcher = shares_watcher;
     }
@@ -162,6 +184,7 @@ class Watcher {
 
   Done answer(Process& process, Reset /*request*/) {
     process.reset(counting_.plan(), counting_.read());
+    process.samples = sampler_.reopen(process.samples);
     return {};
   }
 
@@ -215,7 +238,10 @@ class Watcher {
     // A launcher that sets no known variable shows only by its ranks' coming here together.
     for (Process& other : roster_) {
       if (!is_other_rank(other) || other.stage == Stage::finalized || other.ended) continue;
-      other.shares_watcher = rank.shares_watcher = true;
+      for (Process* const one : {&other, &rank}) {
+        if (!std::exchange(one->shares_watcher, true))
+          one->samples = sampler_.open_account(one->id);
+      }
       if (other.stage != Stage::alone && other.place.rank == rank.place.rank)
         reporter_.note_overlapping_jobs();
     }
@@ -259,9 +285,12 @@ class Watcher {
   SignalRelay relay_{program_.id()};  // Before PAPI starts, so that the bystander is small.
   Outlet outlet_;
   Counting counting_{program_.id()};
+  Sampler sampler_;
   Roster roster_;
   Reporter reporter_;
-  Nanoseconds looked_at_memory_ = now();
+  const Nanoseconds began_ = now();
+  Nanoseconds looked_at_memory_ = began_;
+  bool has_said_sampling_problem_ = false;
 };
 
 }  // namespace command

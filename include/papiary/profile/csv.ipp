@@ -84,7 +84,7 @@ class Writer {
       traits.push_back(metric_cells(metric));
     }
     const Shares shares{data_};
-    for_each_path([&](std::size_t row, std::string_view path) {
+    for_each_path(tree_, [&](std::size_t row, std::string_view path) {
       for (std::size_t i = 0; i < names.size(); ++i) {
         write({.record = tree_.metrics[i].derived ? "derived" : "value",
                .path = path,
@@ -111,7 +111,7 @@ class Writer {
 
   void write_extras() const {
     const std::vector<Extra> extras = stored_extras(tree_);
-    for_each_path([&](std::size_t row, std::string_view path) {
+    for_each_path(tree_, [&](std::size_t row, std::string_view path) {
       for (const Extra extra : extras) {
         write({column_of(extra).csv_record, path, text(text_of(extra)),
                statistic_cells(stored_extra(tree_.rows[row], extra))});
@@ -120,7 +120,7 @@ class Writer {
   }
 
   void write_series(const SeriesKind& kind) const {
-    for_each_path([&](std::size_t row, std::string_view path) {
+    for_each_path(tree_, [&](std::size_t row, std::string_view path) {
       const Series* const series = series_of(tree_.rows[row], kind.over);
       for (std::size_t i = 0; series != nullptr && i < series->buckets.size(); ++i) {
         const Series::Bucket& bucket = series->buckets[i];
@@ -130,6 +130,20 @@ class Writer {
                .statistic = cells({number(bucket.sum), "", number(bucket.mean()), "", "", "",
                                    number(bucket.count)}),
                .message = cells({"", decimal(series->start_of(i)), decimal(series->width)})});
+      }
+    });
+  }
+
+  void write_samples(const SampledTree& kind, const RegionTree& tree) const {
+    for_each_path(tree, [&](std::size_t row, std::string_view path) {
+      for (std::size_t i = 0; i < tree.metrics.size(); ++i) {
+        if (!tree.rows[row].statistics[i]) continue;
+        write({.record = kind.name,
+               .path = path,
+               .metric = text(tree.metrics[i].name),
+               .statistic = statistic_cells(tree.rows[row].statistics[i]),
+               .traits = metric_cells(tree.metrics[i]),
+               .kind = text_of(tree.rows[row].kind)});
       }
     });
   }
@@ -158,9 +172,9 @@ class Writer {
   }
 
   template <class Use>
-  void for_each_path(Use use) const {
+  static void for_each_path(const RegionTree& tree, Use use) {
     PathWalk walk{"/"};
-    for (std::size_t row = 0; const RegionResult& region : tree_.rows) {
+    for (std::size_t row = 0; const RegionResult& region : tree.rows) {
       use(row++, text(walk.step(region, path_part(region.name))));
     }
   }
@@ -186,6 +200,10 @@ PAPIARY_DETAIL_INLINE void write_csv(std::ostream& stream, const Report& report,
   writer.write_run();
   writer.write_extras();
   for (const detail::SeriesKind& kind : detail::series_kinds) writer.write_series(kind);
+  if (const auto& samples = detail::data_of(report).samples) {
+    for (const detail::SampledTree& kind : detail::sampled_trees)
+      writer.write_samples(kind, *samples.*kind.member);
+  }
   writer.write_messages();
   out.finish();
 }

@@ -10,6 +10,11 @@
 
 namespace papiary {
 
+namespace detail {
+void write_folded_stacks(std::ostream& stream, const Samples& samples,
+                         std::source_location where = std::source_location::current());
+}
+
 /// Writes "outer;inner value" for each region that has a value of its own, as `Report::self`
 /// defines it; time is in nanoseconds. Throws `PapiError` if the report has no such metric or the
 /// metric is instantaneous, and `Error` if the stream fails.

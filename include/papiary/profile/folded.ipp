@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "papiary/profile/detail/output/output.hpp"
+#include "papiary/profile/detail/output/short_names.hpp"
 
 namespace papiary {
 namespace detail::folded {
@@ -30,7 +31,31 @@ inline bool ends_in_number(std::string_view path) noexcept {
   return last != path.npos && last + 1 < path.size() && path[last] == ' ';
 }
 
+// `name_of(region)` gives each frame's name. Seconds are written as nanoseconds.
+template <class NameOf>
+void write_tree(Output out, const RegionTree& tree, std::size_t metric, bool in_seconds,
+                NameOf name_of) {
+  PathWalk walk{";"};
+  for (std::size_t row = 0; row < tree.rows.size(); ++row) {
+    const std::string& path = walk.step(tree.rows[row], frame(name_of(tree.rows[row])));
+    const double own = remainder_of(tree, row, metric);
+    const double value = in_seconds ? std::round(own * 1e9) : own;
+    if (value > 0 && std::isfinite(value)) {
+      out.write({path, ends_in_number(path) ? "; " : " ",
+                 fixed(value, value == std::trunc(value) ? 0 : 9), "\n"});
+    }
+  }
+  out.finish();
+}
+
 }  // namespace detail::folded
+
+PAPIARY_DETAIL_INLINE void detail::write_folded_stacks(std::ostream& stream, const Samples& samples,
+                                                       std::source_location where) {
+  const ShortNames names{samples};
+  folded::write_tree({stream, "write_folded", where}, samples.stacks, sampled_metric,
+                     are_of_time(samples), [&](const RegionResult& row) { return names.of(row); });
+}
 
 PAPIARY_DETAIL_INLINE void write_folded(std::ostream& stream, const Report& report, Name metric,
                                         std::source_location where) {
@@ -42,19 +67,9 @@ PAPIARY_DETAIL_INLINE void write_folded(std::ostream& stream, const Report& repo
     site.fail(PapiErrc::invalid_argument, {chosen.name, " is an average, which does not stack"});
   }
 
-  detail::Output out{stream, "write_folded", where};
-  detail::PathWalk walk{";"};
-  for (std::size_t i = 0; i < report.regions().size(); ++i) {
-    const RegionResult& region = report.regions()[i];
-    const std::string& path = walk.step(region, detail::folded::frame(region.name));
-    const double own = detail::remainder_of(detail::regions_of(report), i, *column);
-    const double value = *column == detail::time_metric ? std::round(own * 1e9) : own;
-    if (value > 0 && std::isfinite(value)) {
-      out.write({path, detail::folded::ends_in_number(path) ? "; " : " ",
-                 detail::fixed(value, value == std::trunc(value) ? 0 : 9), "\n"});
-    }
-  }
-  out.finish();
+  detail::folded::write_tree({stream, "write_folded", where}, detail::regions_of(report), *column,
+                             *column == detail::time_metric,
+                             [](const RegionResult& region) { return region.name; });
 }
 
 }  // namespace papiary

@@ -65,14 +65,39 @@ inline void write_run(Output& out, const Report& report, const Shares& shares) {
   }
 }
 
-inline void write_hot_list(Output& out, const ReportData& data, const Shares& shares) {
-  out.write({"<h2>Hot regions <small>by self time, joined by name</small></h2>\n"});
-  const Sheet sheet = flat_view(data.regions, shares, ratios_of(data), 15);
+inline void write_with_bars(Output& out, const Sheet& sheet) {
   const Rows rows{out, sheet};
   for (std::size_t line = 0; line < sheet.lines.size(); ++line) {
     rows.write(line, bar(0, sheet.lines[line].share));
   }
   rows.finish();
+}
+
+inline void write_hot_list(Output& out, const ReportData& data, const Shares& shares) {
+  out.write({"<h2>Hot regions <small>by self time, joined by name</small></h2>\n"});
+  write_with_bars(out, flat_view(data.regions, shares, ratios_of(data), 15));
+}
+
+inline void write_samples(Output& out, const ReportData& data, const Samples& samples) {
+  constexpr std::size_t hottest = 25;
+  const SamplesView view{data, samples, Listing::all};
+  const Sheet functions = view.functions(hottest);
+  out.write({"<h2>", text(view.heading()), "</h2>\n"});
+  if (view.is_supported()) {
+    const Shares shares{samples.stacks, single(view.whole(), 0)};
+    FlameGraph{StackBoxes{samples.stacks, shares, view.names()}}.write(out);
+  }
+  const auto write = [&](std::string_view title, const Sheet& sheet) {
+    if (sheet.lines.empty()) return;
+    out.write({"<h2>", title, "</h2>\n"});
+    write_with_bars(out, sheet);
+  };
+  write("Functions <small>by their own share</small>", functions);
+  for (const std::string& remark : view.remarks(functions)) {
+    if (!remark.empty()) out.write({"<p class=\"notes\">", text(remark), "</p>\n"});
+  }
+  write("Libraries", view.libraries());
+  write("Callers of MPI", view.call_sites());
 }
 
 // The regions whose time differs most between ranks or threads.
@@ -174,11 +199,12 @@ PAPIARY_DETAIL_INLINE void write_html(std::ostream& stream, const Report& report
   out.write({head});
   write_run(out, report, shares);
   write_list(out, "Problems", "problems", problem_remarks(data));
+  if (data.samples) write_samples(out, data, *data.samples);
   if (data.regions.rows.empty()) {
     out.write({"<p>No region was measured</p>\n"});
   } else {
     out.write({"<h2>Flame graph <small>click a region to find it in the tree</small></h2>\n"});
-    FlameGraph{data.regions, shares}.write(out);
+    FlameGraph{RegionBoxes{data.regions, shares}}.write(out);
     write_hot_list(out, data, shares);
     write_spread(out, data.regions);
     write_time_over_visits(out, data.regions, shares);

@@ -31,7 +31,7 @@ inline std::string text(std::string_view raw) {
 
 inline std::string number(std::optional<double> value) { return number_or("null", value); }
 
-// A member of the top object that is an array, with one element on each line.
+// A further member that is an array, with one element on each line.
 template <class Items, class WriteItem>
 void write_array(Output& out, std::string_view key, const Items& items, WriteItem write_item) {
   out.write({",\n  \"", key, "\": ["});
@@ -104,6 +104,25 @@ inline void write_region(Output& out, std::string_view path, const RegionResult&
   out.write({"}"});
 }
 
+inline void write_tree(Output& out, const RegionTree& tree, std::string_view key_of_rows) {
+  write_array(out, "metrics", tree.metrics,
+              [&](const Metric& metric) { write_metric(out, metric); });
+  const std::vector<Extra> extras = stored_extras(tree);
+  PathWalk walk{", "};
+  write_array(out, key_of_rows, tree.rows, [&](const RegionResult& region) {
+    write_region(out, walk.step(region, text(region.name)), region, extras);
+  });
+}
+
+inline void write_samples(Output& out, const Samples& samples) {
+  for (const SampledTree& kind : sampled_trees) {
+    const RegionTree& tree = samples.*kind.member;
+    out.write({",\n  \"", kind.name, R"(": {"participants": )", number(tree.participants)});
+    write_tree(out, tree, "rows");
+    out.write({"}"});
+  }
+}
+
 inline void write_run(Output& out, const Report& report) {
   const auto write_texts = [&](std::string_view key, const Texts& texts) {
     if (texts.empty()) return;
@@ -136,13 +155,8 @@ PAPIARY_DETAIL_INLINE void write_json(std::ostream& stream, const Report& report
        ",\n  \"participants\": ", number(report.participants())});
   write_run(out, report);
   const detail::RegionTree& tree = detail::regions_of(report);
-  write_array(out, "metrics", tree.metrics,
-              [&](const Metric& metric) { write_metric(out, metric); });
-  const std::vector<Extra> extras = detail::stored_extras(tree);
-  detail::PathWalk walk{", "};
-  write_array(out, "regions", tree.rows, [&](const RegionResult& region) {
-    write_region(out, walk.step(region, text(region.name)), region, extras);
-  });
+  write_tree(out, tree, "regions");
+  if (const auto& samples = detail::data_of(report).samples) write_samples(out, *samples);
   write_array(out, "problems", report.problems(), [&](const Problem& problem) {
     out.write({R"({"message": )", text(problem.message), R"(, "kind": )",
                text(detail::text_of(problem.kind)), R"(, "first": )", number(problem.first),

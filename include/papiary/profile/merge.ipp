@@ -39,6 +39,7 @@ class Merger {
     all_.regions.add_participants(size - roll_call_.present());
     ReportData data = data_of(std::move(all_).finish());
     roll_call_.write_facts(data.facts, size);
+    if (data.samples) trim(*data.samples);
     return make_report(std::move(data));
   }
 

@@ -159,7 +159,6 @@ inline void read_metrics(const Value& list, std::vector<Metric>& metrics) {
     metric.overhead_subtracted = value["overhead_subtracted"].flag();
     metric.derived = value.has("derived") && value["derived"].flag();
   });
-  list.require(starts_with_calls_and_time(metrics), "must start with calls and time");
 }
 
 // The tree of the regions that have been read.
@@ -210,12 +209,12 @@ inline Series read_series(const Value& value, SeriesOver over) {
   return series;
 }
 
-inline void read_regions(const Value& list, RegionTree& tree) {
+inline void read_rows(const Value& list, std::initializer_list<RegionKind> kinds,
+                      RegionTree& tree) {
   Paths paths{tree.rows};
   list.for_each([&](const Value& value) {
-    using enum RegionKind;
     RegionResult& region = paths.add(value["path"]);
-    if (value.has("kind")) region.kind = value["kind"].one_of({work, mpi_call, root});
+    if (value.has("kind")) region.kind = value["kind"].one_of(kinds);
     region.open = value["open"].flag();
     region.side_by_side = value.has("side_by_side") && value["side_by_side"].flag();
     const Value statistics = value["statistics"];
@@ -232,11 +231,36 @@ inline void read_regions(const Value& list, RegionTree& tree) {
   });
 }
 
+inline void read_regions(const Value& top, RegionTree& tree) {
+  using enum RegionKind;
+  read_metrics(top["metrics"], tree.metrics);
+  top["metrics"].require(starts_with_calls_and_time(tree.metrics),
+                         "must start with calls and time");
+  read_rows(top["regions"], {work, mpi_call, root}, tree);
+}
+
+inline Samples read_samples(const Value& top, StatisticsOver over) {
+  using enum RegionKind;
+  Samples samples;
+  for (const SampledTree& kind : sampled_trees) {
+    const Value value = top[kind.name];
+    RegionTree& tree = samples.*kind.member;
+    tree.over = over;
+    tree.participants = value["participants"].whole(1);
+    read_metrics(value["metrics"], tree.metrics);
+    if (tree.metrics.size() != kind.metrics)
+      value["metrics"].fail({"must have ", std::to_string(kind.metrics), " elements"});
+    read_rows(value["rows"], {work, mpi_call, library, source_line, cut_off}, tree);
+  }
+  return samples;
+}
+
 inline Problem read_problem(const Value& value) {
   using enum ProblemKind;
   return {value["message"].text(), value["first"].whole(), value["count"].whole(),
-          value.has("kind") ? value["kind"].one_of({other, events, regions, threads, mpi_time})
-                            : other};
+          value.has("kind")
+              ? value["kind"].one_of({other, events, regions, threads, mpi_time, samples})
+              : other};
 }
 
 inline bool lacks_kinds(const Value& top) {
@@ -267,8 +291,8 @@ inline Report read_json(std::istream& stream, std::source_location where) {
   if (top.has("labels")) data.labels = top["labels"].texts();
   for (const auto& [name, member] : detail::run_statistics)
     data.*member = read_statistic(top, name);
-  read_metrics(top["metrics"], tree.metrics);
-  read_regions(top["regions"], tree);
+  read_regions(top, tree);
+  if (top.has("stacks")) data.samples = read_samples(top, tree.over);
   top["problems"].for_each([&](const Value& one) { data.problems.push_back(read_problem(one)); });
   top["notes"].for_each([&](const Value& note) { data.notes.push_back(note.text()); });
   if (top.has("caveats")) {

@@ -21,6 +21,9 @@ enum class RegionKind {
   /// The visit that lasts as long as the process's profiler. Its row has either all other regions
   /// inside it, or only what the regions beside it leave.
   root,
+  library,      ///< Among samples: a library or a program, or its code that has no symbol.
+  source_line,  ///< Among samples: a line of the function around it.
+  cut_off,      ///< Among samples: the callers that a stack lacks.
 };
 
 /// A statistic that a region may have beside those of the metrics. `Report::find` takes these names
@@ -94,7 +97,12 @@ namespace detail {
 template <>
 inline std::string text_of(const RegionKind& value) {
   using enum RegionKind;
-  return name_among(value, {{work, "work"}, {mpi_call, "mpi_call"}, {root, "root"}});
+  return name_among(value, {{work, "work"},
+                            {mpi_call, "mpi_call"},
+                            {root, "root"},
+                            {library, "library"},
+                            {source_line, "source_line"},
+                            {cut_off, "cut_off"}});
 }
 
 template <>

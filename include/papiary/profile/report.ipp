@@ -101,9 +101,7 @@ PAPIARY_DETAIL_INLINE void Report::set_label(Name name, Name value) {
 PAPIARY_DETAIL_INLINE bool Report::operator==(const Report& other) const {
   // Two reports of the same visits are equal, however much later the second was taken.
   const auto compared = [](const detail::ReportData& data) {
-    const detail::RegionTree& tree = data.regions;
-    return std::tie(tree.over, tree.participants, tree.metrics, tree.rows, tree.caveats,
-                    data.problems, data.notes, data.facts, data.labels);
+    return std::tie(data.regions, data.samples, data.problems, data.notes, data.facts, data.labels);
   };
   return compared(data_) == compared(other.data_);
 }
@@ -122,6 +120,9 @@ PAPIARY_DETAIL_INLINE std::optional<double> Report::self_at(Row row, Name metric
 
 PAPIARY_DETAIL_INLINE Report detail::make_report(ReportData data) {
   link_rows(data.regions, mpi_time_of_run(data));
+  for (const SampledTree& kind : sampled_trees) {
+    if (data.samples) index_rows(*data.samples.*kind.member);
+  }
   data.regions.lacks_mpi_time = has_problem(data.problems, ProblemKind::mpi_time);
   Report report;
   report.data_ = std::move(data);

@@ -40,6 +40,7 @@ enum class ProblemKind {
   regions,   ///< Some regions or visits are missing.
   threads,   ///< Some threads' work is in no region.
   mpi_time,  ///< The time in MPI is missing, and with it the efficiencies.
+  samples,   ///< Some or all of the samples of `papiary run` are missing.
 };
 
 /// Something that could not be measured, and why.
@@ -102,7 +103,8 @@ inline std::string text_of(const ProblemKind& value) {
                             {events, "events"},
                             {regions, "regions"},
                             {threads, "threads"},
-                            {mpi_time, "mpi_time"}});
+                            {mpi_time, "mpi_time"},
+                            {samples, "samples"}});
 }
 
 template <>

@@ -61,7 +61,11 @@ class Reduction {
   void broadcast(Report& mine) const {
     const int rank = rank_in(everyone_);
     const int size = size_of(everyone_);
-    std::string bytes = together([&] { return rank == 0 ? packed(mine) : std::string{}; });
+    std::string bytes = together([&] {
+      if (rank != 0) return std::string{};
+      trim_samples(mine);
+      return packed(mine);
+    });
     for (long long step = std::bit_ceil(static_cast<unsigned>(size)) / 2; step > 0; step /= 2) {
       const TreeLinks links{rank, size, step};
       std::string in = exchange(bytes, links.child, links.parent, everyone_);

@@ -28,8 +28,10 @@ void transfer(Archive& archive, Item& item) {
          item.side_by_side);
   } else if constexpr (std::is_same_v<Plain, RegionTree>) {
     each(item.over, item.participants, item.metrics, item.rows, item.caveats);
+  } else if constexpr (std::is_same_v<Plain, Samples>) {
+    for (const SampledTree& kind : sampled_trees) each(item.*kind.member);
   } else if constexpr (std::is_same_v<Plain, ReportData>) {
-    each(item.regions, item.problems, item.notes, item.facts, item.labels);
+    each(item.regions, item.samples, item.problems, item.notes, item.facts, item.labels);
     for (const RunStatistic& statistic : run_statistics) each(item.*statistic.member);
   } else if constexpr (requires { Plain::members(item); }) {
     std::apply(each, Plain::members(item));

@@ -19,6 +19,18 @@
 
 namespace papiary::detail {
 
+// For one of the native events of the event `name`, in a set of that domain.
+inline perf_event_attr attributes_of(const Call& call, std::string_view name,
+                                     const std::string& native, Domain of_set) {
+  std::optional<perf_event_attr> event = encoding_of(call, native);
+  if (!event) fail_not_direct(call, name, "libpfm4 gives no encoding for " + native);
+  const Domain domain = domain_to_open(native, happens_in_kernel(*event), of_set);
+  event->exclude_user = !domain_includes(domain, Domain::user);
+  event->exclude_kernel = !domain_includes(domain, Domain::kernel);
+  event->exclude_hv = !domain_includes(domain, Domain::supervisor);
+  return *event;
+}
+
 // `Reader` is a kind of `DirectCounters`.
 template <class Reader>
 class DirectOpener final : public Reader {
@@ -58,18 +70,13 @@ class DirectOpener final : public Reader {
   using Reader::events_, Reader::settings_, Reader::witness_;
 
   int open(const Call& call, std::string_view name, const std::string& native) {
-    std::optional<perf_event_attr> event = encoding_of(call, native);
-    if (!event) fail_not_direct(call, name, "libpfm4 gives no encoding for " + native);
-    const Domain domain = domain_to_open(native, happens_in_kernel(*event), settings_.domain);
-    event->exclude_user = !domain_includes(domain, Domain::user);
-    event->exclude_kernel = !domain_includes(domain, Domain::kernel);
-    event->exclude_hv = !domain_includes(domain, Domain::supervisor);
+    const perf_event_attr event = attributes_of(call, name, native, settings_.domain);
     if (const auto cpu = whole_number(qualifier_of(native, ":cpu="), 10)) {
       events_.tie_to(static_cast<long long>(*cpu));
     }
     natives_.push_back(native);
-    const int status = events_.add(*event);
-    return status != PAPI_OK ? status : this->watch(*event);
+    const int status = events_.add(event);
+    return status != PAPI_OK ? status : this->watch(event);
   }
 
   // A thread that is born during the opening may or may not inherit its parent's events, and the

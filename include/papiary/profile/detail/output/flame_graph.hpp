@@ -1,6 +1,6 @@
 #pragma once
 
-// The regions as boxes, each as wide as its share and under its parent's box.
+// A tree as boxes, each as wide as its share and under its parent's box.
 
 #include <algorithm>
 #include <cstddef>
@@ -9,16 +9,65 @@
 #include <string_view>
 
 #include "papiary/profile/detail/output/markup.hpp"
+#include "papiary/profile/detail/output/samples_view.hpp"
 #include "papiary/profile/detail/report/shares.hpp"
 
 namespace papiary::detail::html {
 
+struct BoxText {
+  std::string name;  // Printable.
+  std::string share;
+  std::string amount{};
+  std::string link{};
+};
+
+// What a flame graph draws. `describe(row)` is empty for a row that is to get no box of its own.
+struct RegionBoxes {
+  static constexpr std::string_view small_ones = " small regions)";
+
+  [[nodiscard]] std::optional<BoxText> describe(std::size_t row) const {
+    const std::optional<double> seconds = shown_of(tree, row, time_metric);
+    return BoxText{printable(tree.rows[row].name), percent(shares.share(shares.of[row])),
+                   seconds ? readable(*seconds, "s") : "", "#r" + std::to_string(row)};
+  }
+
+  [[nodiscard]] BoxText describe_outside(double share) const {
+    return {std::string{Shares::outside_name}, percent(share),
+            shares.outside_time ? readable(*shares.outside_time, "s") : ""};
+  }
+
+  static std::string share_text(double share) { return percent(share); }
+
+  const RegionTree& tree;
+  const Shares& shares;
+};
+
+struct StackBoxes {
+  static constexpr std::string_view small_ones = " small functions)";
+
+  [[nodiscard]] std::optional<BoxText> describe(std::size_t row) const {
+    const Sampled own = sampled_at(tree, row);
+    if (!own.is_supported()) return std::nullopt;
+    return BoxText{printable(names.of(tree.rows[row])), percent(own.share_of(shares.whole)),
+                   readable(own.mean(), tree.metrics[sampled_metric].units)};
+  }
+
+  static BoxText describe_outside(double share) { return {"(not sampled)", share_text(share)}; }
+
+  static std::string share_text(double share) { return percent(Estimate{share, share / 2}); }
+
+  const RegionTree& tree;
+  const Shares& shares;
+  const ShortNames& names;
+};
+
+template <class Boxes>
 class FlameGraph {
  public:
-  FlameGraph(const RegionTree& tree, const Shares& shares) : tree_{tree}, shares_{shares} {
-    const double end = add_level(0, tree.rows.size(), 0);
-    if (shares.outside)
-      add_box(Shares::outside_name, {}, 0, end, shares.share(*shares.outside), shares.outside_time);
+  explicit FlameGraph(const Boxes& boxes) : source_{boxes} {
+    const double end = add_level(0, tree_.rows.size(), 0);
+    const double outside = shares_.share(shares_.outside.value_or(0));
+    add_box(boxes.describe_outside(outside), {}, 0, end, outside);
   }
 
   void write(Output& out) const {
@@ -41,48 +90,51 @@ class FlameGraph {
     double small_share = 0;
     for (std::size_t row = first; row < end; row = tree_.ends[row]) {
       const double share = shares_.share(shares_.of[row]);
-      if (!(share >= narrowest)) {
+      const auto words = share >= narrowest ? source_.describe(row) : std::nullopt;
+      if (!words) {
         ++small;
         small_share += share;
         continue;
       }
-      add_box(printable(tree_.rows[row].name), row, depth, left, share,
-              shown_of(tree_, row, time_metric));
+      add_box(*words, row, depth, left, share);
       if (depth + 1 < deepest) add_level(row + 1, tree_.ends[row], left);
       left += share;
     }
-    add_box(concat({"(", std::to_string(small), " small regions)"}), {}, depth, left, small_share,
-            std::nullopt);
+    add_box(
+        {concat({"(", std::to_string(small), Boxes::small_ones}), Boxes::share_text(small_share)},
+        {}, depth, left, small_share);
     return left + small_share;
   }
 
-  // Grey for what is no region of the program's, blue for MPI, and else a warm hue for each name.
+  // Grey for what is no part of the program, blue for MPI, and else a warm hue for each name.
   [[nodiscard]] std::string colour_of(RegionTree::Row row) const {
-    if (!row || tree_.rows[*row].kind == RegionKind::root) return "#dfe3e8";
-    if (is_mpi_call(tree_, *row)) return "#a9cdf0";
+    const RegionKind kind = row ? tree_.rows[*row].kind : RegionKind::root;
+    if (kind == RegionKind::root || kind == RegionKind::cut_off) return "#dfe3e8";
+    if (kind == RegionKind::mpi_call) return "#a9cdf0";
     unsigned hash = 0;
     for (const char c : tree_.rows[*row].name) hash = hash * 31 + static_cast<unsigned char>(c);
     return concat({"hsl(", decimal(12 + hash % 37), ",88%,74%)"});
   }
 
-  void add_box(std::string_view name, RegionTree::Row row, std::size_t depth, double left,
-               double share, std::optional<double> seconds) {
+  void add_box(const BoxText& words, RegionTree::Row row, std::size_t depth, double left,
+               double share) {
     if (!(share >= narrowest)) return;
     levels_ = std::max(levels_, depth + 1);
-    const std::string title =
-        concat({text(name), " ", percent(share), seconds ? ", " + readable(*seconds, "s") : ""});
+    std::string title = text(concat({words.name, " ", words.share}));
+    add_to_list(title, ", ", words.amount);
     const std::string label =
-        concat({share >= narrowest_with_name ? "<span>" + text(name) + "</span>" : "",
-                share >= narrowest_with_share ? " " + percent(share) + " " : ""});
-    const std::string href = row ? concat({" href=\"#r", std::to_string(*row), "\""}) : "";
+        concat({share >= narrowest_with_name ? "<span>" + text(words.name) + "</span>" : "",
+                share >= narrowest_with_share ? " " + words.share + " " : ""});
+    const std::string href = words.link.empty() ? "" : concat({" href=\"", words.link, "\""});
     boxes_ +=
         concat({"<a", href, " title=\"", title, "\" style=\"top:", std::to_string(depth * height),
                 "px;left:", length(left), ";width:", length(share), ";background:", colour_of(row),
                 "\">", label, "</a>\n"});
   }
 
-  const RegionTree& tree_;
-  const Shares& shares_;
+  const Boxes& source_;
+  const RegionTree& tree_ = source_.tree;
+  const Shares& shares_ = source_.shares;
   std::string boxes_;
   std::size_t levels_ = 0;
 };

@@ -53,7 +53,7 @@ class Rows {
     if (!own.remark.empty()) out_.write({"<br><i>", text(own.remark), "</i>"});
     out_.write({R"(</span><span class="bar">)", drawing, R"(</span><span class="cells">)"});
     for (const Grid::Group& group : grid_.groups())
-      out_.write({"<code>", grid_.cells(group, line), "</code>"});
+      out_.write({"<code>", text(grid_.cells(group, line)), "</code>"});
     out_.write({"</span></", element, ">\n"});
   }
 

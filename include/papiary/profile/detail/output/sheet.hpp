@@ -85,7 +85,7 @@ class Grid {
   explicit Grid(const Sheet& sheet) : columns_{sheet.columns} {
     for (const Sheet::Column& column : columns_) {
       std::size_t width = width_of(column.subtitle);
-      for (const std::string& cell : column.cells) width = std::max(width, cell.size());
+      for (const std::string& cell : column.cells) width = std::max(width, width_of(cell));
       widths_.push_back(width);
     }
     for (std::size_t first = 0, end = 0; first < columns_.size(); first = end) {
@@ -177,9 +177,10 @@ inline void write_sheet(Output& out, const Sheet& sheet) {
   }
 }
 
-// Prose, wrapped to 100 columns.
+// Prose, wrapped to 100 columns. An empty paragraph takes no line.
 inline void write_paragraphs(Output& out, const std::vector<std::string>& paragraphs) {
   for (const std::string& paragraph : paragraphs) {
+    if (paragraph.empty()) continue;
     const char* margin = "";
     for (const std::string_view line : wrapped(paragraph, 98)) {
       out.write({std::exchange(margin, "  "), line, "\n"});

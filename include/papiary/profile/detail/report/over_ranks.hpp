@@ -12,6 +12,16 @@
 
 namespace papiary::detail {
 
+inline void give_to_rank(Samples& samples, int rank) noexcept {
+  for (const SampledTree& kind : sampled_trees) {
+    for (RegionResult& row : (samples.*kind.member).rows) {
+      for (std::optional<Statistic>& statistic : row.statistics) {
+        if (statistic) statistic->max_at = rank;
+      }
+    }
+  }
+}
+
 // A process's report, as a report over one rank.
 inline Report as_rank(const Site& site, const Report& local, int rank) {
   const RegionTree& threads = regions_of(local);
@@ -47,6 +57,7 @@ inline Report as_rank(const Site& site, const Report& local, int rank) {
     }
     ++row;
   }
+  if (data.samples) give_to_rank(*data.samples, rank);
   ReportBuilder builder;
   builder.add(data);
   return std::move(builder).finish();
@@ -57,6 +68,14 @@ inline Report merged(const Report& lower, const Report& higher) {
   builder.add(data_of(lower));
   builder.add(data_of(higher));
   return std::move(builder).finish();
+}
+
+// For the report of all ranks.
+inline void trim_samples(Report& report) {
+  if (!data_of(report).samples) return;
+  ReportData data = data_of(report);
+  if (data.samples) trim(*data.samples);
+  report = make_report(std::move(data));
 }
 
 inline bool has_node_events(const Report& report) {

@@ -26,6 +26,9 @@ constexpr std::string_view root_name(RootLayout layout) noexcept {
   return layout == RootLayout::inside ? "(whole run)" : "(outside regions)";
 }
 
+// The region in which `papiary run` times MPI_Init.
+inline constexpr const char* mpi_start_name = "(starting MPI)";
+
 struct RegionTree {
   StatisticsOver over = StatisticsOver::threads;
   int participants = 0;
@@ -41,6 +44,11 @@ struct RegionTree {
   bool lacks_mpi_time = false;
 
   using Row = std::optional<std::size_t>;
+
+  bool operator==(const RegionTree& other) const {
+    return over == other.over && participants == other.participants && metrics == other.metrics &&
+           rows == other.rows && caveats == other.caveats;
+  }
 
   // Without a `parent`, among the regions at the top.
   [[nodiscard]] Row row_inside(Row parent, std::string_view name) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Joins what threads or ranks say of their run: its regions, facts, problems and notes.
+// Joins what threads or ranks say of their run: its regions, samples, facts, problems and notes.
 
 #include <algorithm>
 #include <cstddef>
@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "papiary/profile/detail/report/tree_builder.hpp"
+#include "papiary/profile/detail/report/samples_builder.hpp"
 #include "papiary/profile/report.hpp"
 
 namespace papiary::detail {
@@ -90,6 +90,10 @@ class ReportBuilder {
     if (ours.overhead && theirs.overhead && ours.overhead_subtracted != theirs.overhead_subtracted)
       add({"the overhead was subtracted from the time of some ranks only", 0, 1});
     regions.add(other.regions);
+    if (other.samples && !samples_.add(*other.samples)) {
+      add({"the samples of some ranks are missing, since they are of another event", 0, 1,
+           ProblemKind::samples});
+    }
     add_texts(other.facts, other.labels);
     for (const auto& [name, member] : run_statistics) add_of_run(member, other.*member);
     for (const std::string& note : other.notes) add_note(note);
@@ -98,6 +102,7 @@ class ReportBuilder {
 
   Report finish() && {
     const RegionTree& tree = data_.regions = std::move(regions).finish();
+    data_.samples = std::move(samples_).finish();
     if (!data_.facts.empty()) {
       data_.facts["ranks"] = decimal(is_reduced(tree) ? tree.participants : 1);
       if (!is_reduced(tree)) data_.facts["threads"] = decimal(tree.participants);
@@ -116,6 +121,7 @@ class ReportBuilder {
   static constexpr std::size_t max_messages = 100;
 
   ReportData data_;
+  SamplesBuilder samples_;
 };
 
 }  // namespace papiary::detail

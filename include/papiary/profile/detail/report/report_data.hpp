@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "papiary/profile/detail/report/region_tree.hpp"
+#include "papiary/profile/detail/report/samples.hpp"
 
 namespace papiary::detail {
 
@@ -38,6 +38,13 @@ struct ReportData {
   std::optional<Statistic> mpi_share{};
   std::optional<Statistic> useful_time{};
   std::optional<Statistic> peak_memory{};
+
+  std::optional<Samples> samples{};
+  // The seconds of all threads and child processes, and those of them that no sample stands for.
+  std::optional<Statistic> cpu_time{};
+  std::optional<Statistic> unsampled_kernel_time{};
+  std::optional<Statistic> unsampled_thread_time{};
+  std::optional<Statistic> unsampled_lost_time{};
 };
 
 // The statistics of the run as a whole. Each process has one value.
@@ -48,9 +55,14 @@ struct RunStatistic {
   RunMember member;
 };
 
-inline constexpr RunStatistic run_statistics[] = {{"run_time", &ReportData::run_time},
-                                                  {"mpi_share", &ReportData::mpi_share},
-                                                  {"useful_time", &ReportData::useful_time},
-                                                  {"peak_memory", &ReportData::peak_memory}};
+inline constexpr RunStatistic run_statistics[] = {
+    {"run_time", &ReportData::run_time},
+    {"mpi_share", &ReportData::mpi_share},
+    {"useful_time", &ReportData::useful_time},
+    {"peak_memory", &ReportData::peak_memory},
+    {"cpu_time", &ReportData::cpu_time},
+    {"unsampled_kernel_time", &ReportData::unsampled_kernel_time},
+    {"unsampled_thread_time", &ReportData::unsampled_thread_time},
+    {"unsampled_lost_time", &ReportData::unsampled_lost_time}};
 
 }  // namespace papiary::detail

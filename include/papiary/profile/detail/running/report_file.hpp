@@ -2,6 +2,8 @@
 
 // Writes a report to a file, in the format of the file's ending.
 
+#include <algorithm>
+#include <optional>
 #include <ostream>
 #include <string_view>
 
@@ -18,6 +20,17 @@ using Writer = void (*)(std::ostream&, const Report&);
 
 inline constexpr std::string_view report_endings = ".txt, .json, .csv, .folded or .html";
 
+// A flame graph has one tree. A program that marks no regions has its sampled stacks there.
+inline void write_regions_or_stacks(std::ostream& out, const Report& report) {
+  const auto is_marked = [](const RegionResult& region) {
+    return region.kind == RegionKind::work && region.name != mpi_start_name;
+  };
+  const std::optional<Samples>& samples = data_of(report).samples;
+  if (!samples || std::ranges::any_of(report.regions(), is_marked))
+    return write_folded(out, report);
+  write_folded_stacks(out, *samples);
+}
+
 // By the ending of a file's name; null for an unknown ending.
 inline Writer writer_for(std::string_view file) {
   const auto ends_in = [&](std::string_view end) {
@@ -30,8 +43,7 @@ inline Writer writer_for(std::string_view file) {
     return [](std::ostream& out, const Report& report) { write_json(out, report); };
   if (ends_in(".csv"))
     return [](std::ostream& out, const Report& report) { write_csv(out, report); };
-  if (ends_in(".folded"))
-    return [](std::ostream& out, const Report& report) { write_folded(out, report); };
+  if (ends_in(".folded")) return write_regions_or_stacks;
   if (ends_in(".html"))
     return [](std::ostream& out, const Report& report) { write_html(out, report); };
   return nullptr;

@@ -1,0 +1,150 @@
+#pragma once
+
+// Which binary has the code at each address of a process.
+
+#include <cinttypes>
+#include <cstdio>
+#include <fstream>
+#include <iterator>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "sampling/binary.hpp"
+#include "sampling/records.hpp"
+
+namespace command::sampling {
+
+// The code that a thread's process has now.
+inline std::vector<Mapping> mappings_of(pid_t thread) {
+  std::vector<Mapping> mappings;
+  std::ifstream file{"/proc/" + std::to_string(thread) + "/maps"};
+  for (std::string line; std::getline(file, line);) {
+    Mapping one;
+    char rights[5] = {};
+    int name = 0;
+    if (std::sscanf(line.c_str(), "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
+                    &one.start, &one.end, rights, &one.offset, &one.inode, &name) != 5 ||
+        rights[2] != 'x')
+      continue;
+    one.path = line.substr(static_cast<std::size_t>(name));
+    mappings.push_back(std::move(one));
+  }
+  return mappings;
+}
+
+// Processes that map one file share its binary.
+class Binaries {
+ public:
+  // `when` is a time at which the process had that mapping.
+  std::shared_ptr<Binary> of(const Mapping& mapping, pid_t process, Nanoseconds when) {
+    if (mapping.path == "[vdso]" && mapping.start > UINT32_MAX) return vdso_;
+    if (!mapping.path.starts_with('/') || mapping.path == "//anon") return unknown_;
+    std::optional<BinaryFile> file = file_of(mapping, process, when);
+    if (!file) return std::make_shared<Binary>(library_name(mapping.path));
+    std::erase_if(known_, [](const auto& entry) { return entry.second.expired(); });
+    std::weak_ptr<Binary>& known = known_[{mapping.path, file->version}];
+    std::shared_ptr<Binary> binary = known.lock();
+    if (!binary) known = binary = std::make_shared<Binary>(library_name(mapping.path), *file);
+    return binary;
+  }
+
+  [[nodiscard]] const std::shared_ptr<Binary>& unknown() const noexcept { return unknown_; }
+
+ private:
+  // A path is of the process's own root, which may be a container's, and is gone with the process.
+  // The inode alone cannot decide, since an overlay file system may tell `stat` another.
+  static std::optional<BinaryFile> file_of(const Mapping& mapping, pid_t process,
+                                           Nanoseconds when) {
+    const std::string inside = "/proc/" + std::to_string(process) + "/root" + mapping.path;
+    std::optional<FileVersion> version = FileVersion::at(inside);
+    if (!version) {
+      version = FileVersion::at(mapping.path);
+      if (!version || version->inode != mapping.inode) return std::nullopt;
+    }
+    const Nanoseconds age = papiary::detail::nanoseconds_of(CLOCK_REALTIME) - version->changed;
+    const bool has_changed_since = age >= 0 && age < now() - when;
+    if (has_changed_since) return std::nullopt;
+    return BinaryFile{{mapping.path, inside}, *version};
+  }
+
+  std::shared_ptr<Binary> vdso_ = Binary::vdso();
+  std::shared_ptr<Binary> unknown_ = std::make_shared<Binary>("(code without a file)");
+  std::map<std::pair<std::string, FileVersion>, std::weak_ptr<Binary>> known_;
+};
+
+// One function's part of a stack.
+struct Frame {
+  std::shared_ptr<Binary> binary;
+  Address address = 0;  // In the binary's own tables.
+  std::shared_ptr<const Place> place{};
+};
+
+// The kernel tells of each new mapping, and of none that ends. But no code runs where one has
+// ended.
+class AddressSpace {
+ public:
+  AddressSpace(pid_t process, Binaries& binaries) noexcept
+      : process_{process}, binaries_{binaries} {}
+
+  void add(const Mapping& mapping, Nanoseconds when) {
+    forget(mapping);
+    areas_[mapping.start] = {mapping.end, mapping.start - mapping.offset, mapping.inode,
+                             binaries_.of(mapping, process_, when)};
+  }
+
+  void clear() noexcept { areas_.clear(); }
+
+  [[nodiscard]] bool has(const Mapping& mapping) const noexcept {
+    const Area* const area = area_at(mapping.start);
+    return area != nullptr && area->end >= mapping.end && area->inode == mapping.inode &&
+           (mapping.inode == 0 || area->base == mapping.start - mapping.offset);
+  }
+
+  // Whatever is known of that mapping's addresses.
+  void forget(const Mapping& mapping) {
+    for (const Address edge : {mapping.start, mapping.end}) {
+      const auto after = areas_.lower_bound(edge);
+      if (after == areas_.begin() || std::prev(after)->second.end <= edge) continue;
+      Area& cut = std::prev(after)->second;
+      areas_[edge] = cut;
+      cut.end = edge;
+    }
+    areas_.erase(areas_.lower_bound(mapping.start), areas_.lower_bound(mapping.end));
+  }
+
+  [[nodiscard]] bool has_code_at(Address address) const noexcept {
+    return area_at(address) != nullptr;
+  }
+
+  [[nodiscard]] Frame frame_at(Address address) const {
+    const Area* const area = area_at(address);
+    Frame frame{area != nullptr ? area->binary : binaries_.unknown()};
+    if (area != nullptr) frame.address = frame.binary->address_of(address - area->base);
+    frame.place = frame.binary->place_at(frame.address);
+    return frame;
+  }
+
+ private:
+  struct Area {
+    Address end = 0;
+    Address base = 0;  // Where the file's first byte would be.
+    std::uint64_t inode = 0;
+    std::shared_ptr<Binary> binary;
+  };
+
+  [[nodiscard]] const Area* area_at(Address address) const noexcept {
+    const auto after = areas_.upper_bound(address);
+    if (after == areas_.begin() || address >= std::prev(after)->second.end) return nullptr;
+    return &std::prev(after)->second;
+  }
+
+  pid_t process_;
+  Binaries& binaries_;
+  std::map<Address, Area> areas_;  // By their starts.
+};
+
+}  // namespace command::sampling

@@ -1,0 +1,262 @@
+#pragma once
+
+// Follows the program's threads and processes, and takes their samples to the accounts.
+//
+// Each thread has an event of its own. One that threads inherit would need a ring for each CPU, in
+// the watcher of each of a node's ranks. So a thread is sampled only once it has been found, and
+// what it does before that is looked up in /proc.
+
+#include <poll.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <fstream>
+#include <list>
+#include <memory>
+#include <optional>
+#include <papiary/papi/detail/runtime/files.hpp>
+#include <string>
+#include <system_error>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "sampling/account.hpp"
+#include "sampling/refusals.hpp"
+
+namespace command::sampling {
+
+class Collector {
+ public:
+  // Throws `std::system_error`.
+  Collector(SampledEvent event, pid_t program)
+      : event_{std::move(event)},
+        program_{program},
+        clock_{std::make_shared<CpuClock>(program, Start::at_exec)} {
+    sample(processes_.emplace_back(std::vector{program}, binaries_), program, Start::at_exec);
+  }
+
+  // Why some threads were not sampled; empty if all that were found have been.
+  [[nodiscard]] const std::string& refusal() const noexcept { return refusal_; }
+
+  [[nodiscard]] std::vector<int> descriptors() const {
+    std::vector<int> all;
+    for (const Process& process : processes_) {
+      for (const SampledThread& thread : process.threads) all.push_back(thread.descriptor());
+    }
+    return all;
+  }
+
+  // Without a `clock`, one is started for a process other than the program.
+  std::shared_ptr<Account> open_account(pid_t root, std::shared_ptr<const CpuClock> clock = {}) {
+    settle();
+    if (!clock) clock = root == program_ ? clock_ : std::make_shared<CpuClock>(root, Start::now);
+    if (find(root) == nullptr && root != program_) add_process({program_}, root);
+    auto account = std::make_shared<Account>(event_, root, std::move(clock));
+    std::erase_if(accounts_, [](const auto& old) { return old.expired(); });
+    accounts_.push_back(account);
+    return account;
+  }
+
+  [[nodiscard]] pid_t program() const noexcept { return program_; }
+
+  void collect() {
+    note_ended_threads();
+    // A sample needs the mappings that any thread has made before it, so all rings are read up to
+    // one time, and their records are then taken in the order of their times.
+    const Nanoseconds until = now();
+    for (Process& process : processes_) {
+      for (SampledThread& thread : process.threads) read_ring(process, thread, until);
+      if (std::exchange(process.is_in_doubt, false)) look_up(process);
+      replay(process, until);
+    }
+    for (Process& process : processes_) {
+      for (SampledThread& thread : process.threads) {
+        if (thread.has_ended) book(process, thread.settle());
+      }
+      threads_ -= process.threads.remove_if([](const SampledThread& one) { return one.has_ended; });
+    }
+    processes_.remove_if([](const Process& process) { return process.threads.empty(); });
+  }
+
+  // Brings the accounts up to date.
+  void settle() {
+    collect();
+    for (Process& process : processes_) {
+      for (SampledThread& thread : process.threads) book(process, thread.settle());
+    }
+  }
+
+ private:
+  struct Pending {
+    Record record;
+    double weight = 0;  // Of a sample.
+  };
+
+  struct Process {
+    Process(std::vector<pid_t> ids, Binaries& binaries)
+        : lineage{std::move(ids)}, space{id(), binaries} {}
+
+    [[nodiscard]] pid_t id() const noexcept { return lineage.back(); }
+
+    std::vector<pid_t> lineage;  // From the program down to itself.
+    AddressSpace space;
+    std::list<SampledThread> threads;
+    std::vector<Pending> pending;
+    bool is_in_doubt = false;  // Whether it may have threads, children or code that no record told.
+  };
+
+  Process* find(pid_t id) noexcept {
+    const auto found = std::ranges::find(processes_, id, &Process::id);
+    return found != processes_.end() ? &*found : nullptr;
+  }
+
+  void add_process(std::vector<pid_t> lineage, pid_t id) {
+    if (find(id) != nullptr) return;
+    lineage.push_back(id);
+    processes_.emplace_back(std::move(lineage), binaries_).is_in_doubt = true;
+  }
+
+  // Only so many threads can run at once, so any further ones fill their rings more slowly. Other
+  // events than time come in bursts.
+  void sample(Process& process, pid_t thread, Start start) {
+    if (threads_ >= most_threads_) throw std::system_error{EMFILE, std::generic_category()};
+    const std::size_t kilobytes = threads_ >= 8 + cpus_ ? 32 : event_.is_time() ? 128 : 256;
+    process.threads.emplace_back(event_, thread, start, event_.period_after(counted_),
+                                 kilobytes * 1024);
+    ++threads_;
+  }
+
+  void note_ended_threads() {
+    std::vector<pollfd> events;
+    for (const int descriptor : descriptors()) events.push_back({descriptor, 0, 0});
+    poll(events.data(), events.size(), 0);
+    auto event = events.begin();
+    for (Process& process : processes_) {
+      for (SampledThread& thread : process.threads) thread.has_ended = event++->revents != 0;
+    }
+  }
+
+  void read_ring(Process& process, SampledThread& thread, Nanoseconds until) {
+    process.is_in_doubt = process.is_in_doubt || thread.ring().is_full();
+    while (std::optional<Record> record = thread.ring().take(until)) {
+      double weight = 0;
+      if (const auto* const sample = std::get_if<Sample>(&record->news)) {
+        const Coverage covered = thread.weigh(*sample);
+        book(process, covered);
+        weight = covered.sampled;
+      } else if (const auto* const loss = std::get_if<Loss>(&record->news)) {
+        thread.note(*loss);
+      } else if (const auto* const birth = std::get_if<Birth>(&record->news)) {
+        add_process(process.lineage, birth->process);
+        process.is_in_doubt = process.is_in_doubt || birth->process == process.id();
+      } else if (std::holds_alternative<Exec>(record->news)) {
+        thread.id = process.id();  // The thread that calls exec takes the process's number.
+      }
+      process.pending.push_back({std::move(*record), weight});
+    }
+    thread.vary_period(event_.period_after(counted_));
+  }
+
+  // Code that no record has told of may have come at any time, so until now its addresses get no
+  // names.
+  void look_up(Process& process) {
+    const std::string folder = concat({"/proc/", decimal(process.id()), "/task/"});
+    const std::vector<int> threads = numbered_entries(folder.c_str());
+    for (const pid_t thread : threads) {
+      const auto is_it = [&](const SampledThread& one) {
+        return one.id == thread && !one.has_ended;
+      };
+      const bool is_new = std::ranges::none_of(process.threads, is_it);
+      if (is_new && !process.is_in_doubt) try_to_sample(process, thread);
+      if (!is_new && thread != process.id()) continue;
+      std::ifstream children{concat({folder, decimal(thread), "/children"})};
+      for (pid_t child = 0; children >> child;) add_process(process.lineage, child);
+    }
+    if (threads.empty()) return;
+    const Nanoseconds time = now();
+    // The first thread shows no mappings once it has ended, and the last may have ended by now.
+    std::vector<Mapping> mappings = mappings_of(threads.front());
+    if (mappings.empty()) mappings = mappings_of(threads.back());
+    for (Mapping& mapping : mappings) {
+      if (process.space.has(mapping)) continue;
+      process.space.forget(mapping);
+      process.pending.push_back({{time, std::move(mapping)}});
+    }
+  }
+
+  // A process stays in doubt while it has a thread that is not sampled. One that has gained rights
+  // is refused as a whole, and its CPU time is not counted either.
+  void try_to_sample(Process& process, pid_t thread) try {
+    sample(process, thread, Start::now);
+  } catch (const std::system_error& error) {
+    const int number = error.code().value();
+    if (number == ESRCH || (number == EACCES && process.threads.empty())) return;
+    process.is_in_doubt = true;
+    if (!refusal_.empty()) return;
+    refusal_ = number == EACCES ? "their process forbids tracing"
+               : threads_ >= at_most
+                   ? concat({"at most ", decimal(at_most), " are sampled at once"})
+                   : why_refused(event_, number);
+  }
+
+  void replay(Process& process, Nanoseconds until) {
+    std::vector<Pending> pending = std::exchange(process.pending, {});
+    std::ranges::stable_sort(pending, {}, [](const Pending& one) { return one.record.time; });
+    for (Pending& next : pending) {
+      const auto& [time, news] = next.record;
+      if (time > until && time <= now()) {
+        process.pending.push_back(std::move(next));
+      } else if (const auto* const mapping = std::get_if<Mapping>(&news)) {
+        process.space.add(*mapping, time);
+      } else if (std::holds_alternative<Exec>(news)) {
+        process.space.clear();
+      } else if (const auto* const sample = std::get_if<Sample>(&news)) {
+        const Stack stack = Unwinder{*sample}.stack_in(process.space);
+        const CallPath path = call_path_of(stack);
+        for_accounts_of(process, [&](Account& account) { account.add(path, next.weight); });
+      }
+    }
+  }
+
+  void book(const Process& process, const Coverage& covered) {
+    counted_ += covered.sampled + covered.lost + covered.in_kernel;
+    for_accounts_of(process, [&](Account& account) { account.add(covered); });
+  }
+
+  template <class Use>
+  void for_accounts_of(const Process& process, Use use) const {
+    for (const std::weak_ptr<Account>& known : accounts_) {
+      const std::shared_ptr<Account> account = known.lock();
+      if (account && std::ranges::count(process.lineage, account->root) > 0) use(*account);
+    }
+  }
+
+  // Each takes a descriptor, and the watcher needs some for its other work. The program has been
+  // forked already, and keeps its own limit.
+  static std::size_t threads_that_fit() noexcept {
+    constexpr rlim_t for_other_work = 64;
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+    return std::min<rlim_t>(at_most, limit.rlim_max - std::min(for_other_work, limit.rlim_max));
+  }
+
+  static constexpr std::size_t at_most = 1024;
+
+  SampledEvent event_;
+  pid_t program_;
+  std::size_t most_threads_ = threads_that_fit();
+  std::size_t cpus_ = static_cast<std::size_t>(sysconf(_SC_NPROCESSORS_ONLN));
+  std::shared_ptr<const CpuClock> clock_;
+  Binaries binaries_;
+  std::list<Process> processes_;
+  std::size_t threads_ = 0;
+  double counted_ = 0;  // Of the event, on all threads.
+  std::vector<std::weak_ptr<Account>> accounts_;
+  std::string refusal_;
+};
+
+}  // namespace command::sampling

@@ -1,0 +1,133 @@
+#pragma once
+
+// The sampling event of one thread, and what each of its samples stands for.
+
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <random>
+#include <system_error>
+#include <utility>
+
+#include "sampling/ring.hpp"
+#include "sampling/sampled_event.hpp"
+
+namespace command::sampling {
+
+// Where a count of the sampled event has gone, in the event's units.
+struct Coverage {
+  double sampled = 0;
+  double lost = 0;
+  double in_kernel = 0;  // Only of CPU time: the kernel drops the samples that fall in itself.
+  double watched = 0;    // The nanoseconds for which a thread ran with its event.
+
+  Coverage& operator+=(const Coverage& more) noexcept {
+    sampled += more.sampled;
+    lost += more.lost;
+    in_kernel += more.in_kernel;
+    watched += more.watched;
+    return *this;
+  }
+};
+
+// An event starts at once, or for the program that has not been released, at its exec.
+enum class Start { now, at_exec };
+
+// Throws `std::system_error`.
+inline Descriptor open_event(perf_event_attr event, pid_t thread, Start start) {
+  event.disabled = event.enable_on_exec = start == Start::at_exec ? 1 : 0;
+  const long number = syscall(SYS_perf_event_open, &event, thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
+  if (number < 0) throw std::system_error{errno, std::generic_category()};
+  return Descriptor{static_cast<int>(number)};
+}
+
+class SampledThread {
+ public:
+  SampledThread(const SampledEvent& event, pid_t thread, Start start, double period,
+                std::size_t ring_size)
+      : id{thread},
+        is_of_time_{event.is_time()},
+        period_{around(period)},
+        event_{open_event(with_period(event.attributes, period_), thread, start)},
+        ring_{event_.get(), ring_size} {}
+
+  [[nodiscard]] int descriptor() const noexcept { return event_.get(); }
+  [[nodiscard]] Ring& ring() noexcept { return ring_; }
+
+  void note(Loss loss) noexcept { lost_records_ += static_cast<double>(loss.records); }
+
+  // A sample stands for the count since the one before, unless samples in between were dropped.
+  Coverage weigh(const Sample& sample) noexcept {
+    const double step = std::max(0.0, static_cast<double>(sample.count) - count_);
+    Coverage covered = skip(step > longest_step() ? step - period_ : 0);
+    covered.sampled = step - covered.lost - covered.in_kernel;
+    count_ += covered.sampled;
+    begun_period_ = 0;
+    ++samples_;
+    return covered;
+  }
+
+  // What has been counted since the last sample, apart from the period that is under way.
+  Coverage settle() noexcept {
+    std::uint64_t reading[2] = {};  // The count, and the time for which it ran.
+    if (read(descriptor(), reading, sizeof reading) != sizeof reading) return {};
+    const double step = static_cast<double>(reading[0]) - count_;
+    Coverage covered = skip(step > longest_step() ? step - std::fmod(step, period_) : 0);
+    const auto watched = static_cast<double>(reading[1]);
+    covered.watched = watched - std::exchange(watched_, watched);
+    return covered;
+  }
+
+  // With one period throughout, all samples could fall in the same part of a loop.
+  void vary_period(double wanted) noexcept {
+    constexpr int samples_for_each_period = 24;
+    if (samples_ < samples_for_each_period) return;
+    samples_ = 0;
+    const double next = around(wanted);
+    auto period = static_cast<std::uint64_t>(next);
+    if (ioctl(descriptor(), PERF_EVENT_IOC_PERIOD, &period) == 0)
+      begun_period_ = std::exchange(period_, next);
+  }
+
+  pid_t id;
+  bool has_ended = false;
+
+ private:
+  static double around(double period) noexcept {
+    static std::minstd_rand random{static_cast<unsigned>(now())};
+    return std::round(period * std::uniform_real_distribution{0.75, 1.25}(random));
+  }
+
+  static perf_event_attr with_period(perf_event_attr event, double period) noexcept {
+    event.sample_period = static_cast<std::uint64_t>(period);
+    ask_for_records(event);
+    return event;
+  }
+
+  [[nodiscard]] double longest_step() const noexcept { return 1.5 * period_ + begun_period_; }
+
+  Coverage skip(double count) noexcept {
+    count_ += count;
+    const double lost =
+        is_of_time_ ? std::min(count, std::exchange(lost_records_, 0) * period_) : count;
+    return {.lost = lost, .in_kernel = count - lost};
+  }
+
+  bool is_of_time_;
+  double period_;
+  double begun_period_ = 0;  // The one that a change has cut short, until the next sample.
+  double count_ = 0;         // What has been accounted for, as are the next.
+  double watched_ = 0;
+  double lost_records_ = 0;
+  int samples_ = 0;  // With this period.
+  Descriptor event_;
+  Ring ring_;
+};
+
+}  // namespace command::sampling

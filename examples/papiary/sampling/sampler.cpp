@@ -1,0 +1,75 @@
+#include "sampling/sampler.hpp"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <system_error>
+
+#include "sampling/collector.hpp"
+
+namespace command {
+
+using namespace sampling;
+
+namespace {
+
+// In the /proc of another PID namespace, the threads that are listed would be other programs'.
+bool is_own_proc() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self", ignored) == std::to_string(getpid());
+}
+
+}  // namespace
+
+Sampler::Sampler(pid_t program, std::string_view obstacle) {
+  std::optional<SampledEvent> event;
+  try {
+    event = SampledEvent::from_environment();
+    if (!event) return;
+    why_off_ = is_own_proc() ? obstacle : "/proc is that of another PID namespace";
+    if (why_off_.empty()) collector_ = std::make_unique<Collector>(*event, program);
+  } catch (const papiary::PapiError& error) {
+    why_off_ = reason_of(error);
+  } catch (const std::system_error& error) {
+    if (event) why_off_ = why_refused(*event, error.code().value());
+  }
+}
+
+Sampler::~Sampler() = default;
+
+SampleAccount Sampler::open_account(std::optional<pid_t> process) try {
+  return is_on() ? collector_->open_account(process.value_or(collector_->program())) : nullptr;
+} catch (const std::system_error&) {
+  return nullptr;
+}
+
+SampleAccount Sampler::reopen(const SampleAccount& account) {
+  return account ? collector_->open_account(account->root, account->clock) : nullptr;
+}
+
+std::vector<int> Sampler::descriptors() const {
+  return is_on() ? collector_->descriptors() : std::vector<int>{};
+}
+
+void Sampler::collect() {
+  if (is_on()) collector_->collect();
+}
+
+std::string Sampler::problem() const {
+  if (!why_off_.empty()) return "no functions were sampled: " + why_off_;
+  if (!is_on() || collector_->refusal().empty()) return {};
+  return "some threads were not sampled: " + collector_->refusal();
+}
+
+void Sampler::put_in(ReportData& data, const SampleAccount& account) {
+  std::string lack = problem();
+  if (account) {
+    collector_->settle();
+    account->put_in(data);
+  } else if (is_on()) {
+    lack = "no functions were sampled: the kernel has refused to count this process's CPU time";
+  }
+  if (!lack.empty()) data.problems.push_back({lack, 0, 1, papiary::ProblemKind::samples});
+}
+
+}  // namespace command

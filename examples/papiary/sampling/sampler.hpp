@@ -1,0 +1,54 @@
+#pragma once
+
+// Samples the program's threads and child processes from outside. This is all that the watcher
+// sees of sampling.
+
+#include <sys/types.h>
+
+#include <memory>
+#include <optional>
+#include <papiary/profile/detail/report/report_data.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace command {
+
+namespace sampling {
+class Account;
+class Collector;
+}  // namespace sampling
+
+// The samples of one report. It is null if nothing is sampled.
+using SampleAccount = std::shared_ptr<sampling::Account>;
+
+class Sampler {
+ public:
+  // Reads PAPIARY_SAMPLE. The program has not been released yet. `obstacle` is empty, or says why
+  // the kernel would take the program's events away.
+  Sampler(pid_t program, std::string_view obstacle);
+  ~Sampler();
+
+  // For the whole program, or for one of its processes with all that it starts, from now on.
+  SampleAccount open_account(std::optional<pid_t> process = {});
+
+  // For the same processes as `account`, from now on.
+  SampleAccount reopen(const SampleAccount& account);
+
+  // `collect` is due when one of these can be read, and at each tick, to find new threads.
+  [[nodiscard]] std::vector<int> descriptors() const;
+  [[nodiscard]] bool is_on() const noexcept { return collector_ != nullptr; }
+  void collect();
+
+  // Why samples are missing; empty if none are.
+  [[nodiscard]] std::string problem() const;
+
+  // With all samples up to now, and the problem.
+  void put_in(papiary::detail::ReportData& data, const SampleAccount& account);
+
+ private:
+  std::unique_ptr<sampling::Collector> collector_;
+  std::string why_off_;
+};
+
+}  // namespace command

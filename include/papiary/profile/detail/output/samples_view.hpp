@@ -1,0 +1,287 @@
+#pragma once
+
+// Hot code, its libraries and the callers of MPI's calls, for the table and the page.
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "papiary/profile/detail/output/remarks.hpp"
+#include "papiary/profile/detail/output/sheet.hpp"
+#include "papiary/profile/detail/output/short_names.hpp"
+#include "papiary/profile/detail/report/estimates.hpp"
+
+namespace papiary::detail {
+
+// The last digit is the first that the margin reaches, or else the third.
+inline std::string supported_digits(Estimate estimate, int most_decimals = 2) {
+  const double size = std::floor(std::log10(estimate.value));
+  const double place = std::max(
+      {-1.0 * most_decimals, size - 2, std::min(size, std::floor(std::log10(estimate.margin)))});
+  const double step = std::pow(10, place);
+  return fixed(std::round(estimate.value / step) * step, place < 0 ? static_cast<int>(-place) : 0);
+}
+
+inline std::string readable(Estimate estimate, std::string_view units) {
+  constexpr const char* of_time[] = {" ns", " us", " ms", " s"};
+  constexpr const char* of_events[] = {"", " k", " M", " G", " T", " P"};
+  const bool is_time = units == "s";
+  double scale = is_time ? 1e-9 : 1;
+  std::size_t unit = 0;
+  for (; estimate.value >= 999.5 * scale && unit < (is_time ? 3 : 5); ++unit) scale *= 1000;
+  return concat({"~", supported_digits({estimate.value / scale, estimate.margin / scale}),
+                 is_time ? of_time[unit] : of_events[unit]});
+}
+
+inline std::string percent(Estimate share) {
+  if (share.value < 0.001) return "<0.1%";
+  return supported_digits({100 * share.value, 100 * share.margin}, share.value < 0.1 ? 1 : 0) + '%';
+}
+
+// How much a view lists. A summary has the largest few.
+enum class Listing { summary, all };
+
+// The report must have samples.
+class SamplesView {
+ public:
+  SamplesView(const ReportData& data, const Samples& samples, Listing listing)
+      : data_{data}, samples_{samples}, lists_all_{listing == Listing::all} {}
+
+  [[nodiscard]] bool is_supported() const noexcept { return all_.is_supported(); }
+  [[nodiscard]] const ShortNames& names() const noexcept { return names_; }
+  [[nodiscard]] double whole() const noexcept { return whole_; }
+
+  [[nodiscard]] std::string heading() const {
+    const std::string samples =
+        concat({exact(all_.samples), all_.samples == 1 ? " sample" : " samples", " of ",
+                are_of_time(samples_) ? readable(whole_, "s") + " of CPU time"
+                                      : printable(sampled_event(samples_).name)});
+    return (is_supported() ? "Hot code, estimated from " : "Hot code cannot be told from ") +
+           samples;
+  }
+
+  // With a `top` other than 0, so many at most.
+  [[nodiscard]] Sheet functions(std::size_t top) const {
+    const RegionTree& tree = samples_.functions;
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < tree.rows.size(); ++row) {
+      const Sampled own = sampled_at(tree, row);
+      const bool is_hot =
+          own.is_supported() && own.over_ranks.max * tree.participants >= 0.01 * whole_;
+      if (tree.rows[row].depth == 1 &&
+          (lists_all_ ? with_callees_at(tree, row).is_supported() : is_hot))
+        rows.push_back(row);
+    }
+    rows = by_own_value(rows, top);
+    Sheet sheet = code_sheet("function", rows);
+    if (lists_all_) {
+      sheet.add({"library", "", true}, [&](std::size_t line) {
+        return printable(tree.rows[tree.index.parent(rows[line] + 1) - 1].name);
+      });
+    }
+    add_lines(sheet, tree, rows);
+    return sheet;
+  }
+
+  [[nodiscard]] Sheet libraries() const {
+    const RegionTree& tree = samples_.functions;
+    std::vector<std::size_t> rows;
+    for (std::size_t row = 0; row < tree.rows.size(); row = tree.ends[row]) {
+      if (with_callees_at(tree, row).is_supported()) rows.push_back(row);
+    }
+    return code_sheet("library", by_own_value(rows, 0));
+  }
+
+  // A caller that makes the call in several lines has those under it.
+  [[nodiscard]] Sheet call_sites() const {
+    const RegionTree& tree = samples_.call_sites;
+    std::vector<std::size_t> rows;
+    std::vector<std::size_t> calls;  // Both by line.
+    for (const std::size_t call : first_few(supported_rows(tree, std::nullopt), 5)) {
+      if (!lists_all_ && sampled_at(tree, call).over_ranks.sum < 0.01 * whole_) break;
+      rows.push_back(call);
+      for (const std::size_t caller : first_few(supported_rows(tree, call), 3)) {
+        rows.push_back(caller);
+        const std::vector<std::size_t> lines = first_few(supported_rows(tree, caller), 3);
+        if (lines.size() > 1) rows.insert(rows.end(), lines.begin(), lines.end());
+      }
+      calls.resize(rows.size(), call);
+    }
+    Sheet sheet = sheet_of("MPI call and callers", tree, rows, true);
+    const auto time_at = [&](std::size_t row) { return sampled_at(tree, row, call_time_metric); };
+    sheet.add({"share of", "the call"}, [&](std::size_t line) -> std::string {
+      if (rows[line] == calls[line]) return "";
+      const std::size_t metric =
+          time_at(rows[line]).is_supported() ? call_time_metric : sampled_metric;
+      return percent(sampled_at(tree, rows[line], metric)
+                         .share_of(sampled_at(tree, calls[line], metric).over_ranks.sum));
+    });
+    if (are_of_time(samples_)) {
+      sheet.add({"time", has_ranks() ? "mean" : ""}, [&](std::size_t line) -> std::string {
+        const Sampled time = time_at(rows[line]);
+        if (!time.is_supported()) return missing_cell;
+        return rows[line] == calls[line] ? readable(time.over_ranks.mean(), "s")
+                                         : readable(time.mean(), "s");
+      });
+    }
+    if (lists_all_ || !are_of_time(samples_))
+      add_figure(sheet, event_title(),
+                 [&](std::size_t line) { return sampled_at(tree, rows[line]); });
+    add_lines(sheet, tree, rows);
+    return sheet;
+  }
+
+  // Where the rest went.
+  [[nodiscard]] std::vector<std::string> remarks(const Sheet& functions) const {
+    if (!is_supported()) return {unsampled_remark()};
+    double listed = 0;
+    for (const Sheet::Line& line : functions.lines) listed += line.share * whole_;
+    const Sampled in_mpi = sum_of_all(samples_.call_sites);
+    Sampled other = all_;
+    other.over_ranks.sum -= listed + in_mpi.over_ranks.sum;
+    other.samples *= other.over_ranks.sum / all_.over_ranks.sum;
+    std::string rest;
+    if (other.is_supported()) rest = "other functions " + percent(other.share_of(whole_));
+    if (in_mpi.is_supported())
+      add_to_list(rest, ", ", "inside MPI " + percent(in_mpi.share_of(whole_)));
+    return {rest.empty() ? "" : "Not listed: " + rest, lists_all_ ? "" : libraries_remark(),
+            unsampled_remark(), cut_off_remark()};
+  }
+
+ private:
+  [[nodiscard]] bool has_ranks() const noexcept { return samples_.stacks.participants > 1; }
+
+  [[nodiscard]] std::string event_title() const {
+    return are_of_time(samples_) ? "CPU time" : "events";
+  }
+
+  [[nodiscard]] std::vector<std::size_t> first_few(std::vector<std::size_t> rows,
+                                                   std::size_t few) const {
+    if (!lists_all_ && rows.size() > few) rows.resize(few);
+    return rows;
+  }
+
+  // Functions without samples of their own stay in the order of their values with callees.
+  [[nodiscard]] std::vector<std::size_t> by_own_value(const std::vector<std::size_t>& rows,
+                                                      std::size_t top) const {
+    std::vector<double> values;
+    values.reserve(rows.size());
+    for (const std::size_t row : rows) {
+      const Sampled own = sampled_at(samples_.functions, row);
+      values.push_back(own.is_supported()
+                           ? own.over_ranks.sum
+                           : -1 / with_callees_at(samples_.functions, row).over_ranks.sum);
+    }
+    std::vector<std::size_t> order = ranked(values, top);
+    for (std::size_t& position : order) position = rows[position];
+    return order;
+  }
+
+  [[nodiscard]] Sheet sheet_of(std::string_view title, const RegionTree& tree,
+                               const std::vector<std::size_t>& rows, bool is_nested) const {
+    Sheet sheet{.name_title = title};
+    for (const std::size_t row : rows) {
+      const Sampled own = sampled_at(tree, row);
+      sheet.lines.push_back({printable(names_.of(tree.rows[row])),
+                             is_nested ? tree.rows[row].depth : 0, "",
+                             own.is_supported() ? own.share_of(whole_).value : 0});
+    }
+    return sheet;
+  }
+
+  [[nodiscard]] Sheet code_sheet(std::string_view title,
+                                 const std::vector<std::size_t>& rows) const {
+    const RegionTree& tree = samples_.functions;
+    const auto own = [&](std::size_t line) { return sampled_at(tree, rows[line]); };
+    Sheet sheet = sheet_of(title, tree, rows, false);
+    sheet.add({"share", ""}, [&](std::size_t line) -> std::string {
+      return own(line).is_supported() ? percent(own(line).share_of(whole_)) : missing_cell;
+    });
+    add_figure(sheet, "own " + event_title(), own);
+    if (has_ranks()) {
+      sheet.add({"imbalance", "max/mean"}, [&](std::size_t line) -> std::string {
+        const auto imbalance = own(line).is_supported() ? own(line).imbalance() : std::nullopt;
+        return imbalance ? fixed(*imbalance, 1) : "";
+      });
+    }
+    add_figure(
+        sheet, "with callees", [&](std::size_t line) { return with_callees_at(tree, rows[line]); },
+        lists_all_);
+    return sheet;
+  }
+
+  // `figure(line)` gives a `Sampled`.
+  template <class Figure>
+  void add_figure(Sheet& sheet, std::string title, Figure figure, bool with_largest = true) const {
+    const std::string& units = sampled_event(samples_).units;
+    const auto add = [&](Sheet::Column column, auto text) {
+      sheet.add(std::move(column), [&](std::size_t line) -> std::string {
+        return figure(line).is_supported() ? text(figure(line)) : missing_cell;
+      });
+    };
+    add({std::move(title), has_ranks() ? "mean" : ""},
+        [&](const Sampled& own) { return readable(own.mean(), units); });
+    if (!has_ranks() || !with_largest) return;
+    add({"", "most"}, [&](const Sampled& own) { return readable(own.largest(), units); });
+    add({"", "rank"}, [&](const Sampled& own) { return decimal(own.over_ranks.max_at); });
+  }
+
+  // The hottest line of each row, unless its lines follow as rows. No column if none has one.
+  static void add_lines(Sheet& sheet, const RegionTree& tree,
+                        const std::vector<std::size_t>& rows) {
+    const auto hottest = [&](std::size_t line) -> std::string {
+      const std::vector<std::size_t> inside = supported_rows(tree, rows[line]);
+      if (inside.empty() || tree.rows[inside.front()].kind != RegionKind::source_line) return "";
+      if (line + 1 < rows.size() && rows[line + 1] == inside.front()) return "";
+      const std::string_view path = tree.rows[inside.front()].name;
+      return printable(path.substr(path.rfind('/') + 1));
+    };
+    sheet.add({"hottest line", "", true}, hottest);
+    if (std::ranges::all_of(sheet.columns.back().cells, &std::string::empty))
+      sheet.columns.pop_back();
+  }
+
+  [[nodiscard]] std::string libraries_remark() const {
+    const RegionTree& tree = samples_.functions;
+    std::string list;
+    for (const std::size_t row : first_few(supported_rows(tree, std::nullopt), 5)) {
+      const Estimate share = sampled_at(tree, row).share_of(whole_);
+      if (share.value >= 0.01)
+        add_to_list(list, ", ", concat({printable(tree.rows[row].name), " ", percent(share)}));
+    }
+    return list.empty() ? list : "By library: " + list;
+  }
+
+  [[nodiscard]] std::string unsampled_remark() const {
+    std::string list;
+    const auto say = [&](const std::optional<Statistic>& time, std::string_view where) {
+      const double share = time && data_.cpu_time ? time->sum / data_.cpu_time->sum : 0;
+      if (share >= 0.005) add_to_list(list, ", ", concat({fixed(100 * share, 0), "% ", where}));
+    };
+    say(data_.unsampled_kernel_time, "in the kernel");
+    say(data_.unsampled_thread_time, "in threads that were too short, or not seen yet");
+    say(data_.unsampled_lost_time, "in lost samples");
+    return "CPU time that was not sampled: " + (list.empty() ? "under 1%" : list);
+  }
+
+  [[nodiscard]] std::string cut_off_remark() const {
+    const Sampled cut = sum_of_rows(
+        samples_.stacks, [](const RegionResult& row) { return row.kind == RegionKind::cut_off; });
+    if (!cut.is_supported() || cut.samples < 0.01 * all_.samples) return {};
+    return percent(cut.share_of(all_.over_ranks.sum)) +
+           " of the stacks were cut off, so the outer callers have more with callees than is shown";
+  }
+
+  const ReportData& data_;
+  const Samples& samples_;
+  bool lists_all_;
+  ShortNames names_{samples_};
+  Sampled all_ = sum_of_all(samples_.stacks);
+  double whole_ = whole_of(samples_, data_.cpu_time);
+};
+
+}  // namespace papiary::detail
