@@ -17,6 +17,7 @@ papiary_add_example(sampling LIBRARIES papiary::compiled_sets THROUGH_PAPI)
 papiary_add_example(timers LIBRARIES papiary::compiled_sets)
 papiary_add_example(stencil LIBRARIES papiary::compiled OpenMP::OpenMP_CXX RANKS 2)
 papiary_add_example(plain_mpi LIBRARIES MPI::MPI_CXX RANKS 2)
+target_compile_options(plain_mpi PRIVATE -g) # For its hottest line.
 if(TARGET PAPI::SDE)
   papiary_add_example(own_events LIBRARIES papiary::sde papiary::compiled_papi)
 endif()

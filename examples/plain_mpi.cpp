@@ -3,8 +3,18 @@
 
 #include <mpi.h>
 
-#include <cmath>
 #include <cstdio>
+
+// The area under 4 / (1 + x * x). If it were inlined, its time would be that of main.
+[[gnu::noinline]] double integrate(double from, double to, int points) {
+  const double width = (to - from) / points;
+  double area = 0;
+  for (int i = 0; i < points; ++i) {
+    const double x = from + (i + 0.5) * width;
+    area += 4 / (1 + x * x) * width;
+  }
+  return area;
+}
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
@@ -13,14 +23,12 @@ int main(int argc, char** argv) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
-  const int points = rank == ranks - 1 ? 400'000 : 200'000;
-  double area = 0;
+  const int points = rank == ranks - 1 ? 8'000'000 : 4'000'000;
+  double pi = 0;
   for (int step = 0; step < 100; ++step) {
-    area = 0;
-    for (int i = 0; i < points; ++i)
-      area += std::sin((rank + (i + 0.5) / points) / ranks) / points / ranks;
-    MPI_Allreduce(MPI_IN_PLACE, &area, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    pi = integrate(1.0 * rank / ranks, (rank + 1.0) / ranks, points + step);
+    MPI_Allreduce(MPI_IN_PLACE, &pi, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
   }
-  if (rank == 0) std::printf("The area under the sine from 0 to 1 is %.6f\n", area);
+  if (rank == 0) std::printf("Pi is %.6f\n", pi);
   MPI_Finalize();
 }

@@ -20,14 +20,14 @@ jobs:
         stages:
           - tests examples unknown-cpu
           - format tidy docs
-          - headers packaging kokkos
+          - headers packaging kokkos lammps
           - mpi more-mpis
           - cluster-mpis
           - asan tsan
           - more-sanitizers
           - emulator budgets
           - nodes fast-reads papi-6
-          - more-nodes compile-time
+          - more-nodes emulated-command compile-time
     steps:
       - run: apt-get update && apt-get install --yes ca-certificates git
       - uses: actions/checkout@v4

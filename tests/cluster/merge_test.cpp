@@ -6,6 +6,7 @@
 #include "cluster/helpers.hpp"
 #include "papiary/cluster/detail/reduce_on.hpp"
 #include "papiary/profile/merge.hpp"
+#include "reports/made_up_samples.hpp"
 #include "support/heap.hpp"
 
 BOOST_AUTO_TEST_SUITE(reduce_merge)
@@ -103,6 +104,14 @@ BOOST_AUTO_TEST_CASE(merge_gives_the_same_without_mpi) {
   BOOST_TEST((merged.metrics() == reduced.metrics()));
   BOOST_TEST((exact_rows(merged.regions()) == exact_rows(reduced.regions())));
   BOOST_TEST((merged.problems() == reduced.problems() && merged.participants() == size_of()));
+}
+
+BOOST_AUTO_TEST_CASE(reduce_and_merge_keep_the_same_samples_of_too_many) {
+  std::vector<Report> ranks;
+  for (int rank = 0; rank < size_of(); ++rank) ranks.push_back(with_own_functions(rank, 1001));
+  const Report reduced = reduce(with_own_functions(rank_in(), 1001), MPI_COMM_WORLD);
+  BOOST_TEST(detail::data_of(reduced).samples->stacks.rows.size() == 1000U);
+  BOOST_TEST((detail::data_of(reduced).samples == detail::data_of(merge(ranks)).samples));
 }
 
 BOOST_AUTO_TEST_CASE(an_event_of_the_node_sums_once_for_each_node) {

@@ -34,7 +34,8 @@ file(GLOB stencil CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/examples/stencil/*.cp
 target_sources(tidy_examples PRIVATE ${stencil})
 
 set(tests "${PROJECT_SOURCE_DIR}/tests")
-file(GLOB users CONFIGURE_DEPENDS "${tests}/packaging/*/*.cpp" "${tests}/tool/marks/*.cpp")
+file(GLOB users CONFIGURE_DEPENDS "${tests}/packaging/*/*.cpp" "${tests}/tool/marks/*.cpp"
+  "${tests}/emulator/*.cpp")
 join_programs(tidy_users "${CMAKE_CURRENT_BINARY_DIR}/users.cpp" ${users})
 set(format "${tests}/headers/together/format.cpp")
 target_sources(tidy_users PRIVATE "${format}")

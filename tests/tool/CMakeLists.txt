@@ -37,14 +37,21 @@ target_link_libraries(mpi_module PRIVATE MPI::MPI_CXX)
 add_executable(profiled_job profiled_job.cpp)
 target_link_libraries(profiled_job PRIVATE papiary::compiled)
 
-function(add_cases script)
+function(add_cases prefix script)
   foreach(cases IN LISTS ARGN)
-    papiary_add_python_command(command/${cases} COMMAND ${script} ${command}
+    papiary_add_python_command(${prefix}/${cases} COMMAND ${script} ${command}
       "${CMAKE_CURRENT_BINARY_DIR}" "${MPIEXEC_EXECUTABLE}" "${MPI_CXX_COMPILER}" ${cases})
   endforeach()
 endfunction()
 
-add_cases(command.py Serial PassingThrough OwnCounting Job Fortran OtherMpi Marks)
-add_cases(as_alone.py Libraries Mpi4py OtherPapi OlderMpich Gperftools Process Signals Calls)
-add_cases(right_reports.py Totals UserEvents Ranks Spawning Damage OtherUser)
-add_cases(endings.py SerialEnds JobEnds)
+add_cases(command command.py Serial PassingThrough OwnCounting Job Fortran OtherMpi Marks)
+add_cases(command as_alone.py Libraries Mpi4py OtherPapi OlderMpich Gperftools Process Signals Calls)
+add_cases(command right_reports.py Totals UserEvents Ranks Spawning Damage OtherUser)
+add_cases(command endings.py SerialEnds JobEnds)
+add_cases(command functions.py Events)
+add_cases(sampling functions.py Shares Names Gaps)
+add_cases(sampling sampled_jobs.py HotRanks CallSites)
+if(TEST sampling/CallSites)
+  # A rank that yields gets no CPU time, and so no samples, beside other work.
+  set_tests_properties(sampling/CallSites PROPERTIES RUN_SERIAL ON)
+endif()

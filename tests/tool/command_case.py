@@ -32,11 +32,11 @@ class Case(RunCase):
         path.chmod(0o755)
         return path
 
-    def build(self, name, code, *options, compiler="cc"):
+    def build(self, name, code, *options, compiler="cc", language="c"):
         """Compiles a program in C, or with a name that has ".so" a library."""
         kind = ["-shared", "-fPIC", "-Wl,-soname," + pathlib.Path(name).name] if ".so" in name else []
-        self.call(self.require(compiler), "-D_GNU_SOURCE", "-I", INCLUDE, *kind, "-o", name, "-xc", "-", "-xnone",
-                  *options, stdin=code)
+        self.call(self.require(compiler), "-D_GNU_SOURCE", "-I", INCLUDE, *kind, "-o", name, "-x" + language, "-",
+                  "-xnone", *options, stdin=code)
         return self.folder / name
 
     def build_with_mpi(self, name, code, *options):

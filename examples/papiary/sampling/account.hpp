@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <ctime>
 #include <memory>
 #include <utility>
 
@@ -35,12 +36,23 @@ class CpuClock {
   Descriptor event_;
 };
 
+// In nanoseconds, without that of its children; 0 if it is gone.
+inline double cpu_time_of(pid_t process) noexcept {
+  clockid_t clock = 0;
+  timespec time{};
+  if (clock_getcpuclockid(process, &clock) == 0) clock_gettime(clock, &time);
+  return static_cast<double>(time.tv_sec * second + time.tv_nsec);
+}
+
 class Account {
  public:
-  Account(const SampledEvent& event, pid_t process, std::shared_ptr<const CpuClock> cpu_clock)
+  // `zero` is what the clock read, or would have read, at the account's start.
+  Account(const SampledEvent& event, pid_t process, std::shared_ptr<const CpuClock> cpu_clock,
+          double zero)
       : root{process},
         clock{std::move(cpu_clock)},
         is_of_time_{event.is_time()},
+        zero_{zero},
         sums_{no_samples_of(event.metric)} {}
 
   void add(const Coverage& more) noexcept { coverage_ += more; }
@@ -68,7 +80,7 @@ class Account {
 
  private:
   bool is_of_time_;
-  double zero_ = clock->nanoseconds();
+  double zero_;
   Coverage coverage_;
   SampleSums sums_;
 };

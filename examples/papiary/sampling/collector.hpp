@@ -30,11 +30,10 @@ namespace command::sampling {
 class Collector {
  public:
   // Throws `std::system_error`.
-  Collector(SampledEvent event, pid_t program)
-      : event_{std::move(event)},
-        program_{program},
-        clock_{std::make_shared<CpuClock>(program, Start::at_exec)} {
-    sample(processes_.emplace_back(std::vector{program}, binaries_), program, Start::at_exec);
+  Collector(SampledEvent event, pid_t program) : event_{std::move(event)} {
+    Process& process = processes_.emplace_back(std::vector{program}, binaries_);
+    process.account = open_account(program, std::make_shared<CpuClock>(program, Start::at_exec), 0);
+    sample(process, program, Start::at_exec);
   }
 
   // Why some threads were not sampled; empty if all that were found have been.
@@ -48,18 +47,17 @@ class Collector {
     return all;
   }
 
-  // Without a `clock`, one is started for a process other than the program.
-  std::shared_ptr<Account> open_account(pid_t root, std::shared_ptr<const CpuClock> clock = {}) {
-    settle();
-    if (!clock) clock = root == program_ ? clock_ : std::make_shared<CpuClock>(root, Start::now);
-    if (find(root) == nullptr && root != program_) add_process({program_}, root);
-    auto account = std::make_shared<Account>(event_, root, std::move(clock));
-    std::erase_if(accounts_, [](const auto& old) { return old.expired(); });
-    accounts_.push_back(account);
-    return account;
+  // Null if the process is not sampled.
+  std::shared_ptr<Account> account_of(pid_t id) {
+    const Process* const process = find(id);
+    return process != nullptr ? process->account : nullptr;
   }
 
-  [[nodiscard]] pid_t program() const noexcept { return program_; }
+  // For the same processes, from now on.
+  std::shared_ptr<Account> reopen(const Account& account) {
+    settle();
+    return open_account(account.root, account.clock, account.clock->nanoseconds());
+  }
 
   void collect() {
     note_ended_threads();
@@ -102,6 +100,7 @@ class Collector {
 
     std::vector<pid_t> lineage;  // From the program down to itself.
     AddressSpace space;
+    std::shared_ptr<Account> account;  // It may turn out to be a rank, which needs its own.
     std::list<SampledThread> threads;
     std::vector<Pending> pending;
     bool is_in_doubt = false;  // Whether it may have threads, children or code that no record told.
@@ -115,13 +114,25 @@ class Collector {
   void add_process(std::vector<pid_t> lineage, pid_t id) {
     if (find(id) != nullptr) return;
     lineage.push_back(id);
-    processes_.emplace_back(std::move(lineage), binaries_).is_in_doubt = true;
+    Process& process = processes_.emplace_back(std::move(lineage), binaries_);
+    process.is_in_doubt = true;
+    attempt(process, [&] {
+      const double so_far = cpu_time_of(id);
+      process.account = open_account(id, std::make_shared<CpuClock>(id, Start::now), -so_far);
+    });
+  }
+
+  std::shared_ptr<Account> open_account(pid_t root, std::shared_ptr<const CpuClock> clock,
+                                        double zero) {
+    auto account = std::make_shared<Account>(event_, root, std::move(clock), zero);
+    std::erase_if(accounts_, [](const auto& old) { return old.expired(); });
+    accounts_.push_back(account);
+    return account;
   }
 
   // Only so many threads can run at once, so any further ones fill their rings more slowly. Other
   // events than time come in bursts.
   void sample(Process& process, pid_t thread, Start start) {
-    if (threads_ >= most_threads_) throw std::system_error{EMFILE, std::generic_category()};
     const std::size_t kilobytes = threads_ >= 8 + cpus_ ? 32 : event_.is_time() ? 128 : 256;
     process.threads.emplace_back(event_, thread, start, event_.period_after(counted_),
                                  kilobytes * 1024);
@@ -134,7 +145,11 @@ class Collector {
     poll(events.data(), events.size(), 0);
     auto event = events.begin();
     for (Process& process : processes_) {
-      for (SampledThread& thread : process.threads) thread.has_ended = event++->revents != 0;
+      for (SampledThread& thread : process.threads) {
+        thread.has_ended = event++->revents != 0;
+        // The first thread ends too if another one calls exec.
+        if (thread.has_ended && thread.id == process.id()) process.is_in_doubt = true;
+      }
     }
   }
 
@@ -169,7 +184,8 @@ class Collector {
         return one.id == thread && !one.has_ended;
       };
       const bool is_new = std::ranges::none_of(process.threads, is_it);
-      if (is_new && !process.is_in_doubt) try_to_sample(process, thread);
+      if (is_new && !process.is_in_doubt)
+        attempt(process, [&] { sample(process, thread, Start::now); });
       if (!is_new && thread != process.id()) continue;
       std::ifstream children{concat({folder, decimal(thread), "/children"})};
       for (pid_t child = 0; children >> child;) add_process(process.lineage, child);
@@ -186,19 +202,25 @@ class Collector {
     }
   }
 
-  // A process stays in doubt while it has a thread that is not sampled. One that has gained rights
-  // is refused as a whole, and its CPU time is not counted either.
-  void try_to_sample(Process& process, pid_t thread) try {
-    sample(process, thread, Start::now);
+  // `open` opens an event of the process, which stays in doubt while it has a thread without one.
+  // A process that has gained rights is refused as a whole, and its CPU time is not counted either.
+  template <class Open>
+  void attempt(Process& process, Open open) try {
+    if (threads_ >= most_threads)
+      return refuse(process, concat({"at most ", decimal(most_threads), " are sampled at once"}));
+    if (threads_ + processes_.size() >= descriptors_)
+      return refuse(process, why_refused(event_, EMFILE));
+    open();
   } catch (const std::system_error& error) {
     const int number = error.code().value();
     if (number == ESRCH || (number == EACCES && process.threads.empty())) return;
+    refuse(process,
+           number == EACCES ? "their process forbids tracing" : why_refused(event_, number));
+  }
+
+  void refuse(Process& process, std::string why) {
     process.is_in_doubt = true;
-    if (!refusal_.empty()) return;
-    refusal_ = number == EACCES ? "their process forbids tracing"
-               : threads_ >= at_most
-                   ? concat({"at most ", decimal(at_most), " are sampled at once"})
-                   : why_refused(event_, number);
+    if (refusal_.empty()) refusal_ = std::move(why);
   }
 
   void replay(Process& process, Nanoseconds until) {
@@ -233,24 +255,22 @@ class Collector {
     }
   }
 
-  // Each takes a descriptor, and the watcher needs some for its other work. The program has been
-  // forked already, and keeps its own limit.
-  static std::size_t threads_that_fit() noexcept {
+  // The watcher needs some for its other work. The program has been forked already, and keeps its
+  // own limit.
+  static std::size_t descriptors_to_spare() noexcept {
     constexpr rlim_t for_other_work = 64;
     rlimit limit{};
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
-    return std::min<rlim_t>(at_most, limit.rlim_max - std::min(for_other_work, limit.rlim_max));
+    return limit.rlim_max - std::min(for_other_work, limit.rlim_max);
   }
 
-  static constexpr std::size_t at_most = 1024;
+  static constexpr std::size_t most_threads = 1024;
 
   SampledEvent event_;
-  pid_t program_;
-  std::size_t most_threads_ = threads_that_fit();
+  std::size_t descriptors_ = descriptors_to_spare();
   std::size_t cpus_ = static_cast<std::size_t>(sysconf(_SC_NPROCESSORS_ONLN));
-  std::shared_ptr<const CpuClock> clock_;
   Binaries binaries_;
   std::list<Process> processes_;
   std::size_t threads_ = 0;

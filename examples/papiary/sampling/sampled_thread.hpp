@@ -70,6 +70,7 @@ class SampledThread {
     count_ += covered.sampled;
     begun_period_ = 0;
     ++samples_;
+    of_period_ += covered;
     return covered;
   }
 
@@ -84,12 +85,16 @@ class SampledThread {
     return covered;
   }
 
-  // With one period throughout, all samples could fall in the same part of a loop.
+  // With one period throughout, all samples could fall in the same part of a loop. A thread that is
+  // mostly in the kernel, as in an MPI that yields, gets a shorter period, and so enough samples.
   void vary_period(double wanted) noexcept {
     constexpr int samples_for_each_period = 24;
-    if (samples_ < samples_for_each_period) return;
+    constexpr double most_speed_up = 4;
+    const double passed = of_period_.sampled + of_period_.in_kernel;
+    if (samples_ < samples_for_each_period && passed < most_speed_up * samples_for_each_period * period_) return;
+    const double next = around(wanted * std::max(1 / most_speed_up, of_period_.sampled / passed));
     samples_ = 0;
-    const double next = around(wanted);
+    of_period_ = {};
     auto period = static_cast<std::uint64_t>(next);
     if (ioctl(descriptor(), PERF_EVENT_IOC_PERIOD, &period) == 0)
       begun_period_ = std::exchange(period_, next);
@@ -125,7 +130,8 @@ class SampledThread {
   double count_ = 0;         // What has been accounted for, as are the next.
   double watched_ = 0;
   double lost_records_ = 0;
-  int samples_ = 0;  // With this period.
+  int samples_ = 0;  // With this period, as is the next.
+  Coverage of_period_;
   Descriptor event_;
   Ring ring_;
 };

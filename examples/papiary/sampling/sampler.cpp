@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <filesystem>
+#include <new>
+#include <optional>
 #include <system_error>
 
 #include "sampling/collector.hpp"
@@ -37,22 +39,24 @@ Sampler::Sampler(pid_t program, std::string_view obstacle) {
 
 Sampler::~Sampler() = default;
 
-SampleAccount Sampler::open_account(std::optional<pid_t> process) try {
-  return is_on() ? collector_->open_account(process.value_or(collector_->program())) : nullptr;
-} catch (const std::system_error&) {
-  return nullptr;
+SampleAccount Sampler::account_of(pid_t process) {
+  collect();
+  return is_on() ? collector_->account_of(process) : nullptr;
 }
 
 SampleAccount Sampler::reopen(const SampleAccount& account) {
-  return account ? collector_->open_account(account->root, account->clock) : nullptr;
+  return is_on() && account ? collector_->reopen(*account) : nullptr;
 }
 
 std::vector<int> Sampler::descriptors() const {
   return is_on() ? collector_->descriptors() : std::vector<int>{};
 }
 
-void Sampler::collect() {
+void Sampler::collect() try {
   if (is_on()) collector_->collect();
+} catch (const std::bad_alloc&) {
+  collector_.reset();
+  why_off_ = "the watcher has run out of memory";
 }
 
 std::string Sampler::problem() const {
@@ -62,13 +66,13 @@ std::string Sampler::problem() const {
 }
 
 void Sampler::put_in(ReportData& data, const SampleAccount& account) {
-  std::string lack = problem();
-  if (account) {
+  if (is_on() && account) {
     collector_->settle();
     account->put_in(data);
-  } else if (is_on()) {
-    lack = "no functions were sampled: the kernel has refused to count this process's CPU time";
   }
+  std::string lack = problem();
+  if (is_on() && !account && lack.empty())
+    lack = "no functions were sampled: the process was not found, or forbids tracing";
   if (!lack.empty()) data.problems.push_back({lack, 0, 1, papiary::ProblemKind::samples});
 }
 

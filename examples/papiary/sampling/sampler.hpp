@@ -6,7 +6,6 @@
 #include <sys/types.h>
 
 #include <memory>
-#include <optional>
 #include <papiary/profile/detail/report/report_data.hpp>
 #include <string>
 #include <string_view>
@@ -29,8 +28,8 @@ class Sampler {
   Sampler(pid_t program, std::string_view obstacle);
   ~Sampler();
 
-  // For the whole program, or for one of its processes with all that it starts, from now on.
-  SampleAccount open_account(std::optional<pid_t> process = {});
+  // That of one of the program's processes and all that it starts, since its own start.
+  SampleAccount account_of(pid_t process);
 
   // For the same processes as `account`, from now on.
   SampleAccount reopen(const SampleAccount& account);

@@ -28,14 +28,15 @@ class Watcher {
         wrappers_{std::move(wrappers)},
         outlet_{short_name(launch)},
         sampler_{program.id(), why_not_counted(launch)},
-        roster_{
-            Process{program.id(), short_name(launch), counting_.read(), sampler_.open_account()}},
+        roster_{Process{program.id(), short_name(launch), counting_.read(),
+                        sampler_.account_of(program.id())}},
         reporter_{launch, counting_, sampler_, roster_, outlet_} {
     roster_.launched().place = place_;
     if (launch.obstacle.forbids_counting) counting_.give_up_cpu_events(why_not_counted(launch));
   }
 
   Ending watch() {
+    if (!environment_value("PAPIARY_SAMPLE").empty() || !outlet_.has_stream()) say_sampling_problem();
     program_.release();
     let_go_of_pipes();
     if (place_.rank == 0) say_problems();
@@ -101,7 +102,7 @@ class Watcher {
     if (!outlet_.has_stream()) say_sampling_problem();
   }
 
-  // Once. A table has it among its problems.
+  // Once. A table has it among its problems, but a slip in --sample is best known at the start.
   void say_sampling_problem() {
     const std::string problem = sampler_.problem();
     if (place_.rank == 0 && !problem.empty() && !std::exchange(has_said_sampling_problem_, true))
@@ -156,7 +157,7 @@ class Watcher {
       if (shares_watcher) zero[time_metric] = request.began;
       process = &roster_.add(
           {connection.peer(), request.program, std::move(zero),
-           shares_watcher ? sampler_.open_account(connection.peer()) : reporter_.samples()});
+           shares_watcher ? sampler_.account_of(connection.peer()) : reporter_.samples()});
       process->place = request.place;
       process->shares_watcher = shares_watcher;
     }
@@ -239,8 +240,8 @@ class Watcher {
     for (Process& other : roster_) {
       if (!is_other_rank(other) || other.stage == Stage::finalized || other.ended) continue;
       for (Process* const one : {&other, &rank}) {
-        if (!std::exchange(one->shares_watcher, true))
-          one->samples = sampler_.open_account(one->id);
+        one->shares_watcher = true;
+        if (one->samples == reporter_.samples()) one->samples = sampler_.account_of(one->id);
       }
       if (other.stage != Stage::alone && other.place.rank == rank.place.rank)
         reporter_.note_overlapping_jobs();

@@ -101,8 +101,15 @@ class SamplesView {
     const RegionTree& tree = samples_.call_sites;
     std::vector<std::size_t> rows;
     std::vector<std::size_t> calls;  // Both by line.
+    const auto time_at = [&](std::size_t row) { return sampled_at(tree, row, call_time_metric); };
+    const auto is_timed = [&](std::size_t row) { return time_at(row).is_supported(); };
+    // A summary is not to be filled by MPI_Init, which is not timed as a call.
+    const auto is_small = [&](std::size_t call) {
+      return is_timed(call) ? time_at(call).over_ranks.sum < 0.01 * whole_
+                            : sampled_at(tree, call).over_ranks.sum < 0.05 * whole_;
+    };
     for (const std::size_t call : first_few(supported_rows(tree, std::nullopt), 5)) {
-      if (!lists_all_ && sampled_at(tree, call).over_ranks.sum < 0.01 * whole_) break;
+      if (!lists_all_ && is_small(call)) continue;
       rows.push_back(call);
       for (const std::size_t caller : first_few(supported_rows(tree, call), 3)) {
         rows.push_back(caller);
@@ -112,15 +119,13 @@ class SamplesView {
       calls.resize(rows.size(), call);
     }
     Sheet sheet = sheet_of("MPI call and callers", tree, rows, true);
-    const auto time_at = [&](std::size_t row) { return sampled_at(tree, row, call_time_metric); };
     sheet.add({"share of", "the call"}, [&](std::size_t line) -> std::string {
       if (rows[line] == calls[line]) return "";
-      const std::size_t metric =
-          time_at(rows[line]).is_supported() ? call_time_metric : sampled_metric;
+      const std::size_t metric = is_timed(rows[line]) ? call_time_metric : sampled_metric;
       return percent(sampled_at(tree, rows[line], metric)
                          .share_of(sampled_at(tree, calls[line], metric).over_ranks.sum));
     });
-    if (are_of_time(samples_)) {
+    if (std::ranges::any_of(calls, is_timed)) {
       sheet.add({"time", has_ranks() ? "mean" : ""}, [&](std::size_t line) -> std::string {
         const Sampled time = time_at(rows[line]);
         if (!time.is_supported()) return missing_cell;
@@ -128,7 +133,7 @@ class SamplesView {
                                          : readable(time.mean(), "s");
       });
     }
-    if (lists_all_ || !are_of_time(samples_))
+    if (lists_all_ || !std::ranges::all_of(calls, is_timed))
       add_figure(sheet, event_title(),
                  [&](std::size_t line) { return sampled_at(tree, rows[line]); });
     add_lines(sheet, tree, rows);
@@ -207,6 +212,7 @@ class SamplesView {
         const auto imbalance = own(line).is_supported() ? own(line).imbalance() : std::nullopt;
         return imbalance ? fixed(*imbalance, 1) : "";
       });
+      sheet.drop_last_column_if_blank();
     }
     add_figure(
         sheet, "with callees", [&](std::size_t line) { return with_callees_at(tree, rows[line]); },
@@ -241,8 +247,7 @@ class SamplesView {
       return printable(path.substr(path.rfind('/') + 1));
     };
     sheet.add({"hottest line", "", true}, hottest);
-    if (std::ranges::all_of(sheet.columns.back().cells, &std::string::empty))
-      sheet.columns.pop_back();
+    sheet.drop_last_column_if_blank();
   }
 
   [[nodiscard]] std::string libraries_remark() const {
@@ -263,7 +268,7 @@ class SamplesView {
       if (share >= 0.005) add_to_list(list, ", ", concat({fixed(100 * share, 0), "% ", where}));
     };
     say(data_.unsampled_kernel_time, "in the kernel");
-    say(data_.unsampled_thread_time, "in threads that were too short, or not seen yet");
+    say(data_.unsampled_thread_time, "in new or short threads");
     say(data_.unsampled_lost_time, "in lost samples");
     return "CPU time that was not sampled: " + (list.empty() ? "under 1%" : list);
   }

@@ -48,6 +48,10 @@ struct Sheet {
     columns.push_back(std::move(column));
   }
 
+  void drop_last_column_if_blank() {
+    if (std::ranges::all_of(columns.back().cells, &std::string::empty)) columns.pop_back();
+  }
+
   std::string_view name_title = "region";
   std::vector<Line> lines{};
   std::vector<Column> columns{};
@@ -167,7 +171,7 @@ inline void write_sheet(Output& out, const Sheet& sheet) {
                            : concat({padded(name, names, true), Grid::gap, numbers});
     if (!remark.empty()) text += concat({Grid::gap, "<- ", remark});
     text.erase(text.find_last_not_of(' ') + 1);
-    out.write({text, "\n"});
+    if (!text.empty()) out.write({text, "\n"});
   };
   const Grid grid{sheet};
   write(sheet.name_title, grid.titles(), "");

@@ -29,7 +29,8 @@ struct Sampled {
     return samples >= least_samples && over_ranks.sum > 0;
   }
 
-  [[nodiscard]] Estimate mean() const noexcept { return estimate(over_ranks.mean(), samples); }
+  // No finer than the largest, or it could be rounded to more than that.
+  [[nodiscard]] Estimate mean() const noexcept { return {over_ranks.mean(), largest().margin}; }
 
   [[nodiscard]] Estimate largest() const noexcept {
     return estimate(over_ranks.max, samples_of(over_ranks.max));
