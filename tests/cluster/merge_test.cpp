@@ -107,10 +107,12 @@ BOOST_AUTO_TEST_CASE(merge_gives_the_same_without_mpi) {
 }
 
 BOOST_AUTO_TEST_CASE(reduce_and_merge_keep_the_same_samples_of_too_many) {
-  std::vector<Report> ranks;
-  for (int rank = 0; rank < size_of(); ++rank) ranks.push_back(with_own_functions(rank, 1001));
-  const Report reduced = reduce(with_own_functions(rank_in(), 1001), MPI_COMM_WORLD);
+  const int functions = 2000 / size_of();
+  const Report reduced = reduce(with_own_functions(rank_in(), functions), MPI_COMM_WORLD);
   BOOST_TEST(detail::data_of(reduced).samples->stacks.rows.size() == 1000U);
+  if (rank_in() != 0) return;
+  std::vector<Report> ranks;
+  for (int rank = 0; rank < size_of(); ++rank) ranks.push_back(with_own_functions(rank, functions));
   BOOST_TEST((detail::data_of(reduced).samples == detail::data_of(merge(ranks)).samples));
 }
 

@@ -11,7 +11,8 @@ namespace papiary::test {
 
 using SampleCounts = std::vector<std::pair<std::string, double>>;
 
-/// Of a process whose main calls each function. A sample stands for 1/128 s, so that sums are exact.
+/// Of a process whose main calls each function. A sample stands for 1/128 s, so that sums are
+/// exact.
 inline Report with_samples(const SampleCounts& functions, const Metric& event = {"time", "s"}) {
   using detail::single;
   detail::Samples samples = detail::no_samples_of(event);
@@ -26,8 +27,9 @@ inline Report with_samples(const SampleCounts& functions, const Metric& event = 
   for (const auto& function : functions) all += function.second;
   add("main", 0, all);
   for (const auto& [name, count] : functions) add(name, 1, count);
-  return detail::make_report(
-      {.regions = {.participants = 1}, .samples = std::move(samples), .cpu_time = single(all / 128, 0)});
+  return detail::make_report({.regions = {.participants = 1},
+                              .samples = std::move(samples),
+                              .cpu_time = single(all / 128, 0)});
 }
 
 /// A function that all ranks share, and so many small ones of the rank's own.

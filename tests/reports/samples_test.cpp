@@ -47,12 +47,14 @@ BOOST_AUTO_TEST_CASE(a_report_does_not_grow_with_the_ranks_and_keeps_one_ranks_h
   BOOST_TEST(samples.functions.rows.size() == 1000U);
   // What was left out is still a part of its caller.
   BOOST_TEST(samples.stacks.rows.front().statistics[1]->sum == detail::data_of(all).cpu_time->sum);
-  const RegionResult& lone = samples.stacks.rows.at(*samples.stacks.row_at(std::vector{"main", "lone"}));
+  const RegionResult& lone =
+      samples.stacks.rows.at(*samples.stacks.row_at(std::vector{"main", "lone"}));
   BOOST_TEST((*lone.statistics[0] == Statistic{50, 0, 50, 100, 101}));
 }
 
 BOOST_AUTO_TEST_CASE(samples_of_different_events_are_not_added) {
-  const Report all = merge(std::vector{with_samples({{"f", 128}}), with_samples({{"f", 999}}, {"faults"})});
+  const Report all =
+      merge(std::vector{with_samples({{"f", 128}}), with_samples({{"f", 999}}, {"faults"})});
   BOOST_TEST(detail::data_of(all).samples->stacks.rows.front().statistics[1]->sum == 1);
   BOOST_TEST((all.problems().size() == 1 && all.problems().front().kind == ProblemKind::samples));
 }

@@ -234,7 +234,7 @@ class Process(Alone):
 
     def test_the_program_reads_the_watchers_counters_also_behind_a_wrapper(self):
         self.need_counters()
-        process = self.start([*RUN, self.script(f"{SERIAL} waiting; true")], {})
+        process = self.start([*RUN, self.script(f"{SERIAL} waiting; true")], {"PAPIARY_SAMPLE": "off"})
         program = int(process.stdout.readline().split()[1])
         counters = [[link for link in pathlib.Path(f"/proc/{own}/fd").iterdir() if "perf_event" in os.readlink(link)]
                     for own in (process.pid, program)]

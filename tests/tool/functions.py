@@ -178,7 +178,7 @@ class Names(SampledCase):
             self.assertIn(f"  {name}\n", text)
             self.assertIn(f"<span>{html.escape(name)}</span>", page)
             self.assertIn(("functions", "<i>&/" + name), paths)
-            self.assertRegex(folded, f"(?m);main;{name} [12]\\d{{8}}$")
+            self.assertRegex(folded, f"(?m);main;{name.replace(';', '%3b')} [12]\\d{{8}}$")
 
     def test_a_separate_debug_file_is_used_and_no_server_is_asked(self):
         program = self.build("program", "static OWN void inner(void) { BURN(0.2); } int main(void) { inner(); }", "-g")
@@ -247,7 +247,7 @@ class Gaps(SampledCase):
     def test_a_short_run_lists_no_function(self):
         table = self.call(*SAMPLE, self.build("program", "int main(void) { BURN(0.005); }")).stderr
         self.assertRegex(table, r"Hot code cannot be told from \d samples? of .* CPU time\n")
-        self.assertNotIn("main", table)
+        self.assertNotIn("\nmain", table)
 
     def test_without_permission_the_run_goes_on_with_one_line(self):
         code = """#include <errno.h>

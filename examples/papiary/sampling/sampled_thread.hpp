@@ -91,7 +91,9 @@ class SampledThread {
     constexpr int samples_for_each_period = 24;
     constexpr double most_speed_up = 4;
     const double passed = of_period_.sampled + of_period_.in_kernel;
-    if (samples_ < samples_for_each_period && passed < most_speed_up * samples_for_each_period * period_) return;
+    if (samples_ < samples_for_each_period &&
+        passed < most_speed_up * samples_for_each_period * period_)
+      return;
     const double next = around(wanted * std::max(1 / most_speed_up, of_period_.sampled / passed));
     samples_ = 0;
     of_period_ = {};

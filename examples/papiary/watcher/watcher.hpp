@@ -36,7 +36,8 @@ class Watcher {
   }
 
   Ending watch() {
-    if (!environment_value("PAPIARY_SAMPLE").empty() || !outlet_.has_stream()) say_sampling_problem();
+    if (!environment_value("PAPIARY_SAMPLE").empty() || !outlet_.has_stream())
+      say_sampling_problem();
     program_.release();
     let_go_of_pipes();
     if (place_.rank == 0) say_problems();
