@@ -163,6 +163,8 @@ class Collector {
         weight = covered.sampled;
       } else if (const auto* const loss = std::get_if<Loss>(&record->news)) {
         thread.note(*loss);
+      } else if (std::holds_alternative<Throttle>(record->news)) {
+        thread.note(Throttle{});
       } else if (const auto* const birth = std::get_if<Birth>(&record->news)) {
         add_process(process.lineage, birth->process);
         process.is_in_doubt = process.is_in_doubt || birth->process == process.id();

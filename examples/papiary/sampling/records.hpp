@@ -41,9 +41,11 @@ struct Loss {
   std::uint64_t records = 0;
 };
 
+struct Throttle {};
+
 struct Record {
   Nanoseconds time = 0;
-  std::variant<std::monostate, Sample, Mapping, Exec, Birth, Loss> news{};
+  std::variant<std::monostate, Sample, Mapping, Exec, Birth, Loss, Throttle> news{};
 };
 
 inline constexpr std::size_t sampled_stack = 8192;
@@ -122,6 +124,8 @@ inline Record parse(std::string_view bytes) {
   } else if (header.type == PERF_RECORD_LOST) {
     fields.next();  // The event's number.
     record.news = Loss{fields.next()};
+  } else if (header.type == PERF_RECORD_THROTTLE) {
+    record.news = Throttle{};
   }
   return record;
 }

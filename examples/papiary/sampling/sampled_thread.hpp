@@ -62,10 +62,17 @@ class SampledThread {
 
   void note(Loss loss) noexcept { lost_records_ += static_cast<double>(loss.records); }
 
+  // The kernel has stopped the event until its next tick, so the period must grow at once.
+  void note(Throttle /*throttle*/) noexcept {
+    if (is_of_time_) return;
+    slowdown_ = std::min(2 * slowdown_, 256.0);
+    samples_ = samples_for_each_period;
+  }
+
   // A sample stands for the count since the one before, unless samples in between were dropped.
   Coverage weigh(const Sample& sample) noexcept {
     const double step = std::max(0.0, static_cast<double>(sample.count) - count_);
-    Coverage covered = skip(step > longest_step() ? step - period_ : 0);
+    Coverage covered = skip(has_gap(step) ? step - period_ : 0);
     covered.sampled = step - covered.lost - covered.in_kernel;
     count_ += covered.sampled;
     begun_period_ = 0;
@@ -79,7 +86,7 @@ class SampledThread {
     std::uint64_t reading[2] = {};  // The count, and the time for which it ran.
     if (read(descriptor(), reading, sizeof reading) != sizeof reading) return {};
     const double step = static_cast<double>(reading[0]) - count_;
-    Coverage covered = skip(step > longest_step() ? step - std::fmod(step, period_) : 0);
+    Coverage covered = skip(has_gap(step) ? step - std::fmod(step, period_) : 0);
     const auto watched = static_cast<double>(reading[1]);
     covered.watched = watched - std::exchange(watched_, watched);
     return covered;
@@ -88,13 +95,13 @@ class SampledThread {
   // With one period throughout, all samples could fall in the same part of a loop. A thread that is
   // mostly in the kernel, as in an MPI that yields, gets a shorter period, and so enough samples.
   void vary_period(double wanted) noexcept {
-    constexpr int samples_for_each_period = 24;
     constexpr double most_speed_up = 4;
     const double passed = of_period_.sampled + of_period_.in_kernel;
     if (samples_ < samples_for_each_period &&
         passed < most_speed_up * samples_for_each_period * period_)
       return;
-    const double next = around(wanted * std::max(1 / most_speed_up, of_period_.sampled / passed));
+    const double next =
+        around(slowdown_ * wanted * std::max(1 / most_speed_up, of_period_.sampled / passed));
     samples_ = 0;
     of_period_ = {};
     auto period = static_cast<std::uint64_t>(next);
@@ -106,6 +113,8 @@ class SampledThread {
   bool has_ended = false;
 
  private:
+  static constexpr int samples_for_each_period = 24;
+
   static double around(double period) noexcept {
     static std::minstd_rand random{static_cast<unsigned>(now())};
     return std::round(period * std::uniform_real_distribution{0.75, 1.25}(random));
@@ -117,17 +126,21 @@ class SampledThread {
     return event;
   }
 
-  [[nodiscard]] double longest_step() const noexcept { return 1.5 * period_ + begun_period_; }
+  // Whether samples were dropped within that count. A PMU's sample may just have come late.
+  [[nodiscard]] bool has_gap(double step) const noexcept {
+    return step > 1.5 * period_ + begun_period_ && (is_of_time_ || lost_records_ > 0);
+  }
 
   Coverage skip(double count) noexcept {
     count_ += count;
-    const double lost =
-        is_of_time_ ? std::min(count, std::exchange(lost_records_, 0) * period_) : count;
+    const double records = std::exchange(lost_records_, 0);
+    const double lost = is_of_time_ ? std::min(count, records * period_) : count;
     return {.lost = lost, .in_kernel = count - lost};
   }
 
   bool is_of_time_;
   double period_;
+  double slowdown_ = 1;
   double begun_period_ = 0;  // The one that a change has cut short, until the next sample.
   double count_ = 0;         // What has been accounted for, as are the next.
   double watched_ = 0;
