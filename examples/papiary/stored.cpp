@@ -59,7 +59,8 @@ void store_folded(const papiary::Report& report, Folded tree, const std::string&
   if (tree == Folded::regions)
     return write_file(path, [&](std::ostream& out) { write_folded(out, report); });
   const std::optional<Samples>& samples = data_of(report).samples;
-  if (!samples) throw std::invalid_argument{"the report has no sampled functions"};
+  if (!samples || samples->stacks.rows.empty())
+    throw std::invalid_argument{"the report has no sampled functions"};
   write_file(path, [&](std::ostream& out) { write_folded_stacks(out, *samples); });
 }
 

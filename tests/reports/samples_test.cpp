@@ -22,8 +22,9 @@ Report read_from(const std::string& text) {
 }
 
 BOOST_AUTO_TEST_CASE(an_estimate_has_the_digits_that_its_samples_support) {
-  const Report report = with_samples({{"many", 123'456}, {"some", 1234}, {"few", 12}, {"rare", 4}});
-  BOOST_TEST(lists(report, "\nmany 99% ~964 s ") + lists(report, "\nmany 99% ~965 s ") == 1);
+  const Report report = with_samples({{"many", 123'400}, {"some", 1234}, {"few", 12}, {"rare", 4}});
+  BOOST_TEST(lists(report, "\nmany 99% ~964 s "));
+  BOOST_TEST(lists(with_samples({{"nearly", 124}}), " ~1.0 s "));
   BOOST_TEST(lists(report, "\nsome 1.0% ~9.6 s "));
   BOOST_TEST(lists(report, "\nfew <0.1% ~90 ms "));
   BOOST_TEST(!lists(report, "rare"));
@@ -56,6 +57,7 @@ BOOST_AUTO_TEST_CASE(samples_of_different_events_are_not_added) {
   const Report all =
       merge(std::vector{with_samples({{"f", 128}}), with_samples({{"f", 999}}, {"faults"})});
   BOOST_TEST(detail::data_of(all).samples->stacks.rows.front().statistics[1]->sum == 1);
+  BOOST_TEST(lists(all, "from 128 samples of 1.00 s of CPU time, on 1 of 2 ranks\n"), listed(all));
   BOOST_TEST((all.problems().size() == 1 && all.problems().front().kind == ProblemKind::samples));
 }
 

@@ -53,6 +53,17 @@ class Shares(SampledCase):
         self.assertAlmostEqual(self.own()["in_thread"], 1.15, delta=0.15)
         self.assertAlmostEqual(self.own()["in_child"], 0.55, delta=0.1)
 
+    def test_a_thread_is_found_whose_parent_was_too_short_to_be(self):
+        code = """OWN void* link_of(void* left) {
+              pthread_t next;
+              if (left) return pthread_create(&next, 0, link_of, (char*)left - 1), pthread_detach(next), left;
+              BURN(0.5);
+              exit(0);
+            }
+            int main(void) { link_of((char*)3000); pause(); }"""
+        self.call(*SAMPLE, self.build("program", code))
+        self.assertAlmostEqual(self.own()["link_of"], 0.45, delta=0.12)
+
     def test_a_loop_with_the_period_of_the_sampling_has_no_bias(self):
         code = """static int half(void) { return (long)(seconds_of(CLOCK_MONOTONIC) / 0.002) % 2; }
             OWN void even(void) { while (half() == 0) {} }
@@ -92,29 +103,29 @@ class Names(SampledCase):
             self.build(name + ".so", f"OWN void {name}(void) {{ BURN(0.07); }}")
         code = """#include <string.h>
             static void *library, *last;
-            static char way, *name;
+            static char *way, *name;
             void* swap(void* none) {
               char path[99];
-              if (library) dlclose(library);
-              sprintf(path, "cp %s.so one.so", name);
-              if (way == 'o' && system(path)) abort();
-              sprintf(path, "./%s.so", way == 'o' ? "one" : name);
+              sprintf(path, "./%s.so", *way == 'c' ? "one" : name);
               library = dlopen(path, RTLD_NOW);
               return none;
             }
             static inline __attribute__((always_inline)) void use(char* next) {
               pthread_t thread;
-              name = next;
-              if (way == 't') pthread_create(&thread, 0, swap, 0), pthread_join(thread, 0); else swap(0);
+              char copy[99];
+              if (library) dlclose(library);
+              sprintf(copy, "cp %s.so one.so", name = next);
+              if (*way == 'c' && system(copy)) abort();
+              if (strstr(way, "thread")) pthread_create(&thread, 0, swap, 0), pthread_join(thread, 0); else swap(0);
               void* function = dlsym(library, name);
               if (function == last) puts("same address");
               ((void (*)(void))(last = function))();
             }
             OWN void use_a(void) { use("aaaa"); }
             OWN void use_b(void) { use("bbbb"); }
-            int main(int count, char** words) { way = *words[1]; for (int i = 0; i < 5; ++i) use_a(), use_b(); }"""
+            int main(int count, char** words) { way = words[1]; for (int i = 0; i < 5; ++i) use_a(), use_b(); }"""
         program = self.build("program", code)
-        for way in ["plainly", "thread that is too short to be seen", "overwriting the file"]:
+        for way in ["plainly", "in a short thread", "copied over it", "copied over it, in a short thread"]:
             with self.subTest(way):
                 self.assertIn("same address", self.call(*SAMPLE, program, way).stdout)
                 pairs = {path[-2:] for path in self.rows("stacks") if path[-1] in ("aaaa", "bbbb")}
@@ -143,22 +154,28 @@ class Names(SampledCase):
               OWN bool operator<(Pair) { BURN(0.06); return true; }
               OWN operator long() { BURN(0.06); return 1; }
             };
+            template <class T, int> struct Vector {};
+            template <class T, int N> OWN void operator*(Vector<T, N>, T) { BURN(0.06); }
+            template <class T, int N> OWN void operator>>(Vector<T, N>, T) { BURN(0.06); }
             template <class T> OWN std::map<T, int>* fill(T*) { BURN(0.06); return nullptr; }
             namespace { OWN void local() { BURN(0.06); } }
             }
+            template <class T> OWN void construct() { BURN(0.06); }
             namespace a::in { OWN void run() { BURN(0.06); } }
             namespace b::in { OWN void run() { BURN(0.06); } }
             int main() {
               app::Pair pair;
               pair.compute(1), pair < pair, long(pair), app::local(), a::in::run(), b::in::run();
               app::fill<char>(nullptr), app::fill<std::map<long, long>>(nullptr);
+              construct<int>(), app::Vector<int, 3>{} * 1, app::Vector<app::Pair, 3>{} >> pair;
               [](int) OWN { BURN(0.06); }(1);
             }"""
         self.call(*SAMPLE, self.build("program", code, "-w", language="c++", compiler="c++"))
         table = self.call(PAPIARY, "show", "--functions", "r.json").stdout
         self.assertEqual(set(re.findall(r"(?m)^(\S.*?) +\d+% .* program$", table)),
                          {"Pair::compute", "Pair::operator<", "Pair::operator long", "app::local", "a::in::run",
-                          "b::in::run", "app::fill<char>", "app::fill<...>", "main::{lambda#1}"})
+                          "b::in::run", "app::fill<char>", "app::fill<...>", "main::{lambda#1}", "construct<int>",
+                          "app::operator* <int, 3>", "app::operator>> <app::Pair, 3>"})
         self.assertIn("app::Pair::compute", self.own())
 
     def test_odd_names_are_text_in_every_format(self):
@@ -219,7 +236,7 @@ class Gaps(SampledCase):
               seen();
             }"""
         program = self.build("program", code, "-w")
-        for gap, words in [("kernel", "in the kernel"), ("thread", "in new or short threads"), ("lost", "in lost samples")]:
+        for gap, words in [("kernel", "in the kernel"), ("thread", "in threads that were short"), ("lost", "in lost samples")]:
             with self.subTest(gap):
                 self.assertRegex(self.call(*SAMPLE, program, gap).stderr, r"not sampled: .*[456]\d% " + words)
                 self.assertAlmostEqual(self.of_run(f"unsampled_{gap}_time"), 0.55, delta=0.15)
@@ -244,10 +261,20 @@ class Gaps(SampledCase):
         self.assertRegex(";".join(stack), "^_start;.*;main;again;aligned;.*;handler$")
         self.assertAlmostEqual(self.functions()["again"]["with_callees"]["sum"], 0.2, delta=0.04)
 
+    def test_the_watcher_lets_go_of_programs_that_have_ended(self):
+        self.build("program", 'asm(".globl " LONG "; " LONG ":"); int main(void) { BURN(0.1); }'.replace("LONG", f'"{"x" * 2_000_000}"'))
+        memory = "grep RssAnon /proc/$PPID/status"
+        done = self.call(*SAMPLE, "sh", "-c", f"for i in $(seq 12); do cp program $i; ./$i; {memory}; done")
+        kilobytes = [int(line.split()[1]) for line in done.stdout.splitlines()]
+        self.assertRegex(done.stderr, r"\nfunction .* library\n(main .* \d+\n){8}")
+        self.assertLess(kilobytes[-1] - kilobytes[2], 8000)
+
     def test_a_short_run_lists_no_function(self):
         table = self.call(*SAMPLE, self.build("program", "int main(void) { BURN(0.005); }")).stderr
         self.assertRegex(table, r"Hot code cannot be told from \d samples? of .* CPU time\n")
         self.assertNotIn("\nmain", table)
+        self.call(PAPIARY, "run", "--report", "r.folded", "true")
+        self.assertIn(WHOLE, (self.folder / "r.folded").read_text())
 
     def test_without_permission_the_run_goes_on_with_one_line(self):
         code = """#include <errno.h>
@@ -299,6 +326,13 @@ class Events(SampledCase):
         self.assertAlmostEqual(own["many"], 72_000, delta=12_000)
         self.assertRegex(table, rf"samples of {FAULTS}\n.*\nmany +(8\d|9\d)% +~\d\d k")
         self.assertNotIn("unsampled_kernel_time", self.read()[1])
+
+    def test_the_faults_of_a_new_thread_are_sampled_or_said_not_to_be(self):
+        code = self.FAULTING.replace("int main(void) {", "void* start(void* none) { touch(4000); return none; } int unused(void) {") + """
+            int main(void) { pthread_t thread; usleep(300000); pthread_create(&thread, 0, start, 0); pthread_join(thread, 0); }"""
+        self.call(*SAMPLE, "--sample", "faults", self.build("program", code, "-w"))
+        self.assertAlmostEqual(self.of_run("event_total"), 4200, delta=200)
+        self.assertGreater(self.own("perf::FAULTS")["start"], 2000)
 
     def test_sampling_can_be_switched_off(self):
         for words, variables in [(["--sample", "off"], {}), (["--sample=NONE"], {}), ([], {"PAPIARY_SAMPLE": "0\r"})]:

@@ -15,25 +15,35 @@
 
 namespace command::sampling {
 
-// The CPU time of a thread, and of all threads and processes that it starts from now on. The kernel
-// adds that up, so it has those that were too short to be sampled.
-class CpuClock {
+// What a thread counts from now on, with all threads and processes that it starts. The kernel adds
+// that up, so it has those that were not sampled.
+class Totals {
  public:
-  CpuClock(pid_t thread, Start start) : event_{open_event(inherited(), thread, start)} {}
+  struct Reading {
+    double cpu_time = 0;  // In nanoseconds.
+    double events = 0;
+  };
 
-  [[nodiscard]] double nanoseconds() const noexcept {
-    std::uint64_t count = 0;
-    return read(event_.get(), &count, sizeof count) > 0 ? static_cast<double>(count) : 0;
-  }
+  // `event` is null for the CPU time alone.
+  Totals(pid_t thread, Start start, const SampledEvent* event)
+      : cpu_time_{open_inherited(SampledEvent::cpu_time(), thread, start)},
+        events_{event != nullptr ? open_inherited(*event, thread, start) : Descriptor{}} {}
+
+  [[nodiscard]] Reading read() const noexcept { return {count_of(cpu_time_), count_of(events_)}; }
 
  private:
-  static perf_event_attr inherited() {
-    perf_event_attr event = SampledEvent::cpu_time().attributes;
-    event.inherit = 1;
-    return event;
+  static Descriptor open_inherited(SampledEvent event, pid_t thread, Start start) {
+    event.attributes.inherit = 1;
+    return open_event(event.attributes, thread, start);
   }
 
-  Descriptor event_;
+  static double count_of(const Descriptor& event) noexcept {
+    std::uint64_t count = 0;
+    return ::read(event.get(), &count, sizeof count) > 0 ? static_cast<double>(count) : 0;
+  }
+
+  Descriptor cpu_time_;
+  Descriptor events_;
 };
 
 // In nanoseconds, without that of its children; 0 if it is gone.
@@ -46,11 +56,11 @@ inline double cpu_time_of(pid_t process) noexcept {
 
 class Account {
  public:
-  // `zero` is what the clock read, or would have read, at the account's start.
-  Account(const SampledEvent& event, pid_t process, std::shared_ptr<const CpuClock> cpu_clock,
-          double zero)
+  // `zero` is what the totals read, or would have read, at the account's start.
+  Account(const SampledEvent& event, pid_t process, std::shared_ptr<const Totals> counters,
+          Totals::Reading zero)
       : root{process},
-        clock{std::move(cpu_clock)},
+        totals{std::move(counters)},
         is_of_time_{event.is_time()},
         zero_{zero},
         sums_{no_samples_of(event.metric)} {}
@@ -65,22 +75,27 @@ class Account {
     const auto seconds = [](double nanoseconds) { return single(nanoseconds / 1e9, 0); };
     const auto [sampled, lost, in_kernel, watched] = coverage_;
     const double seen = is_of_time_ ? sampled + lost + in_kernel : watched;
-    const double all = std::max(seen, clock->nanoseconds() - zero_);
+    const Totals::Reading counted = totals->read();
+    const double all = std::max(seen, counted.cpu_time - zero_.cpu_time);
     data.samples = sums_.samples(data.regions);
     data.cpu_time = seconds(all);
     data.unsampled_thread_time = seconds(all - seen);
     // Lost events stand for their share of the CPU time.
     data.unsampled_lost_time =
         seconds(is_of_time_ || lost == 0 ? lost : watched * lost / (sampled + lost));
-    if (is_of_time_) data.unsampled_kernel_time = seconds(in_kernel);
+    if (is_of_time_) {
+      data.unsampled_kernel_time = seconds(in_kernel);
+    } else {
+      data.event_total = single(std::max(sampled + lost, counted.events - zero_.events), 0);
+    }
   }
 
   const pid_t root;
-  const std::shared_ptr<const CpuClock> clock;
+  const std::shared_ptr<const Totals> totals;
 
  private:
   bool is_of_time_;
-  double zero_;
+  Totals::Reading zero_;
   Coverage coverage_;
   SampleSums sums_;
 };

@@ -2,6 +2,7 @@
 
 // Which binary has the code at each address of a process.
 
+#include <algorithm>
 #include <cinttypes>
 #include <cstdio>
 #include <fstream>
@@ -48,7 +49,9 @@ class Binaries {
     std::erase_if(known_, [](const auto& entry) { return entry.second.expired(); });
     std::weak_ptr<Binary>& known = known_[{mapping.path, file->version}];
     std::shared_ptr<Binary> binary = known.lock();
-    if (!binary) known = binary = std::make_shared<Binary>(library_name(mapping.path), *file);
+    if (!binary)
+      known = binary =
+          std::make_shared<Binary>(library_name(mapping.path), std::make_shared<BinaryFile>(*file));
     return binary;
   }
 
@@ -72,7 +75,7 @@ class Binaries {
   }
 
   std::shared_ptr<Binary> vdso_ = Binary::vdso();
-  std::shared_ptr<Binary> unknown_ = std::make_shared<Binary>("(code without a file)");
+  std::shared_ptr<Binary> unknown_ = std::make_shared<Binary>("(unknown code)");
   std::map<std::pair<std::string, FileVersion>, std::weak_ptr<Binary>> known_;
 };
 
@@ -90,22 +93,8 @@ class AddressSpace {
   AddressSpace(pid_t process, Binaries& binaries) noexcept
       : process_{process}, binaries_{binaries} {}
 
+  // It holds for the samples from `when` on.
   void add(const Mapping& mapping, Nanoseconds when) {
-    forget(mapping);
-    areas_[mapping.start] = {mapping.end, mapping.start - mapping.offset, mapping.inode,
-                             binaries_.of(mapping, process_, when)};
-  }
-
-  void clear() noexcept { areas_.clear(); }
-
-  [[nodiscard]] bool has(const Mapping& mapping) const noexcept {
-    const Area* const area = area_at(mapping.start);
-    return area != nullptr && area->end >= mapping.end && area->inode == mapping.inode &&
-           (mapping.inode == 0 || area->base == mapping.start - mapping.offset);
-  }
-
-  // Whatever is known of that mapping's addresses.
-  void forget(const Mapping& mapping) {
     for (const Address edge : {mapping.start, mapping.end}) {
       const auto after = areas_.lower_bound(edge);
       if (after == areas_.begin() || std::prev(after)->second.end <= edge) continue;
@@ -114,14 +103,33 @@ class AddressSpace {
       cut.end = edge;
     }
     areas_.erase(areas_.lower_bound(mapping.start), areas_.lower_bound(mapping.end));
+    areas_[mapping.start] = {mapping.end, mapping.start - mapping.offset, mapping.inode, when,
+                             binaries_.of(mapping, process_, when)};
   }
 
-  [[nodiscard]] bool has_code_at(Address address) const noexcept {
-    return area_at(address) != nullptr;
+  void clear() noexcept { areas_.clear(); }
+
+  // Whether that mapping is known.
+  [[nodiscard]] bool has(const Mapping& mapping) const {
+    const Area* const area = area_at(mapping.start, now());
+    return area != nullptr && area->end >= mapping.end && area->is_of(mapping);
   }
 
-  [[nodiscard]] Frame frame_at(Address address) const {
-    const Area* const area = area_at(address);
+  // Forgets the code that is not among these mappings, which are in the order of their addresses.
+  void keep_only(const std::vector<Mapping>& mappings) {
+    std::erase_if(areas_, [&](const auto& entry) {
+      const auto over = std::ranges::upper_bound(mappings, entry.first, {}, &Mapping::end);
+      return over == mappings.end() || over->start >= entry.second.end ||
+             !entry.second.is_of(*over);
+    });
+  }
+
+  [[nodiscard]] bool has_code_at(Address address, Nanoseconds when) const noexcept {
+    return area_at(address, when) != nullptr;
+  }
+
+  [[nodiscard]] Frame frame_at(Address address, Nanoseconds when) const {
+    const Area* const area = area_at(address, when);
     Frame frame{area != nullptr ? area->binary : binaries_.unknown()};
     if (area != nullptr) frame.address = frame.binary->address_of(address - area->base);
     frame.place = frame.binary->place_at(frame.address);
@@ -133,13 +141,23 @@ class AddressSpace {
     Address end = 0;
     Address base = 0;  // Where the file's first byte would be.
     std::uint64_t inode = 0;
+    Nanoseconds since = 0;
     std::shared_ptr<Binary> binary;
+
+    // A new file may have got the inode of a deleted one.
+    [[nodiscard]] bool is_of(const Mapping& mapping) const {
+      if (inode == 0 || mapping.inode != inode) return mapping.inode == inode;
+      if (base != mapping.start - mapping.offset || binary->name() != library_name(mapping.path))
+        return false;
+      return mapping.path.ends_with(" (deleted)") ||
+             (binary->file() && !binary->file()->path().empty());
+    }
   };
 
-  [[nodiscard]] const Area* area_at(Address address) const noexcept {
+  [[nodiscard]] const Area* area_at(Address address, Nanoseconds when) const noexcept {
     const auto after = areas_.upper_bound(address);
-    if (after == areas_.begin() || address >= std::prev(after)->second.end) return nullptr;
-    return &std::prev(after)->second;
+    const Area* const area = after != areas_.begin() ? &std::prev(after)->second : nullptr;
+    return area != nullptr && address < area->end && when >= area->since ? area : nullptr;
   }
 
   pid_t process_;

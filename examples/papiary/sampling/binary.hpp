@@ -6,6 +6,7 @@
 #include <link.h>
 #include <sys/auxv.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
@@ -30,12 +31,19 @@ struct Place {
 struct BinaryFile {
   std::vector<std::string> paths;
   FileVersion version;
+
+  // Empty if the file is gone, or has changed.
+  [[nodiscard]] std::string path() const {
+    const auto is_it = [&](const std::string& one) { return FileVersion::at(one) == version; };
+    const auto found = std::ranges::find_if(paths, is_it);
+    return found != paths.end() ? *found : "";
+  }
 };
 
 class Binary {
  public:
   // Without a file, its code has neither names nor callers.
-  explicit Binary(std::string name, std::optional<BinaryFile> file = {})
+  explicit Binary(std::string name, std::shared_ptr<const BinaryFile> file = {})
       : name_{std::move(name)}, file_{std::move(file)} {}
 
   // The kernel's library, with clock_gettime. The watcher has the same as the program.
@@ -50,18 +58,11 @@ class Binary {
   }
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
+  [[nodiscard]] const std::shared_ptr<const BinaryFile>& file() const noexcept { return file_; }
 
   // Whether all its code is MPI's. A program that has MPI linked in defines MPI's functions too.
   [[nodiscard]] bool is_mpi_library() const noexcept {
     return symbols_.define_mpi() && name_.ends_with(".so") && name_.find("mpi") != name_.npos;
-  }
-
-  // Empty if the file is gone, or has changed.
-  [[nodiscard]] std::optional<std::string> path() const {
-    for (const std::string& path : file_ ? file_->paths : std::vector<std::string>{}) {
-      if (FileVersion::at(path) == file_->version) return path;
-    }
-    return std::nullopt;
   }
 
   // The address that the binary's own tables have for a byte of its file.
@@ -91,9 +92,10 @@ class Binary {
 
  private:
   void read() {
-    if (const std::optional<std::string> found = path()) {
-      elf_ = ElfReader{*found, ElfReader::Access::copies};
-      debug_ = elf_.debug_file(*found, ElfReader::Access::copies);
+    if (file_) {
+      const std::string path = file_->path();
+      elf_ = ElfReader{path, ElfReader::Access::copies};
+      debug_ = elf_.debug_file(path, ElfReader::Access::copies);
     } else if (!image_.empty()) {
       elf_ = ElfReader{image_};
     }
@@ -109,7 +111,7 @@ class Binary {
   }
 
   std::string name_;
-  std::optional<BinaryFile> file_;
+  std::shared_ptr<const BinaryFile> file_;
   std::string image_;  // In place of a file.
   bool is_read_ = false;
   ElfReader elf_;

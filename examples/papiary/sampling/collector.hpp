@@ -30,9 +30,11 @@ namespace command::sampling {
 class Collector {
  public:
   // Throws `std::system_error`.
-  Collector(SampledEvent event, pid_t program) : event_{std::move(event)} {
+  Collector(SampledEvent event, pid_t program) : event_{std::move(event)}, program_{program} {
     Process& process = processes_.emplace_back(std::vector{program}, binaries_);
-    process.account = open_account(program, std::make_shared<CpuClock>(program, Start::at_exec), 0);
+    const SampledEvent* const counted = event_.is_time() ? nullptr : &event_;
+    process.account =
+        open_account(program, std::make_shared<Totals>(program, Start::at_exec, counted), {});
     sample(process, program, Start::at_exec);
   }
 
@@ -47,8 +49,11 @@ class Collector {
     return all;
   }
 
-  // Null if the process is not sampled.
+  // Null if the process cannot be sampled. It may be one that its parent has left before it was
+  // found.
   std::shared_ptr<Account> account_of(pid_t id) {
+    collect();
+    if (id != program_) add_process({program_}, id);
     const Process* const process = find(id);
     return process != nullptr ? process->account : nullptr;
   }
@@ -56,7 +61,7 @@ class Collector {
   // For the same processes, from now on.
   std::shared_ptr<Account> reopen(const Account& account) {
     settle();
-    return open_account(account.root, account.clock, account.clock->nanoseconds());
+    return open_account(account.root, account.totals, account.totals->read());
   }
 
   void collect() {
@@ -65,9 +70,16 @@ class Collector {
     // one time, and their records are then taken in the order of their times.
     const Nanoseconds until = now();
     for (Process& process : processes_) {
-      for (SampledThread& thread : process.threads) read_ring(process, thread, until);
-      if (std::exchange(process.is_in_doubt, false)) look_up(process);
-      replay(process, until);
+      std::vector<Weighed> records;
+      for (SampledThread& thread : process.threads) read_ring(process, thread, until, records);
+      // Code that no record has told of may have come at any time. So it has names only from the
+      // look-up on, and what it may have replaced has none in these samples.
+      const Listed code = std::exchange(process.is_in_doubt, false) ? look_up(process) : Listed{};
+      if (!code.mappings.empty()) process.space.keep_only(code.mappings);
+      replay(process, records);
+      for (const Mapping& mapping : code.mappings) {
+        if (!process.space.has(mapping)) process.space.add(mapping, code.time);
+      }
     }
     for (Process& process : processes_) {
       for (SampledThread& thread : process.threads) {
@@ -75,7 +87,8 @@ class Collector {
       }
       threads_ -= process.threads.remove_if([](const SampledThread& one) { return one.has_ended; });
     }
-    processes_.remove_if([](const Process& process) { return process.threads.empty(); });
+    processes_.remove_if(
+        [](const Process& process) { return process.threads.empty() && !process.is_in_doubt; });
   }
 
   // Brings the accounts up to date.
@@ -87,7 +100,12 @@ class Collector {
   }
 
  private:
-  struct Pending {
+  struct Listed {
+    Nanoseconds time = 0;
+    std::vector<Mapping> mappings{};
+  };
+
+  struct Weighed {
     Record record;
     double weight = 0;  // Of a sample.
   };
@@ -102,7 +120,6 @@ class Collector {
     AddressSpace space;
     std::shared_ptr<Account> account;  // It may turn out to be a rank, which needs its own.
     std::list<SampledThread> threads;
-    std::vector<Pending> pending;
     bool is_in_doubt = false;  // Whether it may have threads, children or code that no record told.
   };
 
@@ -118,13 +135,17 @@ class Collector {
     process.is_in_doubt = true;
     attempt(process, [&] {
       const double so_far = cpu_time_of(id);
-      process.account = open_account(id, std::make_shared<CpuClock>(id, Start::now), -so_far);
+      // A hardware event would take one more counter for each generation of processes.
+      const bool counts_event = !event_.is_time() && event_.attributes.type == PERF_TYPE_SOFTWARE;
+      process.account = open_account(
+          id, std::make_shared<Totals>(id, Start::now, counts_event ? &event_ : nullptr),
+          {.cpu_time = -so_far});
     });
   }
 
-  std::shared_ptr<Account> open_account(pid_t root, std::shared_ptr<const CpuClock> clock,
-                                        double zero) {
-    auto account = std::make_shared<Account>(event_, root, std::move(clock), zero);
+  std::shared_ptr<Account> open_account(pid_t root, std::shared_ptr<const Totals> totals,
+                                        Totals::Reading zero) {
+    auto account = std::make_shared<Account>(event_, root, std::move(totals), zero);
     std::erase_if(accounts_, [](const auto& old) { return old.expired(); });
     accounts_.push_back(account);
     return account;
@@ -153,7 +174,8 @@ class Collector {
     }
   }
 
-  void read_ring(Process& process, SampledThread& thread, Nanoseconds until) {
+  void read_ring(Process& process, SampledThread& thread, Nanoseconds until,
+                 std::vector<Weighed>& records) {
     process.is_in_doubt = process.is_in_doubt || thread.ring().is_full();
     while (std::optional<Record> record = thread.ring().take(until)) {
       double weight = 0;
@@ -169,39 +191,50 @@ class Collector {
         add_process(process.lineage, birth->process);
         process.is_in_doubt = process.is_in_doubt || birth->process == process.id();
       } else if (std::holds_alternative<Exec>(record->news)) {
-        thread.id = process.id();  // The thread that calls exec takes the process's number.
+        note_exec(process, thread);
       }
-      process.pending.push_back({std::move(*record), weight});
+      records.push_back({std::move(*record), weight});
     }
     thread.vary_period(event_.period_after(counted_));
   }
 
-  // Code that no record has told of may have come at any time, so until now its addresses get no
-  // names.
-  void look_up(Process& process) {
+  // The thread that calls exec takes the process's number, by which it may have been found again.
+  void note_exec(Process& process, SampledThread& thread) {
+    thread.id = process.id();
+    threads_ -= process.threads.remove_if([&](const SampledThread& other) {
+      return &other != &thread && other.id == thread.id && !other.has_ended;
+    });
+  }
+
+  // Finds the process's threads and children, and returns its code.
+  Listed look_up(Process& process) {
     const std::string folder = concat({"/proc/", decimal(process.id()), "/task/"});
     const std::vector<int> threads = numbered_entries(folder.c_str());
-    for (const pid_t thread : threads) {
-      const auto is_it = [&](const SampledThread& one) {
+    if (threads.empty()) return {};
+    const auto is_sampled = [&](pid_t thread) {
+      return std::ranges::any_of(process.threads, [&](const SampledThread& one) {
         return one.id == thread && !one.has_ended;
-      };
-      const bool is_new = std::ranges::none_of(process.threads, is_it);
+      });
+    };
+    bool has_new = false;
+    for (const pid_t thread : threads) {
+      // The first thread is still listed after its end.
+      const bool is_first = thread == process.id();
+      const bool is_new = !is_sampled(thread);
       if (is_new && !process.is_in_doubt)
         attempt(process, [&] { sample(process, thread, Start::now); });
-      if (!is_new && thread != process.id()) continue;
+      has_new = has_new || (is_new && (!is_first || is_sampled(thread)));
+      if (!is_new && !is_first) continue;
       std::ifstream children{concat({folder, decimal(thread), "/children"})};
       for (pid_t child = 0; children >> child;) add_process(process.lineage, child);
     }
-    if (threads.empty()) return;
-    const Nanoseconds time = now();
-    // The first thread shows no mappings once it has ended, and the last may have ended by now.
+    // A new thread may have started another meanwhile, and a listing may skip threads as others
+    // end.
+    if (has_new || count_threads(folder.c_str()) > threads.size()) process.is_in_doubt = true;
+
     std::vector<Mapping> mappings = mappings_of(threads.front());
-    if (mappings.empty()) mappings = mappings_of(threads.back());
-    for (Mapping& mapping : mappings) {
-      if (process.space.has(mapping)) continue;
-      process.space.forget(mapping);
-      process.pending.push_back({{time, std::move(mapping)}});
-    }
+    if (mappings.empty()) mappings = mappings_of(threads.back());  // The first thread has ended.
+    return {now(), std::move(mappings)};
   }
 
   // `open` opens an event of the process, which stays in doubt while it has a thread without one.
@@ -210,7 +243,7 @@ class Collector {
   void attempt(Process& process, Open open) try {
     if (threads_ >= most_threads)
       return refuse(process, concat({"at most ", decimal(most_threads), " are sampled at once"}));
-    if (threads_ + processes_.size() >= descriptors_)
+    if (threads_ + 2 * processes_.size() >= descriptors_)
       return refuse(process, why_refused(event_, EMFILE));
     open();
   } catch (const std::system_error& error) {
@@ -225,19 +258,16 @@ class Collector {
     if (refusal_.empty()) refusal_ = std::move(why);
   }
 
-  void replay(Process& process, Nanoseconds until) {
-    std::vector<Pending> pending = std::exchange(process.pending, {});
-    std::ranges::stable_sort(pending, {}, [](const Pending& one) { return one.record.time; });
-    for (Pending& next : pending) {
+  void replay(Process& process, std::vector<Weighed>& records) {
+    std::ranges::stable_sort(records, {}, [](const Weighed& one) { return one.record.time; });
+    for (const Weighed& next : records) {
       const auto& [time, news] = next.record;
-      if (time > until && time <= now()) {
-        process.pending.push_back(std::move(next));
-      } else if (const auto* const mapping = std::get_if<Mapping>(&news)) {
+      if (const auto* const mapping = std::get_if<Mapping>(&news)) {
         process.space.add(*mapping, time);
       } else if (std::holds_alternative<Exec>(news)) {
         process.space.clear();
       } else if (const auto* const sample = std::get_if<Sample>(&news)) {
-        const Stack stack = Unwinder{*sample}.stack_in(process.space);
+        const Stack stack = Unwinder{*sample}.stack_in(process.space, time);
         const CallPath path = call_path_of(stack);
         for_accounts_of(process, [&](Account& account) { account.add(path, next.weight); });
       }
@@ -271,6 +301,7 @@ class Collector {
   static constexpr std::size_t most_threads = 1024;
 
   SampledEvent event_;
+  pid_t program_;
   std::size_t descriptors_ = descriptors_to_spare();
   std::size_t cpus_ = static_cast<std::size_t>(sysconf(_SC_NPROCESSORS_ONLN));
   Binaries binaries_;

@@ -13,7 +13,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <vector>
 
 #include "link/connection.hpp"
@@ -50,18 +49,20 @@ struct EndWith {
 // It is null if the file cannot be read or is no ELF file. libelf's functions fail on null.
 class ElfReader {
  public:
-  // If a mapped file is overwritten, reading it kills the watcher. So only the large debug
-  // information is mapped, and only for a moment.
-  enum class Access { copies, maps };
+  // If a mapped file is cut short, reading it kills the watcher. So a file is mapped only for its
+  // debug information, and only if a copy for each of a node's ranks would take too much memory.
+  enum class Access { copies, maps_if_large };
 
   ElfReader() = default;
 
   ElfReader(const std::string& path, Access access) {
     elf_version(EV_CURRENT);
-    if (FileVersion::at(path)) file_ = Descriptor{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
-    if (file_.get() < 0) return;
-    elf_.reset(
-        elf_begin(file_.get(), access == Access::maps ? ELF_C_READ_MMAP : ELF_C_READ, nullptr));
+    constexpr off_t large = 32'000'000;
+    const std::optional<FileVersion> version = FileVersion::at(path);
+    if (!version) return;
+    file_ = Descriptor{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+    const bool maps = access == Access::maps_if_large && version->size > large;
+    elf_.reset(elf_begin(file_.get(), maps ? ELF_C_READ_MMAP : ELF_C_READ, nullptr));
   }
 
   // The image must outlive the reader.

@@ -58,31 +58,29 @@ class LineSums {
   using TopRow = std::pair<std::string, RegionKind>;
 
   void add(TopRow top, const Frame& frame, Amount more) {
-    constexpr std::size_t most_addresses = 20'000;
-    if (!frame.place->function) return;
-    Amount& sum = sums_[{frame.binary, frame.address, std::move(top)}].amount;
-    sum = {sum.samples + more.samples, sum.value + more.value};
+    constexpr std::size_t most_addresses = 10'000;
+    const std::shared_ptr<const BinaryFile>& file = frame.binary->file();
+    if (!frame.place->function || !file) return;
+    const auto [entry, is_new] = sums_.try_emplace({file->version, frame.address, std::move(top)});
+    Sum& sum = entry->second;
+    if (is_new) sum = {file, name_of(frame)};
+    sum.amount = {sum.amount.samples + more.samples, sum.amount.value + more.value};
     if (sums_.size() <= most_addresses) return;
     for (double least = 2; sums_.size() > most_addresses / 2; least *= 2)
-      std::erase_if(sums_, [&](const auto& entry) { return entry.second.amount.samples < least; });
+      std::erase_if(sums_, [&](const auto& one) { return one.second.amount.samples < least; });
   }
 
   // After the deadline, no further line is looked up.
   [[nodiscard]] RegionTree added_to(TreeBuilder tree, Nanoseconds deadline) const {
-    const Binary* opened = nullptr;
+    std::optional<FileVersion> opened;
     std::optional<SourceLines> lines;
     for (const auto& [key, sum] : sums_) {
-      const auto& [binary, address, top] = key;
-      const std::size_t function =
-          function_row(tree, tree.region(TreeBuilder::top, top.first, top.second),
-                       {binary, address, binary->place_at(address)});
-      if (!tree.has(function, samples_metric) ||
-          tree.result(function).statistics[samples_metric].value_or(papiary::Statistic{}).sum <
-              least_samples)
-        continue;
+      const auto& [version, address, top] = key;
+      const std::size_t function = tree.region(tree.region(TreeBuilder::top, top.first, top.second),
+                                               sum.function, RegionKind::work);
+      if (samples_in(tree, function) < least_samples) continue;
       if (!sum.line && now() < deadline) {
-        if (std::exchange(opened, binary.get()) != binary.get())
-          lines.emplace(binary->path().value_or(""));
+        if (std::exchange(opened, version) != version) lines.emplace(sum.file->path());
         if (lines) sum.line = lines->at(address);
       }
       if (sum.line && !sum.line->empty())
@@ -92,12 +90,20 @@ class LineSums {
   }
 
  private:
+  // It does not hold its binary, whose tables are large, and of no use once its process has ended.
   struct Sum {
-    Amount amount;
-    mutable std::optional<std::string> line;  // Once it has been looked up.
+    std::shared_ptr<const BinaryFile> file;
+    std::string function;
+    Amount amount{};
+    mutable std::optional<std::string> line{};  // Once it has been looked up.
   };
 
-  std::map<std::tuple<std::shared_ptr<Binary>, Address, TopRow>, Sum> sums_;
+  static double samples_in(TreeBuilder& tree, std::size_t row) noexcept {
+    if (!tree.has(row, samples_metric)) return 0;
+    return tree.result(row).statistics[samples_metric].value_or(papiary::Statistic{}).sum;
+  }
+
+  std::map<std::tuple<FileVersion, Address, TopRow>, Sum> sums_;
 };
 
 }  // namespace command::sampling

@@ -20,7 +20,8 @@ namespace command::sampling {
 
 class Ring {
  public:
-  // `size` is a power of 2. The event's descriptor can be read once the ring is half full.
+  // `size` is a power of 2. Unless the event says otherwise, its descriptor can be read once the
+  // ring is half full.
   Ring(int event, std::size_t size)
       : size_{std::max(size, page_)},
         memory_{mmap(nullptr, page_ + size_, PROT_READ | PROT_WRITE, MAP_SHARED, event, 0)} {

@@ -54,7 +54,7 @@ class SampledThread {
       : id{thread},
         is_of_time_{event.is_time()},
         period_{around(period)},
-        event_{open_event(with_period(event.attributes, period_), thread, start)},
+        event_{open_event(for_sampling(event, period_), thread, start)},
         ring_{event_.get(), ring_size} {}
 
   [[nodiscard]] int descriptor() const noexcept { return event_.get(); }
@@ -120,8 +120,12 @@ class SampledThread {
     return std::round(period * std::uniform_real_distribution{0.75, 1.25}(random));
   }
 
-  static perf_event_attr with_period(perf_event_attr event, double period) noexcept {
+  // A new thread may have most of its page faults in its first milliseconds. So for other events
+  // than time, each record wakes the watcher, also that of a birth.
+  static perf_event_attr for_sampling(const SampledEvent& sampled, double period) noexcept {
+    perf_event_attr event = sampled.attributes;
     event.sample_period = static_cast<std::uint64_t>(period);
+    if (!sampled.is_time()) event.wakeup_watermark = event.watermark = 1;
     ask_for_records(event);
     return event;
   }

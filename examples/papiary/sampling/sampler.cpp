@@ -39,24 +39,33 @@ Sampler::Sampler(pid_t program, std::string_view obstacle) {
 
 Sampler::~Sampler() = default;
 
+// Lack of memory is to cost the samples alone.
+template <class Use>
+void Sampler::with_collector(Use use) try {
+  if (is_on()) use(*collector_);
+} catch (const std::bad_alloc&) {
+  collector_.reset();
+  why_off_ = "the watcher has run out of memory";
+}
+
 SampleAccount Sampler::account_of(pid_t process) {
-  collect();
-  return is_on() ? collector_->account_of(process) : nullptr;
+  SampleAccount found;
+  with_collector([&](Collector& collector) { found = collector.account_of(process); });
+  return found;
 }
 
 SampleAccount Sampler::reopen(const SampleAccount& account) {
-  return is_on() && account ? collector_->reopen(*account) : nullptr;
+  SampleAccount next;
+  if (account) with_collector([&](Collector& collector) { next = collector.reopen(*account); });
+  return next;
 }
 
 std::vector<int> Sampler::descriptors() const {
   return is_on() ? collector_->descriptors() : std::vector<int>{};
 }
 
-void Sampler::collect() try {
-  if (is_on()) collector_->collect();
-} catch (const std::bad_alloc&) {
-  collector_.reset();
-  why_off_ = "the watcher has run out of memory";
+void Sampler::collect() {
+  with_collector([](Collector& collector) { collector.collect(); });
 }
 
 std::string Sampler::problem() const {
@@ -66,13 +75,13 @@ std::string Sampler::problem() const {
 }
 
 void Sampler::put_in(ReportData& data, const SampleAccount& account) {
-  if (is_on() && account) {
-    collector_->settle();
-    account->put_in(data);
-  }
+  with_collector([&](Collector& collector) {
+    collector.settle();
+    if (account) account->put_in(data);
+  });
   std::string lack = problem();
   if (is_on() && !account && lack.empty())
-    lack = "no functions were sampled: the process was not found, or forbids tracing";
+    lack = "no functions were sampled: the process forbids tracing";
   if (!lack.empty()) data.problems.push_back({lack, 0, 1, papiary::ProblemKind::samples});
 }
 

@@ -46,6 +46,9 @@ class Sampler {
   void put_in(papiary::detail::ReportData& data, const SampleAccount& account);
 
  private:
+  template <class Use>
+  void with_collector(Use use);
+
   std::unique_ptr<sampling::Collector> collector_;
   std::string why_off_;
 };

@@ -18,9 +18,9 @@ namespace command::sampling {
 
 class SourceLines {
  public:
-  explicit SourceLines(const std::string& path) : file_{path, ElfReader::Access::maps} {
+  explicit SourceLines(const std::string& path) : file_{path, ElfReader::Access::maps_if_large} {
     if (!read_units()) {
-      file_ = file_.debug_file(path, ElfReader::Access::maps);
+      file_ = file_.debug_file(path, ElfReader::Access::maps_if_large);
       read_units();
     }
   }

@@ -50,36 +50,48 @@ std::string_view take_brackets(std::string_view& text) {
   return taken;
 }
 
-// Takes what follows the word "operator" off `text`.
-std::string_view take_operator(std::string_view& text) {
-  std::size_t size = text.starts_with("()") ? 2 : text.find_first_not_of("!%&*+,-/<=>[]^|~");
-  if (size == 0 && text.find_first_of(" \"") == 0) size = text.find('(');  // As in `operator new`.
-  const std::string_view taken = text.substr(0, size);
-  text.remove_prefix(taken.size());
+// Takes the word "operator" off `text`, with the operator. A blank parts that from any template
+// arguments, which could pass for more of it.
+std::string take_operator(std::string_view& text) {
+  const std::string_view start = text;
+  text.remove_prefix(std::string_view{"operator"}.size());
+  if (text.find_first_of(" \"") == 0) {
+    text.remove_prefix(std::min(text.find('('), text.size()));  // As in `operator new`.
+  } else if (!take_any(text, {"()", "[]", "->*", "->", "<=>", "<<=", ">>=", "<<", ">>", "&&", "||",
+                              "++", "--"})) {
+    text.remove_prefix(text.find('=', 1) == 1 ? 2 : 1);
+  }
+  const std::string name{start.substr(0, start.size() - text.size())};
   if (text.starts_with(" <")) text.remove_prefix(1);
-  return taken;
+  return text.starts_with('<') ? name + ' ' : name;
 }
 
-std::string bare_name(std::string_view demangled) {
+bool starts_with_operator(std::string_view text) {
+  return take_any(text, {"operator"}) && text.find_first_of(" \"!%&(*+,-/<=>[^|~") == 0;
+}
+
+// A function that returns a pointer to a function or an array has its name inside brackets, and
+// keeps its whole signature.
+std::string bare_name(const std::string_view demangled) {
   std::string name;
-  while (!demangled.empty()) {
-    const bool starts_word = name.empty() || name.back() == ':';
-    if (take_any(demangled, {"(anonymous namespace)::", " const", " volatile", " &&", " &"}))
-      continue;
-    if (name.ends_with('}') && take_any(demangled, {"::operator()"})) continue;  // Of a lambda.
-    if (starts_word && take_any(demangled, {"operator"})) {
-      (name += "operator") += take_operator(demangled);
-    } else if (demangled.front() == '<') {
-      name += take_brackets(demangled);
-    } else if (demangled.front() == '(' || demangled.front() == '[') {
-      take_brackets(demangled);
+  for (std::string_view rest = demangled; !rest.empty();) {
+    if (take_any(rest, {"(anonymous namespace)::"})) continue;
+    if (name.ends_with('}') && take_any(rest, {"::operator()"})) continue;  // Of a lambda.
+    if ((name.empty() || name.back() == ':') && starts_with_operator(rest)) {
+      name += take_operator(rest);
+    } else if (rest.front() == '<') {
+      name += take_brackets(rest);
+    } else if (rest.front() == '(' || rest.front() == '[') {
+      const bool were_parameters = take_brackets(rest).front() == '(' && !name.empty();
+      while (were_parameters && take_any(rest, {" const", " volatile", " &&", " &"})) {
+      }
     } else {
-      // What stands before a blank is the result's type.
-      name = demangled.front() == ' ' ? "" : name + demangled.front();
-      demangled.remove_prefix(1);
+      if (rest.front() == ' ') name.clear();  // That was the result's type.
+      if (rest.front() != ' ') name += rest.front();
+      rest.remove_prefix(1);
     }
   }
-  return name;
+  return name.empty() ? std::string{demangled} : name;
 }
 
 }  // namespace

@@ -24,15 +24,15 @@ class Unwinder {
  public:
   explicit Unwinder(const Sample& sample) noexcept : sample_{sample} {}
 
-  Stack stack_in(const AddressSpace& space) && {
+  Stack stack_in(const AddressSpace& space, Nanoseconds when) && {
     constexpr std::size_t most_frames = 256;
-    Stack stack{{space.frame_at(registers_[program_counter])}};
+    Stack stack{{space.frame_at(registers_[program_counter], when)}};
     while (!sample_.stack.empty() && stack.frames.size() < most_frames) {
       Dwarf_Frame* const rules = stack.frames.back().place->rules.get();
       const std::optional<Address> caller = rules != nullptr ? step_out(*rules) : std::nullopt;
       stack.is_whole = caller == no_caller;
-      if (!caller || stack.is_whole || !space.has_code_at(*caller)) break;
-      stack.frames.push_back(space.frame_at(*caller));
+      if (!caller || stack.is_whole || !space.has_code_at(*caller, when)) break;
+      stack.frames.push_back(space.frame_at(*caller, when));
     }
     return stack;
   }

@@ -16,7 +16,7 @@ struct TableOptions {
   bool flat = false;    ///< Join the regions by name, and rank them by self time.
   std::size_t top = 0;  ///< Show only so many regions, those with the largest shares; 0 for all.
   /// In place of the regions, list all that `papiary run` has sampled: functions, libraries and the
-  /// callers of MPI's calls. `top` then limits the functions.
+  /// callers of MPI's calls. `top` limits the functions too.
   bool functions = false;
 };
 

@@ -28,7 +28,8 @@ inline void write_samples(Output& out, const ReportData& data, const Samples& sa
                           const TableOptions& options) {
   constexpr std::size_t hottest = 10;
   const SamplesView view{data, samples, options.functions ? Listing::all : Listing::summary};
-  const Sheet functions = view.functions(options.functions ? options.top : hottest);
+  const Sheet functions =
+      view.functions(options.top != 0 || options.functions ? options.top : hottest);
   write_paragraphs(out, {view.heading()});
   if (!functions.lines.empty()) write_sheet(out, functions);
   write_paragraphs(out, view.remarks(functions));

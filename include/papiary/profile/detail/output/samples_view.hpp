@@ -17,29 +17,35 @@
 
 namespace papiary::detail {
 
-// The last digit is the first that the margin reaches, or else the third.
-inline std::string supported_digits(Estimate estimate, int most_decimals = 2) {
-  const double size = std::floor(std::log10(estimate.value));
-  const double place = std::max(
-      {-1.0 * most_decimals, size - 2, std::min(size, std::floor(std::log10(estimate.margin)))});
-  const double step = std::pow(10, place);
-  return fixed(std::round(estimate.value / step) * step, place < 0 ? static_cast<int>(-place) : 0);
+// The value of the last digit to show: the first that the margin reaches, or else the third.
+inline double last_digit_of(Estimate estimate) noexcept {
+  const double first = std::floor(std::log10(estimate.value));
+  return std::pow(10,
+                  std::max(first - 2, std::min(first, std::floor(std::log10(estimate.margin)))));
+}
+
+inline std::string rounded_to(double digit, double value) {
+  const int decimals = digit < 0.05 ? 2 : digit < 0.5 ? 1 : 0;
+  return fixed(std::round(value / digit) * digit, decimals);
 }
 
 inline std::string readable(Estimate estimate, std::string_view units) {
   constexpr const char* of_time[] = {" ns", " us", " ms", " s"};
   constexpr const char* of_events[] = {"", " k", " M", " G", " T", " P"};
   const bool is_time = units == "s";
+  const double digit = last_digit_of(estimate);
   double scale = is_time ? 1e-9 : 1;
   std::size_t unit = 0;
-  for (; estimate.value >= 999.5 * scale && unit < (is_time ? 3 : 5); ++unit) scale *= 1000;
-  return concat({"~", supported_digits({estimate.value / scale, estimate.margin / scale}),
+  for (; estimate.value + digit / 2 >= 1000 * scale && unit < (is_time ? 3 : 5); ++unit)
+    scale *= 1000;
+  return concat({"~", rounded_to(digit / scale, estimate.value / scale),
                  is_time ? of_time[unit] : of_events[unit]});
 }
 
 inline std::string percent(Estimate share) {
   if (share.value < 0.001) return "<0.1%";
-  return supported_digits({100 * share.value, 100 * share.margin}, share.value < 0.1 ? 1 : 0) + '%';
+  const double finest = share.value < 0.1 ? 0.1 : 1;
+  return rounded_to(std::max(finest, 100 * last_digit_of(share)), 100 * share.value) + '%';
 }
 
 // How much a view lists. A summary has the largest few.
@@ -56,12 +62,16 @@ class SamplesView {
   [[nodiscard]] double whole() const noexcept { return whole_; }
 
   [[nodiscard]] std::string heading() const {
-    const std::string samples =
-        concat({exact(all_.samples), all_.samples == 1 ? " sample" : " samples", " of ",
+    std::string text =
+        concat({is_supported() ? "Hot code, estimated from " : "Hot code cannot be told from ",
+                exact(all_.samples), all_.samples == 1 ? " sample of " : " samples of ",
                 are_of_time(samples_) ? readable(whole_, "s") + " of CPU time"
                                       : printable(sampled_event(samples_).name)});
-    return (is_supported() ? "Hot code, estimated from " : "Hot code cannot be told from ") +
-           samples;
+    if (const int ranks = samples_.stacks.participants;
+        has_ranks() && ranks < data_.regions.participants)
+      text += concat({", on ", decimal(ranks), " of ",
+                      participants(data_.regions, data_.regions.participants)});
+    return text;
   }
 
   // With a `top` other than 0, so many at most.
@@ -78,7 +88,10 @@ class SamplesView {
     }
     rows = by_own_value(rows, top);
     Sheet sheet = code_sheet("function", rows);
-    if (lists_all_) {
+    const auto is_twice = [&](const Sheet::Line& line) {
+      return std::ranges::count(sheet.lines, line.name, &Sheet::Line::name) > 1;
+    };
+    if (lists_all_ || std::ranges::any_of(sheet.lines, is_twice)) {
       sheet.add({"library", "", true}, [&](std::size_t line) {
         return printable(tree.rows[tree.index.parent(rows[line] + 1) - 1].name);
       });
@@ -158,7 +171,9 @@ class SamplesView {
   }
 
  private:
-  [[nodiscard]] bool has_ranks() const noexcept { return samples_.stacks.participants > 1; }
+  [[nodiscard]] bool has_ranks() const noexcept {
+    return data_.regions.participants > 1 && is_reduced(data_.regions);
+  }
 
   [[nodiscard]] std::string event_title() const {
     return are_of_time(samples_) ? "CPU time" : "events";
@@ -268,15 +283,18 @@ class SamplesView {
       if (share >= 0.005) add_to_list(list, ", ", concat({fixed(100 * share, 0), "% ", where}));
     };
     say(data_.unsampled_kernel_time, "in the kernel");
-    say(data_.unsampled_thread_time, "in new or short threads");
+    say(data_.unsampled_thread_time, "in threads that were short, or not found in time");
     say(data_.unsampled_lost_time, "in lost samples");
-    return "CPU time that was not sampled: " + (list.empty() ? "under 1%" : list);
+    list = "CPU time that was not sampled: " + (list.empty() ? "under 1%" : list);
+    const double events = 1 - all_.over_ranks.sum / whole_;
+    if (are_of_time(samples_) || !(events >= 0.005)) return list;
+    return concat({"Events that were not sampled: ", fixed(100 * events, 0), "%. ", list});
   }
 
   [[nodiscard]] std::string cut_off_remark() const {
     const Sampled cut = sum_of_rows(
         samples_.stacks, [](const RegionResult& row) { return row.kind == RegionKind::cut_off; });
-    if (!cut.is_supported() || cut.samples < 0.01 * all_.samples) return {};
+    if (!cut.is_supported() || cut.over_ranks.sum < 0.02 * all_.over_ranks.sum) return {};
     return percent(cut.share_of(all_.over_ranks.sum)) +
            " of the stacks were cut off, so the outer callers have more with callees than is shown";
   }
@@ -286,7 +304,7 @@ class SamplesView {
   bool lists_all_;
   ShortNames names_{samples_};
   Sampled all_ = sum_of_all(samples_.stacks);
-  double whole_ = whole_of(samples_, data_.cpu_time);
+  double whole_ = whole_of(data_, samples_);
 };
 
 }  // namespace papiary::detail

@@ -2,6 +2,7 @@
 
 // Functions' names for people. A report stores each with all its scopes and template arguments.
 
+#include <algorithm>
 #include <cstddef>
 #include <map>
 #include <string>
@@ -12,6 +13,13 @@
 #include "papiary/profile/detail/report/samples.hpp"
 
 namespace papiary::detail {
+
+// Of the operator's name that the text starts with, whose < and :: are no brackets or scopes; else
+// 0.
+inline std::size_t size_of_operator(std::string_view text) noexcept {
+  const bool is_one = text.starts_with("operator") && text.find_first_of(" <>-", 8) == 8;
+  return is_one ? std::min({text.find(" <"), text.find("::{"), text.size()}) : 0;
+}
 
 // The function and the scope around it, without long template arguments. A lambda is named after
 // the function that it is in.
@@ -27,9 +35,12 @@ inline std::string short_name(std::string_view name) {
       continue;
     }
     std::string& part = parts.back();
-    const bool is_operator =
-        part.starts_with("operator") && part.find_first_not_of("<=>-", 8) == part.npos;
-    if (name[i] == '<' && !is_operator && depth++ == 0) arguments = part.size() + 1;
+    if (const std::size_t size = part.empty() ? size_of_operator(name.substr(i)) : 0; size > 0) {
+      part = name.substr(i, size);
+      i += size - 1;
+      continue;
+    }
+    if (name[i] == '<' && depth++ == 0) arguments = part.size() + 1;
     if (name[i] == '>' && depth > 0 && --depth == 0 && part.size() - arguments > longest_arguments)
       part.replace(arguments, part.npos, "...");
     part += name[i];

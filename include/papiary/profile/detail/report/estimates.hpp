@@ -92,10 +92,10 @@ inline Sampled sum_of_all(const RegionTree& tree) {
   return sum_of_rows(tree, [](const RegionResult& row) { return row.depth == 0; });
 }
 
-// What shares are of: the CPU time, sampled or not, or else the sampled events.
-inline double whole_of(const Samples& samples, const std::optional<Statistic>& cpu_time) {
-  const double sampled = sum_of_all(samples.stacks).over_ranks.sum;
-  return are_of_time(samples) && cpu_time ? std::max(cpu_time->sum, sampled) : sampled;
+// What shares are of: all the CPU time or all the events, sampled or not.
+inline double whole_of(const ReportData& data, const Samples& samples) {
+  const std::optional<Statistic>& counted = are_of_time(samples) ? data.cpu_time : data.event_total;
+  return std::max(sum_of_all(samples.stacks).over_ranks.sum, counted.value_or(Statistic{}).sum);
 }
 
 // The rows directly inside `parent`, or without one at the top, that the samples support. The

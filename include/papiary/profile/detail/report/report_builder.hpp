@@ -84,16 +84,17 @@ class ReportBuilder {
 
   // Adds all of a report over other ranks.
   void add(const ReportData& other) {
+    if (other.samples && !samples_.add(*other.samples)) {
+      add({"the samples of some ranks are missing, since they are of another event", 0, 1,
+           ProblemKind::samples});
+      return add(without_samples(other));
+    }
     // Time has one column. Only a report that no profiler made has no overhead.
     const Metric& ours = regions.metrics()[time_metric];
     const Metric& theirs = other.regions.metrics[time_metric];
     if (ours.overhead && theirs.overhead && ours.overhead_subtracted != theirs.overhead_subtracted)
       add({"the overhead was subtracted from the time of some ranks only", 0, 1});
     regions.add(other.regions);
-    if (other.samples && !samples_.add(*other.samples)) {
-      add({"the samples of some ranks are missing, since they are of another event", 0, 1,
-           ProblemKind::samples});
-    }
     add_texts(other.facts, other.labels);
     for (const auto& [name, member] : run_statistics) add_of_run(member, other.*member);
     for (const std::string& note : other.notes) add_note(note);

@@ -45,7 +45,15 @@ struct ReportData {
   std::optional<Statistic> unsampled_kernel_time{};
   std::optional<Statistic> unsampled_thread_time{};
   std::optional<Statistic> unsampled_lost_time{};
+  std::optional<Statistic> event_total{};  // If the samples are of another event than time.
 };
+
+inline ReportData without_samples(ReportData data) {
+  data.samples.reset();
+  data.cpu_time = data.unsampled_kernel_time = data.unsampled_thread_time =
+      data.unsampled_lost_time = data.event_total = std::nullopt;
+  return data;
+}
 
 // The statistics of the run as a whole. Each process has one value.
 using RunMember = std::optional<Statistic> ReportData::*;
@@ -63,6 +71,7 @@ inline constexpr RunStatistic run_statistics[] = {
     {"cpu_time", &ReportData::cpu_time},
     {"unsampled_kernel_time", &ReportData::unsampled_kernel_time},
     {"unsampled_thread_time", &ReportData::unsampled_thread_time},
-    {"unsampled_lost_time", &ReportData::unsampled_lost_time}};
+    {"unsampled_lost_time", &ReportData::unsampled_lost_time},
+    {"event_total", &ReportData::event_total}};
 
 }  // namespace papiary::detail

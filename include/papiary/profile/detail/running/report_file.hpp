@@ -26,7 +26,7 @@ inline void write_regions_or_stacks(std::ostream& out, const Report& report) {
     return region.kind == RegionKind::work && region.name != mpi_start_name;
   };
   const std::optional<Samples>& samples = data_of(report).samples;
-  if (!samples || std::ranges::any_of(report.regions(), is_marked))
+  if (!samples || samples->stacks.rows.empty() || std::ranges::any_of(report.regions(), is_marked))
     return write_folded(out, report);
   write_folded_stacks(out, *samples);
 }
