@@ -68,10 +68,14 @@ class Shares(SampledCase):
         code = """static int half(void) { return (long)(seconds_of(CLOCK_MONOTONIC) / 0.002) % 2; }
             OWN void even(void) { while (half() == 0) {} }
             OWN void odd(void) { while (half() == 1) {} }
-            int main(void) { while (CPU < 1.5) even(), odd(); }"""
-        self.call(*SAMPLE, self.build("program", code))
+            int main(void) {
+              double in_even = 0;
+              for (double start; (start = CPU) < 1.5; odd()) even(), in_even += CPU - start;
+              printf("%f", in_even / CPU);
+            }"""
+        true_share = float(self.call(*SAMPLE, self.build("program", code)).stdout)
         even, odd = (self.functions()[name]["with_callees"]["sum"] for name in ("even", "odd"))
-        self.assertAlmostEqual(even / (even + odd), 0.5, delta=0.13)
+        self.assertAlmostEqual(even / (even + odd), true_share, delta=0.15)
 
     def test_a_reset_forgets_the_samples_so_far(self):
         code = """#include <papiary/annotate.h>

@@ -9,6 +9,7 @@
 #include <ctime>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "sampling/sample_sums.hpp"
 #include "sampling/sampled_thread.hpp"
@@ -98,6 +99,30 @@ class Account {
   Totals::Reading zero_;
   Coverage coverage_;
   SampleSums sums_;
+};
+
+// An account is kept up for as long as somebody holds it.
+class Accounts {
+ public:
+  std::shared_ptr<Account> open(const SampledEvent& event, pid_t root,
+                                std::shared_ptr<const Totals> totals, Totals::Reading zero) {
+    auto account = std::make_shared<Account>(event, root, std::move(totals), zero);
+    std::erase_if(all_, [](const auto& old) { return old.expired(); });
+    all_.push_back(account);
+    return account;
+  }
+
+  // To each account that is of one of these processes.
+  template <class... What>
+  void add(const std::vector<pid_t>& lineage, const What&... what) const {
+    for (const std::weak_ptr<Account>& known : all_) {
+      const std::shared_ptr<Account> account = known.lock();
+      if (account && std::ranges::count(lineage, account->root) > 0) account->add(what...);
+    }
+  }
+
+ private:
+  std::vector<std::weak_ptr<Account>> all_;
 };
 
 }  // namespace command::sampling

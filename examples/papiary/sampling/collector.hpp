@@ -7,7 +7,6 @@
 // what it does before that is looked up in /proc.
 
 #include <poll.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -23,7 +22,7 @@
 #include <vector>
 
 #include "sampling/account.hpp"
-#include "sampling/refusals.hpp"
+#include "sampling/allowance.hpp"
 
 namespace command::sampling {
 
@@ -33,8 +32,8 @@ class Collector {
   Collector(SampledEvent event, pid_t program) : event_{std::move(event)}, program_{program} {
     Process& process = processes_.emplace_back(std::vector{program}, binaries_);
     const SampledEvent* const counted = event_.is_time() ? nullptr : &event_;
-    process.account =
-        open_account(program, std::make_shared<Totals>(program, Start::at_exec, counted), {});
+    process.account = accounts_.open(
+        event_, program, std::make_shared<Totals>(program, Start::at_exec, counted), {});
     sample(process, program, Start::at_exec);
   }
 
@@ -49,8 +48,7 @@ class Collector {
     return all;
   }
 
-  // Null if the process cannot be sampled. It may be one that its parent has left before it was
-  // found.
+  // Null if the process cannot be sampled. If its parent ended early, it is found only now.
   std::shared_ptr<Account> account_of(pid_t id) {
     collect();
     if (id != program_) add_process({program_}, id);
@@ -61,7 +59,7 @@ class Collector {
   // For the same processes, from now on.
   std::shared_ptr<Account> reopen(const Account& account) {
     settle();
-    return open_account(account.root, account.totals, account.totals->read());
+    return accounts_.open(event_, account.root, account.totals, account.totals->read());
   }
 
   void collect() {
@@ -100,6 +98,7 @@ class Collector {
   }
 
  private:
+  // A process's code, as /proc has listed it.
   struct Listed {
     Nanoseconds time = 0;
     std::vector<Mapping> mappings{};
@@ -137,26 +136,15 @@ class Collector {
       const double so_far = cpu_time_of(id);
       // A hardware event would take one more counter for each generation of processes.
       const bool counts_event = !event_.is_time() && event_.attributes.type == PERF_TYPE_SOFTWARE;
-      process.account = open_account(
-          id, std::make_shared<Totals>(id, Start::now, counts_event ? &event_ : nullptr),
+      process.account = accounts_.open(
+          event_, id, std::make_shared<Totals>(id, Start::now, counts_event ? &event_ : nullptr),
           {.cpu_time = -so_far});
     });
   }
 
-  std::shared_ptr<Account> open_account(pid_t root, std::shared_ptr<const Totals> totals,
-                                        Totals::Reading zero) {
-    auto account = std::make_shared<Account>(event_, root, std::move(totals), zero);
-    std::erase_if(accounts_, [](const auto& old) { return old.expired(); });
-    accounts_.push_back(account);
-    return account;
-  }
-
-  // Only so many threads can run at once, so any further ones fill their rings more slowly. Other
-  // events than time come in bursts.
   void sample(Process& process, pid_t thread, Start start) {
-    const std::size_t kilobytes = threads_ >= 8 + cpus_ ? 32 : event_.is_time() ? 128 : 256;
     process.threads.emplace_back(event_, thread, start, event_.period_after(counted_),
-                                 kilobytes * 1024);
+                                 allowance_.ring_size(event_, threads_));
     ++threads_;
   }
 
@@ -228,8 +216,7 @@ class Collector {
       std::ifstream children{concat({folder, decimal(thread), "/children"})};
       for (pid_t child = 0; children >> child;) add_process(process.lineage, child);
     }
-    // A new thread may have started another meanwhile, and a listing may skip threads as others
-    // end.
+    // A new thread may have started another by now, and a listing may skip some as others end.
     if (has_new || count_threads(folder.c_str()) > threads.size()) process.is_in_doubt = true;
 
     std::vector<Mapping> mappings = mappings_of(threads.front());
@@ -241,10 +228,8 @@ class Collector {
   // A process that has gained rights is refused as a whole, and its CPU time is not counted either.
   template <class Open>
   void attempt(Process& process, Open open) try {
-    if (threads_ >= most_threads)
-      return refuse(process, concat({"at most ", decimal(most_threads), " are sampled at once"}));
-    if (threads_ + 2 * processes_.size() >= descriptors_)
-      return refuse(process, why_refused(event_, EMFILE));
+    std::string why = allowance_.why_spent(event_, threads_, processes_.size());
+    if (!why.empty()) return refuse(process, std::move(why));
     open();
   } catch (const std::system_error& error) {
     const int number = error.code().value();
@@ -268,47 +253,24 @@ class Collector {
         process.space.clear();
       } else if (const auto* const sample = std::get_if<Sample>(&news)) {
         const Stack stack = Unwinder{*sample}.stack_in(process.space, time);
-        const CallPath path = call_path_of(stack);
-        for_accounts_of(process, [&](Account& account) { account.add(path, next.weight); });
+        accounts_.add(process.lineage, call_path_of(stack), next.weight);
       }
     }
   }
 
   void book(const Process& process, const Coverage& covered) {
     counted_ += covered.sampled + covered.lost + covered.in_kernel;
-    for_accounts_of(process, [&](Account& account) { account.add(covered); });
+    accounts_.add(process.lineage, covered);
   }
-
-  template <class Use>
-  void for_accounts_of(const Process& process, Use use) const {
-    for (const std::weak_ptr<Account>& known : accounts_) {
-      const std::shared_ptr<Account> account = known.lock();
-      if (account && std::ranges::count(process.lineage, account->root) > 0) use(*account);
-    }
-  }
-
-  // The watcher needs some for its other work. The program has been forked already, and keeps its
-  // own limit.
-  static std::size_t descriptors_to_spare() noexcept {
-    constexpr rlim_t for_other_work = 64;
-    rlimit limit{};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-    return limit.rlim_max - std::min(for_other_work, limit.rlim_max);
-  }
-
-  static constexpr std::size_t most_threads = 1024;
 
   SampledEvent event_;
   pid_t program_;
-  std::size_t descriptors_ = descriptors_to_spare();
-  std::size_t cpus_ = static_cast<std::size_t>(sysconf(_SC_NPROCESSORS_ONLN));
+  Allowance allowance_;
   Binaries binaries_;
   std::list<Process> processes_;
   std::size_t threads_ = 0;
   double counted_ = 0;  // Of the event, on all threads.
-  std::vector<std::weak_ptr<Account>> accounts_;
+  Accounts accounts_;
   std::string refusal_;
 };
 

@@ -138,7 +138,8 @@ class SampledThread {
   Coverage skip(double count) noexcept {
     count_ += count;
     const double records = std::exchange(lost_records_, 0);
-    const double lost = is_of_time_ ? std::min(count, records * period_) : count;
+    const double their_period = begun_period_ > 0 ? begun_period_ : period_;
+    const double lost = is_of_time_ ? std::min(count, records * their_period) : count;
     return {.lost = lost, .in_kernel = count - lost};
   }
 
