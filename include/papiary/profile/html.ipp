@@ -80,7 +80,7 @@ inline void write_hot_list(Output& out, const ReportData& data, const Shares& sh
 
 inline void write_samples(Output& out, const ReportData& data, const Samples& samples) {
   constexpr std::size_t hottest = 25;
-  const SamplesView view{data, samples, Listing::all};
+  const SamplesView view{data, samples, SampleListing::all};
   const Sheet functions = view.functions(hottest);
   out.write({"<h2>", text(view.heading()), "</h2>\n"});
   if (view.is_supported()) {

@@ -27,7 +27,8 @@ inline void write_regions(Output& out, const ReportData& data, const Shares& sha
 inline void write_samples(Output& out, const ReportData& data, const Samples& samples,
                           const TableOptions& options) {
   constexpr std::size_t hottest = 10;
-  const SamplesView view{data, samples, options.functions ? Listing::all : Listing::summary};
+  const SamplesView view{data, samples,
+                         options.functions ? SampleListing::all : SampleListing::summary};
   const Sheet functions =
       view.functions(options.top != 0 || options.functions ? options.top : hottest);
   write_paragraphs(out, {view.heading()});

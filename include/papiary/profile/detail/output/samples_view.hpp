@@ -49,13 +49,13 @@ inline std::string percent(Estimate share) {
 }
 
 // How much a view lists. A summary has the largest few.
-enum class Listing { summary, all };
+enum class SampleListing { summary, all };
 
 // The report must have samples.
 class SamplesView {
  public:
-  SamplesView(const ReportData& data, const Samples& samples, Listing listing)
-      : data_{data}, samples_{samples}, lists_all_{listing == Listing::all} {}
+  SamplesView(const ReportData& data, const Samples& samples, SampleListing listing)
+      : data_{data}, samples_{samples}, lists_all_{listing == SampleListing::all} {}
 
   [[nodiscard]] bool is_supported() const noexcept { return all_.is_supported(); }
   [[nodiscard]] const ShortNames& names() const noexcept { return names_; }
