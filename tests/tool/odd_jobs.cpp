@@ -97,7 +97,8 @@ void refused() {
   MPI_Comm own = MPI_COMM_NULL;
   MPI_Comm_dup(MPI_COMM_WORLD, &own);
   MPI_Comm_set_errhandler(own, MPI_ERRORS_RETURN);
-  if (MPI_Send(&rank, 1, MPI_DATATYPE_NULL, rank, 0, own) != MPI_SUCCESS) std::puts("refused");
+  if (MPI_Send(&rank, 1, MPI_DATATYPE_NULL, rank, 0, own) != MPI_SUCCESS)
+    std::fputs("refused\n", stdout);
 }
 
 void throw_error(MPI_Comm* /*comm*/, int* /*code*/, ...) { throw std::runtime_error{"thrown"}; }
@@ -109,7 +110,7 @@ void throwing() {
   try {
     signal_rank(99);
   } catch (const std::runtime_error& error) {
-    std::puts(error.what());
+    std::fputs((error.what() + std::string{"\n"}).c_str(), stdout);
   }
   MPI_Barrier(MPI_COMM_WORLD);
 }
