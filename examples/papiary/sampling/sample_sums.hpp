@@ -9,6 +9,7 @@
 #include <optional>
 #include <papiary/profile/detail/report/estimates.hpp>
 #include <papiary/profile/detail/report/samples_builder.hpp>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -68,8 +69,8 @@ class SampleSums {
         one.add_to(stacks_, row = stacks_.region(row, name, kind));
     };
     if (!path.is_whole && sampled_registers != 0) enter(cut_off_name, RegionKind::cut_off);
-    for (auto frame = path.frames.rbegin(); frame != path.frames.rend(); ++frame)
-      enter(name_of(*frame), kind_of(*frame));
+    for (const Frame& frame : std::views::reverse(path.frames))
+      enter(name_of(frame), kind_of(frame));
     if (!path.mpi_call.empty()) enter(path.mpi_call, RegionKind::mpi_call);
   }
 

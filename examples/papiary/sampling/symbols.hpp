@@ -44,8 +44,10 @@ class Symbols {
   // Empty for code that no symbol covers.
   [[nodiscard]] std::optional<Function> function_at(Address address) const {
     const auto after = std::ranges::upper_bound(symbols_, address, {}, &Symbol::start);
+    if (after == symbols_.begin()) return std::nullopt;
     std::string_view best;
-    for (auto alias = after; alias != symbols_.begin() && (--alias)->start == after[-1].start;) {
+    for (auto alias = std::ranges::lower_bound(symbols_, after[-1].start, {}, &Symbol::start);
+         alias != after; ++alias) {
       if (address - alias->start >= alias->size) continue;
       const std::string_view name = without_version(alias->name);
       if (is_mpi_call(name)) return Function{mpi_call_name(name), true};

@@ -40,9 +40,11 @@ inline std::string short_name(std::string_view name) {
       i += size - 1;
       continue;
     }
-    if (name[i] == '<' && depth++ == 0) arguments = part.size() + 1;
-    if (name[i] == '>' && depth > 0 && --depth == 0 && part.size() - arguments > longest_arguments)
+    if (name[i] == '<' && depth == 0) arguments = part.size() + 1;
+    if (name[i] == '>' && depth == 1 && part.size() - arguments > longest_arguments)
       part.replace(arguments, part.npos, "...");
+    if (name[i] == '<') ++depth;
+    if (name[i] == '>' && depth > 0) --depth;
     part += name[i];
   }
   return parts.size() == 1 ? parts.back() : concat({parts[parts.size() - 2], "::", parts.back()});
