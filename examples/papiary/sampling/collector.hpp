@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <fstream>
 #include <list>
+#include <map>
 #include <memory>
 #include <optional>
 #include <papiary/papi/detail/runtime/files.hpp>
@@ -68,7 +69,7 @@ class Collector {
     // one time, and their records are then taken in the order of their times.
     const Nanoseconds until = now();
     for (Process& process : processes_) {
-      std::vector<Weighed> records;
+      Records records;
       for (SampledThread& thread : process.threads) read_ring(process, thread, until, records);
       // Code that no record has told of may have come at any time. So it has names only from the
       // look-up on, and what it may have replaced has none in these samples.
@@ -108,6 +109,7 @@ class Collector {
     Record record;
     double weight = 0;  // Of a sample.
   };
+  using Records = std::multimap<Nanoseconds, Weighed>;
 
   struct Process {
     Process(std::vector<pid_t> ids, Binaries& binaries)
@@ -162,8 +164,7 @@ class Collector {
     }
   }
 
-  void read_ring(Process& process, SampledThread& thread, Nanoseconds until,
-                 std::vector<Weighed>& records) {
+  void read_ring(Process& process, SampledThread& thread, Nanoseconds until, Records& records) {
     process.is_in_doubt = process.is_in_doubt || thread.ring().is_full();
     while (std::optional<Record> record = thread.ring().take(until)) {
       double weight = 0;
@@ -181,7 +182,8 @@ class Collector {
       } else if (std::holds_alternative<Exec>(record->news)) {
         note_exec(process, thread);
       }
-      records.push_back({std::move(*record), weight});
+      const Nanoseconds time = record->time;
+      records.emplace(time, Weighed{std::move(*record), weight});
     }
     thread.vary_period(event_.period_after(counted_));
   }
@@ -243,10 +245,9 @@ class Collector {
     if (refusal_.empty()) refusal_ = std::move(why);
   }
 
-  void replay(Process& process, std::vector<Weighed>& records) {
-    std::ranges::stable_sort(records, {}, [](const Weighed& one) { return one.record.time; });
-    for (const Weighed& next : records) {
-      const auto& [time, news] = next.record;
+  void replay(Process& process, const Records& records) {
+    for (const auto& [time, next] : records) {
+      const auto& news = next.record.news;
       if (const auto* const mapping = std::get_if<Mapping>(&news)) {
         process.space.add(*mapping, time);
       } else if (std::holds_alternative<Exec>(news)) {
