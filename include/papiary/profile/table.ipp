@@ -34,11 +34,13 @@ inline void write_samples(Output& out, const ReportData& data, const Samples& sa
   write_paragraphs(out, {view.heading()});
   if (!functions.lines.empty()) write_sheet(out, functions);
   write_paragraphs(out, view.remarks(functions));
-  for (const Sheet& sheet : {options.functions ? view.libraries() : Sheet{}, view.call_sites()}) {
-    if (sheet.lines.empty()) continue;
+  const auto write_below = [&](const Sheet& sheet) {
+    if (sheet.lines.empty()) return;
     out.write({"\n"});
     write_sheet(out, sheet);
-  }
+  };
+  if (options.functions) write_below(view.libraries());
+  write_below(view.call_sites());
 }
 
 }  // namespace detail
