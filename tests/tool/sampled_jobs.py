@@ -84,8 +84,10 @@ class CallSites(SampledCase):
                   {binding}
                   call MPI_Init(i)
                   call MPI_Comm_rank(MPI_COMM_WORLD, me, i)
-                  if (me == 1) call execute_command_line('sleep 0.4')
-                  call MPI_Barrier(MPI_COMM_WORLD, i)
+                  do j = 1, 8
+                    if (me == 1) call execute_command_line('sleep 0.05')
+                    call MPI_Barrier(MPI_COMM_WORLD, i)
+                  end do
                   call MPI_Finalize(i)
                 end subroutine
                 end module
@@ -93,9 +95,10 @@ class CallSites(SampledCase):
                 call exchange
                 end""")
             self.call(compiler, *OPTIMISED, "-fno-inline", "program.f90", "-o", "program")
-            self.call(*TWO_RANKS, *SAMPLE, "./program", **SPINNING)
-            self.assertEqual([path[1:] for path in self.rows("call_sites") if path[0] == "MPI_Barrier"],
-                             [(), ("halo::exchange",)], binding)
+            table = self.call(*TWO_RANKS, *SAMPLE, "./program", **SPINNING).stderr
+            callers = {path[1:]: row["samples"]["sum"] for path, row in self.rows("call_sites").items()
+                       if path[0] == "MPI_Barrier" and row["samples"]}
+            self.assertGreater(callers.get(("halo::exchange",), 0), 0.9 * callers.get((), 0), f"{binding}\n{table}")
 
 
 class Lammps(SampledCase):

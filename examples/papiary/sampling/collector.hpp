@@ -174,6 +174,7 @@ class Collector {
         weight = covered.sampled;
       } else if (const auto* const loss = std::get_if<Loss>(&record->news)) {
         thread.note(*loss);
+        process.is_in_doubt = true;
       } else if (std::holds_alternative<Throttle>(record->news)) {
         thread.note(Throttle{});
       } else if (const auto* const birth = std::get_if<Birth>(&record->news)) {

@@ -116,6 +116,7 @@ std::string mpi_call_name(std::string_view symbol) {
   std::ranges::transform(name, name.begin(), papiary::detail::lower);
   name.erase(0, name.find("mpi_") + 4);
   name.resize(std::min({name.find("_f08"), name.find('.'), name.find_last_not_of('_') + 1}));
+  if (name.ends_with("_f")) name.resize(name.size() - 2);  // One of Open MPI's aliases.
   if (!name.empty()) name.front() = static_cast<char>(std::toupper(name.front()));
   return "MPI_" + name;
 }

@@ -11,7 +11,7 @@ namespace command::sampling {
 // have one name, and so do the copies and parts that the compiler makes of a function.
 std::string function_name(std::string_view symbol);
 
-// The C name of the call, for "PMPI_Send", "mpi_send_f08_" and the like.
+// The C name of the call, for "PMPI_Send", "MPI_Send_f", "mpi_send_f08_" and the like.
 std::string mpi_call_name(std::string_view symbol);
 
 // As in "libfftw3.so", for any version in any folder.
