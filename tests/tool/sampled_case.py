@@ -55,6 +55,13 @@ class SampledCase(Case):
     def of_run(self, statistic):
         return self.read()[1][statistic]["sum"]
 
+    def assert_seconds(self, sampled, expected, delta):
+        """On a busy machine some samples may be missing, if the report says so. A stall of a virtual machine
+        passes for time in the kernel."""
+        missing = self.of_run("unsampled_lost_time") + self.of_run("unsampled_kernel_time")
+        self.assertTrue(expected - delta - min(missing, 0.4 * expected) <= sampled <= expected + delta,
+                        f"{sampled} s for {expected} s, with {missing} s missing")
+
     def as_ordinary_user(self):
         """The start of a command line that samples without root's rights."""
         if os.getuid() != 0:

@@ -31,9 +31,9 @@ class HotRanks(SampledCase):
     def assert_chemistry_is_on_rank_1(self, table):
         chemistry = self.functions()["chemistry"]["time"]
         self.assertEqual((chemistry["max_at"], chemistry["min"], chemistry["imbalance"]), (1, 0, 2))
-        self.assertAlmostEqual(chemistry["max"], 0.4, delta=0.05)
-        self.assertAlmostEqual(self.own()["MPI_like_transport"], 0.8, delta=0.1)
-        self.assertAlmostEqual(self.own()["prepare"], 0.25, delta=0.1)
+        self.assert_seconds(chemistry["max"], 0.4, delta=0.05)
+        self.assert_seconds(self.own()["MPI_like_transport"], 0.8, delta=0.1)
+        self.assert_seconds(self.own()["prepare"], 0.25, delta=0.1)
         self.assertRegex(table, r"\nchemistry +\d+% +~\d+ ms +~\d+ ms +1 +2.0 ")
         self.assertRegex(table, r"\nMPI_like_transport +\d+% +~\d+ ms +~\d+ ms +[01] +~")
 
