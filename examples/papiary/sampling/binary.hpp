@@ -104,10 +104,9 @@ class Binary {
       if (segment.p_type == PT_LOAD) segments_.push_back(segment);
     }
     if (!segments_.empty()) frames_.reset(dwarf_getcfi_elf(elf_.get()));
-    for (ElfReader* const reader : {&elf_, &debug_}) {
-      symbols_.add_those_of(*reader);
-      reader->close_file();
-    }
+    symbols_ = Symbols{elf_, debug_};
+    elf_.close_file();
+    debug_.close_file();
   }
 
   std::string name_;

@@ -11,8 +11,8 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <papiary/profile/detail/output/output.hpp>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "link/connection.hpp"
@@ -107,14 +107,11 @@ class ElfReader {
  private:
   // In hexadecimal; empty if there is none.
   [[nodiscard]] std::string build_id() const {
-    constexpr std::string_view digits = "0123456789abcdef";
     const void* bytes = nullptr;
     const ssize_t size = get() != nullptr ? dwelf_elf_gnu_build_id(get(), &bytes) : 0;
     std::string id;
-    for (ssize_t i = 0; i < size; ++i) {
-      const unsigned byte = static_cast<const unsigned char*>(bytes)[i];
-      id += {digits[byte / 16], digits[byte % 16]};
-    }
+    for (ssize_t i = 0; i < size; ++i)
+      id += papiary::detail::hex_byte(static_cast<const char*>(bytes)[i]);
     return id;
   }
 

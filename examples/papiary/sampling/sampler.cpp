@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <new>
 #include <optional>
+#include <papiary/profile/detail/recording/plan.hpp>
 #include <system_error>
 
 #include "sampling/collector.hpp"
@@ -82,7 +83,7 @@ void Sampler::put_in(ReportData& data, const SampleAccount& account) {
   std::string lack = problem();
   if (is_on() && !account && lack.empty())
     lack = "no functions were sampled: the process forbids tracing";
-  if (!lack.empty()) data.problems.push_back({lack, 0, 1, papiary::ProblemKind::samples});
+  if (!lack.empty()) data.problems.push_back(own_problem(papiary::ProblemKind::samples, lack));
 }
 
 }  // namespace command

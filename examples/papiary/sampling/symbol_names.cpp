@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <initializer_list>
 #include <memory>
-#include <papiary/detail/text.hpp>
+#include <papiary/papi/detail/names/spelling.hpp>
 
 namespace command::sampling {
 namespace {
@@ -112,8 +112,7 @@ std::string function_name(std::string_view symbol) {
 }
 
 std::string mpi_call_name(std::string_view symbol) {
-  std::string name{symbol};
-  std::ranges::transform(name, name.begin(), papiary::detail::lower);
+  std::string name = papiary::detail::lower_case(symbol);
   name.erase(0, name.find("mpi_") + 4);
   name.resize(std::min({name.find("_f08"), name.find('.'), name.find_last_not_of('_') + 1}));
   if (name.ends_with("_f")) name.resize(name.size() - 2);  // One of Open MPI's aliases.

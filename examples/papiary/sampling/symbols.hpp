@@ -25,17 +25,12 @@ struct Function {
 
 class Symbols {
  public:
-  // The reader must outlive the symbols.
-  void add_those_of(const ElfReader& file) {
-    file.for_each_section([&](Elf_Scn* section, const GElf_Shdr& header) {
-      if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM) return;
-      Elf_Data* const table = elf_getdata(section, nullptr);
-      GElf_Sym symbol;
-      for (int i = 0; gelf_getsym(table, i, &symbol) != nullptr; ++i) {
-        if (const char* const name = elf_strptr(file.get(), header.sh_link, symbol.st_name))
-          add(symbol, name);
-      }
-    });
+  Symbols() = default;
+
+  // The readers must outlive the symbols.
+  Symbols(const ElfReader& file, const ElfReader& debug_file) {
+    add_those_of(file);
+    add_those_of(debug_file);
     std::ranges::sort(symbols_, {}, &Symbol::start);
   }
 
@@ -81,6 +76,18 @@ class Symbols {
   [[nodiscard]] bool is_mpi_call(std::string_view name) const {
     return is_of_pmpi(name) || name.starts_with("papiary_wrap_MPI_") ||
            with_twin_.contains(papiary::detail::lower_case(name));
+  }
+
+  void add_those_of(const ElfReader& file) {
+    file.for_each_section([&](Elf_Scn* section, const GElf_Shdr& header) {
+      if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM) return;
+      Elf_Data* const table = elf_getdata(section, nullptr);
+      GElf_Sym symbol;
+      for (int i = 0; gelf_getsym(table, i, &symbol) != nullptr; ++i) {
+        if (const char* const name = elf_strptr(file.get(), header.sh_link, symbol.st_name))
+          add(symbol, name);
+      }
+    });
   }
 
   void add(const GElf_Sym& symbol, const char* name) {
