@@ -103,6 +103,7 @@ class CommandLine {
     list("--sample", "PAPIARY_SAMPLE", "off, or an event in place of CPU time (PAPIARY_SAMPLE)")
         ->take_last();
     list("--report", "PAPIARY_REPORT", "stderr, stdout and files (PAPIARY_REPORT)");
+    flag("--details", "PAPIARY_DETAILS", "Show every row and column (PAPIARY_DETAILS)");
     list("--labels", "PAPIARY_LABELS", "As in commit=4f2a,size=512 (PAPIARY_LABELS)");
     flag("--subtract-overhead", "PAPIARY_SUBTRACT_OVERHEAD",
          "Take the cost of measuring out (PAPIARY_SUBTRACT_OVERHEAD)");
@@ -133,6 +134,7 @@ class CommandLine {
     show.add_flag("--functions", table_.functions,
                   "List all sampled functions, libraries and callers of MPI")
         ->excludes(flat);
+    show.add_flag("--details", table_.details, "Show every row and column");
     show.add_option("--top", table_.top, "Show only so many regions or functions")
         ->check(refuse_unless_digits);
     show.callback([&] { papiary::write_table(std::cout, command::load(first_), table_); });

@@ -68,8 +68,11 @@ struct Attach {
   std::string program;
   JobRank place;  // As its environment says.
   Nanoseconds began = 0;
+  std::string openmp{};  // Its settings, which a wrapper may have changed.
 
-  static auto members(auto& self) { return std::tie(self.program, self.place, self.began); }
+  static auto members(auto& self) {
+    return std::tie(self.program, self.place, self.began, self.openmp);
+  }
 };
 
 // The recorder has measured its own cost, and records from now on. Without a log it says that it
@@ -143,6 +146,11 @@ struct StartMpi {
       return std::tie(self.is_rank, self.wrappers, self.wrappers_need);
     }
   };
+};
+
+// That call is about to return.
+struct MpiStarted {
+  using Answer = Done;
 };
 
 // Another tool gets these calls before the recorder does, and may or may not pass them on to it.
@@ -220,7 +228,7 @@ struct Abort {
 };
 
 // On the wire, a request follows a byte with its place in this list.
-using Request = std::variant<Attach, Ready, Reset, SetLabel, Complain, Settle, StartMpi,
+using Request = std::variant<Attach, Ready, Reset, SetLabel, Complain, Settle, StartMpi, MpiStarted,
                              NoteDiverted, Join, Joined, GetReport, WriteReport, Finalize, Abort>;
 
 inline constexpr Nanoseconds usual_patience = 10 * second;

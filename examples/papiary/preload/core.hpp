@@ -34,8 +34,9 @@ const char* watcher() noexcept;
 // Starts to record, unless the process does so already. Returns whether the watcher knows it.
 bool attach() noexcept;
 
-// The calling thread's time in MPI is to be the process's.
-void make_this_the_mpi_thread() noexcept;
+// Begins the row of MPI_Init, and has the calling thread's time in MPI be the process's. Null if
+// the process records nothing.
+Mark* enter_mpi_start() noexcept;
 
 // Lists a problem in the report, unless the message is empty.
 void complain(papiary::ProblemKind kind, const std::string& message);

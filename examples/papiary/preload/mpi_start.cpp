@@ -57,16 +57,13 @@ std::optional<StartMpi::Answer> before_start() noexcept {
   const KeptErrno kept;
   clear_weak_references();
   std::optional<StartMpi::Answer> told = attach() ? ask(watcher(), StartMpi{}) : std::nullopt;
-  if (!told || !told->is_rank) return std::nullopt;
-  make_this_the_mpi_thread();
-  // A region of work, since as an MPI call the start would pass for slow communication.
-  papiary::begin_region(mpi_start_name);
-  return told;
+  return told && told->is_rank ? told : std::nullopt;
 }
 
 template <class... Argument>
 int start_mpi(const char* name, Argument... argument) {
   const std::optional<StartMpi::Answer> told = before_start();
+  const papiary::Region starting = RegionAccess::of(told ? enter_mpi_start() : nullptr);
   const int status = reinterpret_cast<int (*)(Argument...)>(required_definition(name))(argument...);
   if (!told) return status;
   const KeptErrno kept;
@@ -74,7 +71,7 @@ int start_mpi(const char* name, Argument... argument) {
     if (status == 0) record_job(*told);
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the others name this rank.
   }
-  papiary::end_region(mpi_start_name);
+  ask(watcher(), MpiStarted{});
   return status;
 }
 

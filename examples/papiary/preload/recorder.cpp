@@ -214,8 +214,10 @@ bool attach() noexcept try {
   std::optional<Attach::Answer> told;
   {
     const HighDescriptors high;
-    told = ask(watcher(), Attach{program_invocation_short_name, rank_in_environment(), began},
-               usual_patience, &descriptors);
+    told =
+        ask(watcher(),
+            Attach{program_invocation_short_name, rank_in_environment(), began, openmp_settings()},
+            usual_patience, &descriptors);
   }
   if (!told) return false;
   attached_in = getpid();
@@ -225,9 +227,11 @@ bool attach() noexcept try {
   return false;
 }
 
-void make_this_the_mpi_thread() noexcept {
-  const ThreadLog* const log = recording != nullptr ? log_in(recording->marker.state) : nullptr;
-  if (log != nullptr) recording->memory.header().log_of_mpi = &log->record;
+Mark* enter_mpi_start() noexcept {
+  ThreadLog* const log = recording != nullptr ? log_in(recording->marker.state) : nullptr;
+  if (log == nullptr) return nullptr;
+  recording->memory.header().log_of_mpi = &log->record;
+  return log->enter(nullptr, mpi_start_name, papiary::RegionKind::mpi_start);
 }
 
 void complain(papiary::ProblemKind kind, const std::string& message) {

@@ -13,6 +13,7 @@
 
 #include "sampling/sample_sums.hpp"
 #include "sampling/sampled_thread.hpp"
+#include "sampling/team_sums.hpp"
 
 namespace command::sampling {
 
@@ -68,8 +69,11 @@ class Account {
 
   void add(const Coverage& more) noexcept { coverage_ += more; }
 
-  void add(const CallPath& path, double count) {
-    sums_.add(path, is_of_time_ ? count / 1e9 : count);
+  // A thread's time in the kernel goes with its next sample, which is likely to be of the same
+  // work.
+  void add(pid_t thread, const CallPath& path, const Coverage& covered) {
+    sums_.add(path, is_of_time_ ? covered.sampled / 1e9 : covered.sampled);
+    if (is_of_time_) team.add(thread, path, (covered.sampled + covered.in_kernel) / 1e9);
   }
 
   void put_in(ReportData& data) const {
@@ -78,7 +82,7 @@ class Account {
     const double seen = is_of_time_ ? sampled + lost + in_kernel : watched;
     const Totals::Reading counted = totals->read();
     const double all = std::max(seen, counted.cpu_time - zero_.cpu_time);
-    data.samples = sums_.samples(data.regions);
+    team.add_excesses(data.samples.emplace(sums_.samples(data.regions)).functions);
     data.cpu_time = seconds(all);
     data.unsampled_thread_time = seconds(all - seen);
     // Lost events stand for their share of the CPU time.
@@ -93,6 +97,7 @@ class Account {
 
   const pid_t root;
   const std::shared_ptr<const Totals> totals;
+  TeamSums team;
 
  private:
   bool is_of_time_;

@@ -3,9 +3,6 @@
 // Which binary has the code at each address of a process.
 
 #include <algorithm>
-#include <cinttypes>
-#include <cstdio>
-#include <fstream>
 #include <iterator>
 #include <map>
 #include <memory>
@@ -18,24 +15,6 @@
 #include "sampling/records.hpp"
 
 namespace command::sampling {
-
-// The code that a thread's process has now.
-inline std::vector<Mapping> mappings_of(pid_t thread) {
-  std::vector<Mapping> mappings;
-  std::ifstream file{"/proc/" + std::to_string(thread) + "/maps"};
-  for (std::string line; std::getline(file, line);) {
-    Mapping one;
-    char rights[5] = {};
-    int name = 0;
-    if (std::sscanf(line.c_str(), "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
-                    &one.start, &one.end, rights, &one.offset, &one.inode, &name) != 5 ||
-        rights[2] != 'x')
-      continue;
-    one.path = line.substr(static_cast<std::size_t>(name));
-    mappings.push_back(std::move(one));
-  }
-  return mappings;
-}
 
 // Processes that map one file share its binary.
 class Binaries {

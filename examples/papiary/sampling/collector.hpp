@@ -57,6 +57,12 @@ class Collector {
     return process != nullptr ? process->account : nullptr;
   }
 
+  // Null if the process is not sampled.
+  [[nodiscard]] const AddressSpace* space_of(pid_t id) noexcept {
+    const Process* const process = find(id);
+    return process != nullptr ? &process->space : nullptr;
+  }
+
   // For the same processes, from now on.
   std::shared_ptr<Account> reopen(const Account& account) {
     settle();
@@ -107,7 +113,8 @@ class Collector {
 
   struct Weighed {
     Record record;
-    double weight = 0;  // Of a sample.
+    pid_t thread = 0;
+    Coverage covered{};  // By a sample.
   };
   using Records = std::multimap<Nanoseconds, Weighed>;
 
@@ -167,11 +174,9 @@ class Collector {
   void read_ring(Process& process, SampledThread& thread, Nanoseconds until, Records& records) {
     process.is_in_doubt = process.is_in_doubt || thread.ring().is_full();
     while (std::optional<Record> record = thread.ring().take(until)) {
-      double weight = 0;
+      Coverage covered;
       if (const auto* const sample = std::get_if<Sample>(&record->news)) {
-        const Coverage covered = thread.weigh(*sample);
-        book(process, covered);
-        weight = covered.sampled;
+        book(process, covered = thread.weigh(*sample));
       } else if (const auto* const loss = std::get_if<Loss>(&record->news)) {
         thread.note(*loss);
         process.is_in_doubt = true;
@@ -184,7 +189,7 @@ class Collector {
         note_exec(process, thread);
       }
       const Nanoseconds time = record->time;
-      records.emplace(time, Weighed{std::move(*record), weight});
+      records.emplace(time, Weighed{std::move(*record), thread.id, covered});
     }
     thread.vary_period(event_.period_after(counted_));
   }
@@ -255,7 +260,7 @@ class Collector {
         process.space.clear();
       } else if (const auto* const sample = std::get_if<Sample>(&news)) {
         const Stack stack = Unwinder{*sample}.stack_in(process.space, time);
-        accounts_.add(process.lineage, call_path_of(stack), next.weight);
+        accounts_.add(process.lineage, next.thread, call_path_of(stack), next.covered);
       }
     }
   }

@@ -11,6 +11,7 @@
 #include <variant>
 
 #include "link/connection.hpp"
+#include "sampling/mappings.hpp"
 #include "sampling/registers.hpp"
 
 namespace command::sampling {
@@ -19,15 +20,6 @@ struct Sample {
   std::uint64_t count = 0;  // Of the thread's event, so far.
   Registers registers{};
   std::string stack{};  // From the stack pointer up; empty if the callers cannot be found.
-};
-
-// New code, from a file or from none.
-struct Mapping {
-  std::uint64_t start = 0;
-  std::uint64_t end = 0;
-  std::uint64_t offset = 0;
-  std::uint64_t inode = 0;
-  std::string path{};
 };
 
 struct Exec {};

@@ -1,28 +1,17 @@
 #include "sampling/sampler.hpp"
 
-#include <unistd.h>
-
-#include <filesystem>
 #include <new>
 #include <optional>
 #include <papiary/profile/detail/recording/plan.hpp>
 #include <system_error>
 
 #include "sampling/collector.hpp"
+#include "sampling/sleeping_stack.hpp"
+#include "watcher/proc_threads.hpp"
 
 namespace command {
 
 using namespace sampling;
-
-namespace {
-
-// In the /proc of another PID namespace, the threads that are listed would be other programs'.
-bool is_own_proc() {
-  std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self", ignored) == std::to_string(getpid());
-}
-
-}  // namespace
 
 Sampler::Sampler(pid_t program, std::string_view obstacle) {
   std::optional<SampledEvent> event;
@@ -75,7 +64,21 @@ std::string Sampler::problem() const {
   return "some threads were not sampled: " + collector_->refusal();
 }
 
-void Sampler::put_in(ReportData& data, const SampleAccount& account) {
+std::string Sampler::function_of(const SleepingThread& thread) {
+  std::string name;
+  with_collector([&](Collector& collector) {
+    if (const AddressSpace* const space = collector.space_of(thread.process))
+      name = caller_of_system_call(*space, thread);
+  });
+  return name;
+}
+
+void Sampler::restart_threads(const SampleAccount& account) {
+  collect();
+  if (account) account->team = {};
+}
+
+SamplesByThread Sampler::put_in(ReportData& data, const SampleAccount& account) {
   with_collector([&](Collector& collector) {
     collector.settle();
     if (account) account->put_in(data);
@@ -84,6 +87,7 @@ void Sampler::put_in(ReportData& data, const SampleAccount& account) {
   if (is_on() && !account && lack.empty())
     lack = "no functions were sampled: the process forbids tracing";
   if (!lack.empty()) data.problems.push_back(own_problem(papiary::ProblemKind::samples, lack));
+  return account && is_on() ? account->team.threads() : SamplesByThread{};
 }
 
 }  // namespace command

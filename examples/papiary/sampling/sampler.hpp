@@ -5,6 +5,8 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <papiary/profile/detail/report/report_data.hpp>
 #include <string>
@@ -20,6 +22,24 @@ class Collector;
 
 // The samples of one report. It is null if nothing is sampled.
 using SampleAccount = std::shared_ptr<sampling::Account>;
+
+// The seconds that one thread's samples stand for.
+struct ThreadSamples {
+  double working = 0;
+  double spinning = 0;  // In OpenMP's run time.
+  double in_mpi = 0;
+  double serial = 0;  // The part of the work that is outside all parallel regions.
+  bool is_of_openmp = false;
+};
+
+using SamplesByThread = std::map<pid_t, ThreadSamples>;
+
+// Where a thread is that does not run.
+struct SleepingThread {
+  pid_t process = 0;
+  std::uint64_t stack_pointer = 0;
+  std::uint64_t address = 0;
+};
 
 class Sampler {
  public:
@@ -42,8 +62,14 @@ class Sampler {
   // Why samples are missing; empty if none are.
   [[nodiscard]] std::string problem() const;
 
-  // With all samples up to now, and the problem.
-  void put_in(papiary::detail::ReportData& data, const SampleAccount& account);
+  // The program's own function that has made the system call; empty if it cannot be told.
+  std::string function_of(const SleepingThread& thread);
+
+  // The account's samples by thread start anew.
+  void restart_threads(const SampleAccount& account);
+
+  // With all samples up to now, and the problem. Returns none unless CPU time is sampled.
+  SamplesByThread put_in(papiary::detail::ReportData& data, const SampleAccount& account);
 
  private:
   template <class Use>

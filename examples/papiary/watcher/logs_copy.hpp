@@ -93,7 +93,8 @@ class LogsCopy {
     const std::string_view name{from.reach(typed.data(), typed.size()), typed.size()};
     const RegionKind kind = original.kind;
     Recording::require(name.size() <= bytes_left_ && key_of(name) == original.key &&
-                       (kind == RegionKind::work || kind == RegionKind::mpi_call));
+                       (kind == RegionKind::work || kind == RegionKind::mpi_call ||
+                        kind == RegionKind::mpi_start));
     bytes_left_ -= name.size();
     Node& node = memory_.make<Node>(memory_, name, kind, plan.slots.size(), Groups{});
     // The totals come first, so that a visit which ends meanwhile does not count twice.
@@ -108,7 +109,7 @@ class LogsCopy {
     node.unconfirmed = original.unconfirmed.load();
     node.team_cpu = original.team_cpu.load();
     node.team_upkeep = original.team_upkeep.load();
-    node.polls = original.polls.load();
+    node.role = original.role.load();
     if (node.depth == 0) node.faults &= too_deep;
     require_possible(node, plan, now() - from.began);
     return node;

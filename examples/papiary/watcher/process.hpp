@@ -11,6 +11,7 @@
 #include "sampling/sampler.hpp"
 #include "watcher/counting.hpp"
 #include "watcher/recordings.hpp"
+#include "watcher/thread_watch.hpp"
 
 namespace command {
 
@@ -35,6 +36,13 @@ struct Cut {
   std::string fact;
   std::string what_happened{};  // It follows "rank 3".
   int signal = 0;
+};
+
+// The call of MPI_Init.
+struct MpiStart {
+  Nanoseconds called = now();
+  std::optional<Nanoseconds> returned{};
+  std::vector<int> earlier_threads{};
 };
 
 struct Process {
@@ -75,7 +83,12 @@ struct Process {
   void reset(const Plan& plan, Counting::Reading start) {
     recordings.keep_last(1);
     zero = std::move(start);
+    if (threads) threads = threads->restarted();
     skipped_at_zero = copy(plan).skipped(plan);
+  }
+
+  void watch_threads() {
+    if (is_own_proc()) threads.emplace(id);
   }
 
   void add_problem(papiary::ProblemKind kind, std::string message) {
@@ -85,7 +98,8 @@ struct Process {
 
   const pid_t id;
   std::string program;
-  std::string kernel_name;  // When its last recorder started.
+  std::string kernel_name;   // When its last recorder started.
+  Nanoseconds answered = 0;  // Its last request.
   std::optional<Nanoseconds> ended;
   std::optional<Cut> failure;  // If it has ended the job, or is about to.
 
@@ -95,9 +109,12 @@ struct Process {
   Nanoseconds joins_since = 0;
   std::optional<JobSetup> setup;  // Rank 0's, once it has joined.
 
-  Counting::Reading zero;             // At the start of its run, or at the last reset.
-  Counting::Reading skipped_at_zero;  // Empty for zeros.
-  SampleAccount samples;              // Since the same time.
+  Counting::Reading zero;              // At the start of its run, or at the last reset.
+  Counting::Reading skipped_at_zero;   // Empty for zeros.
+  SampleAccount samples;               // Since the same time.
+  std::optional<ThreadWatch> threads;  // Since then, or since MPI has started.
+  std::optional<MpiStart> mpi_start;
+  std::string openmp = openmp_settings();
   Recordings recordings;
   std::optional<Copies> settled;  // At the end of its run, for a whole report.
   Texts labels;

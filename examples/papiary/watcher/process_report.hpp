@@ -82,6 +82,13 @@ inline Plan plan_of(const Process& process, Plan plan) {
   return plan;
 }
 
+// After a reset there may be no start-up left.
+inline void add_start_up(ReportData& data, const MpiStart& start, const Snapshot& run) {
+  if (start.called < run.began) return;
+  data.time_before_mpi = single(in_seconds(start.called - run.began), 0);
+  data.start_up_time = single(in_seconds(start.returned.value_or(run.now) - run.began), 0);
+}
+
 inline ReportData process_report(Process& process, const Counting& counting, const Extent& extent) {
   const Plan& plan = counting.plan();
   std::optional<Copies> settled;
@@ -114,6 +121,9 @@ inline ReportData process_report(Process& process, const Counting& counting, con
 
   ReportData data = data_of(summarise(plan_of(process, plan), snapshot));
   data.facts["program"] = process.program;
+  data.facts[fact::openmp] = process.openmp;
+  if (process.openmp.empty()) data.facts.erase(fact::openmp);
+  if (process.mpi_start) add_start_up(data, *process.mpi_start, snapshot);
   if (extent.is_partial) data.facts.emplace(fact::position, whole_run.name);
   return data;
 }

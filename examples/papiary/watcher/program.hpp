@@ -140,12 +140,15 @@ class Program {
   }
 
   // Empty while it lives. The first process of a container has to collect other children too.
-  std::optional<Ending> check() {
+  // `last_look` is called while /proc still has the program.
+  template <class Look>
+  std::optional<Ending> check(Look last_look) {
     for (;;) {
       siginfo_t news{};
       waitid(P_ALL, 0, &news, WEXITED | WSTOPPED | WCONTINUED | WNOHANG | WNOWAIT);
       if (news.si_pid == 0) return std::nullopt;
       const std::string name = kernel_name_of(news.si_pid);
+      if (news.si_pid == id_) last_look();
       int status = 0;
       rusage usage{};
       if (wait4(news.si_pid, &status, WUNTRACED | WCONTINUED | WNOHANG, &usage) != id_) continue;

@@ -170,7 +170,10 @@ class Reporter {
       extent.peak_memory = single(peak_memory_, 0);
     }
     ReportData data = process_report(process, counting_, extent);
-    sampler_.put_in(data, process.samples);
+    if (process.threads && !process.ended) process.threads->update();
+    const SamplesByThread samples = sampler_.put_in(data, process.samples);
+    if (process.threads)
+      process.threads->put_in(data, process.ended.value_or(extent.end[time_metric]), samples);
     data.facts[fact::command] = launch_.command_line;
     if (ending_) data.facts[fact::exit_status] = ending_->text();
     return data;
@@ -197,9 +200,9 @@ class Reporter {
     const auto& counts = totals.regions.rows.front().statistics;
     std::copy(counts.begin() + first_event_metric, counts.end(),
               data.regions.rows.at(0).statistics.begin() + first_event_metric);
-    data.notes.emplace_back(
-        "Events are totals of the job and its launcher. For those of each rank and region, put "
-        "`papiary run` after the launcher");
+    data.warnings.push_back(data.notes.emplace_back(
+        "Events are totals of the job and its launcher. For those of each rank, put "
+        "`papiary run` after the launcher"));
   }
 
   void add_what_was_unseen(Process& reported, const Ending& ending) {

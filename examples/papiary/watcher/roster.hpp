@@ -44,11 +44,6 @@ class Roster {
            });
   }
 
-  [[nodiscard]] bool has_living_helpers() const noexcept {
-    return std::ranges::any_of(std::next(all_.begin()), all_.end(),
-                               [](const Process& process) { return !process.ended; });
-  }
-
   // The last that had this id; null if there is none.
   Process* find(pid_t id) noexcept {
     const auto found = std::ranges::find(all_.rbegin(), all_.rend(), id, &Process::id);

@@ -38,16 +38,21 @@ class Watcher {
   Ending watch() {
     if (!environment_value("PAPIARY_SAMPLE").empty() || !outlet_.has_stream())
       say_sampling_problem();
+    roster_.launched().watch_threads();
     program_.release();
     let_go_of_pipes();
     if (place_.rank == 0) say_problems();
+    const auto count_last_bytes = [&] {
+      if (std::optional<ThreadWatch>& threads = roster_.launched().threads) threads->count_bytes();
+    };
     std::optional<Ending> ending;
-    for (Nanoseconds next = now(); !ending; ending = program_.check()) {
+    for (Nanoseconds next = now(); !ending; ending = program_.check(count_last_bytes)) {
       // Whatever fails here must not cost the user the run.
       warn_on_exception("the report may lack something", [&] {
         relay_.follow_stop(program_.stopped_by());
         next = now() + time_to_next_look();
         look_at_processes();
+        look_at_threads();
         next = std::min(next, reporter_.save_if_due().value_or(next));
       });
       warn_on_exception("the report may lack something", [&] { wait_for_news(next); });
@@ -117,10 +122,20 @@ class Watcher {
   }
 
   // The sampler is to find new threads soon, and most of all while a wrapper starts its program.
-  [[nodiscard]] Nanoseconds time_to_next_look() {
-    if (sampler_.is_on()) return std::clamp((now() - began_) / 4, tick / 25, tick);
-    const bool waits = roster_.has_living_helpers() || roster_.launched().stage == Stage::joining;
-    return waits ? tick : second;
+  [[nodiscard]] Nanoseconds time_to_next_look() const {
+    return std::clamp((now() - began_) / 4, tick / 25, tick);
+  }
+
+  // Once there are ranks, no report is of another process. One that has just been answered is still
+  // asleep, but for the watcher.
+  void look_at_threads() {
+    for (Process& process : roster_) {
+      const bool owes_report =
+          !roster_.has_seen_mpi() || (process.is_rank() && process.stage != Stage::finalized);
+      if (process.threads && !process.ended && owes_report &&
+          now() > process.answered + millisecond)
+        process.threads->look(sampler_);
+    }
   }
 
   void look_at_processes() {
@@ -146,6 +161,7 @@ class Watcher {
         const typename Asked::Answer reply = answer(*process, std::forward<Asked>(request));
         connection.allow(usual_patience);
         connection.send(pack(reply));
+        process->answered = now();
       }
     });
   }
@@ -161,8 +177,10 @@ class Watcher {
            shares_watcher ? sampler_.account_of(connection.peer()) : reporter_.samples()});
       process->place = request.place;
       process->shares_watcher = shares_watcher;
+      process->watch_threads();
     }
     process->program = request.program;
+    process->openmp = request.openmp;
     process->kernel_name = kernel_name_of(process->id);
     Recording& recording = process->add_recording(counting_.plan());
     const Descriptor memory = std::move(recording.file);
@@ -177,6 +195,7 @@ class Watcher {
       if (events->layout.witness) descriptors.push_back(*events->layout.witness);
     }
     connection.send(pack(reply), descriptors);
+    process->answered = now();
   }
 
   static Done answer(Process& process, Ready request) {
@@ -209,7 +228,17 @@ class Watcher {
 
   StartMpi::Answer answer(Process& process, StartMpi /*request*/) {
     look_at_processes();
-    return {roster_.make_rank(process), wrappers_, needed_libraries(wrappers_.c_str())};
+    const bool is_rank = roster_.make_rank(process);
+    if (is_rank) process.mpi_start = {.earlier_threads = threads_of_process(process.id)};
+    return {is_rank, wrappers_, needed_libraries(wrappers_.c_str())};
+  }
+
+  Done answer(Process& rank, MpiStarted /*request*/) {
+    if (!rank.mpi_start) return {};
+    sampler_.restart_threads(rank.samples);
+    if (rank.threads) rank.threads = rank.threads->after_mpi_start(rank.mpi_start->earlier_threads);
+    rank.mpi_start->returned = now();
+    return {};
   }
 
   static Done answer(Process& process, NoteDiverted request) {

@@ -16,6 +16,7 @@ struct Marker;
 
 enum class MpiRole {
   waits,
+  files,     // Waits for a file, as a call of MPI-IO.
   polls,     // Returns at once, with or without what it was asked for.
   prepares,  // Makes a persistent request, whose bytes count each time that it is started.
 };

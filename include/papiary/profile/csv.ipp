@@ -2,6 +2,7 @@
 
 #include "papiary/profile/csv.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <initializer_list>
 #include <optional>
@@ -121,17 +122,23 @@ class Writer {
 
   void write_series(const SeriesKind& kind) const {
     for_each_path(tree_, [&](std::size_t row, std::string_view path) {
-      const Series* const series = series_of(tree_.rows[row], kind.over);
-      for (std::size_t i = 0; series != nullptr && i < series->buckets.size(); ++i) {
-        const Series::Bucket& bucket = series->buckets[i];
-        write({.record = kind.name,
-               .path = path,
-               .metric = text("time"),
-               .statistic = cells({number(bucket.sum), "", number(bucket.mean()), "", "", "",
-                                   number(bucket.count)}),
-               .message = cells({"", decimal(series->start_of(i)), decimal(series->width)})});
-      }
+      if (const Series* const series = series_of(tree_.rows[row], kind.over))
+        write_buckets(kind.name, path, "time", *series);
     });
+  }
+
+  void write_ranks() const {
+    for (const auto& [name, series] : data_.by_rank) write_buckets("run_by_rank", "", name, series);
+    for (const auto& [host, ranks] : data_.placement.nodes) {
+      write({.record = "node",
+             .metric = text(host),
+             .message = cells({"", number(ranks.first), number(ranks.count)})});
+    }
+    for (const auto& [rank, binding] : data_.placement.bindings) {
+      write({.record = "binding",
+             .metric = text(binding.host),
+             .message = cells({text(binding.cpus), number(rank), number(binding.threads)})});
+    }
   }
 
   void write_samples(const SampledTree& kind, const RegionTree& tree) const {
@@ -155,7 +162,11 @@ class Writer {
              .message = cells({text(message), number(first), number(count)}),
              .kind = text_of(kind)});
     }
-    for (const std::string& note : data_.notes) write_text("note", "", note);
+    for (const std::string& note : data_.notes) {
+      write({.record = "note",
+             .message = cells({text(note), "", ""}),
+             .kind = std::ranges::count(data_.warnings, note) > 0 ? "warning" : ""});
+    }
   }
 
  private:
@@ -169,6 +180,19 @@ class Writer {
 
   void write_text(std::string_view record, std::string_view name, std::string_view value) const {
     write({.record = record, .metric = name, .message = cells({text(value), "", ""})});
+  }
+
+  void write_buckets(std::string_view record, std::string_view path, std::string_view metric,
+                     const Series& series) const {
+    for (std::size_t i = 0; i < series.buckets.size(); ++i) {
+      const Series::Bucket& bucket = series.buckets[i];
+      write({.record = record,
+             .path = path,
+             .metric = text(metric),
+             .statistic = cells(
+                 {number(bucket.sum), "", number(bucket.mean()), "", "", "", number(bucket.count)}),
+             .message = cells({"", decimal(series.start_of(i)), decimal(series.width)})});
+    }
   }
 
   template <class Use>
@@ -200,6 +224,7 @@ PAPIARY_DETAIL_INLINE void write_csv(std::ostream& stream, const Report& report,
   writer.write_run();
   writer.write_extras();
   for (const detail::SeriesKind& kind : detail::series_kinds) writer.write_series(kind);
+  writer.write_ranks();
   if (const auto& samples = detail::data_of(report).samples) {
     for (const detail::SampledTree& kind : detail::sampled_trees)
       writer.write_samples(kind, *samples.*kind.member);

@@ -7,7 +7,8 @@
 
 namespace papiary {
 
-/// The POP centre's figures, each from 0 to 1. A rank's useful time is its time outside MPI.
+/// The POP centre's figures, each from 0 to 1. A rank's useful time is its time outside MPI,
+/// from the return of `MPI_Init` on.
 struct Efficiency {
   double parallel = 0;       ///< The product of the next two.
   double load_balance = 0;   ///< The mean useful time, divided by the largest.

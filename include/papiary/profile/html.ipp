@@ -10,8 +10,10 @@
 #include <string_view>
 #include <vector>
 
+#include "papiary/profile/detail/output/calls_view.hpp"
 #include "papiary/profile/detail/output/flame_graph.hpp"
 #include "papiary/profile/detail/output/flat_view.hpp"
+#include "papiary/profile/detail/output/rank_bars.hpp"
 #include "papiary/profile/detail/output/remarks.hpp"
 #include "papiary/profile/detail/output/sheet.hpp"
 #include "papiary/profile/detail/output/strips.hpp"
@@ -29,40 +31,54 @@ inline void write_list(Output& out, std::string_view title, std::string_view sty
   out.write({"</ul>\n"});
 }
 
-inline void write_verdict(Output& out, const ReportData& data, const Shares& shares) {
-  std::string parts;
-  const std::string efficiency = efficiency_remark(data);
-  for (const std::string& sentence : verdict(data, shares))
-    parts += concat({"<li>", text(sentence), "</li>\n"});
-  if (efficiency.empty() && parts.empty()) return;
-  out.write({"<div class=\"verdict\">", efficiency.empty() ? "" : "<p>" + efficiency + "</p>",
-             "<ul>\n", parts, "</ul></div>\n"});
+inline void write_verdict(Output& out, const Verdict& verdict) {
+  if (verdict.findings.empty() && verdict.remark.empty()) return;
+  out.write({"<div class=\"verdict\">"});
+  if (!verdict.findings.empty()) out.write({"<ol>\n"});
+  for (const std::string& finding : verdict.findings) out.write({"<li>", text(finding), "</li>\n"});
+  if (!verdict.findings.empty()) out.write({"</ol>"});
+  if (!verdict.remark.empty()) out.write({"<p>", text(verdict.remark), "</p>"});
+  out.write({"</div>\n"});
 }
 
-inline void write_run(Output& out, const Report& report, const Shares& shares) {
-  const ReportData& data = data_of(report);
-  const auto program = data.facts.find("program");
+inline void write_run(Output& out, const ReportData& data, const Shares& shares) {
+  const std::string_view program = fact_of(data, "program");
   const std::string title =
-      text(program == data.facts.end() ? heading(data.regions)
-                                       : printable(program->second) + ": " + heading(data.regions));
+      text((program.empty() ? "" : printable(program) + ": ") + heading(data));
   out.write({"<title>", title, "</title>\n<h1>", title, "</h1>\n"});
-  for (const std::string& remark : partial_remarks(data))
-    out.write({"<p class=\"problems\">", text(remark), "</p>\n"});
-  write_verdict(out, data, shares);
-  out.write({"<dl>\n"});
-  for (const Texts* const texts : {&data.labels, &data.facts}) {
-    for (const auto& [name, value] : *texts) {
-      if (texts == &data.facts && (name == fact::partial || name.starts_with(fact::position)))
-        continue;
-      out.write({"<div><dt>", text(printable(name)), "</dt><dd>", text(printable(value)),
-                 "</dd></div>\n"});
-    }
+  const auto warn_of = [&](const std::vector<std::string>& remarks) {
+    for (const std::string& remark : remarks)
+      out.write({"<p class=\"problems\">", text(remark), "</p>\n"});
+  };
+  warn_of(partial_remarks(data));
+  warn_of(warning_remarks(data, shares));
+  const Verdict verdict{data, shares};
+  write_verdict(out, verdict);
+  write_rank_bars(out, data);
+  out.write({"<dl class=\"figures\">\n"});
+  for (const Figure& figure : figures_of(data, Detail::summary))
+    out.write({"<dt>", figure.label, "</dt><dd>", text(figure.text), "</dd>\n"});
+  out.write({"</dl>\n"});
+  if (!verdict.not_measured.empty())
+    out.write({"<p class=\"notes\">", text(verdict.not_measured), "</p>\n"});
+  write_list(out, "Problems", "problems", gap_remarks(data));
+}
+
+inline void write_facts(Output& out, const ReportData& data) {
+  const auto write = [&](std::string_view name, std::string_view value) {
+    out.write(
+        {"<div><dt>", text(printable(name)), "</dt><dd>", text(printable(value)), "</dd></div>\n"});
+  };
+  out.write({"<h2>The run</h2>\n<dl>\n"});
+  for (const auto& [name, value] : data.labels) write(name, value);
+  for (const auto& [name, value] : data.facts) {
+    if (name != fact::partial && !name.starts_with(fact::position)) write(name, value);
+  }
+  if (!data.placement.nodes.empty()) {
+    write("nodes", nodes_figure(data.placement));
+    write("binding", binding_figure(data.placement));
   }
   out.write({"</dl>\n"});
-  for (const std::string& remark :
-       {run_remark(data, shares), memory_remark(data), mpi_remark(report)}) {
-    if (!remark.empty()) out.write({"<p>", remark, "</p>\n"});
-  }
 }
 
 inline void write_with_bars(Output& out, const Sheet& sheet) {
@@ -78,9 +94,16 @@ inline void write_hot_list(Output& out, const ReportData& data, const Shares& sh
   write_with_bars(out, flat_view(data.regions, shares, ratios_of(data), 15));
 }
 
+inline void write_calls(Output& out, const ReportData& data, const Shares& shares) {
+  const Sheet calls = calls_view(data, shares);
+  if (calls.lines.empty()) return;
+  out.write({"<h2>MPI calls <small>joined by name</small></h2>\n"});
+  write_with_bars(out, calls);
+}
+
 inline void write_samples(Output& out, const ReportData& data, const Samples& samples) {
   constexpr std::size_t hottest = 25;
-  const SamplesView view{data, samples, SampleListing::all};
+  const SamplesView view{data, samples, Detail::all};
   const Sheet functions = view.functions(hottest);
   out.write({"<h2>", text(view.heading()), "</h2>\n"});
   if (view.is_supported()) {
@@ -103,6 +126,7 @@ inline void write_samples(Output& out, const ReportData& data, const Samples& sa
 // The regions whose time differs most between ranks or threads.
 struct SpreadView {
   SpreadView(const RegionTree& tree, std::size_t top) {
+    sheet.name_title = name_title_of(tree);
     std::vector<double> ranges(tree.rows.size(), -1);
     for (std::size_t row = 0; row < ranges.size(); ++row) {
       const std::optional<Statistic> time = load_of(tree, row);
@@ -122,7 +146,7 @@ struct SpreadView {
     sheet.add({"", "most"}, [&](std::size_t line) { return readable(times[line].max, "s"); });
     sheet.add({"imbalance", "max/mean"},
               [&](std::size_t line) { return fixed(times[line].imbalance(), 2); });
-    sheet.add({"slowest", ""},
+    sheet.add({"most on", ""},
               [&](std::size_t line) { return participant(tree, times[line].max_at); });
   }
 
@@ -166,9 +190,10 @@ inline std::size_t count_children(const RegionTree& tree, std::size_t row) {
 inline void write_tree(Output& out, const ReportData& data, const Shares& shares) {
   constexpr std::size_t deepest_fold = 100;
   constexpr std::size_t many = 100;
-  out.write({"<h2>All regions <small>click one to fold or unfold it</small></h2>\n"});
+  out.write({"<h2>", has_marks(data.regions) ? "All regions" : "All parts of the run",
+             " <small>click one to fold or unfold it</small></h2>\n"});
   const RegionTree& tree = data.regions;
-  const Sheet sheet = TreeView{tree, shares, ratios_of(data), 0}.sheet();
+  const Sheet sheet = TreeView{data, shares, Detail::all, 0}.sheet();
   const Rows rows{out, sheet};
   std::size_t folds = 0;
   for (std::size_t row = 0; row < sheet.lines.size(); ++row) {
@@ -197,19 +222,22 @@ PAPIARY_DETAIL_INLINE void write_html(std::ostream& stream, const Report& report
   const detail::Shares shares{data};
   detail::Output out{stream, "write_html", where};
   out.write({head});
-  write_run(out, report, shares);
-  write_list(out, "Problems", "problems", problem_remarks(data));
+  write_run(out, data, shares);
   if (data.samples) write_samples(out, data, *data.samples);
   if (data.regions.rows.empty()) {
     out.write({"<p>No region was measured</p>\n"});
   } else {
-    out.write({"<h2>Flame graph <small>click a region to find it in the tree</small></h2>\n"});
-    FlameGraph{RegionBoxes{data.regions, shares}}.write(out);
-    write_hot_list(out, data, shares);
+    if (has_marks(data.regions)) {
+      out.write({"<h2>Flame graph <small>click a region to find it in the tree</small></h2>\n"});
+      FlameGraph{RegionBoxes{data.regions, shares}}.write(out);
+      write_hot_list(out, data, shares);
+    }
+    write_calls(out, data, shares);
     write_spread(out, data.regions);
-    write_time_over_visits(out, data.regions, shares);
+    write_time_over_visits(out, data, shares);
     write_tree(out, data, shares);
   }
+  write_facts(out, data);
   write_list(out, "Notes", "notes", note_remarks(data));
   out.write({"</html>\n"});
   out.finish();

@@ -141,6 +141,24 @@ inline void write_run(Output& out, const Report& report) {
     out.write({",\n  \"", name, "\": "});
     write_statistic(out, statistic);
   }
+  for (const auto& [name, series] : data_of(report).by_rank) {
+    out.write({",\n  \"", name, "_by_rank\": "});
+    write_series(out, series);
+  }
+}
+
+inline void write_placement(Output& out, const Placement& placement) {
+  if (placement.nodes.empty()) return;
+  write_array(out, "nodes", placement.nodes, [&](const auto& node) {
+    out.write({R"({"host": )", text(node.first), R"(, "first": )", number(node.second.first),
+               R"(, "count": )", number(node.second.count), "}"});
+  });
+  write_array(out, "bindings", placement.bindings, [&](const auto& rank) {
+    const Binding& binding = rank.second;
+    out.write({R"({"rank": )", number(rank.first), R"(, "host": )", text(binding.host),
+               R"(, "cpus": )", text(binding.cpus), R"(, "threads": )", number(binding.threads),
+               "}"});
+  });
 }
 
 }  // namespace detail::json
@@ -154,6 +172,7 @@ PAPIARY_DETAIL_INLINE void write_json(std::ostream& stream, const Report& report
        ",\n  \"over\": ", text(detail::text_of(report.over())),
        ",\n  \"participants\": ", number(report.participants())});
   write_run(out, report);
+  write_placement(out, detail::data_of(report).placement);
   const detail::RegionTree& tree = detail::regions_of(report);
   write_tree(out, tree, "regions");
   if (const auto& samples = detail::data_of(report).samples) write_samples(out, *samples);
@@ -166,8 +185,10 @@ PAPIARY_DETAIL_INLINE void write_json(std::ostream& stream, const Report& report
     write_array(out, "caveats", tree.caveats,
                 [&](Caveat caveat) { out.write({text(detail::text_of(caveat))}); });
   }
-  write_array(out, "notes", report.notes(),
-              [&](const std::string& note) { out.write({text(note)}); });
+  const auto write_note = [&](const std::string& note) { out.write({text(note)}); };
+  if (const auto& warnings = detail::data_of(report).warnings; !warnings.empty())
+    write_array(out, "warnings", warnings, write_note);
+  write_array(out, "notes", report.notes(), write_note);
   out.write({"\n}\n"});
   out.finish();
 }

@@ -236,7 +236,7 @@ inline void read_regions(const Value& top, RegionTree& tree) {
   read_metrics(top["metrics"], tree.metrics);
   top["metrics"].require(starts_with_calls_and_time(tree.metrics),
                          "must start with calls and time");
-  read_rows(top["regions"], {work, mpi_call, root}, tree);
+  read_rows(top["regions"], {work, mpi_call, root, mpi_start}, tree);
 }
 
 inline Samples read_samples(const Value& top, StatisticsOver over) {
@@ -253,6 +253,30 @@ inline Samples read_samples(const Value& top, StatisticsOver over) {
     read_rows(value["rows"], {work, mpi_call, library, source_line, cut_off}, tree);
   }
   return samples;
+}
+
+inline void read_run(const Value& top, ReportData& data) {
+  for (const auto& [name, member] : run_statistics) data.*member = read_statistic(top, name);
+  for (const RunMember member : statistics_by_rank) {
+    const std::string key = concat({name_of(member), "_by_rank"});
+    if (top.has(key.c_str()))
+      data.by_rank[name_of(member)] = read_series(top[key.c_str()], SeriesOver::ranks);
+  }
+}
+
+inline Placement read_placement(const Value& top) {
+  constexpr int most_threads = 1'000'000;
+  Placement placement;
+  top["nodes"].for_each([&](const Value& node) {
+    placement.add(
+        {.nodes = {{node["host"].text(), {node["first"].whole(), node["count"].whole()}}}});
+  });
+  top["bindings"].for_each([&](const Value& rank) {
+    const Binding binding{rank["host"].text(), rank["cpus"].text(),
+                          static_cast<int>(rank["threads"].whole_between(1, most_threads))};
+    placement.add({.bindings = {{rank["rank"].whole(), binding}}});
+  });
+  return placement;
 }
 
 inline Problem read_problem(const Value& value) {
@@ -289,15 +313,18 @@ inline Report read_json(std::istream& stream, std::source_location where) {
   tree.participants = top["participants"].whole();
   if (top.has("facts")) data.facts = top["facts"].texts();
   if (top.has("labels")) data.labels = top["labels"].texts();
-  for (const auto& [name, member] : detail::run_statistics)
-    data.*member = read_statistic(top, name);
+  read_run(top, data);
+  if (top.has("nodes")) data.placement = read_placement(top);
   read_regions(top, tree);
   if (top.has("stacks")) data.samples = read_samples(top, tree.over);
   top["problems"].for_each([&](const Value& one) { data.problems.push_back(read_problem(one)); });
   top["notes"].for_each([&](const Value& note) { data.notes.push_back(note.text()); });
+  if (top.has("warnings"))
+    top["warnings"].for_each([&](const Value& note) { data.warnings.push_back(note.text()); });
   if (top.has("caveats")) {
     top["caveats"].for_each([&](const Value& caveat) {
-      tree.caveats.insert(caveat.one_of({Caveat::unseen_workers, Caveat::one_reader_per_node}));
+      tree.caveats.insert(caveat.one_of(
+          {Caveat::unseen_workers, Caveat::one_reader_per_node, Caveat::spinning_teams}));
     });
   }
   if (lacks_kinds(top)) bring_up_to_date(data);

@@ -21,6 +21,7 @@ enum class RegionKind {
   /// The visit that lasts as long as the process's profiler. Its row has either all other regions
   /// inside it, or only what the regions beside it leave.
   root,
+  mpi_start,    ///< `MPI_Init`, as `papiary run` times it. It is neither work nor communication.
   library,      ///< Among samples: a library or a program, or its code that has no symbol.
   source_line,  ///< Among samples: a line of the function around it.
   cut_off,      ///< Among samples: the callers that a stack lacks.
@@ -39,6 +40,7 @@ enum class Extra {
   uncounted_threads,
   useful_time,  ///< Over ranks, the seconds outside MPI.
   open_time,    ///< In a partial report, the seconds of the visits that had not ended.
+  mpi_io_time,  ///< The seconds in a call of MPI-IO, which no other region has.
 };
 
 /// What the buckets of a `Series` hold.
@@ -100,6 +102,7 @@ inline std::string text_of(const RegionKind& value) {
   return name_among(value, {{work, "work"},
                             {mpi_call, "mpi_call"},
                             {root, "root"},
+                            {mpi_start, "mpi_start"},
                             {library, "library"},
                             {source_line, "source_line"},
                             {cut_off, "cut_off"}});
@@ -116,7 +119,8 @@ inline std::string text_of(const Extra& value) {
                             {team_cpu_time, "team_cpu_time"},
                             {uncounted_threads, "uncounted_threads"},
                             {useful_time, "useful_time"},
-                            {open_time, "open_time"}});
+                            {open_time, "open_time"},
+                            {mpi_io_time, "mpi_io_time"}});
 }
 
 template <>

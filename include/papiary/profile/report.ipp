@@ -91,7 +91,7 @@ PAPIARY_DETAIL_INLINE std::optional<Efficiency> Report::efficiency() const {
 }
 
 PAPIARY_DETAIL_INLINE std::optional<Efficiency> Report::efficiency_at(Row row) const {
-  return row ? detail::efficiency_of(data_.regions, *row) : std::nullopt;
+  return row ? detail::efficiency_of(data_, *row) : std::nullopt;
 }
 
 PAPIARY_DETAIL_INLINE void Report::set_label(Name name, Name value) {
@@ -119,7 +119,7 @@ PAPIARY_DETAIL_INLINE std::optional<double> Report::self_at(Row row, Name metric
 }
 
 PAPIARY_DETAIL_INLINE Report detail::make_report(ReportData data) {
-  link_rows(data.regions, mpi_time_of_run(data));
+  link_rows(data.regions, time_beside_useful(data));
   for (const SampledTree& kind : sampled_trees) {
     if (data.samples) index_rows(*data.samples.*kind.member);
   }

@@ -66,6 +66,8 @@ enum class Caveat {
   unseen_workers,
   /// One rank of each node has counted the node's events, during its own visits alone.
   one_reader_per_node,
+  /// Idle threads may have spun in a team region, so its imbalance is missing.
+  spinning_teams,
 };
 
 /// What `Report::from` makes a report of. The members are those of `Report`.
@@ -110,8 +112,9 @@ inline std::string text_of(const ProblemKind& value) {
 template <>
 inline std::string text_of(const Caveat& value) {
   using enum Caveat;
-  return name_among(
-      value, {{unseen_workers, "unseen_workers"}, {one_reader_per_node, "one_reader_per_node"}});
+  return name_among(value, {{unseen_workers, "unseen_workers"},
+                            {one_reader_per_node, "one_reader_per_node"},
+                            {spinning_teams, "spinning_teams"}});
 }
 
 }  // namespace detail

@@ -18,14 +18,16 @@ struct TableOptions {
   /// In place of the regions, list all that `papiary run` has sampled: functions, libraries and the
   /// callers of MPI's calls. `top` limits the functions too.
   bool functions = false;
+  /// Show every row and column, and all notes. The table may then be wider than 100 columns.
+  bool details = false;
 };
 
 namespace detail {
 void write_report_table(std::ostream&, const Report&, const TableOptions&, std::source_location);
 }
 
-/// Writes a line for each region, and then every note and problem. The layout is for people and may
-/// change. Throws `Error` if the stream fails.
+/// Writes the verdict, a line for each region, MPI's calls and every problem. The layout is for
+/// people and may change. Throws `Error` if the stream fails.
 template <class = void>  // So that `{}` is not ambiguous.
 void write_table(std::ostream& stream, const Report& report, const TableOptions& options,
                  std::source_location where = std::source_location::current()) {

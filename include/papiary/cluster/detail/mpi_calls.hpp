@@ -159,53 +159,53 @@
 #define PAPIARY_DETAIL_MPI_FILE_CALLS(call, large)
 #else
 #define PAPIARY_DETAIL_MPI_FILE_CALLS(call, large) \
-  call(waits, MPI_File_open, 5, nothing) \
-  call(waits, MPI_File_close, 1, nothing) \
-  call(waits, MPI_File_delete, 2, nothing) \
-  call(waits, MPI_File_set_size, 2, nothing) \
-  call(waits, MPI_File_preallocate, 2, nothing) \
-  call(waits, MPI_File_get_size, 2, nothing) \
-  call(waits, MPI_File_set_info, 2, nothing) \
-  call(waits, MPI_File_set_view, 6, nothing) \
-  call(waits, MPI_File_set_atomicity, 2, nothing) \
-  call(waits, MPI_File_sync, 1, nothing) \
-  call(waits, MPI_File_seek, 3, nothing) \
-  call(waits, MPI_File_seek_shared, 3, nothing) \
-  call(waits, MPI_File_get_position_shared, 2, nothing) \
-  large(waits, MPI_File_read, 5, nothing) \
-  large(waits, MPI_File_read_all, 5, nothing) \
-  large(waits, MPI_File_read_shared, 5, nothing) \
-  large(waits, MPI_File_read_ordered, 5, nothing) \
-  large(waits, MPI_File_read_at, 6, nothing) \
-  large(waits, MPI_File_read_at_all, 6, nothing) \
-  large(waits, MPI_File_iread, 5, nothing) \
-  large(waits, MPI_File_iread_all, 5, nothing) \
-  large(waits, MPI_File_iread_shared, 5, nothing) \
-  large(waits, MPI_File_iread_at, 6, nothing) \
-  large(waits, MPI_File_iread_at_all, 6, nothing) \
-  large(waits, MPI_File_read_all_begin, 4, nothing) \
-  large(waits, MPI_File_read_ordered_begin, 4, nothing) \
-  large(waits, MPI_File_read_at_all_begin, 5, nothing) \
-  call(waits, MPI_File_read_all_end, 3, nothing) \
-  call(waits, MPI_File_read_ordered_end, 3, nothing) \
-  call(waits, MPI_File_read_at_all_end, 3, nothing) \
-  large(waits, MPI_File_write, 5, bytes(a2, a3)) \
-  large(waits, MPI_File_write_all, 5, bytes(a2, a3)) \
-  large(waits, MPI_File_write_shared, 5, bytes(a2, a3)) \
-  large(waits, MPI_File_write_ordered, 5, bytes(a2, a3)) \
-  large(waits, MPI_File_write_at, 6, bytes(a3, a4)) \
-  large(waits, MPI_File_write_at_all, 6, bytes(a3, a4)) \
-  large(waits, MPI_File_iwrite, 5, bytes(a2, a3)) \
-  large(waits, MPI_File_iwrite_all, 5, bytes(a2, a3)) \
-  large(waits, MPI_File_iwrite_shared, 5, bytes(a2, a3)) \
-  large(waits, MPI_File_iwrite_at, 6, bytes(a3, a4)) \
-  large(waits, MPI_File_iwrite_at_all, 6, bytes(a3, a4)) \
-  large(waits, MPI_File_write_all_begin, 4, bytes(a2, a3)) \
-  large(waits, MPI_File_write_ordered_begin, 4, bytes(a2, a3)) \
-  large(waits, MPI_File_write_at_all_begin, 5, bytes(a3, a4)) \
-  call(waits, MPI_File_write_all_end, 3, nothing) \
-  call(waits, MPI_File_write_ordered_end, 3, nothing) \
-  call(waits, MPI_File_write_at_all_end, 3, nothing)
+  call(files, MPI_File_open, 5, nothing) \
+  call(files, MPI_File_close, 1, nothing) \
+  call(files, MPI_File_delete, 2, nothing) \
+  call(files, MPI_File_set_size, 2, nothing) \
+  call(files, MPI_File_preallocate, 2, nothing) \
+  call(files, MPI_File_get_size, 2, nothing) \
+  call(files, MPI_File_set_info, 2, nothing) \
+  call(files, MPI_File_set_view, 6, nothing) \
+  call(files, MPI_File_set_atomicity, 2, nothing) \
+  call(files, MPI_File_sync, 1, nothing) \
+  call(files, MPI_File_seek, 3, nothing) \
+  call(files, MPI_File_seek_shared, 3, nothing) \
+  call(files, MPI_File_get_position_shared, 2, nothing) \
+  large(files, MPI_File_read, 5, nothing) \
+  large(files, MPI_File_read_all, 5, nothing) \
+  large(files, MPI_File_read_shared, 5, nothing) \
+  large(files, MPI_File_read_ordered, 5, nothing) \
+  large(files, MPI_File_read_at, 6, nothing) \
+  large(files, MPI_File_read_at_all, 6, nothing) \
+  large(files, MPI_File_iread, 5, nothing) \
+  large(files, MPI_File_iread_all, 5, nothing) \
+  large(files, MPI_File_iread_shared, 5, nothing) \
+  large(files, MPI_File_iread_at, 6, nothing) \
+  large(files, MPI_File_iread_at_all, 6, nothing) \
+  large(files, MPI_File_read_all_begin, 4, nothing) \
+  large(files, MPI_File_read_ordered_begin, 4, nothing) \
+  large(files, MPI_File_read_at_all_begin, 5, nothing) \
+  call(files, MPI_File_read_all_end, 3, nothing) \
+  call(files, MPI_File_read_ordered_end, 3, nothing) \
+  call(files, MPI_File_read_at_all_end, 3, nothing) \
+  large(files, MPI_File_write, 5, bytes(a2, a3)) \
+  large(files, MPI_File_write_all, 5, bytes(a2, a3)) \
+  large(files, MPI_File_write_shared, 5, bytes(a2, a3)) \
+  large(files, MPI_File_write_ordered, 5, bytes(a2, a3)) \
+  large(files, MPI_File_write_at, 6, bytes(a3, a4)) \
+  large(files, MPI_File_write_at_all, 6, bytes(a3, a4)) \
+  large(files, MPI_File_iwrite, 5, bytes(a2, a3)) \
+  large(files, MPI_File_iwrite_all, 5, bytes(a2, a3)) \
+  large(files, MPI_File_iwrite_shared, 5, bytes(a2, a3)) \
+  large(files, MPI_File_iwrite_at, 6, bytes(a3, a4)) \
+  large(files, MPI_File_iwrite_at_all, 6, bytes(a3, a4)) \
+  large(files, MPI_File_write_all_begin, 4, bytes(a2, a3)) \
+  large(files, MPI_File_write_ordered_begin, 4, bytes(a2, a3)) \
+  large(files, MPI_File_write_at_all_begin, 5, bytes(a3, a4)) \
+  call(files, MPI_File_write_all_end, 3, nothing) \
+  call(files, MPI_File_write_ordered_end, 3, nothing) \
+  call(files, MPI_File_write_at_all_end, 3, nothing)
 #endif
 
 // Open MPI 5 has these calls, although it says that it is MPI 3.1.

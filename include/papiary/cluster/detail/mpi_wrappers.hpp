@@ -23,7 +23,7 @@
     WrappedCall wrapped{{#call, sizeof #call - 1}, MpiRole::role};                           \
     const auto outcome = [&] { return rules::rule; };                                        \
     const bool asks_first =                                                                  \
-        MpiRole::role == MpiRole::waits && wrapped.is_recorded() && threads_call_at_once();  \
+        can_block(MpiRole::role) && wrapped.is_recorded() && threads_call_at_once();         \
     const MpiOutcome foreseen = asks_first ? outcome() : MpiOutcome{};                       \
     const int rc = pass_on(PAPIARY_DETAIL_LIST_##parameters(PAPIARY_DETAIL_ARGUMENT, call)); \
     if (rc == MPI_SUCCESS && (wrapped.is_recorded() || MpiRole::role == MpiRole::prepares))  \
@@ -33,6 +33,10 @@
 #define PAPIARY_WRAP_BOTH(...) PAPIARY_DETAIL_WITH_LARGE(PAPIARY_WRAP, __VA_ARGS__)
 
 namespace papiary::detail {
+
+constexpr bool can_block(MpiRole role) noexcept {
+  return role == MpiRole::waits || role == MpiRole::files;
+}
 
 // Another thread may then free a datatype or a communicator while a call that uses it waits.
 inline bool threads_call_at_once() noexcept {

@@ -31,7 +31,8 @@ void transfer(Archive& archive, Item& item) {
   } else if constexpr (std::is_same_v<Plain, Samples>) {
     for (const SampledTree& kind : sampled_trees) each(item.*kind.member);
   } else if constexpr (std::is_same_v<Plain, ReportData>) {
-    each(item.regions, item.samples, item.problems, item.notes, item.facts, item.labels);
+    each(item.regions, item.samples, item.problems, item.notes, item.facts, item.labels,
+         item.by_rank, item.placement, item.warnings);
     for (const RunStatistic& statistic : run_statistics) each(item.*statistic.member);
   } else if constexpr (requires { Plain::members(item); }) {
     std::apply(each, Plain::members(item));

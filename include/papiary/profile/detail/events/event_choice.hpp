@@ -100,7 +100,10 @@ class EventChoice {
       }
     };
     add_each({"PAPI_TOT_INS", "PAPI_TOT_CYC"});
-    if (chosen.empty()) add_each({"perf::TASK-CLOCK", "perf::PAGE-FAULTS"});
+    if (chosen.empty()) {
+      plan_.facts[fact::unavailable] = "instructions and cycles";
+      add_each({"perf::TASK-CLOCK", "perf::PAGE-FAULTS"});
+    }
     plan_.notes.push_back(
         chosen.empty() ? "PAPI_EVENTS is not set, and only time is measured; " + failure
                        : "PAPI_EVENTS is not set; the best events that open here are " + chosen);

@@ -105,8 +105,8 @@ inline std::vector<std::string> comparison_remarks(const Matching& both) {
           concat({side, ": ", printable(report.metrics()[i].name),
                   " is not compared. The other report lacks it, or has other options"}));
     }
-    for (const std::string& problem : problem_remarks(data_of(report))) {
-      lines.push_back(concat({side, ": ", problem}));
+    for (const Problem& problem : report.problems()) {
+      lines.push_back(concat({side, ": ", problem_remark(regions_of(report), problem)}));
     }
   };
   say("Before", both.before, &Match::before);

@@ -76,32 +76,34 @@ inline Sheet flat_view(const RegionTree& tree, const Shares& shares,
   const std::vector<std::size_t> order = ranked(weights, top);
   const auto at = [&](std::size_t line) -> const SameName& { return joined[order[line]]; };
 
-  Sheet sheet;
+  Sheet sheet{.name_title = name_title_of(tree)};
   sheet.lines.reserve(order.size());
   sheet.left_out = joined.size() - order.size();
   for (const std::size_t i : order) {
     sheet.lines.push_back({printable(joined[i].name), 0, joined[i].open ? "still open" : "",
                            shares.share(weights[i])});
   }
-  sheet.add({"calls", "total"},
-            [&](std::size_t line) { return cell_of(at(line).self[calls_metric], ""); });
+  const int ranks = is_reduced(tree) ? std::max(tree.participants, 1) : 1;
+  const auto add_self = [&](std::size_t i, const char* of_one, const char* of_several) {
+    const int divisor = is_shown_for_a_rank(tree, i) ? ranks : 1;
+    sheet.add({title_of(tree, i), divisor > 1 ? of_several : of_one},
+              [&](std::size_t line) -> std::string {
+                const std::optional<double>& value = at(line).self[i];
+                return value ? readable(*value / divisor, tree.metrics[i].units) : missing_cell;
+              });
+  };
+  add_self(calls_metric, "total", "per rank");
   sheet.add({"share", "self"}, [&](std::size_t line) -> std::string {
     const bool known = at(line).weight > 0 || at(line).self[time_metric];
     return known && !at(line).hides_share ? percent(sheet.lines[line].share) : missing_cell;
   });
-  const int ranks = is_reduced(tree) ? std::max(tree.participants, 1) : 1;
-  sheet.add({"time", ranks > 1 ? "self/rank" : "self"}, [&](std::size_t line) -> std::string {
-    const std::optional<double>& time = at(line).self[time_metric];
-    return time ? readable(*time / ranks, "s") : missing_cell;
-  });
+  add_self(time_metric, "self", "self/rank");
   if (is_stored(tree, Extra::longest_visit)) {
-    sheet.add({"longest visit", "with children"},
+    sheet.add({has_marks(tree) ? "longest visit" : "longest call", "with children"},
               [&](std::size_t line) { return cell_of(at(line).longest, "s"); });
   }
   for (std::size_t i = first_event_metric; i < tree.metrics.size(); ++i) {
-    if (tree.metrics[i].instant) continue;
-    sheet.add({title_of(tree, i), "self"},
-              [&](std::size_t line) { return cell_of(at(line).self[i], tree.metrics[i].units); });
+    if (!tree.metrics[i].instant) add_self(i, "self", "self/rank");
   }
   for (const BoundRatio& ratio : ratios) {
     if (ratio.below == time_metric) continue;  // A rate needs the slowest thread's self time.
@@ -113,7 +115,7 @@ inline Sheet flat_view(const RegionTree& tree, const Shares& shares,
   if (is_stored(tree, Extra::bytes_sent)) {
     sheet.add({"bytes sent", "total"},
               [&](std::size_t line) { return cell_of(at(line).bytes, "B"); });
-    sheet.add({"", "mean"}, [&](std::size_t line) {
+    sheet.add({"", "per call"}, [&](std::size_t line) {
       return cell_of(per_call(at(line).bytes, at(line).self[calls_metric]), "B");
     });
   }

@@ -53,8 +53,18 @@ dt { font-size: 12px }
 dt, dd { margin: 0; overflow-wrap: anywhere }
 .problems { background: var(--alarm); border-left: 4px solid #c9452a; padding: 6px 12px 6px 30px }
 .verdict { background: var(--tint); border-left: 4px solid var(--warm); padding: 6px 12px; margin: 10px 0; font-size: 15px }
-.verdict p { font-weight: 600 }
-.verdict ul { padding-left: 18px }
+.verdict ol { margin: 4px 0; padding-left: 22px; overflow-wrap: anywhere }
+.figures { display: grid; grid-template-columns: auto 1fr; gap: 0 16px }
+.figures dt { font-size: inherit }
+.figures dd { white-space: pre-wrap }
+.parts { display: grid; grid-template-columns: auto 1fr auto; gap: 2px 10px; font-size: 12px; break-inside: avoid }
+.parts div { display: flex }
+.parts b { color: #1d232b; font-weight: normal; text-align: center; overflow: hidden }
+.key { font-size: 12px }
+.key b { display: inline-block; width: 10px; height: 10px; margin-right: 4px }
+.key span { margin-right: 12px }
+.part0 { background: #8fc79a } .part1 { background: #f0a35e } .part2 { background: #c9a0dc }
+.part3 { background: #7fb5e6 } .part4 { background: #e8dc8a } .part5 { background: #b4bcc6 }
 .flames { position: relative }
 .flames a { position: absolute; box-sizing: border-box; height: 22px; display: flex; font-size: 12px;
   line-height: 21px; color: #1d232b; text-decoration: none; overflow: hidden; white-space: pre;

@@ -24,9 +24,10 @@ std::optional<Number> number_in_fact(const ReportData& data, const char* name) {
 struct Position {
   std::string path;  // Without the root; empty outside all regions.
   std::optional<long long> milliseconds;
+  bool has_marks = true;
 
   [[nodiscard]] std::string in_words() const {
-    if (path.empty()) return "outside all regions";
+    if (path.empty()) return has_marks ? "outside all regions" : "in its own code";
     std::string place = "in " + printable(path);
     if (!milliseconds) return place;
     const double seconds = static_cast<double>(*milliseconds) / 1000;
@@ -42,7 +43,7 @@ inline std::optional<Position> position_of(const ReportData& data) {
   const RegionTree::Row first = data.regions.row_inside({}, take_until(inside, "/"));
   const bool from_root = first && data.regions.rows[*first].kind == RegionKind::root;
   return Position{std::string{from_root ? inside : path},
-                  number_in_fact<long long>(data, fact::position_ms)};
+                  number_in_fact<long long>(data, fact::position_ms), has_marks(data.regions)};
 }
 
 }  // namespace papiary::detail

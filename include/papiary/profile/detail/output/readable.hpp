@@ -27,7 +27,7 @@ inline std::string readable(double value, std::string_view units) {
   if (value == 0 || !std::isfinite(value)) return exact(value);
   if (units == "ns") return scaled(value, {" ns", " us", " ms", " s"});
   const double size = std::abs(value);
-  if (size < 1e5 && value == std::trunc(value)) return exact(value);
+  if (size < 1e5 && (value == std::trunc(value) || size >= 100)) return exact(std::round(value));
   if (size >= 0.1 && size < 1e18) return scaled(value, {"", " k", " M", " G", " T", " P"});
   char text[32];
   return {text, std::to_chars(text, std::end(text), value, std::chars_format::general, 3).ptr};
@@ -35,11 +35,31 @@ inline std::string readable(double value, std::string_view units) {
 
 // Unlike a count, a ratio keeps its three digits when it is a whole number.
 inline std::string readable_ratio(double value) {
-  const bool small_and_whole = value != 0 && std::abs(value) < 1e5 && value == std::trunc(value);
-  return small_and_whole ? scaled(value, {"", " k"}) : readable(value, "");
+  const bool is_small = std::abs(value) >= 1 && std::abs(value) < 1e5;
+  return is_small ? scaled(value, {"", " k"}) : readable(value, "");
 }
 
 inline std::string percent(double share) { return fixed(100 * share, 1) + '%'; }
+
+// For a figure that a run does not repeat more exactly.
+inline std::string whole_percent(double share) {
+  return share > 0 && share < 0.005 ? "<1%" : fixed(100 * share, 0) + '%';
+}
+
+inline std::string readable_bytes(double bytes) {
+  if (bytes < 999.5) return fixed(bytes, 0) + " B";
+  return scaled(bytes, {" B", " kB", " MB", " GB", " TB"});
+}
+
+// As in "1 core" and "2 cores".
+inline std::string so_many(long long count, std::string_view noun) {
+  return concat({decimal(count), " ", noun, count == 1 ? "" : "s"});
+}
+
+inline std::string capitalised(std::string text) {
+  text.replace(0, 1, upper_case(text.substr(0, 1)));
+  return text;
+}
 
 // C0 and C1 controls, line separators, and the marks that change the direction of text.
 inline constexpr CharacterRange control_characters[] = {
@@ -76,6 +96,10 @@ inline std::vector<std::string_view> wrapped(std::string_view text, std::size_t 
     text.remove_prefix(at_space ? space + 1 : end);
   } while (!text.empty());
   return lines;
+}
+
+inline std::string cut_to(std::size_t width, const std::string& text) {
+  return width_of(text) <= width ? text : concat({wrapped(text, width - 3).front(), "..."});
 }
 
 }  // namespace papiary::detail

@@ -15,12 +15,15 @@
 
 namespace papiary::detail {
 
+// How much a view shows: what fits the first screen, or every row and column.
+enum class Detail { summary, all };
+
 inline std::string participant(const RegionTree& tree, int number) {
   return concat({is_reduced(tree) ? "rank " : "thread ", decimal(number)});
 }
 
 inline std::string participants(const RegionTree& tree, int count) {
-  return concat({decimal(count), is_reduced(tree) ? " rank" : " thread", count == 1 ? "" : "s"});
+  return so_many(count, is_reduced(tree) ? "rank" : "thread");
 }
 
 // The root is around every other region, and says nothing of where that is.
@@ -34,40 +37,87 @@ inline std::string path_of(const RegionTree& tree, std::size_t row, std::string_
   return path;
 }
 
+// A program that marks nothing is not told of regions.
+inline std::string_view name_title_of(const RegionTree& tree) noexcept {
+  return has_marks(tree) ? "region" : "part of the run";
+}
+
 inline std::string growth_remark(double factor) {
   return concat({"the last visits take ", fixed(factor, 1), " times as long as the first"});
+}
+
+// The field's word for an event, if it has one.
+inline std::string_view plain_name(const Metric& metric) noexcept {
+  const std::string_view name = without_prefixes(metric.name);
+  return name == "TASK-CLOCK" ? "CPU time" : name;
 }
 
 // A metric's title: its name without prefixes, or its number if that name is long or ambiguous.
 inline std::string title_of(const RegionTree& tree, std::size_t metric) {
   constexpr std::size_t widest = 21;
-  const auto short_name = [](const Metric& other) { return without_prefixes(other.name); };
-  const std::string_view name = short_name(tree.metrics[metric]);
+  const std::string_view name = plain_name(tree.metrics[metric]);
   std::string text = printable(name);
   if (metric < first_event_metric ||
-      (width_of(text) <= widest && std::ranges::count(tree.metrics, name, short_name) == 1)) {
+      (width_of(text) <= widest && std::ranges::count(tree.metrics, name, plain_name) == 1)) {
     return text;
   }
   return concat({"[", std::to_string(metric - first_event_metric + 1), "]"});
 }
 
-inline std::string heading(const RegionTree& tree) {
-  std::string domains;
+inline std::string in_mode(Domain domain) {
+  const bool is_one = domain == Domain::user || domain == Domain::kernel;
+  return concat({"in ", to_string(domain), is_one ? " mode only" : " mode"});
+}
+
+// As in "2 ranks of 4 threads on 8 cores".
+inline std::string size_of_run(const ReportData& data) {
+  const RegionTree& tree = data.regions;
+  const Placement& placement = data.placement;
+  const int threads = threads_per_rank(data);
+  std::string text = participants(tree, is_reduced(tree) || tree.participants == 0
+                                            ? tree.participants
+                                            : std::max(threads, tree.participants));
+  if (placement.bindings.empty()) return text;
+  const auto has_most = [&](const auto& rank) { return rank.second.threads == threads; };
+  if (is_reduced(tree)) {
+    text += concat({std::ranges::all_of(placement.bindings, has_most) ? " of " : " of up to ",
+                    so_many(threads, "thread")});
+  }
+  const bool knows_all = !is_reduced(tree) || std::ssize(placement.bindings) == tree.participants;
+  if (const std::size_t cores = placement.cores(); knows_all && cores > 0)
+    text += " on " + so_many(static_cast<long long>(cores), "core");
+  if (const std::size_t nodes = placement.nodes.size(); nodes > 1 && nodes < Placement::most_nodes)
+    text += " in " + so_many(static_cast<long long>(nodes), "node");
+  return text;
+}
+
+inline std::string heading(const ReportData& data) {
+  std::string text = "Profile of " + size_of_run(data);
+  if (data.run_time) text += ", " + readable(data.run_time->max, "s");
   std::vector<Domain> seen;
-  for (const Metric& metric : tree.metrics) {
+  for (const Metric& metric : data.regions.metrics) {
     if (!metric.domain || is_kernel_clock(metric.name) ||
         std::ranges::count(seen, *metric.domain) > 0)
       continue;
-    domains += (seen.empty() ? ", counting domain " : " and ") + to_string(*metric.domain);
+    text += (seen.empty() ? ", with events " : " and ") + in_mode(*metric.domain);
     seen.push_back(*metric.domain);
   }
-  return "Profile of " + participants(tree, tree.participants) + domains;
+  return text;
 }
 
 // The facts that tell one run from another, and the labels; empty if the report has none.
 inline std::string origin(const ReportData& data) {
-  std::string text;
-  for (const char* const name : {"program", "host", "date"}) {
+  constexpr std::size_t longest_command = 60;
+  const std::string_view program = fact_of(data, "program");
+  const std::string_view command = fact_of(data, fact::command);
+  // The command line of a launcher or a script says less than the program's name.
+  const std::string_view first_word = command.substr(0, command.find(' '));
+  const bool has_arguments =
+      !program.empty() && first_word.substr(first_word.rfind('/') + 1) == program;
+  std::string text = program.empty() ? "" : printable(program);
+  if (has_arguments)
+    text = cut_to(longest_command, printable(concat({program, command.substr(first_word.size())})));
+  for (const char* const name : {"host", "date"}) {
     const auto fact = data.facts.find(name);
     if (fact != data.facts.end()) add_to_list(text, ", ", printable(fact->second));
   }
@@ -96,31 +146,13 @@ inline std::vector<std::string> partial_remarks(const ReportData& data) {
   return lines;
 }
 
-// What the shares are of.
-inline std::string run_remark(const ReportData& data, const Shares& shares) {
+// Empty if the shares are of the run.
+inline std::string shares_remark(const ReportData& data, const Shares& shares) {
   if (!data.run_time) return shares.whole > 0 ? "Shares are of the time in regions" : "";
-  std::string took = "The run took " + readable(data.run_time->max, "s");
-  if (!(shares.whole > data.run_time->sum * 1.001)) return took;
-  return concat({took, ". Regions ran side by side on threads, so shares are of their sum, ",
+  if (!(shares.whole > data.run_time->sum * 1.001)) return {};
+  return concat({has_marks(data.regions) ? "Regions" : "MPI calls",
+                 " ran side by side on threads, so shares are of their sum, ",
                  readable(shares.whole / data.run_time->contributors, "s")});
-}
-
-inline std::string mpi_remark(const Report& report) {
-  const std::optional<Statistic> share = report.mpi_share();
-  if (!share) return {};
-  if (share->contributors == 1) return concat({"In MPI: ", percent(share->max), " of the run"});
-  return concat({"In MPI: ", percent(share->mean()), " of a rank's run on average, least ",
-                 percent(share->min), ", most ", percent(share->max), " on rank ",
-                 decimal(share->max_at)});
-}
-
-inline std::string memory_remark(const ReportData& data) {
-  if (!data.peak_memory) return {};
-  const auto size = [](double bytes) { return scaled(bytes, {" B", " kB", " MB", " GB", " TB"}); };
-  const Statistic& peak = *data.peak_memory;
-  if (peak.contributors == 1) return "Peak memory: " + size(peak.max);
-  return concat({"Peak memory: ", size(peak.mean()), " for a rank on average, least ",
-                 size(peak.min), ", most ", size(peak.max), " on rank ", decimal(peak.max_at)});
 }
 
 // What is missing from a region's values; empty if nothing is.
@@ -152,7 +184,8 @@ inline std::string gaps(const RegionTree& tree, std::size_t row) {
 }
 
 // What an event's title does not say; empty if the title says all.
-inline std::string legend(const RegionTree& tree, std::size_t position) {
+inline std::string legend(const RegionTree& tree, std::size_t position,
+                          Detail detail = Detail::all) {
   const Metric& metric = tree.metrics[position];
   const std::string title = title_of(tree, position);
   const bool counted = !tree.metrics[position].derived;
@@ -160,17 +193,17 @@ inline std::string legend(const RegionTree& tree, std::size_t position) {
   const auto say = [&](bool applies, std::string_view what) {
     if (applies) add_to_list(text, "; ", what);
   };
-  const bool numbered = title != printable(without_prefixes(metric.name));
+  const bool numbered = title != printable(plain_name(metric));
   say(numbered, printable(metric.name));
-  const bool clock = is_kernel_clock(metric.name);
-  say(numbered && metric.domain && !clock, "domain " + to_string(metric.domain.value_or(Domain{})));
-  say(clock, "includes the time in the kernel");
+  say(numbered && metric.domain && !is_kernel_clock(metric.name),
+      in_mode(metric.domain.value_or(Domain{})));
   say(counted && !metric.units.empty() && metric.units != "ns" && metric.units != "s",
       "in " + printable(metric.units));
-  say(metric.scope == EventScope::process, "belongs to the process, and counts once for each");
-  say(metric.scope == EventScope::node, "belongs to the node, and counts once for each");
-  say(metric.scope != EventScope::thread, "read in the visits of the profiler's own thread");
-  say(counted && metric.instant, "instantaneous, averaged over visits");
+  say(metric.scope == EventScope::process && detail == Detail::all, "of the whole process");
+  say(metric.scope == EventScope::node, "of the whole node, summed over nodes");
+  say(metric.scope != EventScope::thread && has_marks(tree) && detail == Detail::all,
+      "read in the main thread's regions");
+  say(counted && metric.instant, "an average of readings");
   say(metric.multiplexed, "multiplexed, so an estimate");
   return text.empty() ? text : title + ": " + text;
 }
@@ -206,28 +239,58 @@ inline std::string left_out_remark(std::size_t regions) {
                  regions == 1 ? " smaller region is" : " smaller regions are", " not shown"});
 }
 
-inline std::vector<std::string> note_remarks(const ReportData& data) {
-  const RegionTree& tree = data.regions;
+inline std::vector<std::string> legends(const RegionTree& tree, Detail detail) {
   std::vector<std::string> lines;
-  for (std::size_t i = first_event_metric; i < tree.metrics.size(); ++i) {
-    lines.push_back(legend(tree, i));
-  }
-  lines.push_back(only_timed_remark(tree));
-  if (is_stored(tree, Extra::open_time) && tree.metrics.size() > first_event_metric)
+  for (std::size_t i = first_event_metric; i < tree.metrics.size(); ++i)
+    lines.push_back(legend(tree, i, detail));
+  if (is_stored(tree, Extra::open_time) && tree.metrics.size() > first_event_metric &&
+      has_marks(tree))
     lines.emplace_back("Open visits count in calls and time. Events are of the visits that ended");
-  lines.push_back(overhead_remark(tree));
-  for (const std::string& note : data.notes) lines.push_back(printable(note));
   std::erase(lines, "");
   return lines;
 }
 
-inline std::vector<std::string> problem_remarks(const ReportData& data) {
+// How the numbers were measured, apart from the warnings.
+inline std::vector<std::string> note_remarks(const ReportData& data) {
+  const RegionTree& tree = data.regions;
+  std::vector<std::string> lines = legends(tree, Detail::all);
+  lines.push_back(only_timed_remark(tree));
+  if (has_marks(tree)) lines.push_back(overhead_remark(tree));
+  for (const std::string& note : data.notes) {
+    if (std::ranges::count(data.warnings, note) == 0) lines.push_back(printable(note));
+  }
+  std::erase(lines, "");
+  return lines;
+}
+
+inline std::string problem_remark(const RegionTree& tree, const Problem& problem) {
+  const std::string others =
+      problem.count > 1 ? " and " + decimal(problem.count - 1) + " more" : "";
+  return concat(
+      {"Problem on ", participant(tree, problem.first), others, ": ", printable(problem.message)});
+}
+
+// Missing events and samples leave the other numbers as they are.
+inline bool only_leaves_gap(const Problem& problem) noexcept {
+  return problem.kind == ProblemKind::events || problem.kind == ProblemKind::samples;
+}
+
+// What changes how the numbers must be read.
+inline std::vector<std::string> warning_remarks(const ReportData& data, const Shares& shares) {
   std::vector<std::string> lines;
   for (const Problem& problem : data.problems) {
-    const std::string others =
-        problem.count > 1 ? " and " + decimal(problem.count - 1) + " more" : "";
-    lines.push_back(concat({"Problem on ", participant(data.regions, problem.first), others, ": ",
-                            printable(problem.message)}));
+    if (!only_leaves_gap(problem)) lines.push_back(problem_remark(data.regions, problem));
+  }
+  for (const std::string& warning : data.warnings) lines.push_back(printable(warning));
+  lines.push_back(shares_remark(data, shares));
+  std::erase(lines, "");
+  return lines;
+}
+
+inline std::vector<std::string> gap_remarks(const ReportData& data) {
+  std::vector<std::string> lines;
+  for (const Problem& problem : data.problems) {
+    if (only_leaves_gap(problem)) lines.push_back(problem_remark(data.regions, problem));
   }
   return lines;
 }

@@ -48,14 +48,11 @@ inline std::string percent(Estimate share) {
   return rounded_to(std::max(finest, 100 * last_digit_of(share)), 100 * share.value) + '%';
 }
 
-// How much a view lists. A summary has the largest few.
-enum class SampleListing { summary, all };
-
 // The report must have samples.
 class SamplesView {
  public:
-  SamplesView(const ReportData& data, const Samples& samples, SampleListing listing)
-      : data_{data}, samples_{samples}, lists_all_{listing == SampleListing::all} {}
+  SamplesView(const ReportData& data, const Samples& samples, Detail detail)
+      : data_{data}, samples_{samples}, lists_all_{detail == Detail::all} {}
 
   [[nodiscard]] bool is_supported() const noexcept { return all_.is_supported(); }
   [[nodiscard]] const ShortNames& names() const noexcept { return names_; }
@@ -87,12 +84,12 @@ class SamplesView {
         rows.push_back(row);
     }
     rows = by_own_value(rows, top);
-    Sheet sheet = code_sheet("function", rows);
+    Sheet sheet = lists_all_ ? code_sheet("function", rows) : hot_sheet(rows);
     const auto is_twice = [&](const Sheet::Line& line) {
       return std::ranges::count(sheet.lines, line.name, &Sheet::Line::name) > 1;
     };
     if (lists_all_ || std::ranges::any_of(sheet.lines, is_twice)) {
-      sheet.add({"library", "", true}, [&](std::size_t line) {
+      sheet.add({"library", "", true, !lists_all_}, [&](std::size_t line) {
         return printable(tree.rows[tree.index.parent(rows[line] + 1) - 1].name);
       });
     }
@@ -116,17 +113,11 @@ class SamplesView {
     std::vector<std::size_t> calls;  // Both by line.
     const auto time_at = [&](std::size_t row) { return sampled_at(tree, row, call_time_metric); };
     const auto is_timed = [&](std::size_t row) { return time_at(row).is_supported(); };
-    // A summary is not to be filled by MPI_Init, which is not timed as a call.
-    const auto is_small = [&](std::size_t call) {
-      return is_timed(call) ? time_at(call).over_ranks.sum < 0.01 * whole_
-                            : sampled_at(tree, call).over_ranks.sum < 0.05 * whole_;
-    };
-    for (const std::size_t call : first_few(supported_rows(tree, std::nullopt), 5)) {
-      if (!lists_all_ && is_small(call)) continue;
+    for (const std::size_t call : supported_rows(tree, std::nullopt)) {
       rows.push_back(call);
-      for (const std::size_t caller : first_few(supported_rows(tree, call), 3)) {
+      for (const std::size_t caller : supported_rows(tree, call)) {
         rows.push_back(caller);
-        const std::vector<std::size_t> lines = first_few(supported_rows(tree, caller), 3);
+        const std::vector<std::size_t> lines = supported_rows(tree, caller);
         if (lines.size() > 1) rows.insert(rows.end(), lines.begin(), lines.end());
       }
       calls.resize(rows.size(), call);
@@ -146,9 +137,8 @@ class SamplesView {
                                          : readable(time.mean(), "s");
       });
     }
-    if (lists_all_ || !std::ranges::all_of(calls, is_timed))
-      add_figure(sheet, event_title(),
-                 [&](std::size_t line) { return sampled_at(tree, rows[line]); });
+    add_figure(sheet, event_title(),
+               [&](std::size_t line) { return sampled_at(tree, rows[line]); });
     add_lines(sheet, tree, rows);
     return sheet;
   }
@@ -167,7 +157,7 @@ class SamplesView {
     if (in_mpi.is_supported())
       add_to_list(rest, ", ", "inside MPI " + percent(in_mpi.share_of(whole_)));
     return {rest.empty() ? "" : "Not listed: " + rest, lists_all_ ? "" : libraries_remark(),
-            unsampled_remark(), cut_off_remark()};
+            unsampled_remark(), lists_all_ ? cut_off_remark() : ""};
   }
 
  private:
@@ -177,12 +167,6 @@ class SamplesView {
 
   [[nodiscard]] std::string event_title() const {
     return are_of_time(samples_) ? "CPU time" : "events";
-  }
-
-  [[nodiscard]] std::vector<std::size_t> first_few(std::vector<std::size_t> rows,
-                                                   std::size_t few) const {
-    if (!lists_all_ && rows.size() > few) rows.resize(few);
-    return rows;
   }
 
   // Functions without samples of their own stay in the order of their values with callees.
@@ -213,6 +197,22 @@ class SamplesView {
     return sheet;
   }
 
+  [[nodiscard]] Sheet hot_sheet(const std::vector<std::size_t>& rows) const {
+    constexpr std::size_t widest_name = 60;
+    const auto own = [&](std::size_t line) { return sampled_at(samples_.functions, rows[line]); };
+    Sheet sheet = sheet_of("function", samples_.functions, rows, false);
+    for (Sheet::Line& line : sheet.lines) line.name = cut_to(widest_name, line.name);
+    sheet.add({"share", ""}, [&](std::size_t line) { return percent(own(line).share_of(whole_)); });
+    sheet.add({"most on", "", true, true}, [&](std::size_t line) -> std::string {
+      const std::optional<double> imbalance = has_ranks() ? own(line).imbalance() : std::nullopt;
+      if (!imbalance) return "";
+      return concat({"rank ", decimal(own(line).over_ranks.max_at), ", ", fixed(*imbalance, 1),
+                     " times the mean"});
+    });
+    sheet.drop_last_column_if_blank();
+    return sheet;
+  }
+
   [[nodiscard]] Sheet code_sheet(std::string_view title,
                                  const std::vector<std::size_t>& rows) const {
     const RegionTree& tree = samples_.functions;
@@ -229,15 +229,14 @@ class SamplesView {
       });
       sheet.drop_last_column_if_blank();
     }
-    add_figure(
-        sheet, "with callees", [&](std::size_t line) { return with_callees_at(tree, rows[line]); },
-        lists_all_);
+    add_figure(sheet, "with callees",
+               [&](std::size_t line) { return with_callees_at(tree, rows[line]); });
     return sheet;
   }
 
   // `figure(line)` gives a `Sampled`.
   template <class Figure>
-  void add_figure(Sheet& sheet, std::string title, Figure figure, bool with_largest = true) const {
+  void add_figure(Sheet& sheet, std::string title, Figure figure) const {
     const std::string& units = sampled_event(samples_).units;
     const auto add = [&](Sheet::Column column, auto text) {
       sheet.add(std::move(column), [&](std::size_t line) -> std::string {
@@ -246,14 +245,13 @@ class SamplesView {
     };
     add({std::move(title), has_ranks() ? "mean" : ""},
         [&](const Sampled& own) { return readable(own.mean(), units); });
-    if (!has_ranks() || !with_largest) return;
+    if (!has_ranks()) return;
     add({"", "most"}, [&](const Sampled& own) { return readable(own.largest(), units); });
     add({"", "rank"}, [&](const Sampled& own) { return decimal(own.over_ranks.max_at); });
   }
 
   // The hottest line of each row, unless its lines follow as rows. No column if none has one.
-  static void add_lines(Sheet& sheet, const RegionTree& tree,
-                        const std::vector<std::size_t>& rows) {
+  void add_lines(Sheet& sheet, const RegionTree& tree, const std::vector<std::size_t>& rows) const {
     const auto hottest = [&](std::size_t line) -> std::string {
       const std::vector<std::size_t> inside = supported_rows(tree, rows[line]);
       if (inside.empty() || tree.rows[inside.front()].kind != RegionKind::source_line) return "";
@@ -261,31 +259,36 @@ class SamplesView {
       const std::string_view path = tree.rows[inside.front()].name;
       return printable(path.substr(path.rfind('/') + 1));
     };
-    sheet.add({"hottest line", "", true}, hottest);
+    sheet.add({"hottest line", "", true, !lists_all_}, hottest);
     sheet.drop_last_column_if_blank();
   }
 
   [[nodiscard]] std::string libraries_remark() const {
+    constexpr int most_listed = 4;
     const RegionTree& tree = samples_.functions;
     std::string list;
-    for (const std::size_t row : first_few(supported_rows(tree, std::nullopt), 5)) {
+    int listed = 0;
+    for (const std::size_t row : supported_rows(tree, std::nullopt)) {
       const Estimate share = sampled_at(tree, row).share_of(whole_);
-      if (share.value >= 0.01)
-        add_to_list(list, ", ", concat({printable(tree.rows[row].name), " ", percent(share)}));
+      if (share.value < 0.01 || listed == most_listed) break;
+      add_to_list(list, ", ", concat({printable(tree.rows[row].name), " ", percent(share)}));
+      ++listed;
     }
-    return list.empty() ? list : "By library: " + list;
+    return listed > 1 ? "By library: " + list : "";
   }
 
   [[nodiscard]] std::string unsampled_remark() const {
     std::string list;
     const auto say = [&](const std::optional<Statistic>& time, std::string_view where) {
       const double share = time && data_.cpu_time ? time->sum / data_.cpu_time->sum : 0;
-      if (share >= 0.005) add_to_list(list, ", ", concat({fixed(100 * share, 0), "% ", where}));
+      if (share >= (lists_all_ ? 0.005 : 0.03))
+        add_to_list(list, ", ", concat({fixed(100 * share, 0), "% ", where}));
     };
     say(data_.unsampled_kernel_time, "in the kernel");
     say(data_.unsampled_thread_time, "in threads that were short, or not found in time");
     say(data_.unsampled_lost_time, "in lost samples");
-    list = "CPU time that was not sampled: " + (list.empty() ? "under 1%" : list);
+    if (list.empty() && lists_all_) list = "under 1%";
+    if (!list.empty()) list.insert(0, "CPU time that was not sampled: ");
     const double events = 1 - all_.over_ranks.sum / whole_;
     if (are_of_time(samples_) || !(events >= 0.005)) return list;
     return concat({"Events that were not sampled: ", fixed(100 * events, 0), "%. ", list});

@@ -15,6 +15,7 @@
 namespace papiary::detail {
 
 inline constexpr const char* missing_cell = "-";
+inline constexpr std::size_t screen_width = 100;
 
 inline std::string cell_of(std::optional<double> value, std::string_view units) {
   return value ? readable(*value, units) : missing_cell;
@@ -37,6 +38,7 @@ struct Sheet {
     std::string title;
     std::string subtitle;
     bool left_aligned = false;
+    bool gives_way = false;  // To keep the sheet within the screen.
     std::vector<std::string> cells{};
   };
 
@@ -160,6 +162,29 @@ inline std::size_t width_of_names(const Sheet& sheet) {
   return width;
 }
 
+inline void fit_to_screen(Sheet& sheet) {
+  const std::size_t names = width_of_names(sheet) + Grid::gap.size();
+  for (std::size_t i = sheet.columns.size(); i-- > 0;) {
+    if (sheet.columns[i].gives_way &&
+        names + width_of(Grid{sheet}.cells(std::nullopt)) > screen_width)
+      sheet.columns.erase(sheet.columns.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+}
+
+// Prose, wrapped to the screen. Its further lines start as far in as `label` is wide, or by 2.
+inline void write_paragraph(Output& out, std::string label, std::string_view paragraph) {
+  const std::size_t margin = std::max<std::size_t>(label.size(), 2);
+  for (const std::string_view line : wrapped(paragraph, screen_width - margin))
+    out.write({std::exchange(label, std::string(margin, ' ')), line, "\n"});
+}
+
+// An empty paragraph takes no line.
+inline void write_paragraphs(Output& out, const std::vector<std::string>& paragraphs) {
+  for (const std::string& paragraph : paragraphs) {
+    if (!paragraph.empty()) write_paragraph(out, "", paragraph);
+  }
+}
+
 // A name is never cut or wrapped. Long names follow the numbers, which then stay aligned and in
 // sight.
 inline void write_sheet(Output& out, const Sheet& sheet) {
@@ -169,26 +194,18 @@ inline void write_sheet(Output& out, const Sheet& sheet) {
     std::string text = names > widest_in_front
                            ? concat({numbers, Grid::gap, name})
                            : concat({padded(name, names, true), Grid::gap, numbers});
-    if (!remark.empty()) text += concat({Grid::gap, "<- ", remark});
+    const std::string with_remark = concat({text, Grid::gap, "<- ", remark});
+    const bool goes_below = width_of(text) <= screen_width && width_of(with_remark) > screen_width;
+    if (!remark.empty() && !goes_below) text = with_remark;
     text.erase(text.find_last_not_of(' ') + 1);
     if (!text.empty()) out.write({text, "\n"});
+    if (!remark.empty() && goes_below) write_paragraph(out, "    ^ ", remark);
   };
   const Grid grid{sheet};
   write(sheet.name_title, grid.titles(), "");
   write("", grid.cells(std::nullopt), "");
   for (std::size_t line = 0; line < sheet.lines.size(); ++line) {
     write(indented(sheet.lines[line]), grid.cells(line), sheet.lines[line].remark);
-  }
-}
-
-// Prose, wrapped to 100 columns. An empty paragraph takes no line.
-inline void write_paragraphs(Output& out, const std::vector<std::string>& paragraphs) {
-  for (const std::string& paragraph : paragraphs) {
-    if (paragraph.empty()) continue;
-    const char* margin = "";
-    for (const std::string_view line : wrapped(paragraph, 98)) {
-      out.write({std::exchange(margin, "  "), line, "\n"});
-    }
   }
 }
 

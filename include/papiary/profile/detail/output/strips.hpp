@@ -40,28 +40,31 @@ inline std::string strip(const Series& series, long long places, std::string_vie
 }
 
 // The regions that grow come first, and then the largest.
-inline void write_time_over_visits(Output& out, const RegionTree& tree, const Shares& shares) {
+inline void write_time_over_visits(Output& out, const ReportData& data, const Shares& shares) {
+  const RegionTree& tree = data.regions;
+  const std::string noun = has_marks(tree) ? "visit" : "call";
   std::vector<double> weights(tree.rows.size(), -1);
   for (std::size_t row = 0; row < weights.size(); ++row) {
     const double share = shares.share(shares.of[row]);
-    if (const auto trend = trend_of(tree, row); trend && share >= 0.01)
-      weights[row] = share + (trend->grows() ? 1 : 0);
+    if (trend_of(tree, row) && share >= 0.01) weights[row] = share + (growth_of(data, row) ? 1 : 0);
   }
   std::vector<std::size_t> shown = ranked(weights, 8);
   std::erase_if(shown, [&](std::size_t row) { return weights[row] < 0; });
   if (shown.empty()) return;
 
-  Sheet sheet;
+  Sheet sheet{.name_title = name_title_of(tree)};
   for (const std::size_t row : shown) sheet.lines.push_back({path_of(tree, row, " / ")});
   const auto trend = [&](std::size_t line) {
     return trend_of(tree, shown[line]).value_or(Trend{});
   };
-  sheet.add({"a visit", "first"},
+  sheet.add({"a " + noun, "first"},
             [&](std::size_t line) { return readable(trend(line).first, "s"); });
   sheet.add({"", "last"}, [&](std::size_t line) { return readable(trend(line).last, "s"); });
-  sheet.add({"", "ratio"}, [&](std::size_t line) { return fixed(trend(line).factor(), 1); });
+  sheet.add({"trend", "last/first"}, [&](std::size_t line) -> std::string {
+    return growth_of(data, shown[line]) ? fixed(trend(line).factor(), 1) : "none";
+  });
   out.write(
-      {"<h2>Over time <small>the time of a visit, from the first to the last</small></h2>\n"});
+      {"<h2>Over time <small>the time of a ", noun, ", from the first to the last</small></h2>\n"});
   const Rows rows{out, sheet, Drawing::strips};
   for (std::size_t line = 0; line < shown.size(); ++line) {
     const Series& series = tree.rows[shown[line]].series.at(SeriesOver::visits);
@@ -71,7 +74,7 @@ inline void write_time_over_visits(Output& out, const RegionTree& tree, const Sh
     rows.write(
         line,
         strip(series, series.start_of(series.buckets.size() - 1) + static_cast<long long>(rest),
-              "visit", 1));
+              noun, 1));
   }
   rows.finish();
 }

@@ -1,116 +1,141 @@
 #pragma once
 
-// Why the run is slow, in a few sentences.
+// Why the run is slow: its largest losses, and which losses could not be measured.
 
 #include <cmath>
 #include <cstddef>
-#include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
-#include "papiary/profile/detail/output/remarks.hpp"
-#include "papiary/profile/detail/report/losses.hpp"
+#include "papiary/profile/detail/output/findings.hpp"
 
 namespace papiary::detail {
 
-// A loss, as its sentence needs it.
-struct LossInWords : Loss {
-  LossInWords(const Loss& loss, const RegionTree& tree)
-      : Loss{loss}, region{row ? path_of(tree, *row, "/") : ""} {
-    if (row && !is_whole_run(tree, *row)) mostly = ", mostly in " + region;
-  }
+// Whether a run could have a kind of loss, and whether its report would show that.
+enum class Sight { does_not_apply, measured, not_measured };
 
-  std::string region;
-  std::string mostly;  // Empty if no part of the program has most of the loss.
-  std::string cost = percent(part);
-  std::string times = fixed(ratio, ratio < 1.95 ? 2 : 1) + " times";
-};
+inline Sight sight_if(bool applies, bool is_measured) noexcept {
+  if (!applies) return Sight::does_not_apply;
+  return is_measured ? Sight::measured : Sight::not_measured;
+}
+
+inline Sight sight_of_cpu_wait(const ReportData& data, const Losses& /*losses*/) {
+  return sight_if(true, data.cpu_wait_time.has_value());
+}
+
+inline Sight sight_of_files(const ReportData& data, const Losses& /*losses*/) {
+  return sight_if(true, data.file_time.has_value());
+}
+
+inline Sight sight_of_ranks(const ReportData& data, const Losses& /*losses*/) {
+  const bool is_job =
+      (is_reduced(data.regions) && data.regions.participants > 1) || data.regions.lacks_mpi_time;
+  return sight_if(is_job, efficiency_of(data).has_value());
+}
+
+inline Sight sight_of_threads(const ReportData& data, const Losses& losses) {
+  const RegionTree& tree = data.regions;
+  bool regions_show_it = false;
+  for (std::size_t row = 0; row < tree.rows.size(); ++row)
+    regions_show_it = regions_show_it || has_several_threads(tree, row);
+  regions_show_it = regions_show_it && !losses.ran_side_by_side() &&
+                    !tree.caveats.contains(Caveat::unseen_workers) &&
+                    !tree.caveats.contains(Caveat::spinning_teams);
+  const bool has_threads =
+      threads_per_rank(data) > 1 || (!is_reduced(tree) && tree.participants > 1);
+  return sight_if(has_threads, data.team_time || regions_show_it);
+}
 
 struct VerdictRule {
-  Loss (Losses::*find)() const;
-  std::string (*say)(const LossInWords&);
+  Finding (Findings::*find)() const;
+  // Unless there is no `sight`, the verdict says whether a loss of this name was measured.
+  std::string_view name{};
+  Sight (*sight)(const ReportData&, const Losses&) = nullptr;
+  bool distorts_others = false;
 };
-
-inline constexpr std::size_t most_sentences = 5;
 
 // docs/verdict.md has the same table. Equal losses keep this order.
 inline constexpr VerdictRule verdict_rules[] = {
-    {&Losses::to_busiest_rank,
-     [](const LossInWords& loss) {
-       return concat({loss.rank < 0 ? "One rank" : "Rank " + decimal(loss.rank),
-                      " is the busiest, with ", loss.times, " the mean work", loss.mostly,
-                      ". That costs ", loss.cost, " of the run."});
-     }},
-    {&Losses::to_slowest_rank,
-     [](const LossInWords& loss) {
-       return concat({"Rank ", decimal(loss.rank), " takes ", loss.times, " the mean time in ",
-                      loss.region, ". The ranks differ there by ", loss.cost,
-                      " of the run, in work or in waiting."});
-     }},
-    {&Losses::to_lone_rank,
-     [](const LossInWords& loss) {
-       return concat({"Only rank ", decimal(loss.rank), " enters ", loss.region,
-                      ", while the rest wait. That costs ", loss.cost, " of the run."});
-     }},
-    {&Losses::in_waiting,
-     [](const LossInWords& loss) {
-       return concat(
-           {"Ranks with less work wait in ", loss.region, ", for ", loss.cost, " of the run."});
-     }},
-    {&Losses::in_communication,
-     [](const LossInWords& loss) {
-       return concat({"Every rank spends at least ", loss.cost, " of the run in MPI", loss.mostly,
-                      ". The calls are slow, or the ranks take turns waiting."});
-     }},
-    {&Losses::to_uneven_threads,
-     [](const LossInWords& loss) {
-       return concat({"Threads are idle in ", loss.region, ", where the busiest has ", loss.times,
-                      " the mean work. That costs ", loss.cost, " of the run."});
-     }},
-    {&Losses::to_serial_work,
-     [](const LossInWords& loss) {
-       return concat({"All but one of ", decimal(loss.threads), " threads are idle for ",
-                      percent(loss.part * loss.threads / (loss.threads - 1)), " of the time",
-                      loss.mostly, ". That costs ", loss.cost, " of the run."});
-     }},
-    {&Losses::to_growth, [](const LossInWords& loss) {
-       return concat({"The region ", loss.region, " grows slower: ", growth_remark(loss.ratio),
-                      ". That costs ", loss.cost, " of the run."});
-     }}};
+    {&Findings::of_cpu_wait, "waiting for a CPU", sight_of_cpu_wait, true},
+    {&Findings::of_start_up},
+    {&Findings::of_files, "files", sight_of_files},
+    {&Findings::of_imbalance, "imbalance", sight_of_ranks},
+    {&Findings::of_unequal_times},
+    {&Findings::of_communication, "communication", sight_of_ranks},
+    {&Findings::of_idle_team, "idle threads", sight_of_threads},
+    {&Findings::of_uneven_threads},
+    {&Findings::of_serial_work},
+    {&Findings::of_growth}};
 
-// Empty if the report has no efficiency.
-inline std::string efficiency_remark(const ReportData& data) {
-  const std::optional<Efficiency> run = efficiency_of(data);
-  if (!run) return {};
-  return concat({"Parallel efficiency ", percent(run->parallel), ": load balance ",
-                 percent(run->load_balance), ", communication efficiency ",
-                 percent(run->communication)});
-}
+class Verdict {
+ public:
+  Verdict(const ReportData& data, const Shares& shares) {
+    const Losses losses{data, shares};
+    const Findings all{data, losses};
+    find_losses(all);
+    std::vector<std::string_view> measured;
+    std::vector<std::string_view> unmeasured;
+    for (const VerdictRule& rule : verdict_rules) {
+      const Sight sight = rule.sight != nullptr ? rule.sight(data, losses) : Sight::does_not_apply;
+      if (sight != Sight::does_not_apply)
+        (sight == Sight::measured ? measured : unmeasured).push_back(rule.name);
+    }
+    remark = all.of_sleep();
+    if (!is_judged(data)) return;
+    not_measured = listed(unmeasured, " and ");
+    if (data.regions.caveats.contains(Caveat::spinning_teams) && !data.team_time)
+      not_measured += " (they spin, unless OMP_WAIT_POLICY=passive)";
+    // A job that hangs may show no loss, since all its ranks wait equally long.
+    if (findings.empty() && remark.empty() && fact_of(data, fact::partial).empty())
+      conclude(measured, losses.of_run(max_of(data.start_up_time)) > least_loss);
+    if (const std::string_view events = fact_of(data, fact::unavailable); !events.empty())
+      add_to_list(not_measured, "; ", printable(events) + ", which cannot be counted here");
+    if (!not_measured.empty()) not_measured = "Not measured: " + not_measured + ".";
+  }
 
-// The largest loss comes first. A report of one thread has no sentence unless it has a loss.
-inline std::vector<std::string> verdict(const ReportData& data, const Shares& shares) {
-  const Losses losses{data, shares};
-  std::vector<std::string> sentences;
-  std::vector<double> parts;
-  for (const VerdictRule& rule : verdict_rules) {
-    const Loss loss = (losses.*rule.find)();
-    if (!(loss.part > least_loss)) continue;
-    sentences.push_back(rule.say({loss, data.regions}));
-    parts.push_back(std::round(1000 * loss.part));
+  std::vector<std::string> findings;  // The largest loss comes first.
+  std::string remark;                 // That the run sleeps, or has no large loss.
+  std::string not_measured;           // For the end of a view.
+
+ private:
+  static constexpr std::size_t most_findings = 4;
+  static constexpr double distorting_loss = 0.2;
+
+  // A profiler around some code of one thread is not asked why the program is slow.
+  static bool is_judged(const ReportData& data) noexcept {
+    const auto& rows = data.regions.rows;
+    return !rows.empty() &&
+           (data.regions.participants > 1 || rows.front().kind == RegionKind::root);
   }
-  std::vector<std::string> largest;
-  for (const std::size_t i : ranked(parts, most_sentences)) largest.push_back(sentences[i]);
-  // A job that hangs may show no loss, since all its ranks wait equally long.
-  const bool is_whole = fact_of(data, fact::partial).empty();
-  if (largest.empty() && is_whole && data.regions.participants > 1 && !data.regions.rows.empty()) {
-    const char* const gap =
-        is_reduced(data.regions) && !efficiency_of(data) ? " The time in MPI is not known."
-        : losses.ran_side_by_side() ? " Threads in different regions are not compared."
-                                    : nullptr;
-    largest.push_back(gap == nullptr ? "The run has no large loss."
-                                     : concat({"The regions show no large loss.", gap}));
+
+  static std::string listed(const std::vector<std::string_view>& names, std::string_view last) {
+    std::string text;
+    for (const std::string_view& name : names)
+      add_to_list(text, &name == &names.back() ? last : ", ", name);
+    return text;
   }
-  return largest;
-}
+
+  void find_losses(const Findings& all) {
+    std::vector<std::string> texts;
+    std::vector<double> weights;
+    for (const VerdictRule& rule : verdict_rules) {
+      Finding finding = (all.*rule.find)();
+      if (finding.text.empty()) continue;
+      const bool goes_first = rule.distorts_others && finding.part > distorting_loss;
+      weights.push_back(std::round(1000 * (finding.part + (goes_first ? 1 : 0))));
+      texts.push_back(std::move(finding.text));
+    }
+    for (const std::size_t i : ranked(weights, most_findings)) findings.push_back(texts[i]);
+  }
+
+  void conclude(const std::vector<std::string_view>& measured, bool has_long_start_up) {
+    remark = measured.empty() ? "The regions show no large loss."
+                              : concat({has_long_start_up ? "After start-up, no" : "No",
+                                        " large loss to ", listed(measured, " or "), "."});
+    if (!not_measured.empty()) remark += " Not measured: " + std::exchange(not_measured, {}) + ".";
+  }
+};
 
 }  // namespace papiary::detail

@@ -9,6 +9,7 @@
 
 #include "papiary/annotate.hpp"
 #include "papiary/profile/detail/recording/mpi_visits.hpp"
+#include "papiary/profile/detail/report/values.hpp"
 
 namespace papiary::detail {
 
@@ -22,14 +23,9 @@ namespace papiary::detail {
 }
 
 // The median, since a first visit or an interrupt makes one sample far larger than the rest.
-inline double median_of(std::vector<double> samples) {
-  std::ranges::sort(samples);
-  return std::max(0.0, samples[samples.size() / 2]);
-}
-
 inline double median_step(std::vector<double> totals) {
   for (std::size_t i = totals.size() - 1; i > 0; --i) totals[i] -= totals[i - 1];
-  return median_of(std::move(totals));
+  return std::max(0.0, median_of(std::move(totals)));
 }
 
 template <class Step>

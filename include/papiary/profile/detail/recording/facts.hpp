@@ -16,6 +16,7 @@
 #include "papiary/papi/detail/names/spelling.hpp"
 #include "papiary/papi/detail/runtime/files.hpp"
 #include "papiary/papi/system_info.hpp"
+#include "papiary/profile/detail/recording/openmp.hpp"
 #include "papiary/profile/detail/report/report_data.hpp"
 
 namespace papiary::detail {
@@ -77,6 +78,7 @@ inline Texts facts_of_this_run() {
   add("program", program_invocation_short_name);
   add("papiary",
       text_of(Version{PAPIARY_VERSION_MAJOR, PAPIARY_VERSION_MINOR, PAPIARY_VERSION_PATCH}));
+  add(fact::openmp, openmp_settings());
   add("papi", papi_version_text(PAPI_VERSION));
   return facts;
 }

@@ -21,7 +21,8 @@ inline bool close_polling_gap(const VisitStack& stack, Visit& poll, long long no
   const long long since = std::exchange(poll.idle_since, 0);
   const long long last_entry =
       std::max(poll.entry.values[time_metric], stack.top().entry.values[time_metric]);
-  if (last_entry > since || now - since >= longest_polling_gap) return false;
+  const double longest_gap = poll.log.profiler().plan.longest_polling_gap();
+  if (last_entry > since || static_cast<double>(now - since) >= longest_gap) return false;
   poll.node->totals.extend(now - since);
   return true;
 }
@@ -68,7 +69,7 @@ inline Visit* enter_timed_call(Recorder& own, std::string_view name, MpiRole rol
   visit->continues_wait = waiting && role == MpiRole::polls;
   Node& node = *visit->node;
   node.publish_entry(own.meter.on_clock(now));
-  node.polls.store(role == MpiRole::polls, std::memory_order_relaxed);
+  node.role.store(role, std::memory_order_relaxed);
   // A reset has every node expect all groups.
   if (node.totals.groups() != clock_group && node.totals.empty()) node.forget_visits(clock_group);
   return visit;
@@ -82,7 +83,9 @@ inline MpiVisit enter_mpi_call(const Marker& marker, std::string_view name, MpiR
       log->with_recorder(
           [&](Recorder& own) { close_polling_gap(own.stack, *poll, own.meter.time()); });
     }
-    return {log->enter(nullptr, name, RegionKind::mpi_call), leave_counted_call};
+    Visit* const visit = log->enter(nullptr, name, RegionKind::mpi_call);
+    if (visit != nullptr) visit->node->role.store(role, std::memory_order_relaxed);
+    return {visit, leave_counted_call};
   }
   Visit* visit = nullptr;
   try {

@@ -41,6 +41,7 @@ enum Fault : unsigned {
   end_in_doubt = maybe_misnamed | begun_again,
   outsiders_ran = 2048,  // Threads outside the team ran during a visit, maybe for other work.
   stray_end = 4096,      // `end_region` came with the node's name, and no such region was begun.
+  team_spun = 8192,      // The team's idle threads may have spun, and not slept.
 };
 
 // A copy of a node's totals, or the values of one visit.
@@ -219,7 +220,7 @@ struct Node {
   // Nanoseconds: the thread's CPU time in team visits, and its time in starting and ending those.
   std::atomic<long long> team_cpu{0};
   std::atomic<long long> team_upkeep{0};
-  std::atomic<bool> polls{false};  // Whether the region is an MPI call that tests or probes.
+  std::atomic<MpiRole> role{MpiRole::waits};  // If the region is an MPI call.
 
   // `counted` is the number of visits in an earlier copy of the totals.
   [[nodiscard]] long long open_visits(std::uint64_t counted) const noexcept {

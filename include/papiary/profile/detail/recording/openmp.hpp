@@ -3,16 +3,46 @@
 // What the program's OpenMP run time says of its threads, such as their numbers, which reports use.
 
 #include <dlfcn.h>
+#include <unistd.h>
 
+#include <cstddef>
 #include <cstdint>
-#include <cstdlib>
+#include <set>
+#include <string>
+#include <string_view>
 
+#include "papiary/detail/switch.hpp"
 #include "papiary/detail/text.hpp"
 
 namespace papiary::detail {
 
 // 0 for a thread that is no worker of a team. In a nested team, it includes the ancestors' numbers.
 using OmpNumber = std::uint64_t;
+
+// GCC's and Clang's run times both let an idle thread spin for a while, unless they are told not
+// to.
+inline bool idle_threads_spin() noexcept {
+  const auto value_of = [](const char* variable) { return trimmed(environment_value(variable)); };
+  const auto overrides = [&](const char* variable) {
+    return !value_of(variable).empty() && value_of(variable) != "0";
+  };
+  return !same_ignoring_case(value_of("OMP_WAIT_POLICY"), "passive") ||
+         overrides("GOMP_SPINCOUNT") || overrides("KMP_BLOCKTIME");
+}
+
+// The variables that set the run time up, as "OMP_NUM_THREADS=4 OMP_PROC_BIND=true".
+inline std::string openmp_settings() {
+  constexpr std::size_t longest = 2000;
+  std::set<std::string_view> entries;
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (text.starts_with("OMP_") || text.starts_with("GOMP_") || text.starts_with("KMP_"))
+      entries.insert(text);
+  }
+  std::string settings;
+  for (const std::string_view entry : entries) add_to_list(settings, " ", entry);
+  return settings.size() > longest ? settings.substr(0, longest) + " ..." : settings;
+}
 
 // Whichever OpenMP run time the program has, if any. The functions are looked up once: dlsym on a
 // worker would wait for ever if the thread that waits for the worker is loading a library.
@@ -34,6 +64,8 @@ class OpenMp {
     return most_levels_ != nullptr && most_levels_() > 1;
   }
 
+  [[nodiscard]] bool spins() const noexcept { return spins_; }
+
  private:
   template <class Function>
   static Function* find(const char* name) noexcept {
@@ -44,21 +76,8 @@ class OpenMp {
   int (*level_)() = find<int()>("omp_get_level");
   int (*ancestor_)(int) = find<int(int)>("omp_get_ancestor_thread_num");
   int (*most_levels_)() = find<int()>("omp_get_max_active_levels");
+  bool spins_ = idle_threads_spin();
 };
-
-// GCC's and Clang's run times both let an idle thread spin for a while, unless they are told not
-// to.
-inline bool idle_threads_spin() noexcept {
-  const auto value_of = [](const char* variable) {
-    const char* const value = std::getenv(variable);
-    return trimmed(value != nullptr ? value : "");
-  };
-  const auto overrides = [&](const char* variable) {
-    return !value_of(variable).empty() && value_of(variable) != "0";
-  };
-  return !same_ignoring_case(value_of("OMP_WAIT_POLICY"), "passive") ||
-         overrides("GOMP_SPINCOUNT") || overrides("KMP_BLOCKTIME");
-}
 
 inline constexpr OmpNumber first_nested_number = OmpNumber{1} << 16U;
 

@@ -25,9 +25,6 @@ inline constexpr Groups clock_group = 1;
 // which multiplexed events have taken turns.
 inline constexpr std::size_t turns_slot = calls_metric;
 
-// In nanoseconds. A longer gap between two polls is taken for the program's own work.
-inline constexpr long long longest_polling_gap = 1000;
-
 // As the profiler's own thread has it.
 inline Problem own_problem(ProblemKind kind, std::string message) {
   return {std::move(message), 0, 1, kind};
@@ -126,6 +123,10 @@ struct Plan {
   [[nodiscard, gnu::noinline]] bool has_lost_descriptors() const noexcept {
     return canary && !canary->is_alive();
   }
+
+  // In nanoseconds. Between the polls of a tight loop lies little but the wrappers' own work, so a
+  // longer gap is taken for the program's.
+  [[nodiscard]] double longest_polling_gap() const noexcept { return 2 * timed_call_nanoseconds; }
 
   // Overhead can be measured only for per-thread counts.
   [[nodiscard]] bool has_overhead(std::size_t slot) const noexcept {

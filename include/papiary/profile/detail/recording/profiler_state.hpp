@@ -5,12 +5,15 @@
 #include <atomic>
 #include <cstddef>
 #include <memory>
+#include <new>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 #include "papiary/profile/detail/recording/profiler_marker.hpp"
+#include "papiary/profile/detail/recording/schedule.hpp"
 #include "papiary/profile/detail/recording/thread_log.hpp"
 
 namespace papiary::detail {
@@ -27,10 +30,22 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
     Texts labels;
     long long began = nanoseconds_of(CLOCK_MONOTONIC);
     long long cpu_at_beginning = nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID);
+    std::optional<Scheduled> scheduled_at_beginning{};  // Of the profiler's own thread.
     CpuUse saver{};  // The thread that saves partial reports, whose work is not the program's.
   };
 
   [[nodiscard]] const Guarded& guarded(const Lock& /*held*/) const noexcept { return guarded_; }
+
+  // Empty under `papiary run`, whose watcher looks at all threads.
+  [[nodiscard]] std::optional<Scheduled> own_thread_scheduled() const noexcept try {
+    if (plan.counts_all_threads) return std::nullopt;
+    // A running thread's time is as of the last tick, or the last read of its clock.
+    timespec ignored{};
+    clock_gettime(cpu_clock_of(own_thread_), &ignored);
+    return scheduled_times("/proc/self/task/" + decimal(own_thread_));
+  } catch (const std::bad_alloc&) {
+    return std::nullopt;
+  }
 
   // Finds this thread a log. The log of a thread that has ended is used again, so that a new thread
   // for each step counts as one thread, and costs no more memory.
@@ -59,6 +74,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
 
   void reset(const Lock& held) noexcept {
     guarded_ = {std::move(guarded_.logs), std::move(guarded_.labels)};
+    guarded_.scheduled_at_beginning = own_thread_scheduled();
     out_of_memory = false;
     for (const auto& log : guarded_.logs) log->reset(held);
   }
@@ -92,7 +108,9 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
   std::atomic<std::size_t> arrivals{0};         // How many threads have begun to work under others.
 
  private:
-  Guarded guarded_{{}, plan.labels};
+  const pid_t own_thread_ = thread_id();
+  Guarded guarded_{
+      .logs = {}, .labels = plan.labels, .scheduled_at_beginning = own_thread_scheduled()};
 };
 
 }  // namespace papiary::detail

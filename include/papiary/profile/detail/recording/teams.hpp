@@ -155,6 +155,7 @@ inline void leave_with_team(Mark& mark) noexcept {
     if (to != nullptr && now.of(thread)) to->team_cpu += std::max(1LL, team.cpu_of(thread, now));
   };
   if (counted && !team.members.empty()) {
+    if (profiler->openmp.spins()) node.faults |= team_spun;
     add_cpu(&node, team.first_thread);
     for (const auto& member : team.members) add_cpu(member.counted_in, member.thread);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The efficiencies of a run and of its regions.
+// The efficiencies of a run, of its regions and of its threads.
 
 #include <algorithm>
 #include <cstddef>
@@ -18,6 +18,25 @@ inline std::optional<double> mpi_time_of_run(const ReportData& data) noexcept {
   return share->mean() * data.run_time->mean();
 }
 
+// The mean seconds of the run that are not useful; empty if no call was recorded.
+inline std::optional<double> time_beside_useful(const ReportData& data) noexcept {
+  const std::optional<double> in_mpi = mpi_time_of_run(data);
+  return in_mpi ? std::optional{*in_mpi + mean_of(data.start_up_time)} : std::nullopt;
+}
+
+inline std::optional<Statistic> time_after_start_up(const ReportData& data) noexcept {
+  return data.time_after_start_up ? data.time_after_start_up : data.run_time;
+}
+
+// The seconds by which MPI-IO has made the run longer. A rank also waits in a collective write for
+// one that is late, so this is only what the busiest rank and communication leave of the run.
+inline double delay_of_mpi_io(const ReportData& data) noexcept {
+  if (!data.useful_time || !data.communication_time) return max_of(data.mpi_io_time);
+  const double rest =
+      max_of(time_after_start_up(data)) - data.useful_time->max - data.communication_time->min;
+  return std::max(0.0, std::min(rest, max_of(data.mpi_io_time)));
+}
+
 // Both statistics must be of the same ranks.
 inline std::optional<Efficiency> efficiency_from(const RegionTree& tree,
                                                  const std::optional<Statistic>& useful,
@@ -31,13 +50,32 @@ inline std::optional<Efficiency> efficiency_from(const RegionTree& tree,
   return Efficiency{balance * communication, balance, communication, useful->max_at};
 }
 
+// Files are no communication, so MPI-IO counts as a plain write does.
 inline std::optional<Efficiency> efficiency_of(const ReportData& data) {
-  return efficiency_from(data.regions, stated(data, &ReportData::useful_time), data.run_time);
+  std::optional<Statistic> useful = stated(data, &ReportData::useful_time);
+  if (const double files = delay_of_mpi_io(data); useful) {
+    useful->sum += files * useful->contributors;
+    useful->min += files;
+    useful->max += files;
+  }
+  return efficiency_from(data.regions, useful, time_after_start_up(data));
 }
 
-inline std::optional<Efficiency> efficiency_of(const RegionTree& tree, std::size_t row) {
+// A region around MPI_Init has none, since a part of it is start-up.
+inline std::optional<Efficiency> efficiency_of(const ReportData& data, std::size_t row) {
+  const RegionTree& tree = data.regions;
   if (!tree.mpi_inside[row]) return std::nullopt;
+  if (is_whole_run(tree, row)) return efficiency_of(data);
+  for (std::size_t inside = row; data.start_up_time && inside < tree.ends[row]; ++inside) {
+    if (tree.rows[inside].kind == RegionKind::mpi_start) return std::nullopt;
+  }
   return efficiency_from(tree, useful_time_of(tree, row), tree.rows[row].statistics[time_metric]);
+}
+
+// The part of their time in which the threads of OpenMP's teams have worked.
+inline std::optional<double> thread_efficiency_of(const ReportData& data) noexcept {
+  if (!data.team_time || !data.team_work_time || !(data.team_time->sum > 0)) return std::nullopt;
+  return std::min(data.team_work_time->sum / data.team_time->sum, 1.0);
 }
 
 }  // namespace papiary::detail

@@ -43,7 +43,7 @@ inline constexpr ExtraColumn extra_columns[] = {
     {Extra::bytes_sent, "B", "mpi", ExtraSource::recorded,
      Pick::sum, Pick::sum, ExtraPlace::last, "bytes sent", "total"},
     {Extra::bytes_per_call, "B", "mpi", ExtraSource::per_call,
-     Pick::mean, Pick::mean, ExtraPlace::last, "", "mean"},
+     Pick::mean, Pick::mean, ExtraPlace::last, "", "per call"},
     {Extra::thread_time, "s", "threads", ExtraSource::thread_times,
      Pick::sum, Pick::mean, ExtraPlace::if_threads, "all threads", "time"},
     {Extra::thread_imbalance, "", "threads", ExtraSource::thread_times,
@@ -56,6 +56,8 @@ inline constexpr ExtraColumn extra_columns[] = {
      Pick::max, Pick::mean, ExtraPlace::indirect, "", ""},
     {Extra::open_time, "s", "visit", ExtraSource::recorded,
      Pick::max, Pick::max, ExtraPlace::indirect, "", ""},
+    {Extra::mpi_io_time, "s", "mpi", ExtraSource::recorded,
+     Pick::max, Pick::mean, ExtraPlace::indirect, "", ""},
 };
 // clang-format on
 

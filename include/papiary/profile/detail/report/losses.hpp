@@ -1,113 +1,183 @@
 #pragma once
 
-// Where a run loses time. Each function finds the largest loss of one kind.
+// Where a run loses time. Each function finds one kind of loss, whose `part` of the run is 0 if
+// there is none. What one loss can explain is not held against the program a second time.
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <cstdlib>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "papiary/profile/detail/report/efficiencies.hpp"
-#include "papiary/profile/detail/report/shares.hpp"
+#include "papiary/profile/detail/report/culprits.hpp"
+#include "papiary/profile/detail/report/time_parts.hpp"
 #include "papiary/profile/detail/report/trend.hpp"
 
 namespace papiary::detail {
 
-// A smaller part of the run is not worth a sentence.
+// A smaller part of the run is not worth a finding.
 inline constexpr double least_loss = 0.05;
 
-struct Loss {
-  double part = 0;                   // Of the run, on all its ranks.
-  std::optional<std::size_t> row{};  // The region that has most of it, if one has.
-  double ratio = 0;                  // The largest over the mean, or the last over the first.
-  int rank = 0;                      // The one that causes the loss; -1 if it is not known.
-  int threads = 0;                   // How many there are, where only one works.
+// Time that ranks spend on something else than their work.
+struct Delay {
+  double part = 0;
+  int rank = 0;            // The one that holds the job up most.
+  bool is_on_few = false;  // Whether most ranks have far less of it.
+};
+
+struct StartUpLoss {
+  double part = 0;
+  std::optional<int> late_rank{};
+  Culprit work{};  // That of the late rank.
+};
+
+struct FileLoss : Delay {
+  RegionTree::Row mpi_call{};
+};
+
+struct Imbalance {
+  double part = 0;
+  Statistic useful{};
+  // If only a few ranks differ from the rest, by having less work: those, and their mean time.
+  std::vector<int> light_ranks{};
+  double of_light_ranks = 0;
+  Culprit extra_work{};
+  bool works_elsewhere = false;  // Then that is no extra work, but what the others do not do.
+  RegionTree::Row wait{};        // The call in which the others wait.
+};
+
+struct CommunicationLoss {
+  double part = 0;
+  RegionTree::Row call{};
+  RegionTree::Row lone_region{};  // One that a single rank enters while the others wait.
+};
+
+struct TeamLoss {
+  double part = 0;
+  double efficiency = 0;
+  bool is_serial = false;  // Whether most of the loss lies outside parallel regions.
+  Culprit work{};
+};
+
+// Of the kinds that one region has.
+struct RegionLoss {
+  double part = 0;
+  RegionTree::Row row{};
 };
 
 class Losses {
  public:
   Losses(const ReportData& data, const Shares& shares) : data_{data}, shares_{shares} {}
 
-  [[nodiscard]] Loss to_busiest_rank() const {
-    if (!efficiency_) return {};
-    Loss loss{efficiency_->communication - efficiency_->parallel,
-              {},
-              1 / efficiency_->load_balance,
-              efficiency_->busiest_rank};
-    const Loss most = deepest([&](std::size_t row) {
-      const std::optional<Statistic> useful = useful_time_of(tree_, row);
-      if (!useful || (loss.rank >= 0 && useful->max_at != loss.rank)) return Loss{};
-      return Loss{of_run(useful->max - useful->sum / ranks_), row, 0, useful->max_at};
-    });
-    if (most.part > loss.part / 2) loss = {loss.part, most.row, loss.ratio, most.rank};
+  [[nodiscard]] Delay to_cpu_wait() const { return delay_of(&ReportData::cpu_wait_time); }
+
+  // MPI itself takes up to a second to start, whatever the program does.
+  [[nodiscard]] StartUpLoss to_start_up() const {
+    constexpr double usual = 1;
+    constexpr double usual_lead = 0.25;
+    const double seconds = max_of(data_.start_up_time);
+    const Statistic before = data_.time_before_mpi.value_or(Statistic{});
+    const double lead = before.max - before.min;
+    if (!(lead > std::max(usual_lead, seconds / 3))) return {seconds > usual ? of_run(seconds) : 0};
+    const double excess = before.max - before.mean();
+    return {of_run(seconds), before.max_at, extra_work_of(data_, {before.max_at, excess, excess})};
+  }
+
+  [[nodiscard]] FileLoss to_files() const {
+    FileLoss loss{delay_of(&ReportData::file_time)};
+    const double through_mpi = of_run(delay_of_mpi_io(data_));
+    if (data_.mpi_io_time && through_mpi > loss.part) {
+      loss.rank = data_.mpi_io_time->max_at;
+      loss.is_on_few = is_on_few(*data_.mpi_io_time);
+      loss.mpi_call = largest_row(tree_, [&](std::size_t row) {
+                        return max_of(stored_extra(tree_.rows[row], Extra::mpi_io_time));
+                      }).if_over(data_.mpi_io_time->max / 2);
+    }
+    loss.part = std::min(loss.part + through_mpi, 1.0);
+    return loss;
+  }
+
+  [[nodiscard]] Imbalance to_imbalance() const {
+    if (!efficiency_ || !data_.useful_time || ranks_ < 2) return {};
+    Imbalance loss{0, *data_.useful_time};
+    const Statistic& useful = loss.useful;
+    const double excess = useful.max - useful.mean();
+    const double most = most_certain_work();
+    const double certain = shortfall_from(most);
+    if (!(certain > least_loss * (run_ - (useful.max - most)))) return {};
+    loss.part = of_run(excess);
+    find_light_ranks(loss, most);
+    loss.wait =
+        largest_row(tree_, [&](std::size_t row) { return waiting_in(row); }).if_over(excess / 2);
+    if (!loss.light_ranks.empty()) return loss;
+    loss.extra_work = extra_work_of(data_, {useful.max_at, certain, excess});
+    loss.works_elsewhere = !loss.extra_work.is_known() && !to_start_up().late_rank;
+    if (loss.works_elsewhere)
+      loss.extra_work = extra_work_of(data_, {useful.max_at, 2 * excess, run_});
     return loss;
   }
 
   // Without the efficiency, work cannot be told from waiting.
-  [[nodiscard]] Loss to_slowest_rank() const {
+  [[nodiscard]] RegionLoss to_unequal_times() const {
     if (efficiency_ || !is_reduced(tree_)) return {};
-    return deepest([&](std::size_t row) {
+    const Suspect most = deepest_row(tree_, [&](std::size_t row) {
       const std::optional<Statistic>& time = tree_.rows[row].statistics[time_metric];
       // What the regions leave of a rank's run is longest where they have least work.
       const bool is_rest = tree_.rows[row].kind == RegionKind::root && !is_whole_run(tree_, row);
-      if (!time || is_rest) return Loss{};
-      return Loss{of_run((time->max * time->contributors - time->sum) / ranks_), row,
-                  time->imbalance(), time->max_at};
+      if (!time || is_rest || tree_.rows[row].kind == RegionKind::mpi_start) return 0.0;
+      return (time->max * time->contributors - time->sum) / ranks_;
     });
+    return {most.amount > max_of(data_.cpu_wait_time) ? of_run(most.amount) : 0, most.row};
   }
 
-  [[nodiscard]] Loss in_waiting() const {
-    Loss loss = largest([&](std::size_t row) { return Loss{waiting_in(row), row}; });
-    loss.part = std::min(loss.part, to_busiest_rank().part);
-    return loss;
-  }
-
-  // What even the rank with least of it spends in MPI.
-  [[nodiscard]] Loss in_communication() const {
+  // What even the rank with least of it spends in MPI. A rank also waits there for each other rank
+  // that waits for a CPU.
+  [[nodiscard]] CommunicationLoss to_communication() const {
     if (!efficiency_ || !data_.mpi_share) return {};
-    const Loss most = largest([&](std::size_t row) {
-      const std::optional<Statistic> time = time_of_call(row);
-      return time ? Loss{of_run(least_of(*time)), row} : Loss{};
+    const double seconds =
+        data_.communication_time ? data_.communication_time->min : data_.mpi_share->min * run_;
+    const bool lacks_cpus = to_cpu_wait().part > least_loss;
+    const double explained =
+        lacks_cpus ? data_.cpu_wait_time.value_or(Statistic{}).sum : max_of(data_.cpu_wait_time);
+    if (!(of_run(seconds - explained) > least_loss)) return {};
+    const Suspect call = largest_row(tree_, [&](std::size_t row) {
+      const std::optional<Statistic> time = time_of_communication(row);
+      return time ? least_of(*time) : 0;
     });
-    const double part = data_.mpi_share->min;
-    return {part, most.part > part / 2 ? most.row : std::nullopt};
+    return {of_run(seconds), call.if_over(seconds / 2), lone_region(seconds)};
   }
 
-  // One rank alone enters a region. The others wait for that rank if it is the busiest, or if
-  // they spend about that long in some call.
-  [[nodiscard]] Loss to_lone_rank() const {
-    const Loss busiest = to_busiest_rank();
-    return largest([&](std::size_t row) {
-      const std::optional<Statistic> useful = useful_time_of(tree_, row);
-      if (!efficiency_ || !useful || useful->contributors > 1) return Loss{};
-      const double own = of_run(useful->max - useful->max / ranks_);
-      double waiting = useful->max_at == busiest.rank ? busiest.part : 0;
-      for (std::size_t call = 0; own > least_loss && call < tree_.rows.size(); ++call) {
-        const double part = waiting_in(call);
-        if (std::abs(part - own) < own / 4 &&
-            time_of_call(call).value_or(*useful).max_at != useful->max_at)
-          waiting = std::max(waiting, part);
-      }
-      return Loss{std::min(own, waiting), row, 0, useful->max_at};
+  [[nodiscard]] TeamLoss to_idle_team() const {
+    const std::optional<double> efficiency = thread_efficiency_of(data_);
+    if (!efficiency || !data_.team_time) return {};
+    const double idle = data_.team_time->sum * (1 - *efficiency);
+    const double others = 1 - 1.0 / threads_per_rank(data_);
+    const Suspect function = largest_function(data_, [](const RegionTree& tree, std::size_t row) {
+      return tree.rows[row].statistics[thread_excess_metric].value_or(Statistic{}).sum;
     });
+    const double serial = data_.team_serial_time.value_or(Statistic{}).sum;
+    // A library's team that is hardly ever used takes nothing from ranks that fill their cores.
+    const SharedCores shared = data_.placement.around(data_.team_time->max_at);
+    if (serial > 0.9 * data_.team_time->sum && shared.ranks.size() >= shared.cpus.size()) return {};
+    return {of_run(idle / ranks_),
+            *efficiency,
+            serial * others > idle / 2,
+            {.function = function.if_over(idle / 3)}};
   }
 
-  [[nodiscard]] Loss to_uneven_threads() const {
-    if (ran_side_by_side())
-      return {};  // A thread that leaves one region early may work in another.
-    return deepest([&](std::size_t row) {
-      const auto imbalance = statistic_of(tree_, row, Extra::thread_imbalance);
-      if (!imbalance || !(imbalance->mean() > 1) || is_mpi_call(tree_, row)) return Loss{};
-      return Loss{share_of(row) * (1 - 1 / imbalance->mean()), row, imbalance->mean()};
+  // This and the next go by the regions, where no team was sampled.
+  [[nodiscard]] RegionLoss to_uneven_threads() const {
+    // A thread that leaves one region early may work in another.
+    if (data_.team_time || ran_side_by_side()) return {};
+    const Suspect most = deepest_row(tree_, [&](std::size_t row) {
+      const double imbalance = mean_of(statistic_of(tree_, row, Extra::thread_imbalance));
+      return imbalance > 1 && !is_mpi_call(tree_, row) ? share_of(row) * (1 - 1 / imbalance) : 0;
     });
+    return {most.amount, most.row};
   }
 
-  [[nodiscard]] Loss to_serial_work() const {
-    const int threads = std::atoi(std::string{fact_of(data_, "threads")}.c_str());
-    if (threads < 2 || ran_side_by_side() || tree_.caveats.contains(Caveat::unseen_workers))
+  [[nodiscard]] RegionLoss to_serial_work() const {
+    if (data_.team_time || ran_side_by_side() || tree_.caveats.contains(Caveat::unseen_workers))
       return {};
     std::vector<double> serial(tree_.rows.size());
     double threaded = 0;
@@ -123,25 +193,30 @@ class Losses {
       }
     }
     if (shares_.share(threaded) < 0.1) return {};  // The other threads are only helpers.
-    const Loss most = largest([&](std::size_t row) { return Loss{serial[row], row}; });
-    return {.part = shares_.share(alone) * (threads - 1) / threads,
-            .row = most.part > alone / 2 ? most.row : std::nullopt,
-            .threads = threads};
+    return {shares_.share(alone) * (1 - 1.0 / threads_per_rank(data_)),
+            largest_row(tree_, [&](std::size_t row) { return serial[row]; }).if_over(alone / 2)};
   }
 
   // Waits grow with the work that they wait for, so regions without MPI calls come first.
-  [[nodiscard]] Loss to_growth() const {
+  [[nodiscard]] RegionLoss to_growth() const {
     const auto growth = [&](std::size_t row) {
-      const std::optional<Trend> trend = trend_of(tree_, row);
-      const Series* const series = series_of(tree_.rows[row], SeriesOver::visits);
-      if (!trend || !trend->grows() || is_mpi_call(tree_, row)) return Loss{};
+      const std::optional<Trend> trend = growth_of(data_, row);
+      if (!trend) return 0.0;
       double all = 0;
-      for (const Series::Bucket& bucket : series->buckets) all += bucket.sum;
-      return Loss{share_of(row) * trend->added / all, row, trend->factor()};
+      for (const Series::Bucket& bucket : tree_.rows[row].series.at(SeriesOver::visits).buckets)
+        all += bucket.sum;
+      return share_of(row) * trend->added / all;
     };
-    const Loss of_work =
-        deepest([&](std::size_t row) { return tree_.mpi_inside[row] ? Loss{} : growth(row); });
-    return of_work.part > least_loss ? of_work : deepest(growth);
+    Suspect most = deepest_row(
+        tree_, [&](std::size_t row) { return tree_.mpi_inside[row] ? 0 : growth(row); });
+    if (!(most.amount > least_loss)) most = deepest_row(tree_, growth);
+    return {most.amount, most.row};
+  }
+
+  // No loss as such, since a program may mean it.
+  [[nodiscard]] Delay asleep() const {
+    const Statistic time = data_.sleep_time.value_or(Statistic{});
+    return {of_run(time.max), time.max_at, is_on_few(time)};
   }
 
   // Whether threads have spent a notable time in different regions at once.
@@ -157,51 +232,107 @@ class Losses {
     return shares_.share(excess) > 0.05;
   }
 
- private:
   [[nodiscard]] double of_run(double seconds) const noexcept {
-    return run_ > 0 ? seconds / run_ : 0;
+    return run_ > 0 ? std::min(seconds / run_, 1.0) : 0;
   }
+
+ private:
   [[nodiscard]] double share_of(std::size_t row) const { return shares_.share(shares_.of[row]); }
 
-  [[nodiscard]] std::optional<Statistic> time_of_call(std::size_t row) const {
-    return is_mpi_call(tree_, row) ? tree_.rows[row].statistics[time_metric] : std::nullopt;
+  [[nodiscard]] bool is_on_few(const Statistic& time) const noexcept {
+    return ranks_ > 1 && time.sum - time.max < time.max * (ranks_ - 1) / 2;
+  }
+
+  // A rank that has little work holds nobody up, so its time counts for as little.
+  [[nodiscard]] Delay delay_of(RunMember member) const {
+    const Statistic time = (data_.*member).value_or(Statistic{});
+    const double most_useful = max_of(data_.useful_time);
+    Delay delay{of_run(time.max), time.max_at, is_on_few(time)};
+    if (!has_each_rank(data_) || !(most_useful > 0)) return delay;
+    delay.part = 0;
+    for_each_group(data_, [&](long long rank, double /*ranks*/) {
+      const double weight =
+          std::min(1.0, 2 * value_at(data_, &ReportData::useful_time, rank) / most_useful);
+      if (const double part = of_run(value_at(data_, member, rank) * weight); part > delay.part)
+        delay = {part, static_cast<int>(rank), delay.is_on_few};
+    });
+    return delay;
+  }
+
+  // The most that any rank has worked, even if all its waiting for a CPU was in its useful time.
+  // Files are a loss of their own.
+  [[nodiscard]] double most_certain_work() const {
+    double most = max_of(data_.useful_time) - max_of(data_.file_time) - max_of(data_.cpu_wait_time);
+    for_each_group(data_, [&](long long rank, double /*ranks*/) {
+      most = std::max(most, work_at(rank) - value_at(data_, &ReportData::cpu_wait_time, rank));
+    });
+    return most;
+  }
+
+  [[nodiscard]] double work_at(long long rank) const {
+    return value_at(data_, &ReportData::useful_time, rank) -
+           value_at(data_, &ReportData::file_time, rank);
+  }
+
+  // The mean seconds by which the ranks' work falls short of that.
+  [[nodiscard]] double shortfall_from(double most) const {
+    double sum = 0;
+    for_each_group(data_, [&](long long rank, double ranks) {
+      sum += ranks * std::max(0.0, most - work_at(rank));
+    });
+    return std::max(sum / ranks_, most - mean_of(data_.useful_time));
+  }
+
+  void find_light_ranks(Imbalance& loss, double most) const {
+    if (!has_each_rank(data_)) return;
+    double sum = 0;
+    for_each_group(data_, [&](long long rank, double /*ranks*/) {
+      const double own = value_at(data_, &ReportData::useful_time, rank);
+      if (!(own < (loss.useful.min + most) / 2)) return;
+      loss.light_ranks.push_back(static_cast<int>(rank));
+      sum += own;
+    });
+    const auto light = static_cast<double>(loss.light_ranks.size());
+    if (light == 0 || 2 * light >= ranks_) return loss.light_ranks.clear();
+    loss.of_light_ranks = sum / light;
+  }
+
+  [[nodiscard]] std::optional<Statistic> time_of_communication(std::size_t row) const {
+    const RegionResult& region = tree_.rows[row];
+    if (!is_mpi_call(tree_, row) || region.extras.contains(Extra::mpi_io_time)) return std::nullopt;
+    return region.statistics[time_metric];
   }
 
   [[nodiscard]] double least_of(const Statistic& time) const noexcept {
     return time.contributors < ranks_ ? 0 : time.min;
   }
 
-  // A call's time beyond that of the rank which spends least in it; 0 for another region.
+  // A call's mean seconds beyond those of the rank which spends least in it; 0 for another region.
   [[nodiscard]] double waiting_in(std::size_t row) const {
-    const std::optional<Statistic> time = time_of_call(row);
-    return time ? of_run(time->sum / ranks_ - least_of(*time)) : 0;
+    const std::optional<Statistic>& time = tree_.rows[row].statistics[time_metric];
+    return time && is_mpi_call(tree_, row) ? time->sum / ranks_ - least_of(*time) : 0;
+  }
+
+  // A region of one rank that takes most of those seconds, while the others spend as long in a
+  // call.
+  [[nodiscard]] RegionTree::Row lone_region(double seconds) const {
+    const Suspect region = deepest_row(tree_, [&](std::size_t row) {
+      const Statistic useful = useful_time_of(tree_, row).value_or(Statistic{});
+      const bool is_busiest = efficiency_ && useful.max_at == efficiency_->busiest_rank;
+      return useful.contributors == 1 && !is_busiest && useful.max < 1.25 * seconds ? useful.max
+                                                                                    : 0;
+    });
+    const double of_others = region.amount * (ranks_ - 1) / ranks_;
+    const Suspect call = largest_row(tree_, [&](std::size_t row) {
+      return std::abs(waiting_in(row) - of_others) < of_others / 4 ? of_others : 0;
+    });
+    return call.row ? region.if_over(seconds / 2) : std::nullopt;
   }
 
   // Whether threads other than the profiler's own have entered the region.
   [[nodiscard]] bool is_threaded(std::size_t row) const {
     const std::optional<Statistic>& time = tree_.rows[row].statistics[time_metric];
     return has_several_threads(tree_, row) || (time && !is_reduced(tree_) && time->max_at != 0);
-  }
-
-  template <class LossIn>
-  [[nodiscard]] Loss largest(LossIn loss_in) const {
-    Loss most;
-    for (std::size_t row = 0; row < tree_.rows.size(); ++row) {
-      if (const Loss loss = loss_in(row); loss.part > most.part) most = loss;
-    }
-    return most;
-  }
-
-  // A region has the losses of those inside it, so the cause is the innermost that has most of it.
-  template <class LossIn>
-  [[nodiscard]] Loss deepest(LossIn loss_in) const {
-    Loss cause = largest(loss_in);
-    const double enough = cause.part * 2 / 3;
-    for (std::size_t row = cause.row.value_or(0); cause.row && row < tree_.ends[*cause.row];
-         ++row) {
-      if (const Loss loss = loss_in(row); loss.part > enough) cause = loss;
-    }
-    return cause;
   }
 
   static double ranks_of(const ReportData& data) noexcept {

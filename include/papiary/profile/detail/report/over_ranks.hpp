@@ -22,6 +22,31 @@ inline void give_to_rank(Samples& samples, int rank) noexcept {
   }
 }
 
+// These cannot be worked out once the ranks are joined.
+inline void add_differences(ReportData& process) {
+  if (!process.run_time) return;
+  const double run = process.run_time->sum;
+  const double after_start_up = run - mean_of(process.start_up_time);
+  if (process.start_up_time) process.time_after_start_up = single(after_start_up, 0);
+  if (!process.mpi_share) return;
+  const double in_mpi = run * process.mpi_share->sum;
+  process.useful_time = single(std::max(0.0, after_start_up - in_mpi), 0);
+  process.communication_time = single(std::max(0.0, in_mpi - mean_of(process.mpi_io_time)), 0);
+}
+
+inline void give_run_to_rank(ReportData& process, int rank) {
+  for (const auto& [name, member] : run_statistics) {
+    if (std::optional<Statistic>& value = process.*member) value = single(value->sum, rank);
+  }
+  process.by_rank.clear();
+  for (const RunMember member : statistics_by_rank) {
+    if (const std::optional<Statistic>& value = process.*member)
+      process.by_rank[name_of(member)] = {rank, 1, {{1, value->sum}}};
+  }
+  if (const auto& own = process.placement.bindings; !own.empty())
+    process.placement = Placement::of_one(own.begin()->second, rank);
+}
+
 // A process's report, as a report over one rank.
 inline Report as_rank(const Site& site, const Report& local, int rank) {
   const RegionTree& threads = regions_of(local);
@@ -36,11 +61,8 @@ inline Report as_rank(const Site& site, const Report& local, int rank) {
   ReportData data = data_of(local);
   data.regions.over = StatisticsOver::ranks;
   data.regions.participants = 1;
-  for (const auto& [name, member] : run_statistics) {
-    if (std::optional<Statistic>& value = data.*member) value = of_rank(value->sum);
-  }
-  if (data.run_time && data.mpi_share)
-    data.useful_time = of_rank(data.run_time->sum * (1 - data.mpi_share->sum));
+  add_differences(data);
+  give_run_to_rank(data, rank);
   for (const char* const own :
        {fact::run_id, fact::rank, fact::job_size, fact::position, fact::position_ms})
     data.facts.erase(own);

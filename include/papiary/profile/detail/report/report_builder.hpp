@@ -82,6 +82,13 @@ class ReportBuilder {
     }
   }
 
+  // A note that stands at the top of a view.
+  void add_warning(const std::string& note) {
+    add_note(note);
+    if (std::ranges::count(data_.notes, note) > std::ranges::count(data_.warnings, note))
+      data_.warnings.push_back(note);
+  }
+
   // Adds all of a report over other ranks.
   void add(const ReportData& other) {
     if (other.samples && !samples_.add(*other.samples)) {
@@ -97,11 +104,18 @@ class ReportBuilder {
     regions.add(other.regions);
     add_texts(other.facts, other.labels);
     for (const auto& [name, member] : run_statistics) add_of_run(member, other.*member);
+    for (const auto& [name, series] : other.by_rank)
+      add_series(data_.by_rank[name], SeriesOver::ranks, series);
+    data_.placement.add(other.placement);
     for (const std::string& note : other.notes) add_note(note);
+    for (const std::string& warning : other.warnings) add_warning(warning);
     for (const Problem& problem : other.problems) add(problem);
   }
 
-  Report finish() && {
+  Report finish() && { return make_report(std::move(*this).finish_data()); }
+
+  // The rows are not linked yet.
+  ReportData finish_data() && {
     const RegionTree& tree = data_.regions = std::move(regions).finish();
     data_.samples = std::move(samples_).finish();
     if (!data_.facts.empty()) {
@@ -115,7 +129,7 @@ class ReportBuilder {
     }
     for (Problem& problem : data_.problems)
       problem.count = std::min(problem.count, tree.participants);
-    return make_report(std::move(data_));
+    return std::move(data_);
   }
 
  private:

@@ -2,11 +2,13 @@
 
 // What a report holds.
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "papiary/profile/detail/report/placement.hpp"
 #include "papiary/profile/detail/report/samples.hpp"
 
 namespace papiary::detail {
@@ -15,7 +17,7 @@ inline Statistic single(double value, int at) noexcept { return {value, value, v
 
 using Texts = std::map<std::string, std::string>;
 
-// The facts that tell how a run has ended, and by which `merge` joins the reports of a job's ranks.
+// The facts that the views use, and by which `merge` joins the reports of a job's ranks.
 namespace fact {
 inline constexpr const char* partial = "partial";  // Why the report is not of the whole run.
 inline constexpr const char* run_id = "run_id";
@@ -26,6 +28,12 @@ inline constexpr const char* position_ms = "position_ms";  // For how long that 
 inline constexpr const char* positions = "positions";      // The two, of all ranks, in words.
 inline constexpr const char* command = "command";
 inline constexpr const char* exit_status = "exit_status";  // A number, or the name of a signal.
+inline constexpr const char* openmp = "openmp";  // The variables that set OpenMP's run time up.
+// The file that a process has waited for most, and the functions in which it has waited and slept.
+inline constexpr const char* slowest_file = "slowest_file";
+inline constexpr const char* file_function = "file_function";
+inline constexpr const char* sleep_function = "sleep_function";
+inline constexpr const char* unavailable = "unavailable";  // The default events that did not open.
 }  // namespace fact
 
 struct ReportData {
@@ -46,6 +54,34 @@ struct ReportData {
   std::optional<Statistic> unsampled_thread_time{};
   std::optional<Statistic> unsampled_lost_time{};
   std::optional<Statistic> event_total{};  // If the samples are of another event than time.
+
+  // In seconds. Start-up ends when MPI_Init returns, and is known under `papiary run` alone.
+  std::optional<Statistic> start_up_time{};
+  std::optional<Statistic> time_before_mpi{};
+  std::optional<Statistic> time_after_start_up{};
+  // The two parts of the time in MPI.
+  std::optional<Statistic> communication_time{};
+  std::optional<Statistic> mpi_io_time{};
+
+  // All that follows is of the time after start-up. These two are inside MPI and outside.
+  std::optional<Statistic> running_time{};
+  std::optional<Statistic> cpu_wait_time{};
+  // These two are parts of the useful time.
+  std::optional<Statistic> sleep_time{};
+  std::optional<Statistic> file_time{};
+  std::optional<Statistic> bytes_read{};
+  std::optional<Statistic> bytes_written{};
+
+  // Of the ranks that have an OpenMP team: how long it could have worked, and how long a thread has
+  // worked and spun on average. One thread alone has worked for the serial time.
+  std::optional<Statistic> team_time{};
+  std::optional<Statistic> team_work_time{};
+  std::optional<Statistic> team_spin_time{};
+  std::optional<Statistic> team_serial_time{};
+
+  std::map<std::string, Series> by_rank{};  // Some of the statistics, by their names.
+  Placement placement{};
+  std::vector<std::string> warnings{};  // The notes that change how the numbers must be read.
 };
 
 inline ReportData without_samples(ReportData data) {
@@ -72,6 +108,37 @@ inline constexpr RunStatistic run_statistics[] = {
     {"unsampled_kernel_time", &ReportData::unsampled_kernel_time},
     {"unsampled_thread_time", &ReportData::unsampled_thread_time},
     {"unsampled_lost_time", &ReportData::unsampled_lost_time},
-    {"event_total", &ReportData::event_total}};
+    {"event_total", &ReportData::event_total},
+    {"start_up_time", &ReportData::start_up_time},
+    {"time_before_mpi", &ReportData::time_before_mpi},
+    {"time_after_start_up", &ReportData::time_after_start_up},
+    {"communication_time", &ReportData::communication_time},
+    {"mpi_io_time", &ReportData::mpi_io_time},
+    {"running_time", &ReportData::running_time},
+    {"cpu_wait_time", &ReportData::cpu_wait_time},
+    {"sleep_time", &ReportData::sleep_time},
+    {"file_time", &ReportData::file_time},
+    {"bytes_read", &ReportData::bytes_read},
+    {"bytes_written", &ReportData::bytes_written},
+    {"team_time", &ReportData::team_time},
+    {"team_work_time", &ReportData::team_work_time},
+    {"team_spin_time", &ReportData::team_spin_time},
+    {"team_serial_time", &ReportData::team_serial_time}};
+
+// Those that a report over ranks also has for each rank, or group of ranks.
+inline constexpr RunMember statistics_by_rank[] = {
+    &ReportData::run_time,           &ReportData::start_up_time, &ReportData::useful_time,
+    &ReportData::communication_time, &ReportData::mpi_io_time,   &ReportData::cpu_wait_time,
+    &ReportData::sleep_time,         &ReportData::file_time};
+
+inline const char* name_of(RunMember member) noexcept {
+  return std::ranges::find(run_statistics, member, &RunStatistic::member)->name;
+}
+
+// Null if the report does not have it.
+inline const Series* series_by_rank(const ReportData& data, RunMember member) {
+  const auto found = data.by_rank.find(name_of(member));
+  return found != data.by_rank.end() && !found->second.buckets.empty() ? &found->second : nullptr;
+}
 
 }  // namespace papiary::detail

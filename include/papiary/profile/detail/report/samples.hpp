@@ -26,6 +26,9 @@ inline constexpr std::size_t sampled_metric = time_metric;
 // Among the functions, those two are of their own code, and these two include the callees.
 inline constexpr std::size_t samples_with_callees_metric = 2;
 inline constexpr std::size_t with_callees_metric = 3;
+// In a program with OpenMP: a function's own time on the thread that has most of it, beyond the
+// mean of the team's other threads.
+inline constexpr std::size_t thread_excess_metric = 4;
 // Among the call sites: a call's recorded time, which the samples divide among its callers.
 inline constexpr std::size_t call_time_metric = 2;
 
@@ -36,7 +39,7 @@ struct SampledTree {
 };
 
 inline constexpr SampledTree sampled_trees[] = {{&Samples::stacks, "stacks", 2},
-                                                {&Samples::functions, "functions", 4},
+                                                {&Samples::functions, "functions", 5},
                                                 {&Samples::call_sites, "call_sites", 3}};
 
 // The trees of one process, without rows.
@@ -45,6 +48,7 @@ inline Samples no_samples_of(const Metric& sampled) {
   Samples samples{columns, columns, columns};
   samples.functions.metrics.push_back({.name = "samples_with_callees"});
   samples.functions.metrics.push_back({.name = "with_callees", .units = sampled.units});
+  samples.functions.metrics.push_back({.name = "thread_excess", .units = "s"});
   samples.call_sites.metrics.push_back({.name = "call_time", .units = "s"});
   return samples;
 }

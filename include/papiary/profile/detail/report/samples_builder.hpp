@@ -26,10 +26,8 @@ inline RegionTree columns_of(const RegionTree& tree) {
 
 // The most that any rank has, so that the hot code of one rank among many is kept.
 inline double size_of_sampled(const RegionResult& row) noexcept {
-  double size = 0;
-  for (const auto* const statistic : {&row.statistics[sampled_metric], &row.statistics.back()})
-    size = std::max(size, statistic->value_or(Statistic{}).max);
-  return size;
+  const std::size_t widest = std::min(with_callees_metric, row.statistics.size() - 1);
+  return std::max(max_of(row.statistics[sampled_metric]), max_of(row.statistics[widest]));
 }
 
 // The largest rows, each before its smaller siblings. The others stay a part of their parents'

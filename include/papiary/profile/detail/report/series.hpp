@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -57,14 +58,25 @@ inline void add_buckets(Series& series, const Series& other) {
 
 // The width becomes the least that fits the last visit or rank, so the order of joining changes no
 // bucket.
-inline void add_series(RegionResult& region, SeriesOver over, const Series& other) {
+inline void add_series(Series& series, SeriesOver over, const Series& other) {
   if (other.buckets.empty()) return;
-  Series& series = region.series[over];
   long long wanted = std::max(series.width, other.width);
   while (other.start_of(other.buckets.size() - 1) / wanted >= kind_of(over).most_buckets)
     wanted *= 2;
   if (wanted != series.width) add_buckets(series, std::exchange(series, {0, wanted}));
   add_buckets(series, other);
+}
+
+inline void add_series(RegionResult& region, SeriesOver over, const Series& other) {
+  if (!other.buckets.empty()) add_series(region.series[over], over, other);
+}
+
+// The mean of the bucket that has this visit or rank; empty if none has it.
+inline std::optional<double> mean_at(const Series& series, long long place) noexcept {
+  const auto at = static_cast<std::size_t>((place - series.first) / series.width);
+  if (place < series.first || at >= series.buckets.size() || !(series.buckets[at].count > 0))
+    return std::nullopt;
+  return series.buckets[at].mean();
 }
 
 }  // namespace papiary::detail

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "papiary/profile/detail/report/values.hpp"
 
@@ -13,10 +15,10 @@ namespace papiary::detail {
 struct Trend {
   double first = 0;  // The seconds of an early visit, and of a late one.
   double last = 0;
-  double added = 0;  // The seconds that all visits took beyond as many early ones.
+  double added = 0;    // The seconds that all visits took beyond as many early ones.
+  bool lasts = false;  // Whether the last quarter of the visits is slower than the first half.
 
   [[nodiscard]] double factor() const noexcept { return last / first; }
-  [[nodiscard]] bool grows() const noexcept { return factor() >= 1.5 && added > 0; }
 };
 
 // Each end is the median of three buckets, so that one slow visit makes no trend. Only the buckets
@@ -29,15 +31,29 @@ inline std::optional<Trend> trend_of(const RegionTree& tree, std::size_t row) {
   std::size_t full = 0;
   while (full < buckets.size() && buckets[full].count == buckets.front().count) ++full;
   if (full < least_buckets) return std::nullopt;
-  const auto median_from = [&](std::size_t i) {
-    const double a = buckets[i].mean();
-    const double b = buckets[i + 1].mean();
-    return std::clamp(buckets[i + 2].mean(), std::min(a, b), std::max(a, b));
+  const auto median_in = [&](std::size_t first, std::size_t end) {
+    std::vector<double> means;
+    for (std::size_t i = first; i < end; ++i)
+      means.push_back(std::max(0.0, buckets[i].mean()));  // Which is 0 for what is no number.
+    return median_of(std::move(means));
   };
-  Trend trend{median_from(0), median_from(full - 3)};
+  Trend trend{median_in(0, 3), median_in(full - 3, full)};
+  trend.lasts =
+      median_in(full - std::max<std::size_t>(3, full / 4), full) >= 1.25 * median_in(0, full / 2);
   for (std::size_t i = 0; i < full; ++i)
     trend.added += buckets[i].sum - buckets[i].count * trend.first;
   return trend.first > 0 ? std::optional{trend} : std::nullopt;
+}
+
+// Empty unless the region's own work grows. A wait, in MPI or for a CPU, changes with what others
+// do, so there must be more added time than waiting can explain.
+inline std::optional<Trend> growth_of(const ReportData& data, std::size_t row) {
+  const std::optional<Trend> trend = trend_of(data.regions, row);
+  const std::optional<Statistic> useful = useful_time_of(data.regions, row);
+  if (!trend || !useful || !trend->lasts || trend->factor() < 1.5) return std::nullopt;
+  const double for_cpu = data.cpu_wait_time.value_or(Statistic{}).sum;
+  const bool may_be_in_mpi = data.regions.mpi_inside[row] && trend->added > useful->sum;
+  return trend->added > for_cpu && !may_be_in_mpi ? trend : std::nullopt;
 }
 
 }  // namespace papiary::detail

@@ -6,7 +6,9 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -27,6 +29,14 @@ inline std::string_view fact_of(const ReportData& data, const char* name) {
   return found != data.facts.end() ? found->second : std::string_view{};
 }
 
+// The most that work in any rank.
+inline int threads_per_rank(const ReportData& data) {
+  int most = std::max(1, std::atoi(std::string{fact_of(data, "threads")}.c_str()));
+  for (const auto& [rank, binding] : data.placement.bindings)
+    most = std::max(most, binding.threads);
+  return most;
+}
+
 // Why the report's figures are not those of a run that did all its work; empty if they are.
 inline std::string why_cut_short(const ReportData& data) {
   const std::string_view why = fact_of(data, fact::partial);
@@ -37,11 +47,21 @@ inline std::string why_cut_short(const ReportData& data) {
 }
 
 // A share in MPI of 0 is kept for reductions, but is no finding: the calls may not be recorded.
+// Where MPI's start was seen, the calls would have been too.
 inline std::optional<Statistic> stated(const ReportData& data, RunMember member) noexcept {
-  const bool is_of_mpi = member == &ReportData::mpi_share || member == &ReportData::useful_time;
-  const bool has_mpi = data.mpi_share && !(data.mpi_share->max <= 0);
-  return is_of_mpi && !has_mpi ? std::nullopt : data.*member;
+  const bool has_calls = data.mpi_share && !(data.mpi_share->max <= 0);
+  if (member == &ReportData::mpi_share) return has_calls ? data.mpi_share : std::nullopt;
+  const bool is_of_mpi =
+      member == &ReportData::useful_time || member == &ReportData::communication_time;
+  return is_of_mpi && !has_calls && !data.start_up_time ? std::nullopt : data.*member;
 }
+
+// For a part of the run, which is 0 if the report does not have it.
+inline double mean_of(const std::optional<Statistic>& part) noexcept {
+  return part ? part->mean() : 0;
+}
+
+inline double max_of(const std::optional<Statistic>& part) noexcept { return part ? part->max : 0; }
 
 inline bool has_problem(const std::vector<Problem>& problems, ProblemKind kind) {
   return std::ranges::count(problems, kind, &Problem::kind) > 0;
@@ -49,6 +69,16 @@ inline bool has_problem(const std::vector<Problem>& problems, ProblemKind kind) 
 
 inline bool is_mpi_call(const RegionTree& tree, std::size_t row) noexcept {
   return tree.rows[row].kind == RegionKind::mpi_call;
+}
+
+// Whether the program has marked any region of its own.
+inline bool has_marks(const RegionTree& tree) noexcept {
+  return std::ranges::count(tree.rows, RegionKind::work, &RegionResult::kind) > 0;
+}
+
+// Whether the row is a part of MPI, and so no useful time.
+inline bool is_in_mpi(const RegionTree& tree, std::size_t row) noexcept {
+  return is_mpi_call(tree, row) || tree.rows[row].kind == RegionKind::mpi_start;
 }
 
 // Whether the row is the root, and has no region beside it.
@@ -129,18 +159,23 @@ inline std::optional<Statistic> team_cpu_of(const RegionTree& tree, std::size_t 
   return stored_extra(tree.rows[row], Extra::team_cpu_time);
 }
 
+// A thread that spins takes as much CPU time as one that works.
+inline bool hides_idle_threads(const RegionTree& tree, std::size_t row) {
+  return tree.caveats.contains(Caveat::spinning_teams) && team_cpu_of(tree, row);
+}
+
 // The times whose max / mean is the imbalance of a report's threads or ranks. A team's threads all
 // stay in a team region until it ends, so only their CPU times can differ.
 inline std::optional<Statistic> load_of(const RegionTree& tree, std::size_t row) {
-  const std::optional<Statistic> cpu = is_reduced(tree) ? std::nullopt : team_cpu_of(tree, row);
-  return cpu ? cpu : tree.rows[row].statistics[time_metric];
+  if (is_reduced(tree) || !team_cpu_of(tree, row)) return tree.rows[row].statistics[time_metric];
+  return hides_idle_threads(tree, row) ? std::nullopt : team_cpu_of(tree, row);
 }
 
 // Each rank's time in the region outside MPI. It is stored only where that is not all of the time.
 inline std::optional<Statistic> useful_time_of(const RegionTree& tree, std::size_t row) {
   const std::optional<Statistic>& time = tree.rows[row].statistics[time_metric];
   const std::optional<double>& in_mpi = tree.mpi_inside[row];
-  if (!time || is_mpi_call(tree, row)) return std::nullopt;
+  if (!time || is_in_mpi(tree, row)) return std::nullopt;
   if (!is_reduced(tree)) {
     // The calls inside an open region have visits that the region's time lacks.
     if (in_mpi && tree.rows[row].open) return std::nullopt;
@@ -160,6 +195,7 @@ inline std::optional<Statistic> statistic_of(const RegionTree& tree, std::size_t
   const ExtraColumn* const extra = column.extra;
   if (extra == nullptr) return tree.rows[row].statistics[column.metric];
   if (extra->source == ExtraSource::outside_mpi) return useful_time_of(tree, row);
+  if (extra->extra == Extra::thread_imbalance && hides_idle_threads(tree, row)) return std::nullopt;
   if (extra->source == ExtraSource::thread_times && !is_reduced(tree)) {
     const std::optional<Statistic> time = extra->of_process == Pick::imbalance
                                               ? load_of(tree, row)
@@ -291,8 +327,21 @@ inline std::optional<double> as_shown(const RegionTree& tree, std::size_t row, C
   return *value / contributors_of(tree, row, time_metric);
 }
 
+inline bool is_shown_for_a_rank(const RegionTree& tree, std::size_t metric) noexcept {
+  const Metric& own = tree.metrics[metric];
+  return is_reduced(tree) && own.scope != EventScope::node && !own.instant && !own.derived;
+}
+
 inline std::optional<double> shown_of(const RegionTree& tree, std::size_t row, Column column) {
   return as_shown(tree, row, column, total_of(tree, row, column));
+}
+
+// A total or a self value of one rank: the mean of those that have it. An event of the node is the
+// whole job's.
+inline std::optional<double> for_a_rank(const RegionTree& tree, std::size_t row, std::size_t metric,
+                                        std::optional<double> value) {
+  if (!value || !is_shown_for_a_rank(tree, metric)) return value;
+  return *value / contributors_of(tree, row, metric);
 }
 
 // What `compare` uses. A partial count would pass for a change.
@@ -316,6 +365,12 @@ inline std::optional<double> input_of(const RegionTree& tree, std::size_t row, s
     if (!slowest && imbalance > 1.05 && !team_cpu_of(tree, row)) return std::nullopt;
   }
   return comparable_of(tree, row, metric);
+}
+
+// There must be a value.
+inline double median_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
 }
 
 inline std::optional<double> per_call(std::optional<double> total, std::optional<double> calls) {

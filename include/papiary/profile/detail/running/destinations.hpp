@@ -46,6 +46,7 @@ class Destinations {
     found.author_ = author;
     const std::time_t start = std::time(nullptr);
     for (const ListEntry& entry : entries()) found.add(entry, start);
+    went_well(switch_in_environment(details_variable).problem);
     found.stderr_ = found.stderr_ || (!found.stdout_ && found.files_.empty());
     return found;
   }
@@ -139,8 +140,9 @@ class Destinations {
       if (std::cout.rdbuf() != nullptr) std::cout.rdbuf()->pubsync();
       std::fflush(stream);  // The program's own output fails as it would have.
       const NoWriteSignals quiet;
-      const std::string failure =
-          write_to(stream, [&](std::ostream& out) { write_table(out, report); });
+      const std::string failure = write_to(stream, [&](std::ostream& out) {
+        write_table(out, report, table_options_in_environment());
+      });
       printed = failure.empty();
       if (!printed) tell_user({"cannot write the report to ", name, ": ", failure});
     });

@@ -2,11 +2,11 @@
 
 // Writes a report to a file, in the format of the file's ending.
 
-#include <algorithm>
 #include <optional>
 #include <ostream>
 #include <string_view>
 
+#include "papiary/detail/switch.hpp"
 #include "papiary/profile/csv.hpp"
 #include "papiary/profile/detail/running/output_file.hpp"
 #include "papiary/profile/folded.hpp"
@@ -20,13 +20,16 @@ using Writer = void (*)(std::ostream&, const Report&);
 
 inline constexpr std::string_view report_endings = ".txt, .json, .csv, .folded or .html";
 
+inline constexpr const char* details_variable = "PAPIARY_DETAILS";
+
+inline TableOptions table_options_in_environment() {
+  return {.details = switch_in_environment(details_variable).on};
+}
+
 // A flame graph has one tree. A program that marks no regions has its sampled stacks there.
 inline void write_regions_or_stacks(std::ostream& out, const Report& report) {
-  const auto is_marked = [](const RegionResult& region) {
-    return region.kind == RegionKind::work && region.name != mpi_start_name;
-  };
   const std::optional<Samples>& samples = data_of(report).samples;
-  if (!samples || samples->stacks.rows.empty() || std::ranges::any_of(report.regions(), is_marked))
+  if (!samples || samples->stacks.rows.empty() || has_marks(regions_of(report)))
     return write_folded(out, report);
   write_folded_stacks(out, *samples);
 }
@@ -38,7 +41,9 @@ inline Writer writer_for(std::string_view file) {
            same_ignoring_case(file.substr(file.size() - end.size()), end);
   };
   if (ends_in(".txt"))
-    return [](std::ostream& out, const Report& report) { write_table(out, report); };
+    return [](std::ostream& out, const Report& report) {
+      write_table(out, report, table_options_in_environment());
+    };
   if (ends_in(".json"))
     return [](std::ostream& out, const Report& report) { write_json(out, report); };
   if (ends_in(".csv"))

@@ -46,13 +46,16 @@ inline void add_mpi_share(ReportBuilder& builder, double run) {
     return regions.result(id).kind == RegionKind::mpi_call && regions.has(id, time_metric);
   };
   double inside = 0;
+  double in_files = 0;
   for (std::size_t id = 1; id < regions.size(); ++id) {
     if (!is_call(id)) continue;
     std::size_t around = regions.parent(id);
     while (around != TreeBuilder::top && !is_call(around)) around = regions.parent(around);
-    if (around == TreeBuilder::top)
-      inside += regions.result(id).statistics[time_metric].value_or(Statistic{}).sum;
+    if (around != TreeBuilder::top) continue;
+    inside += mean_of(regions.result(id).statistics[time_metric]);
+    in_files += mean_of(stored_extra(regions.result(id), Extra::mpi_io_time));
   }
+  if (in_files > 0) builder.add_of_run(&ReportData::mpi_io_time, single(in_files, 0));
   if (run > 0) builder.add_of_run(&ReportData::mpi_share, single(std::min(inside / run, 1.0), 0));
 }
 

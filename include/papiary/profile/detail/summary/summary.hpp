@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "papiary/profile/detail/summary/own_thread.hpp"
 #include "papiary/profile/detail/summary/thread_summary.hpp"
 
 namespace papiary::detail {
@@ -49,7 +50,7 @@ inline void note_uncounted_work(ReportBuilder& builder, double whole, double uns
                                     "process's CPU time, and no region counts their work. ",
                                     remedy})));
   } else {
-    builder.add_note(
+    builder.add_warning(
         concat({"Workers used over a tenth of the process's CPU time outside every "
                 "region. If they were not just waiting, no region counts that work. ",
                 remedy}));
@@ -133,7 +134,13 @@ inline Report summarise(const Plan& plan, const Snapshot& snapshot) {
     note_uncounted_work(builder, snapshot.cpu, unseen, between);
   }
   note_costly_measuring(builder, plan, std::move(dearest), snapshot.seconds() * 1e9);
-  return std::move(builder).finish();
+  ReportData data = std::move(builder).finish_data();
+  if (snapshot.scheduled) {
+    const double of_others = std::max(0.0, snapshot.cpu / 1e9 - snapshot.scheduled->running);
+    add_scheduled_times(data, *snapshot.scheduled, of_others);
+    data.placement = Placement::of_one(own_binding(data, of_others), 0);
+  }
+  return make_report(std::move(data));
 }
 
 }  // namespace papiary::detail

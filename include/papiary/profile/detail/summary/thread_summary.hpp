@@ -49,7 +49,7 @@ class ThreadSummary {
       if (entry.open || entry.counted_open > 0)
         regions_.region_of(node);  // Keeps the order of first visits.
       if (tally.visits > 0 || (node.faults & failed_read) != 0) totals_.add_visits(node, tally);
-      if (tally.visits > 0) add_costs_and_notes(node, tally);
+      if (tally.visits > 0) add_costs(node, tally);
       const Node& enclosing = meant_enclosing(node);
       if (entry.open) nodes_[enclosing.position].open_inside = true;
       if (enclosing.depth == 0) in_regions += tally.values[time_metric];
@@ -108,23 +108,13 @@ class ThreadSummary {
     totals_.add_open_visit(node, nanoseconds);
     if (node.depth <= innermost_.depth) return;
     innermost_ = {node.depth, regions_.region_of(node),
-                  node.polls ? std::nullopt : std::optional{nanoseconds}};
+                  node.role == MpiRole::polls ? std::nullopt : std::optional{nanoseconds}};
   }
 
-  void add_costs_and_notes(const Node& node, const Tally& tally) {
+  void add_costs(const Node& node, const Tally& tally) {
     totals_.add_team_cpu(node);
     costs_.add(regions_.region_of(node), measuring_cost(plan_, node, tally));
-    if (node.polls) {
-      builder_.add_note(
-          concat({"A gap of under ", decimal(longest_polling_gap / 1000),
-                  " us after a test or probe that found nothing counts as that call's time"}));
-    }
-    if (node.team_cpu == 0) return;
-    builder_.add_note(concat(
-        {"The imbalance of a team region's threads is that of their CPU times",
-         idle_threads_spin() ? ". Idle threads spin, which can hide it: it needs "
-                               "OMP_WAIT_POLICY=passive, with no GOMP_SPINCOUNT or KMP_BLOCKTIME"
-                             : ""}));
+    if ((node.faults & team_spun) != 0) builder_.regions.add(Caveat::spinning_teams);
   }
 
   void note_faults(const Entry& entry) {
@@ -147,8 +137,10 @@ class ThreadSummary {
         "lacks the work of any threads that started or joined its team during a visit. Keep the "
         "team's size and binding inside a team_region, and use parent.region in nested teams");
     if ((faults & (outsiders_ran | team_changed)) == outsiders_ran) {
-      builder_.add_note(concat({"Threads outside the team ran during \"", path(),
-                                "\". It counts their work only if they used parent.region"}));
+      builder_.add_warning(concat({"Threads outside the team ran during \"", path(), "\". ",
+                                   plan_.counts_all_threads
+                                       ? "Its threads' times lack their work"
+                                       : "It counts their work only if they used parent.region"}));
     }
     say((faults & other_thread) != 0, "ended on another thread; such visits are left out");
     say((faults & failed_read) != 0, "could not read its counters; such visits are left out");

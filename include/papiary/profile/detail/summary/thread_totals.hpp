@@ -26,6 +26,7 @@ class ThreadTotals {
     Row& own = add_to(regions_.region_of(node), tally, 1, true);
     add_series(builder_.result(own.region), SeriesOver::visits, tally.by_visit);
     own.visits += tally.visits;
+    own.is_mpi_io = node.role == MpiRole::files;
     own.longest = std::max(own.longest, tally.longest);
     if (tally.bytes) own.bytes = own.bytes.value_or(0) + *tally.bytes;
     own.calls += tally.visits - tally.team_visits;
@@ -47,6 +48,7 @@ class ThreadTotals {
     visit.values[time_metric] = nanoseconds;
     Row& own = add_to(regions_.region_of(node), visit, 1, true);
     own.open_time += nanoseconds;
+    own.is_mpi_io = node.role == MpiRole::files;
     own.longest = std::max(own.longest, nanoseconds);
     if (node.team_leader == nullptr) ++own.calls;
     move_to_path(node, visit, [](Row& /*row*/) {});
@@ -72,6 +74,7 @@ class ThreadTotals {
         const std::optional<double> value = value_for(row, metric, values[metric]);
         if (!value) continue;
         add(metric, *value);
+        if (metric == time_metric && row.is_mpi_io) add(Extra::mpi_io_time, *value);
         // Other regions' tasks that ran inside leave the total, but not the longest visit.
         if (metric == time_metric) add(Extra::longest_visit, std::min(row.longest / 1e9, *value));
       }
@@ -86,6 +89,7 @@ class ThreadTotals {
     double calls = 0;
     double longest = 0;
     std::optional<double> bytes{};
+    bool is_mpi_io = false;
     double team_cpu = 0;
     double open_time = 0;  // Of visits that were counted by the clock, and are not in `visits`.
     Groups in_all_visits = ~Groups{};  // What was counted in every visit to the region itself.

@@ -1,0 +1,91 @@
+#pragma once
+
+// How well a process's OpenMP threads were used. The scheduler gives each thread's CPU time, and
+// the samples divide that into work and spinning.
+
+#include <algorithm>
+#include <cstddef>
+#include <papiary/profile/detail/report/efficiencies.hpp>
+#include <set>
+#include <vector>
+
+#include "sampling/sampler.hpp"
+#include "watcher/thread_ledger.hpp"
+
+namespace command {
+
+class OpenMpTeam {
+ public:
+  OpenMpTeam(const ThreadLedger& ledger, const SamplesByThread& samples) : samples_{samples} {
+    std::set<pid_t> processes;
+    for (const auto& [thread, entry] : ledger.threads()) {
+      if (is_of_openmp(entry)) processes.insert(entry.id.process);
+    }
+    of_outsiders_ = ledger.of_all().running;
+    for (const auto& [thread, entry] : ledger.threads()) {
+      if (!is_of_openmp(entry) && !(entry.id.is_first() && processes.contains(thread))) continue;
+      members_.push_back(&entry);
+      of_outsiders_ -= entry.times().scheduled.running;
+    }
+  }
+
+  // OpenMP may end threads and start others, so this is the most that have lived at once.
+  [[nodiscard]] int size() const {
+    std::ptrdiff_t most = 0;
+    for (const ThreadEntry* const born : members_) {
+      most = std::max(most, std::ranges::count_if(members_, [&](const ThreadEntry* other) {
+                        return other->first_seen <= born->first_seen &&
+                               born->first_seen <= other->last_seen;
+                      }));
+    }
+    return static_cast<int>(most);
+  }
+
+  // `available` is the time that is left of the run without MPI, files and sleep. The ledger's
+  // times are multiplied by `scale`. There is no figure if the team may have waited for other
+  // threads.
+  void put_in(ReportData& data, double available, double scale) const {
+    const double threads = size();
+    ThreadSamples sum;
+    double busiest = 0;
+    for (const ThreadEntry* const member : members_) {
+      const ThreadSamples own = divided(*member, scale);
+      sum.working += own.working;
+      sum.spinning += own.spinning;
+      sum.serial += own.serial;
+      busiest = std::max(busiest, own.working);
+      // At worst, all have waited for each thread that waited for a CPU.
+      available -= scale * member->times().scheduled.waiting;
+    }
+    if (threads < 2 || samples_.empty() || scale * of_outsiders_ > sum.working / 10) return;
+    data.team_time = single(std::max({available, busiest, sum.working / threads}), 0);
+    data.team_work_time = single(sum.working / threads, 0);
+    data.team_spin_time = single(sum.spinning / threads, 0);
+    data.team_serial_time = single(sum.serial, 0);
+  }
+
+ private:
+  [[nodiscard]] ThreadSamples samples_of(const ThreadEntry& entry) const {
+    const auto found = samples_.find(entry.id.thread);
+    return found != samples_.end() ? found->second : ThreadSamples{};
+  }
+
+  [[nodiscard]] bool is_of_openmp(const ThreadEntry& entry) const {
+    return samples_of(entry).is_of_openmp || entry.sleeps_in_openmp == true;
+  }
+
+  [[nodiscard]] ThreadSamples divided(const ThreadEntry& entry, double scale) const {
+    const ThreadSamples own = samples_of(entry);
+    const double running = scale * entry.times().scheduled.running;
+    const double sampled = own.working + own.spinning + own.in_mpi;
+    if (!(sampled > 0)) return {.working = running};
+    const double factor = running / sampled;
+    return {factor * own.working, factor * own.spinning, factor * own.in_mpi, factor * own.serial};
+  }
+
+  const SamplesByThread& samples_;
+  std::vector<const ThreadEntry*> members_;
+  double of_outsiders_ = 0;  // CPU time.
+};
+
+}  // namespace command

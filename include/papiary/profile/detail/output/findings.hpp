@@ -1,0 +1,309 @@
+#pragma once
+
+// Each loss as one paragraph: what it costs, where it lies, and one thing to try.
+
+#include <algorithm>
+#include <cstddef>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "papiary/profile/detail/output/rank_list.hpp"
+#include "papiary/profile/detail/output/remarks.hpp"
+#include "papiary/profile/detail/output/short_names.hpp"
+#include "papiary/profile/detail/report/losses.hpp"
+
+namespace papiary::detail {
+
+struct Finding {
+  double part = 0;  // Of the run.
+  std::string text{};
+};
+
+inline std::string bytes_moved(const ReportData& data) {
+  if (!data.bytes_written || !data.bytes_read) return {};
+  return concat({readable_bytes(data.bytes_written->sum), " written and ",
+                 readable_bytes(data.bytes_read->sum), " read"});
+}
+
+// A function gives no text for a loss that is too small.
+class Findings {
+ public:
+  Findings(const ReportData& data, const Losses& losses) : data_{data}, losses_{losses} {}
+
+  [[nodiscard]] Finding of_cpu_wait() const {
+    const Delay loss = losses_.to_cpu_wait();
+    if (!(loss.part > least_loss)) return {};
+    const SharedCores shared = data_.placement.around(loss.rank);
+    const auto cores = std::ssize(shared.cpus);
+    const bool has_too_many = shared.threads > cores;
+    const bool are_threads = has_too_many && shared.threads > std::ssize(shared.ranks);
+    const bool spin = mean_of(data_.team_spin_time) > mean_of(data_.team_work_time) / 10;
+    std::string had;
+    if (!shared.ranks.empty()) {
+      had = concat({is_reduced(tree_) ? capitalised(in_words(shared.ranks)) : "The program",
+                    " had ", so_many(shared.threads, "thread"), " on ", so_many(cores, "core"),
+                    " (CPU ", cut_to(widest_name, text_of_cpus(shared.cpus)), ")",
+                    has_too_many ? "" : ", which other work seems to have shared", "."});
+    }
+    const char* const remedy =
+        are_threads ? "Try fewer threads, as with OMP_NUM_THREADS, or bind each rank to more cores."
+        : has_too_many ? "Try to bind each rank to a core of its own, or start fewer ranks."
+                       : "Try cores that nothing else uses, with one thread bound to each.";
+    return finding(
+        "Waiting for a CPU costs", loss,
+        {had,
+         !are_threads ? ""
+         : spin       ? "The threads spin while they wait for each other, and there are too many."
+                      : "There are too many threads.",
+         mpi_time_of_run(data_) ? "The times in MPI are inflated by this wait." : "", remedy});
+  }
+
+  [[nodiscard]] Finding of_start_up() const {
+    const StartUpLoss loss = losses_.to_start_up();
+    if (!(loss.part > least_loss)) return {};
+    const double before = max_of(data_.time_before_mpi);
+    if (loss.late_rank) {
+      return finding(
+          "Start-up costs", {loss.part},
+          {concat({"Rank ", decimal(*loss.late_rank), " is late: it calls MPI_Init after ",
+                   readable(before, "s"), ", and the others wait for it."}),
+           loss.work.is_known() ? "Until then it is in " + name_of(loss.work) + "." : "",
+           "Try to share that work among the ranks, after MPI_Init."});
+    }
+    const double all = max_of(data_.start_up_time);
+    if (before > all / 2) {
+      return finding("Start-up costs", {loss.part},
+                     {concat({"It takes ", readable(before, "s"), " until MPI_Init is called."}),
+                      "Try to load and set up less before that call."});
+    }
+    return finding("Start-up costs", {loss.part},
+                   {concat({"MPI_Init takes about ", readable(all - before, "s"), "."}),
+                    "Try to do more work in one run."});
+  }
+
+  [[nodiscard]] Finding of_files() const {
+    const FileLoss loss = losses_.to_files();
+    if (!(loss.part > least_loss)) return {};
+    const std::string bytes = bytes_moved(data_);
+    std::string place = loss.mpi_call ? " in " + call_in_words(*loss.mpi_call)
+                                      : from_fact(" in ", fact::file_function);
+    place += from_fact(", for ", fact::slowest_file);
+    if (!place.empty())
+      place = "The longest wait is" + place.substr(place.starts_with(',') ? 1 : 0) + ".";
+    return finding(
+        "Files cost", loss,
+        {bytes.empty() ? "" : "There are " + bytes + ", with any pipes and sockets.", place,
+         loss.is_on_few
+             ? "Try to share the reading and writing among the ranks."
+             : "Try to write and sync less often, in larger pieces, or a faster file system."});
+  }
+
+  [[nodiscard]] Finding of_imbalance() const {
+    const Imbalance loss = losses_.to_imbalance();
+    if (!(loss.part > least_loss)) return {};
+    const Statistic& useful = loss.useful;
+    const std::string wait = loss.wait ? " in " + call_in_words(*loss.wait) : "";
+    const auto on_average = [](double sum, double ranks) {
+      return readable(sum / ranks, "s") + (ranks > 1 ? " on average" : "");
+    };
+    if (const auto light = static_cast<double>(loss.light_ranks.size()); light > 0) {
+      const bool is_idle = loss.of_light_ranks < useful.max / 10;
+      const bool is_one = light == 1;
+      return finding(
+          "Imbalance costs", {loss.part},
+          {concat(
+               {capitalised(in_words(loss.light_ranks)), is_one ? " has " : " have ",
+                is_idle ? "no work to speak of: " : "less work: ",
+                on_average(loss.of_light_ranks * light, light), ", where the others have ",
+                on_average(useful.sum - loss.of_light_ranks * light, useful.contributors - light),
+                "."}),
+           loss.wait ? concat({is_one ? "It waits" : "They wait", wait, "."}) : "",
+           is_one ? "Try to give it an equal share." : "Try to give them equal shares."});
+    }
+    const bool is_pair = useful.contributors == 2;
+    const char* const work = loss.works_elsewhere
+                                 ? "The ranks do different work, and its own is in "
+                                 : "The extra work is in ";
+    return finding(
+        "Imbalance costs", {loss.part},
+        {concat({useful.max_at < 0 ? "One rank" : "Rank " + decimal(useful.max_at), " works for ",
+                 readable(useful.max, "s"),
+                 is_pair ? " and the other for " : " and the others for ",
+                 on_average(useful.sum - useful.max, useful.contributors - 1), "."}),
+         loss.extra_work.is_known() ? concat({work, name_of(loss.extra_work), "."}) : "",
+         loss.wait ? concat({is_pair ? "The other waits" : "The others wait", wait, "."}) : "",
+         "Try to give the ranks equal work."});
+  }
+
+  [[nodiscard]] Finding of_unequal_times() const {
+    const RegionLoss loss = losses_.to_unequal_times();
+    if (!(loss.part > least_loss) || !loss.row) return {};
+    const Statistic time = tree_.rows[*loss.row].statistics[time_metric].value_or(Statistic{});
+    return {loss.part,
+            concat({"The ranks differ by ", whole_percent(loss.part),
+                    " of the run, in work or in waiting. Rank ", decimal(time.max_at), " spends ",
+                    times(time.imbalance()), " the mean time in ", path_of(tree_, *loss.row, "/"),
+                    ". Try to record MPI's calls, which tell the two apart."})};
+  }
+
+  [[nodiscard]] Finding of_communication() const {
+    const CommunicationLoss loss = losses_.to_communication();
+    if (!(loss.part > least_loss)) return {};
+    const std::string all = "Every rank spends at least that in MPI";
+    if (loss.lone_region) {
+      const int rank = useful_time_of(tree_, *loss.lone_region).value_or(Statistic{}).max_at;
+      return finding(
+          "Communication costs", {loss.part},
+          {concat({all, ", since the ranks take turns: only rank ", decimal(rank), " enters ",
+                   path_of(tree_, *loss.lone_region, "/"), ", while the rest wait."}),
+           "Try to share that work, or to overlap it with theirs."});
+    }
+    if (!loss.call) {
+      return finding(
+          "Communication costs", {loss.part},
+          {all + ", in several calls.", "Try fewer ranks, or more work between messages."});
+    }
+    const std::optional<double> calls = total_of(tree_, *loss.call, calls_metric);
+    const double each = per_call(total_of(tree_, *loss.call, time_metric), calls).value_or(0);
+    const double bytes = total_of(tree_, *loss.call, Extra::bytes_per_call).value_or(0);
+    constexpr double short_call = 50e-6;
+    constexpr double slow_network = 100e6;  // Bytes a second.
+    const char* const remedy =
+        each < short_call ? "Try fewer and larger messages."
+        : bytes > each * slow_network
+            ? "Try to send less, or to compute while the messages travel."
+            : "The ranks may take turns being late, so try to balance each step by itself.";
+    return finding(
+        "Communication costs", {loss.part},
+        {concat({all, ", mostly in ", call_in_words(*loss.call), ", where a call takes ",
+                 readable(each, "s"), bytes > 0 ? " and sends " + readable_bytes(bytes) : "", "."}),
+         remedy});
+  }
+
+  [[nodiscard]] Finding of_idle_team() const {
+    const TeamLoss loss = losses_.to_idle_team();
+    if (!(loss.part > least_loss)) return {};
+    const std::string work = loss.work.is_known() ? name_of(loss.work) : "";
+    const std::string efficiency = concat(
+        {is_reduced(tree_) ? "A rank's " : "The ", so_many(threads_per_rank(data_), "thread"),
+         " have an efficiency of ", whole_percent(loss.efficiency), "."});
+    if (loss.is_serial) {
+      return finding("Idle threads cost", {loss.part},
+                     {efficiency,
+                      concat({"One works alone outside parallel regions",
+                              work.empty() ? "" : ", most in ", work, "."}),
+                      "Try to run that work in parallel, or more ranks with fewer threads."});
+    }
+    if (work.empty()) {
+      return finding(
+          "Idle threads cost", {loss.part},
+          {efficiency, "They wait for each other.", "Try fewer barriers, or fewer threads."});
+    }
+    return finding("Idle threads cost", {loss.part},
+                   {efficiency, "One has more of " + work + " than the rest.", equal_threads});
+  }
+
+  [[nodiscard]] Finding of_uneven_threads() const {
+    const RegionLoss loss = losses_.to_uneven_threads();
+    if (!(loss.part > least_loss) || !loss.row) return {};
+    return finding("Idle threads cost", {loss.part},
+                   {concat({"In ", path_of(tree_, *loss.row, "/"), " the busiest has ",
+                            times(mean_of(statistic_of(tree_, *loss.row, Extra::thread_imbalance))),
+                            " the mean work."}),
+                    equal_threads});
+  }
+
+  [[nodiscard]] Finding of_serial_work() const {
+    const RegionLoss loss = losses_.to_serial_work();
+    if (!(loss.part > least_loss)) return {};
+    const int threads = threads_per_rank(data_);
+    return finding("Serial work costs", {loss.part},
+                   {concat({"All but one of ", decimal(threads), " threads are idle for ",
+                            whole_percent(loss.part * threads / (threads - 1)), " of the time",
+                            loss.row ? ", mostly in " + path_of(tree_, *loss.row, "/") : "", "."}),
+                    "Try to run that work in parallel."});
+  }
+
+  [[nodiscard]] Finding of_growth() const {
+    const RegionLoss loss = losses_.to_growth();
+    if (!(loss.part > least_loss) || !loss.row) return {};
+    return finding(
+        "Slowing down costs", {loss.part},
+        {concat({"In ", path_of(tree_, *loss.row, "/"), " ",
+                 growth_remark(growth_of(data_, *loss.row).value_or(Trend{}).factor()), "."}),
+         "Try to find what grows there, such as a list or the number of iterations."});
+  }
+
+  // A fact, and no loss.
+  [[nodiscard]] std::string of_sleep() const {
+    const Delay sleep = losses_.asleep();
+    if (!(sleep.part > 2 * least_loss)) return {};
+    const std::string who = !is_reduced(tree_) || tree_.participants == 1
+                                ? "The program is asleep for "
+                            : sleep.is_on_few ? "Rank " + decimal(sleep.rank) + " is asleep for "
+                                              : "The ranks are asleep for up to ";
+    return concat({who, readable(max_of(data_.sleep_time), "s"), ", which is ",
+                   whole_percent(sleep.part), " of the run",
+                   from_fact(", mostly in ", fact::sleep_function),
+                   ". That counts as work, since a program may mean it."});
+  }
+
+ private:
+  static constexpr std::size_t widest_name = 60;
+  static constexpr const char* equal_threads =
+      "Try to give the threads equal work, as with a dynamic schedule.";
+
+  static Finding finding(std::string_view what_costs, const Delay& loss,
+                         std::initializer_list<std::string_view> sentences) {
+    std::string text =
+        concat({what_costs, " ", whole_percent(loss.part), " of the run",
+                loss.is_on_few ? ", above all on rank " + decimal(loss.rank) : "", "."});
+    for (const std::string_view sentence : sentences) add_to_list(text, " ", sentence);
+    return {loss.part, text};
+  }
+
+  static std::string times(double ratio) { return fixed(ratio, ratio < 1.95 ? 2 : 1) + " times"; }
+
+  static std::string in_words(const std::vector<int>& ranks) {
+    RankList list;
+    for (const int rank : ranks) list.add(rank, rank);
+    return list.in_words(4);
+  }
+
+  [[nodiscard]] std::string name_of(const Culprit& culprit) const {
+    const std::string region = culprit.region ? path_of(tree_, *culprit.region, "/") : "";
+    if (!culprit.function || !data_.samples) return region;
+    const std::string function = sampled_name(data_.samples->functions.rows[*culprit.function]);
+    return region.empty() ? function : concat({region, ", in the function ", function});
+  }
+
+  // Empty if the report does not have the fact.
+  [[nodiscard]] std::string from_fact(std::string_view before, const char* name) const {
+    const std::string_view value = fact_of(data_, name);
+    return value.empty() ? "" : concat({before, printable(value)});
+  }
+
+  // A call's samples are of all the regions that make it.
+  [[nodiscard]] std::string call_in_words(std::size_t row) const {
+    const std::string& call = tree_.rows[row].name;
+    const std::string path = path_of(tree_, row, "/");
+    const RegionTree::Row caller = main_caller_of(data_, call);
+    if (!caller || !data_.samples || std::ranges::count(tree_.rows, call, &RegionResult::name) > 1)
+      return path;
+    return concat({path, " from ", sampled_name(data_.samples->call_sites.rows[*caller])});
+  }
+
+  [[nodiscard]] std::string sampled_name(const RegionResult& row) const {
+    return cut_to(widest_name,
+                  printable(data_.samples ? ShortNames{*data_.samples}.of(row) : row.name));
+  }
+
+  const ReportData& data_;
+  const RegionTree& tree_ = data_.regions;
+  const Losses& losses_;
+};
+
+}  // namespace papiary::detail

@@ -1,0 +1,170 @@
+// Usage: losses SCENARIO [NUMBER]
+// Jobs whose losses are known. Work is CPU time, so it is the same however busy the machine is.
+
+#include <fcntl.h>
+#include <mpi.h>
+#include <omp.h>
+#include <papiary/annotate.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static int rank;
+static int size;
+static double number;
+static char block[1 << 18];
+
+static double cpu_time(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+#define WORK(name)                                             \
+  __attribute__((noinline)) void name(double seconds) {        \
+    for (double end = cpu_time() + seconds; cpu_time() < end;) \
+      for (int i = 0; i < 100000; ++i) __asm__("");            \
+  }
+WORK(solve)
+WORK(refine)
+WORK(read_mesh)
+
+static void meet(void) { MPI_Barrier(MPI_COMM_WORLD); }
+
+static void balanced(void) {
+  unsigned seed = (unsigned)rank;
+  for (int step = 0; step < 10; ++step) {
+    solve(0.1 * (0.98 + 0.04 * rand_r(&seed) / RAND_MAX));
+    meet();
+  }
+}
+
+static void one_works(void) {
+  if (rank == 0) solve(0.3);
+  meet();
+}
+
+static void idle_master(void) {
+  if (rank != 0) solve(0.6);
+  meet();
+}
+
+static void two_regions(void) {
+  const char* const name = rank == 0 ? "ocean" : "air";
+  for (int step = 0; step < 8; ++step) {
+    papiary_begin_region(name);
+    usleep(rank == 0 ? 120000 : 160000);
+    papiary_end_region(name);
+    meet();
+  }
+}
+
+static void uneven_threads(void) {
+  for (int step = 0; step < 4; ++step) {
+#pragma omp parallel num_threads(2)
+    refine(omp_get_thread_num() == 1 ? 0.25 : 0.25 * number);
+    meet();
+  }
+}
+
+static void serial_part(void) {
+  read_mesh(0.6);
+#pragma omp parallel num_threads(2)
+  refine(0.2);
+}
+
+static void spinning_threads(void) {
+  const double end = MPI_Wtime() + 1.5;
+  for (int goes_on = 1; goes_on;) {
+#pragma omp parallel
+    refine(omp_get_thread_num() == 0 ? 0.002 : 0.0002);
+    int own = MPI_Wtime() < end;
+    const int other = size - 1 - rank;
+    MPI_Sendrecv(&own, 1, MPI_INT, other, 0, &goes_on, 1, MPI_INT, other, 0, MPI_COMM_WORLD,
+                 MPI_STATUS_IGNORE);
+    goes_on = goes_on && own;
+  }
+}
+
+static void plain_files(void) {
+  char name[32];
+  snprintf(name, sizeof name, "out%d.dat", rank);
+  const int file = open(name, O_WRONLY | O_CREAT, 0600);
+  for (int i = 0; i < number; ++i) {
+    if (pwrite(file, block, sizeof block, (i % 16) * (off_t)sizeof block) < 0) abort();
+    fsync(file);
+  }
+  meet();
+}
+
+static void mpi_files(void) {
+  MPI_File file;
+  MPI_File_open(MPI_COMM_WORLD, "out.dat", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+  for (int i = 0; i < number; ++i) {
+    MPI_File_write_at(file, (rank * 16 + i % 16) * (MPI_Offset)sizeof block, block, sizeof block,
+                      MPI_CHAR, MPI_STATUS_IGNORE);
+    MPI_File_sync(file);
+  }
+  MPI_File_close(&file);
+}
+
+static void late_for_file(void) {
+  MPI_File file;
+  if (rank == 1) solve(0.8);
+  MPI_File_open(MPI_COMM_WORLD, "out.dat", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+  MPI_File_close(&file);
+}
+
+static void sleepy_poll(void) {
+  if (rank == 0) {
+    solve(1);
+    MPI_Send(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);
+    return;
+  }
+  for (int there = 0; !there; usleep(1000))
+    MPI_Iprobe(0, 0, MPI_COMM_WORLD, &there, MPI_STATUS_IGNORE);
+  MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+// With `number` nanoseconds of work between the probes.
+static void polls(void) {
+  const int turns = 1 << 22;
+  double start = cpu_time();
+  for (int i = 0; i < turns; ++i) __asm__("");
+  const int work = (int)(number * 1e-9 * turns / (cpu_time() - start));
+  int there = 0;
+  for (start = cpu_time(); cpu_time() < start + 0.5;) {
+    for (int poll = 0; poll < 10000; ++poll) {
+      for (int i = 0; i < work; ++i) __asm__("");
+      MPI_Iprobe(0, 0, MPI_COMM_WORLD, &there, MPI_STATUS_IGNORE);
+    }
+  }
+}
+
+static void nothing(void) { solve(0.2); }
+
+int main(int argc, char** argv) {
+  static const struct {
+    const char* name;
+    void (*run)(void);
+  } scenarios[] = {
+      {"balanced", balanced},           {"one_works", one_works},     {"idle_master", idle_master},
+      {"two_regions", two_regions},     {"threads", uneven_threads},  {"serial_part", serial_part},
+      {"spinning", spinning_threads},   {"files", plain_files},       {"mpi_files", mpi_files},
+      {"late_for_file", late_for_file}, {"sleepy_poll", sleepy_poll}, {"polls", polls},
+      {"late_start", nothing}};
+  number = argc > 2 ? atof(argv[2]) : 0;
+  const char* const open_mpi_rank = getenv("OMPI_COMM_WORLD_RANK");
+  const char* const early_rank = open_mpi_rank != NULL ? open_mpi_rank : getenv("PMI_RANK");
+  if (strcmp(argv[1], "late_start") == 0 && atoi(early_rank) == 1) read_mesh(1.5);
+  int level = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; ++i) {
+    if (strcmp(argv[1], scenarios[i].name) == 0) scenarios[i].run();
+  }
+  return MPI_Finalize();
+}
