@@ -1,5 +1,7 @@
 // Real jobs of four ranks with known work. The work is sleeping, which needs no core of its own.
 
+#include <sched.h>
+
 #include <chrono>
 #include <sstream>
 #include <thread>
@@ -39,8 +41,8 @@ BOOST_AUTO_TEST_CASE(work_of_1_1_1_5_has_a_load_balance_of_40_percent) {
   }
   std::ostringstream table;
   table << job;
-  BOOST_TEST(says(table.str(), "* Rank 3 is the busiest"));
-  BOOST_TEST(says(table.str(), "* Ranks with less work wait in step/MPI_Barrier"));
+  BOOST_TEST(says(table.str(), "Rank 3 works for 1."));
+  BOOST_TEST(says(table.str(), " step/MPI_Barrier"));
 }
 
 BOOST_AUTO_TEST_CASE(ranks_that_take_turns_are_balanced_and_communicate_badly) {
@@ -48,6 +50,28 @@ BOOST_AUTO_TEST_CASE(ranks_that_take_turns_are_balanced_and_communicate_badly) {
       four_steps([](int step) { return rank_in() == step; }).efficiency().value();
   BOOST_TEST(found.load_balance > 0.8);
   BOOST_TEST(found.communication < 0.55);
+}
+
+BOOST_AUTO_TEST_CASE(ranks_that_share_one_core_wait_for_it) {
+  cpu_set_t usual;
+  sched_getaffinity(0, sizeof usual, &usual);
+  int cpu = sched_getcpu();
+  MPI_Bcast(&cpu, 1, MPI_INT, 0, MPI_COMM_WORLD);
+  cpu_set_t one{};
+  CPU_SET(static_cast<unsigned>(cpu), &one);
+  BOOST_TEST_REQUIRE(sched_setaffinity(0, sizeof one, &one) == 0);
+  const Profiler profiler;
+  const AnnotationGuard collecting = profiler.collect_annotations();
+  spin_milliseconds(150);
+  MPI_Barrier(MPI_COMM_WORLD);
+  const Report own = profiler.report();
+  sched_setaffinity(0, sizeof usual, &usual);
+  const Report job = reduce(own, MPI_COMM_WORLD);
+  const detail::ReportData& data = detail::data_of(job);
+  BOOST_TEST(data.cpu_wait_time.value().mean() > 0.6 * data.run_time.value().mean());
+  BOOST_TEST(data.running_time.value().min >= 0.15);
+  BOOST_TEST(says(table_of(job), "\n1. Waiting for a CPU costs "));
+  BOOST_TEST(says(table_of(job), " Ranks 0-3 had 4 threads on "));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

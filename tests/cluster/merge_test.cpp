@@ -163,7 +163,7 @@ BOOST_AUTO_TEST_CASE(the_share_in_mpi_counts_a_rank_without_any_as_zero) {
   const double least = size_of() == 1 ? 0.375 : size_of() == 2 ? 0.125 : 0;
   const Statistic share{0.375, least, size_of() == 1 ? 0.375 : 0.25, size_of() - 1, size_of()};
   BOOST_TEST((all.mpi_share() == share));
-  BOOST_TEST(says(table_of(all), size_of() == 1 ? "In MPI: 37.5%" : "most 25.0% on rank"));
+  BOOST_TEST(says(details_of(all), size_of() == 1 ? "37.5% of the run" : "most 25.0% on rank"));
   BOOST_TEST(!reduce(Profiler{}.report(), MPI_COMM_WORLD).mpi_share());
 }
 
@@ -223,7 +223,7 @@ BOOST_AUTO_TEST_CASE(a_slow_thread_on_each_rank_stays_in_sight) {
   BOOST_TEST(found(all, {"work"}, "time").imbalance() == 1);
   BOOST_TEST(found(all, {"work"}, "thread_imbalance").max == 10 / 3.25);
   BOOST_TEST(found(all, {"work"}, "thread_time").sum == 13 * all.participants());
-  BOOST_TEST(says(table_of(all), "13.0 s  3.08"));
+  BOOST_TEST(says(details_of(all), "13.0 s  3.08"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -263,11 +263,13 @@ BOOST_FIXTURE_TEST_CASE(every_format_has_the_total_and_the_mean_over_all_calls, 
     return text.str();
   };
   for (const bool flat : {false, true}) {
-    const std::string table = written([&](auto& text) { write_table(text, all, {.flat = flat}); });
+    const std::string table =
+        written([&](auto& text) { write_table(text, all, {.flat = flat, .details = true}); });
     BOOST_TEST(says(table, "bytes sent"));
-    BOOST_TEST(says(table, "560  93.3"));
+    BOOST_TEST(says(table, "560      93.3"));
   }
-  BOOST_TEST(says(written([&](auto& text) { write_html(text, all); }), "560  93.3"));
+  BOOST_TEST(says(table_of(all), " 93 B\n"));
+  BOOST_TEST(says(written([&](auto& text) { write_html(text, all); }), "560      93.3"));
   BOOST_TEST(
       says(written([&](auto& text) { write_json(text, all); }), R"("bytes_sent": {"sum": 560,)"));
   BOOST_TEST(says(written([&](auto& text) { write_csv(text, all); }),

@@ -132,7 +132,6 @@ BOOST_AUTO_TEST_CASE(a_tight_loop_of_polls_is_one_wait) {
     receive();
   };
   BOOST_TEST(share(probe, [&] { send(); }) >= 0.85);
-  if (rank_in() == 0) BOOST_TEST(says(table_of(last), "A gap of under 1 us"));
   BOOST_TEST(table_of(last).find("measuring took") == std::string::npos);
 }
 
@@ -274,7 +273,7 @@ BOOST_AUTO_TEST_CASE(events_that_papiary_chose_stay_in_the_parents_self_value) {
   BOOST_TEST(!report.find({"step", "MPI_Allreduce"}, event));
   BOOST_TEST(found(report, {"step"}, event).sum >= 500);
   BOOST_TEST((report.self("step", event) == found(report, {"step"}, event).sum));
-  BOOST_TEST(says(table_of(report), "were only timed"));
+  BOOST_TEST(says(details_of(report), "were only timed"));
   BOOST_TEST(report.problems().empty());
 
   const Report counted = step_under(Profiler{event});

@@ -29,11 +29,13 @@ inline std::string notes_of(const Report& report) {
   return text;
 }
 
-inline std::string table_of(const Report& report) {
+inline std::string table_of(const Report& report, const TableOptions& options = {}) {
   std::ostringstream text;
-  write_table(text, report);
+  write_table(text, report, options);
   return text.str();
 }
+
+inline std::string details_of(const Report& report) { return table_of(report, {.details = true}); }
 
 /// Touches so many pages in one visit to a region of `outer`, a profiler or a region.
 inline void visit(const auto& outer, Name name, long long pages = 0) {

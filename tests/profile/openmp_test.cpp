@@ -257,12 +257,16 @@ BOOST_AUTO_TEST_CASE(a_team_regions_imbalance_is_that_of_its_threads_cpu_times) 
   std::ostringstream page;
   write_html(page, report);
   BOOST_TEST(says(page.str(), "sweep (CPU time)"));
-  BOOST_TEST(!says(notes_of(report), "OMP_WAIT_POLICY"));
+  BOOST_TEST(!says(table_of(report), "OMP_WAIT_POLICY"));
 }
 
-BOOST_AUTO_TEST_CASE(where_idle_threads_spin_the_report_names_the_wait_policy) {
+BOOST_AUTO_TEST_CASE(where_idle_threads_spin_a_teams_imbalance_is_missing) {
   if (!runs_with("OMP_WAIT_POLICY", "active")) return;
-  BOOST_TEST(says(notes_of(with_work_on_thread_1()), "needs OMP_WAIT_POLICY=passive"));
+  const Report report = with_work_on_thread_1();
+  BOOST_TEST((!report.find("sweep", "thread_imbalance") &&
+              !merge({report}).find("sweep", "thread_imbalance")));
+  BOOST_TEST(!says(table_of(report), " 1.00"));
+  BOOST_TEST(says(table_of(report), "OMP_WAIT_POLICY=passive"));
 }
 
 BOOST_AUTO_TEST_CASE(the_parallel_sections_of_short_team_regions_count_as_measuring) {

@@ -140,12 +140,12 @@ BOOST_AUTO_TEST_CASE(the_domain_is_fixed_when_the_profiler_is_made, *needs_kerne
       sleep_times(20);
     });
     BOOST_TEST(found(profiler.report(), {"sleep"}, switches).sum >= 20);
-    BOOST_TEST(says(table_of(profiler.report()), "counting domain kernel"));
+    BOOST_TEST(says(table_of(profiler.report()), "events in kernel mode only"));
   };
   check(Profiler{{switches}, {.domain = Domain::kernel}});
-  BOOST_TEST(says(table_of(Profiler{switches}.report()), "counting domain user+kernel"));
-  BOOST_TEST(says(table_of(Profiler{"cs:k"}.report()), "counting domain user+kernel"));
-  BOOST_TEST(says(table_of(Profiler{"cs:k:u=0"}.report()), "counting domain kernel"));
+  BOOST_TEST(says(table_of(Profiler{switches}.report()), "events in user+kernel mode"));
+  BOOST_TEST(says(table_of(Profiler{"cs:k"}.report()), "events in user+kernel mode"));
+  BOOST_TEST(says(table_of(Profiler{"cs:k:u=0"}.report()), "events in kernel mode only"));
   check([] {
     const auto restore = Component::cpu().scoped(opt::default_domain, Domain::kernel);
     return Profiler{switches};
@@ -155,8 +155,8 @@ BOOST_AUTO_TEST_CASE(the_domain_is_fixed_when_the_profiler_is_made, *needs_kerne
 BOOST_AUTO_TEST_CASE(the_task_clock_is_not_said_to_count_user_code_alone, *needs_perf_event()) {
   const Report report = Profiler{{task_clock, faults}, {.domain = Domain::user}}.report();
   BOOST_TEST(report.metrics().at(2).domain.value_or(Domain{}) == (Domain::user | Domain::kernel));
-  BOOST_TEST(says(table_of(report), "counting domain user\n"));
-  BOOST_TEST(says(table_of(report), "TASK-CLOCK: includes the time in the kernel"));
+  BOOST_TEST(says(table_of(report), "events in user mode only\n"));
+  BOOST_TEST(!says(table_of(Profiler{task_clock}.report()), " mode"));
 }
 
 BOOST_AUTO_TEST_CASE(multiplexing_estimates_more_events_than_counters, *needs_pmu()) {
@@ -220,7 +220,7 @@ BOOST_AUTO_TEST_CASE(the_report_states_what_an_empty_region_costs, *needs_perf_e
     BOOST_TEST(report.metrics().at(2).overhead.value_or(0) > 0);
     BOOST_TEST(report.metrics().at(3).overhead.value_or(-1) == 0);
     BOOST_TEST(about(found(report, {"work"}, faults).sum, 500));
-    BOOST_TEST(says(table_of(report), subtract ? "(subtracted)" : "(included)"));
+    BOOST_TEST(says(details_of(report), subtract ? "(subtracted)" : "(included)"));
   }
 }
 

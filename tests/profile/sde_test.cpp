@@ -20,7 +20,7 @@ BOOST_AUTO_TEST_CASE(an_event_of_the_process_counts_once_and_not_once_a_thread) 
   const Report report = profiler.report();
   BOOST_TEST(found(report, {"solve"}, "cells").sum == 1000);
   BOOST_TEST(!report.find({"solve", "sweep"}, "cells"));
-  BOOST_TEST(says(table_of(report), "cells: belongs to the process"));
+  BOOST_TEST(says(details_of(report), "cells: of the whole process"));
 }
 
 BOOST_AUTO_TEST_CASE(an_instantaneous_event_is_averaged_and_not_subtracted) {
@@ -36,7 +36,7 @@ BOOST_AUTO_TEST_CASE(an_instantaneous_event_is_averaged_and_not_subtracted) {
   const Report report = profiler.report();
   BOOST_TEST(found(report, {"work"}, "power").mean() == 80);
   BOOST_TEST(found(report, {"work"}, "energy").sum == 0.5);
-  BOOST_TEST(says(table_of(report), "power: belongs to the node"));
+  BOOST_TEST(says(table_of(report), "power: of the whole node"));
   BOOST_TEST(refuses(PapiErrc::invalid_argument, "average",
                      [&] { write_folded(std::cout, report, "power"); }));
 }

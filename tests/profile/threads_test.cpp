@@ -134,7 +134,7 @@ BOOST_AUTO_TEST_CASE(the_time_of_threads_that_take_turns_can_be_read) {
   const Report report = profiler.report();
   const double all = found(report, {"work"}, "thread_time").sum;
   BOOST_TEST(all >= 0.1);
-  BOOST_TEST(says(table_of(report), "all threads"));
+  BOOST_TEST(says(details_of(report), "all threads"));
   BOOST_TEST(says(table_of(report), detail::readable(all, "s")));
 }
 

@@ -39,10 +39,7 @@ BOOST_AUTO_TEST_CASE(ranks_are_those_of_the_files_in_any_order) {
   BOOST_TEST((all.find({"step", "solve"}, "time") == Statistic{6, 1, 3, 2, 3}));
   BOOST_TEST((all.peak_memory() == Statistic{6e6, 1e6, 3e6, 2, 3}));
   BOOST_TEST(all.facts().empty());
-  BOOST_TEST(
-      shown(all).find(
-          "Peak memory: 2.00 MB for a rank on average, least 1.00 MB, most 3.00 MB on rank 2") !=
-      std::string::npos);
+  BOOST_TEST(shown(all).find("2.00 MB for a rank, at most 3.00 MB on rank 2") != std::string::npos);
 }
 
 BOOST_AUTO_TEST_CASE(the_table_starts_with_where_the_ranks_were) {

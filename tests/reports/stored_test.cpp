@@ -73,6 +73,16 @@ BOOST_AUTO_TEST_CASE(their_figures_are_found_under_the_same_paths) {
   BOOST_TEST(stored_report("command").efficiency().value().busiest_rank == 1);
 }
 
+// Of its 579 ms, MPI_Init took 42.4, and the ranks had 285 and 577 outside MPI's calls.
+BOOST_AUTO_TEST_CASE(their_efficiency_is_without_the_start_up) {
+  const Report stored = stored_report("command");
+  const double balance = (285.19 + 576.95 - 2 * 42.38) / 2 / (576.95 - 42.38);
+  BOOST_TEST(stored.efficiency().value().load_balance == balance,
+             boost::test_tools::tolerance(1e-4));
+  std::istringstream again{json_of(stored)};
+  BOOST_TEST((read_json(again).efficiency() == stored.efficiency()));
+}
+
 BOOST_AUTO_TEST_CASE(their_regions_get_their_kinds) {
   const auto kinds_in = [](const char* stem) {
     std::string kinds;
@@ -81,7 +91,7 @@ BOOST_AUTO_TEST_CASE(their_regions_get_their_kinds) {
     return kinds;
   };
   BOOST_TEST(kinds_in("job") == "root work work work mpi_call work ");
-  BOOST_TEST(kinds_in("command") == "root work mpi_call ");
+  BOOST_TEST(kinds_in("command") == "root mpi_start mpi_call ");
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "papiary/profile/csv.hpp"
+#include "papiary/profile/detail/output/verdict.hpp"
 #include "papiary/profile/merge.hpp"
 #include "papiary/profile/read_json.hpp"
 #include "reports/helpers.hpp"
@@ -56,15 +57,26 @@ Report one_slow_rank() {
   return job_of(4, [](int rank) { return process_of(step_with(rank == 3 ? 5 : 1, 5)); });
 }
 
-// The verdict's sentences, each on one line.
+// The verdict's paragraphs.
 std::vector<std::string> verdict_of(const Report& report) {
-  std::vector<std::string> sentences;
-  std::istringstream table{shown(report)};
-  for (std::string line; std::getline(table, line) && !line.empty();) {
-    if (line.starts_with("* ")) sentences.push_back(line.substr(2));
-    if (line.starts_with("  ")) sentences.back() += line.substr(1);
-  }
-  return sentences;
+  const detail::ReportData& data = detail::data_of(report);
+  detail::Verdict verdict{data, detail::Shares{data}};
+  if (!verdict.remark.empty()) verdict.findings.push_back(verdict.remark);
+  return verdict.findings;
+}
+
+// With one more statistic of the run, as the scheduler or the command would have measured it.
+Report with(const Report& process, detail::RunMember member, double value) {
+  detail::ReportData data = detail::data_of(process);
+  data.*member = detail::single(value, 0);
+  return detail::make_report(std::move(data));
+}
+
+Report bound(const Report& process, const detail::Binding& binding, double waiting) {
+  detail::ReportData data = detail::data_of(process);
+  data.placement = detail::Placement::of_one(binding, 0);
+  data.cpu_wait_time = detail::single(waiting, 0);
+  return detail::make_report(std::move(data));
 }
 
 void set_visits(ReportContents& data, std::size_t row, const std::vector<double>& seconds) {
@@ -73,6 +85,8 @@ void set_visits(ReportContents& data, std::size_t row, const std::vector<double>
 }
 
 using Sentences = std::vector<std::string>;
+constexpr const char* no_loss =
+    "No large loss to imbalance or communication. Not measured: waiting for a CPU and files.";
 constexpr auto each = boost::test_tools::per_element();
 
 }  // namespace
@@ -83,18 +97,17 @@ BOOST_AUTO_TEST_CASE(one_rank_with_five_times_the_work_is_named) {
   BOOST_TEST(job.efficiency().value().load_balance == 0.4, boost::test_tools::tolerance(1e-12));
   BOOST_TEST((!job.efficiency({"step", "push"}) && !job.efficiency("absent")));
   BOOST_TEST((job.find("step", "useful_time") == Statistic{8, 1, 5, 3, 4}));
-  BOOST_TEST(
-      verdict_of(job) ==
-          (Sentences{"Rank 3 is the busiest, with 2.5 times the mean work, mostly in "
-                     "step/push. That costs 60.0% of the run.",
-                     "Ranks with less work wait in step/MPI_Allreduce, for 60.0% of the run."}),
-      each);
-  BOOST_TEST(
-      says(shown(job),
-           "\nParallel efficiency 40.0%: load balance 40.0%, communication efficiency 100.0%\n"));
-  BOOST_TEST(says(squeezed(shown(job)), " 40.0% 40.0% 100.0%"));
+  BOOST_TEST(verdict_of(job) ==
+                 Sentences{"Imbalance costs 60% of the run. Rank 3 works for 5.00 s and the others "
+                           "for 1.00 s on average. The extra work is in step/push. The others wait "
+                           "in step/MPI_Allreduce. Try to give the ranks equal work."},
+             each);
+  BOOST_TEST(says(shown(job), "\nMPI efficiency  40% = load balance 40% x communication 100%\n"));
+  BOOST_TEST(says(squeezed(shown(job, {.details = true})), " 40.0% 40.0% 100.0%"));
   const std::string page = page_of(job);
-  BOOST_TEST(page.find("Rank 3 is the busiest") < page.find("Flame graph"));
+  BOOST_TEST(page.find("Imbalance costs 60%") < page.find("Where the time went"));
+  BOOST_TEST(says(page, R"(style="width:80.00%" title="rank 2: MPI 4.00 s, 80%")"));
+  BOOST_TEST(says(page, R"(style="width:100.00%" title="rank 3: computing 5.00 s, 100%")"));
 }
 
 BOOST_AUTO_TEST_CASE(ranks_that_take_turns_are_balanced_and_communicate_badly) {
@@ -102,9 +115,65 @@ BOOST_AUTO_TEST_CASE(ranks_that_take_turns_are_balanced_and_communicate_badly) {
   BOOST_TEST((job.efficiency() == Efficiency{0.4, 1, 0.4, 0}));
   BOOST_TEST(
       verdict_of(job) ==
-          Sentences{"Every rank spends at least 60.0% of the run in MPI, mostly in "
-                    "step/MPI_Allreduce. The calls are slow, or the ranks take turns waiting."},
+          Sentences{"Communication costs 60% of the run. Every rank spends at least that in MPI, "
+                    "mostly in step/MPI_Allreduce, where a call takes 3.00 s. The ranks may take "
+                    "turns being late, so try to balance each step by itself."},
       each);
+}
+
+BOOST_AUTO_TEST_CASE(an_idle_master_is_named_and_none_of_its_equal_workers) {
+  const Report job = job_of(
+      4, [](int rank) { return process_of(step_with(rank == 0 ? 0.01 : 4 + rank * 0.01, 4.1)); });
+  BOOST_TEST(verdict_of(job).size() == 1U);
+  BOOST_TEST(says(verdict_of(job).at(0), "Imbalance costs 25% of the run. Rank 0 has no work"));
+}
+
+BOOST_AUTO_TEST_CASE(ranks_in_different_regions_differ_by_what_those_differ) {
+  const Report job = job_of(2, [](int rank) {
+    return process_of(rank == 0 ? Regions{{"ocean", 0, {12}}, call("MPI_Barrier", 0, 4)}
+                                : Regions{{"air", 0, {16}}});
+  });
+  BOOST_TEST(verdict_of(job) ==
+                 Sentences{"Imbalance costs 12% of the run. Rank 1 works for 16.0 s and the other "
+                           "for 12.0 s. The ranks do different work, and its own is in air. The "
+                           "other waits in MPI_Barrier. Try to give the ranks equal work."},
+             each);
+}
+
+BOOST_AUTO_TEST_CASE(what_the_wait_for_a_cpu_explains_is_no_second_loss) {
+  const Report on_one_core =
+      job_of(2, [](int /*rank*/) { return bound(process_of(step_with(1, 10)), {"n", "3"}, 5); });
+  BOOST_TEST(verdict_of(on_one_core) ==
+                 Sentences{"Waiting for a CPU costs 50% of the run. Ranks 0-1 had 2 threads on 1 "
+                           "core (CPU 3). The times in MPI are inflated by this wait. Try to bind "
+                           "each rank to a core of its own, or start fewer ranks."},
+             each);
+  const Report one_disturbed = job_of(8, [](int rank) {
+    return bound(process_of(step_with(rank == 5 ? 10 : 5, 10)), {"n", std::to_string(rank)},
+                 rank == 5 ? 5 : 0);
+  });
+  BOOST_TEST(verdict_of(one_disturbed).size() == 1U);
+  BOOST_TEST(says(verdict_of(one_disturbed).at(0),
+                  "50% of the run, above all on rank 5. Rank 5 had 1 thread on 1 core (CPU 5), "
+                  "which other work"));
+}
+
+BOOST_AUTO_TEST_CASE(an_idle_rank_that_waits_for_a_cpu_holds_nobody_up) {
+  const Report job = job_of(2, [](int rank) {
+    return bound(process_of(step_with(rank == 0 ? 10 : 0.1, 10)), {"n", "0"},
+                 rank == 0 ? 0.1 : 9.9);
+  });
+  BOOST_TEST(verdict_of(job).size() == 1U);
+  BOOST_TEST(says(verdict_of(job).at(0), "Imbalance costs"));
+}
+
+BOOST_AUTO_TEST_CASE(a_rank_that_writes_while_the_rest_wait_is_one_loss) {
+  const Report job = job_of(4, [](int rank) {
+    return with(process_of(step_with(rank == 0 ? 10 : 6, 10)), &detail::ReportData::file_time,
+                rank == 0 ? 4 : 0);
+  });
+  BOOST_TEST(verdict_of(job).size() == 1U);
+  BOOST_TEST(says(verdict_of(job).at(0), "Files cost 40% of the run, above all on rank 0."));
 }
 
 BOOST_AUTO_TEST_CASE(a_rank_without_calls_is_useful_throughout) {
@@ -120,10 +189,9 @@ BOOST_AUTO_TEST_CASE(without_recorded_calls_the_efficiencies_are_missing) {
   BOOST_TEST(
       (!job.efficiency() && !job.efficiency("step") && !process_of(step_with(1, 2)).efficiency()));
   BOOST_TEST(!says(shown(job), "fficiency"));
-  BOOST_TEST(verdict_of(job) ==
-                 Sentences{"Rank 1 takes 1.50 times the mean time in step. The "
-                           "ranks differ there by 33.3% of the run, in work or in waiting."},
-             each);
+  BOOST_TEST(says(verdict_of(job).at(0),
+                  "The ranks differ by 33% of the run, in work or in waiting. Rank 1 spends 1.50 "
+                  "times the mean time in step."));
 }
 
 // The calls are another thread's, so the profiler's own has no share in MPI.
@@ -133,7 +201,7 @@ BOOST_AUTO_TEST_CASE(without_the_efficiency_a_sentence_has_the_tables_times) {
                       [](ReportContents& data) { data.mpi_share = detail::single(0, 0); });
   });
   BOOST_TEST(
-      says(verdict_of(job).at(0), "Rank 0 takes 2.0 times the mean time in step/MPI_Barrier"));
+      says(verdict_of(job).at(0), "Rank 0 spends 2.0 times the mean time in step/MPI_Barrier"));
 }
 
 BOOST_AUTO_TEST_CASE(a_partial_report_is_not_said_to_have_no_loss) {
@@ -152,10 +220,9 @@ BOOST_AUTO_TEST_CASE(a_region_of_one_rank_is_named_only_if_the_rest_wait) {
           {{"solve", 0, {6}}, rank == 0 ? output : others, call("MPI_Bcast", 0, 0.01)});
     });
   };
-  BOOST_TEST(says(verdict_of(job(call("MPI_Barrier", 0, 4))).at(1),
-                  "Only rank 0 enters output, while the rest wait. That costs 30.0%"));
-  BOOST_TEST(verdict_of(job({"MPI_layout", 0, {4}})) == Sentences{"The run has no large loss."},
-             each);
+  BOOST_TEST(says(verdict_of(job(call("MPI_Barrier", 0, 4))).at(0),
+                  "The extra work is in output. The others wait in MPI_Barrier."));
+  BOOST_TEST(verdict_of(job({"MPI_layout", 0, {4}})) == Sentences{no_loss}, each);
 }
 
 BOOST_AUTO_TEST_CASE(a_region_of_one_rank_is_named_though_another_rank_is_busier) {
@@ -164,7 +231,8 @@ BOOST_AUTO_TEST_CASE(a_region_of_one_rank_is_named_though_another_rank_is_busier
     regions.push_back(rank == 0 ? MadeUpRegion{"input", 0, {2}} : call("MPI_Bcast", 0, 2));
     return process_of(regions);
   });
-  BOOST_TEST(says(shown(job), "Only rank 0 enters input, while the rest wait. That costs 15.0%"));
+  BOOST_TEST(
+      says(verdict_of(job).at(1), "take turns: only rank 0 enters input, while the rest wait"));
 }
 
 BOOST_AUTO_TEST_CASE(idle_threads_are_found_inside_and_outside_a_team) {
@@ -175,12 +243,13 @@ BOOST_AUTO_TEST_CASE(idle_threads_are_found_inside_and_outside_a_team) {
         data.regions[1].statistics[detail::time_metric] = Statistic{16, 2, 6, 1, 4};
       });
   for (const Report& report : {process, merge({process, process})}) {
-    BOOST_TEST(
-        verdict_of(report) == (Sentences{"All but one of 4 threads are idle for 40.0% of the time, "
-                                         "mostly in setup. That costs 30.0% of the run.",
-                                         "Threads are idle in loop, where the busiest has 1.50 "
-                                         "times the mean work. That costs 20.0% of the run."}),
-        each);
+    BOOST_TEST(verdict_of(report).size() == 2U);
+    BOOST_TEST(says(verdict_of(report).at(0),
+                    "Serial work costs 30% of the run. All but one of 4 threads are idle for 40% "
+                    "of the time, mostly in setup."));
+    BOOST_TEST(says(
+        verdict_of(report).at(1),
+        "Idle threads cost 20% of the run. In loop the busiest has 1.50 times the mean work."));
   }
 }
 
@@ -192,7 +261,7 @@ BOOST_AUTO_TEST_CASE(threads_that_may_work_outside_regions_are_not_called_idle) 
         data.regions[1].statistics[detail::time_metric] = Statistic{24, 6, 6, 0, 4};
         data.caveats = {Caveat::unseen_workers};
       });
-  BOOST_TEST(!says(shown(process), "idle"));
+  BOOST_TEST(!says(shown(process), "are idle"));
 }
 
 BOOST_AUTO_TEST_CASE(workers_in_different_regions_give_no_figure_for_the_serial_part) {
@@ -203,25 +272,37 @@ BOOST_AUTO_TEST_CASE(workers_in_different_regions_give_no_figure_for_the_serial_
         data.regions[1].statistics[detail::time_metric] = detail::single(2, 1);
         data.regions[2].statistics[detail::time_metric] = detail::single(2, 2);
       });
-  BOOST_TEST(says(verdict_of(process).at(0), "Threads in different regions are not compared"));
+  BOOST_TEST(
+      says(verdict_of(process).at(0), "Not measured: waiting for a CPU, files and idle threads."));
 }
 
 BOOST_AUTO_TEST_CASE(a_region_that_grows_is_named_and_one_slow_visit_is_no_growth) {
-  const auto with = [](const std::vector<double>& visits) {
+  const auto with_visits = [](const std::vector<double>& visits) {
     return process_of({{"step", 0, {20.5}}, {"push", 1, {20.5}}}, [&](ReportContents& data) {
       set_visits(data, 0, visits);
       set_visits(data, 1, visits);
     });
   };
-  const Report growing = with({1, 1, 1, 1, 1, 3.1, 3.1, 3.1, 3.1, 3.1});
-  BOOST_TEST(verdict_of(growing) ==
-                 Sentences{"The region step/push grows slower: the last visits take 3.1 times as "
-                           "long as the first. That costs 51.2% of the run."},
-             each);
+  const Report growing = with_visits({1, 1, 1, 1, 1, 3.1, 3.1, 3.1, 3.1, 3.1});
+  BOOST_TEST(says(verdict_of(growing).at(0),
+                  "Slowing down costs 51% of the run. In step/push the last visits take 3.1 times "
+                  "as long as the first."));
   BOOST_TEST(says(shown(growing), "<- the last visits take 3.1 times as long as the first\n"));
   BOOST_TEST(says(page_of(growing),
                   R"(title="visit 10: 3.10 s" style="left:90.00%;width:10.00%;height:100.00%)"));
-  BOOST_TEST(!says(shown(with({1, 1, 1, 1, 1, 1, 1, 1, 1, 11.5})), "last visits"));
+  BOOST_TEST(!says(shown(with_visits({1, 1, 1, 1, 1, 1, 1, 1, 1, 11.5})), "last visits"));
+  BOOST_TEST(!says(shown(with_visits({0.25, 0.25, 2.5, 2.5, 2.5, 2.5, 2.5, 2.5, 2.5, 2.5})),
+                   "last visits"));
+  BOOST_TEST(!says(shown(with(growing, &detail::ReportData::cpu_wait_time, 11)), "last visits"));
+}
+
+BOOST_AUTO_TEST_CASE(a_wait_whose_first_calls_returned_at_once_has_no_trend) {
+  const Report process =
+      process_of({{"step", 0, {5.1}}, call("MPI_Wait", 1, 5)}, [](ReportContents& data) {
+        set_visits(data, 0, {0.01, 0.01, 0.01, 0.01, 0.01, 1.01, 1.01, 1.01, 1.01, 1.01});
+        set_visits(data, 1, {3e-7, 3e-7, 3e-7, 3e-7, 3e-7, 1, 1, 1, 1, 1});
+      });
+  BOOST_TEST(!says(shown(process, {.details = true}), "last visits"));
 }
 
 BOOST_AUTO_TEST_CASE(balanced_jobs_with_noise_have_no_large_loss) {
@@ -235,11 +316,11 @@ BOOST_AUTO_TEST_CASE(balanced_jobs_with_noise_have_no_large_loss) {
       return process_of(step_with(work, 20.6),
                         [&](ReportContents& data) { set_visits(data, 1, visits); });
     });
-    BOOST_TEST(verdict_of(job) == Sentences{"The run has no large loss."}, each);
+    BOOST_TEST(verdict_of(job) == Sentences{no_loss}, each);
   }
 }
 
-BOOST_AUTO_TEST_CASE(there_are_five_sentences_at_most_and_the_largest_loss_is_first) {
+BOOST_AUTO_TEST_CASE(there_are_four_findings_at_most_and_the_largest_loss_is_first) {
   const Report job = job_of(2, [](int rank) {
     const Regions regions{{"loop", 0, {4}},
                           call("MPI_Bcast", 0, 2),
@@ -252,8 +333,8 @@ BOOST_AUTO_TEST_CASE(there_are_five_sentences_at_most_and_the_largest_loss_is_fi
     });
   });
   const Sentences sentences = verdict_of(job);
-  BOOST_TEST(sentences.size() == 5U);
-  BOOST_TEST(says(sentences.front(), "Threads are idle in loop"));
+  BOOST_TEST(sentences.size() == 4U);
+  BOOST_TEST(says(sentences.at(0), "Idle threads cost"));
 }
 
 BOOST_AUTO_TEST_CASE(many_ranks_are_kept_in_256_groups_in_any_order) {
@@ -270,6 +351,41 @@ BOOST_AUTO_TEST_CASE(many_ranks_are_kept_in_256_groups_in_any_order) {
   BOOST_TEST(says(page_of(job), R"(title="ranks 4-7: 6.50 s")"));
 }
 
+BOOST_AUTO_TEST_CASE(a_large_job_has_its_nodes_its_first_bindings_and_a_bar_for_each_group) {
+  const Report job = job_of(1000, [](int rank) {
+    return bound(process_of(step_with(rank < 32 ? 1 : 2, 2)),
+                 {"n" + std::to_string(rank / 128), std::to_string(rank % 128)}, 0);
+  });
+  std::istringstream json{json_of(job)};
+  const Report stored = read_json(json);
+  const detail::Placement& placement = detail::data_of(stored).placement;
+  BOOST_TEST((placement.nodes.size() == 8U && placement.nodes.at("n7").count == 104));
+  BOOST_TEST((placement.bindings.size() == 256U && placement.bindings.at(130).cpus == "2"));
+  BOOST_TEST(shown(stored).starts_with("Profile of 1000 ranks of 1 thread in 8 nodes"));
+  BOOST_TEST(says(page_of(stored), R"(title="ranks 0-31: MPI 1.00 s, 50%")"));
+  BOOST_TEST(says(page_of(stored), R"(title="ranks 992-999: computing 2.00 s, 100%")"));
+}
+
+BOOST_AUTO_TEST_CASE(a_list_of_cpus_is_read_as_it_is_written) {
+  BOOST_TEST(detail::text_of_cpus({0, 1, 2, 3, 8, 10, 11}) == "0-3,8,10-11");
+  BOOST_TEST((detail::cpus_in("0-3,8,10-11") == detail::Cpus{0, 1, 2, 3, 8, 10, 11}));
+  BOOST_TEST((detail::cpus_in("5-2000000000").size() < 10'000U && detail::cpus_in("all").empty()));
+}
+
+BOOST_AUTO_TEST_CASE(the_longest_mpi_calls_come_first_and_the_small_ones_share_a_line) {
+  const Report job = job_of(2, [](int /*rank*/) {
+    return process_of({{"step", 0, {10}},
+                       call("MPI_Isend", 1, 0.01),
+                       call("MPI_Wait", 1, 1),
+                       call("MPI_Irecv", 1, 0.01),
+                       call("MPI_Bcast", 1, 3)});
+  });
+  BOOST_TEST(says(
+      squeezed(shown(job)),
+      "\nMPI_Bcast step 30.0% 3.00 s 1\nMPI_Wait step 10.0% 1.00 s 1\n2 others 0.2% 20.0 ms 2\n"));
+  BOOST_TEST(says(shown(job, {.details = true}), "\n  MPI_Irecv "));
+}
+
 BOOST_AUTO_TEST_CASE(json_and_csv_hold_the_series_and_the_useful_times) {
   const Report job = job_of(4, [](int rank) {
     return process_of(step_with(rank == 3 ? 5 : 1, 5),
@@ -284,12 +400,15 @@ BOOST_AUTO_TEST_CASE(json_and_csv_hold_the_series_and_the_useful_times) {
   BOOST_TEST(says(
       json,
       R"("time_by_rank": {"first": 0, "width": 1, "counts": [1, 1, 1, 1], "sums": [1, 1, 1, 5]})"));
+  BOOST_TEST(says(
+      json,
+      R"("run_time_by_rank": {"first": 0, "width": 1, "counts": [1, 1, 1, 1], "sums": [5, 5, 5, 5]})"));
   std::ostringstream csv;
   write_csv(csv, job);
   BOOST_TEST(says(csv.str(), R"(1,time_by_visit,"step","time",12,,3,,,,4,4,ranks,,,,,,,,,,1,1,,)"));
   BOOST_TEST(
       says(csv.str(), R"(1,time_by_rank,"step/push","time",5,,5,,,,1,4,ranks,,,,,,,,,,3,1,,)"));
-  json.replace(json.find(R"("first": 0)"), 10, R"("first": 1e15)");
+  json.replace(json.find(R"("first": 0)", json.find("time_by_visit")), 10, R"("first": 1e15)");
   BOOST_TEST(says(refusal([&] { return read(json); }), "time_by_visit must fit in 32 buckets"));
 }
 
@@ -300,7 +419,8 @@ BOOST_AUTO_TEST_CASE(stored_reports_get_the_parts_that_their_data_allows) {
   };
   const Report first = stored("version-1.json");
   BOOST_TEST(!first.efficiency());
-  BOOST_TEST(says(verdict_of(first).at(0), "Rank 2 takes 1.75 times the mean time in solve/sweep"));
+  BOOST_TEST(
+      says(verdict_of(first).at(0), "Rank 2 spends 1.75 times the mean time in solve/sweep"));
   BOOST_TEST((stored("0.2/ranks.json").efficiency() == Efficiency{0.75, 0.75, 1, -1}));
 }
 

@@ -16,27 +16,62 @@ Report program() {
 }
 
 BOOST_AUTO_TEST_CASE(the_table_shows_the_run_shares_self_values_gaps_and_ipc) {
-  BOOST_TEST(shown(full_sample_report()) == R"(Profile of 4 ranks, counting domain user
+  BOOST_TEST(shown(full_sample_report()) ==
+             R"(Profile of 4 ranks, 2.50 s, with events in user mode only
 solver, node7, 2030-01-02T03:04:05Z, flags=-O2 "x"
-Parallel efficiency 75.0%: load balance 75.0%, communication efficiency 100.0%
-* Rank 2 is the busiest, with 1.33 times the mean work, mostly in solve/sweep. That costs 25.0% of
-  the run.
-* Threads are idle in solve/sweep, where the busiest has 1.25 times the mean work. That costs 8.0%
-  of the run.
-The run took 2.50 s
-In MPI: 25.0% of a rank's run on average, least 0.0%, most 50.0% on rank 3
 
-region             calls  share  ________ time _________  imbalance    all threads    PAPI_TOT_INS    PAPI_TOT_CYC    IPC
-                   total           mean    self  longest  max/mean       time  imb.   total    self   total    self
-solve                  4  80.0%  2.00 s  875 ms   2.00 s  1.00              -     -  12.0 G       -  8.00 G       -  1.50
-  sweep              400  40.0%  1.00 s  1.00 s   375 ms  1.75 rank 2  2.00 s  1.50  10.0 G  10.0 G  4.00 G  4.00 G  2.50
-  output               2   5.0%  250 ms  250 ms        -  1.00              -     -  1.23 M  1.23 M       -       -     -  <- still open; 2 of 4 ranks; PAPI_TOT_INS: 1 of 4 ranks
-(outside regions)      -  20.0%  500 ms  500 ms        -  -                 -     -       -       -       -       -     -
+1. Imbalance costs 25% of the run. One rank works for 2.50 s and the others for 1.67 s on average.
+   The extra work is in solve/sweep. Try to give the ranks equal work.
+2. Idle threads cost 8% of the run. In solve/sweep the busiest has 1.25 times the mean work. Try to
+   give the threads equal work, as with a dynamic schedule.
 
-An empty region reads time 50.0 ns, PAPI_TOT_INS 260, PAPI_TOT_CYC 400 (included)
-A note
+Time            computing 75%   MPI 25%
+MPI efficiency  75% = load balance 75% x communication 100%
+
+region             calls  share  ____ time ____  imbalance    PAPI_TOT_INS  PAPI_TOT_CYC   IPC
+                    mean           mean    self  max/mean             mean          mean
+solve                  1  80.0%  2.00 s  875 ms  1.00               3.00 G        2.00 G  1.50
+  sweep              100  40.0%  1.00 s  1.00 s  1.75 rank 2        2.50 G        1.00 G  2.50
+  output               1   5.0%  250 ms  250 ms  1.00               1.23 M             -     -
+    <- still open; 2 of 4 ranks; PAPI_TOT_INS: 1 of 4 ranks
+(outside regions)      -  20.0%  500 ms  500 ms  -                       -             -     -
+
 Problem on rank 1 and 1 more: could not count PAPI_TOT_CYC: "why"
+Not measured: waiting for a CPU and files.
 )");
+}
+
+BOOST_AUTO_TEST_CASE(the_details_have_every_column_and_note) {
+  const std::string table = squeezed(shown(full_sample_report(), {.details = true}));
+  for (const char* const part :
+       {"\nIn MPI 25.0% of a rank's run on average, least 0.0%, most 50.0% on rank 3\n",
+        "\n sweep 100 400 40.0% 1.00 s 1.00 s 375 ms 1.75 rank 2 2.00 s 1.50 2.50 G 2.50 G 10.0 G "
+        "1.00 G 1.00 G 4.00 G 2.50\n",
+        "\nAn empty region reads time 50.0 ns, PAPI_TOT_INS 260, PAPI_TOT_CYC 400 (included)\nA "
+        "note\n"}) {
+    BOOST_TEST(says(table, part));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(columns_give_way_so_that_the_default_events_fit_100) {
+  const std::string table =
+      shown(made_up({"PAPI_TOT_INS", "PAPI_TOT_CYC"},
+                    {{"a", 0, {2, 4e9, 2e9}}, {std::string(42, 'b'), 1, {1, 2e9, 1e9}}}));
+  std::istringstream lines{table};
+  for (std::string line; std::getline(lines, line);) BOOST_TEST(line.size() <= 100U);
+  BOOST_TEST(says(squeezed(table), " 50.0% 1.00 s 2.00 G 1.00 G 2.00 bbb"));
+}
+
+BOOST_AUTO_TEST_CASE(what_changes_how_the_numbers_must_be_read_stands_at_the_top) {
+  detail::ReportData data = detail::data_of(program());
+  data.problems = {{"no counter", 0, 1, ProblemKind::events},
+                   {"lost visits", 0, 1, ProblemKind::regions}};
+  data.notes = {"a choice", "a warning"};
+  data.warnings = {"a warning"};
+  const std::string table = shown(detail::make_report(data));
+  const std::size_t rows = table.find("\nmain");
+  BOOST_TEST((table.find("lost visits") < rows && table.find("a warning") < rows));
+  BOOST_TEST((says(table.substr(rows), "no counter") && !says(table, "a choice")));
 }
 
 BOOST_AUTO_TEST_CASE(a_self_value_is_what_the_regions_directly_inside_leave) {
@@ -46,7 +81,8 @@ BOOST_AUTO_TEST_CASE(a_self_value_is_what_the_regions_directly_inside_leave) {
   BOOST_TEST((report.self(std::vector<std::string>{"main", "read", "copy"}, "faults") == 2000.0));
   BOOST_TEST((report.self("main", "calls") == 1.0));
   BOOST_TEST((!report.self("solve", "time") && !report.self("main", "cycles")));
-  BOOST_TEST(says(squeezed(shown(report)), "\nmain 1 80.0% 8.00 s 1.00 s 10000 4500\n"));
+  BOOST_TEST(says(squeezed(shown(report, {.details = true})),
+                  "\nmain 1 80.0% 8.00 s 1.00 s 10000 4500\n"));
 }
 
 BOOST_AUTO_TEST_CASE(a_self_value_that_cannot_be_known_is_missing) {
@@ -98,7 +134,7 @@ BOOST_AUTO_TEST_CASE(a_manager_beside_three_workers_has_a_quarter) {
   data.regions = {{"manage", 0, false, {{{1, 1, 1, 0, 1}}, {{2, 2, 2, 0, 1}}}},
                   {"work", 0, false, {{{3, 1, 1, 1, 3}}, {{6, 2, 2, 1, 3}}}}};
   const std::string table = squeezed(shown(Report::from(data)));
-  BOOST_TEST(says(table, "\nmanage 1 25.0% 2.00 s - <- 1 of 4 ranks\nwork 3 75.0% 2.00 s"));
+  BOOST_TEST(says(table, "\nmanage 1 25.0% 2.00 s - <- 1 of 4 ranks\nwork 1 75.0% 2.00 s"));
 }
 
 BOOST_AUTO_TEST_CASE(shares_add_up_when_regions_ran_side_by_side) {
@@ -211,7 +247,7 @@ BOOST_AUTO_TEST_CASE(wide_characters_and_accents_stay_aligned) {
 BOOST_AUTO_TEST_CASE(the_page_has_every_part) {
   const std::string page = page_of(full_sample_report());
   for (const char* part :
-       {"<dt>host</dt><dd>node7</dd>", "-O2 &quot;x&quot;", "least 0.0%, most 50.0% on rank 3",
+       {"<dt>host</dt><dd>node7</dd>", "-O2 &quot;x&quot;", "load balance 75%",
         R"(title="sweep 40.0%, 1.00 s" style="top:22px;left:0.00%;width:40.00%)", "Hot regions",
         "Spread over ranks", "solve / sweep", "<details open><summary", "IPC",
         "Problem on rank 1 and 1 more", "A note"}) {

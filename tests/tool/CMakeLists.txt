@@ -49,6 +49,7 @@ add_cases(command as_alone.py Libraries Mpi4py OtherPapi OlderMpich Gperftools P
 add_cases(command right_reports.py Totals UserEvents Ranks Spawning Damage OtherUser)
 add_cases(command endings.py SerialEnds JobEnds)
 add_cases(command functions.py Events)
+add_cases(verdict verdicts.py Cores Ranks Threads Waits)
 add_cases(sampling functions.py Shares Names Gaps)
 add_cases(sampling sampled_jobs.py HotRanks CallSites)
 if(TEST sampling/CallSites)

@@ -25,7 +25,7 @@ class Serial(Case):
     def test_a_teams_regions_have_one_row_and_idle_threads_are_named(self):
         done = self.call(*RUN, SERIAL, "uneven")
         self.assertEqual(self.calls(), {WHOLE: 1, WHOLE + "/work": 4})
-        self.assertIn("* Threads are idle in work", done.stderr)
+        self.assertIn("In work the busiest has", done.stderr)
 
     def test_the_marks_of_a_program_behind_a_wrapper_have_their_events(self):
         self.call(*RUN, "timeout", "60", SERIAL, "openmp")

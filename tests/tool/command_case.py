@@ -59,4 +59,4 @@ class Case(RunCase):
         self.assertEqual(report["problems"], [])
         self.assertIn("mpi_share", report)
         self.assertEqual([regions[WHOLE + path]["kind"] for path in ("", "/(starting MPI)", "/MPI_Allreduce")],
-                         ["root", "work", "mpi_call"])
+                         ["root", "mpi_start", "mpi_call"])

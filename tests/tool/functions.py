@@ -30,9 +30,11 @@ class Shares(SampledCase):
         self.build("three", THREE, "-g")
         table = self.call(*self.as_ordinary_user(), "./three", "4").stderr
         self.assert_three()
-        self.assertRegex(table, r"\nsixty +(5\d|6\d)% +~2\.\d s +~2\.\d s +program.c:1\nthirty .*program.c:2\nten ")
-        self.assertRegex(table, r"\nBy library: three (9\d|100)%")
-        self.assertRegex(self.call(PAPIARY, "show", "--functions", "r.json").stdout, r"\nstep +- +- +~[34]\.\d s +three\n")
+        self.assertRegex(table, r"\nsixty +(5\d|6\d)% +program.c:1\nthirty .*program.c:2\nten ")
+        table = self.call(PAPIARY, "show", "--functions", "r.json").stdout
+        self.assertRegex(table, r"\nsixty +(5\d|6\d)% +~2\.\d s +~2\.\d s +three +program.c:1\n")
+        self.assertRegex(table, r"\nstep +- +- +~[34]\.\d s +three\n")
+        self.assertRegex(table, r"\nthree +(9\d|100)% ")
 
     def test_dynamic_symbols_or_a_static_program_will_do(self):
         for options in [["-s", "-rdynamic"], ["-static"]]:
@@ -98,7 +100,7 @@ class Names(SampledCase):
             OWN void entry(void) { before(); hidden(); }"""
         library = self.build("libfast.so.3.1", code, "-s", "-fno-toplevel-reorder")
         program = self.build("program", "void entry(void); int main(void) { entry(); }", library, "-Wl,-rpath,$ORIGIN")
-        self.assertRegex(self.call(*SAMPLE, program).stderr, r"\nlibfast.so +([6-9]\d|100)% ")
+        self.assertRegex(self.call(*SAMPLE, program).stderr, r"\nlibfast.so +([6-9]\d|100)%")
         self.assertNotIn("before", self.functions())
         self.assertIn(("main", "entry", "libfast.so"), [path[-3:] for path in self.rows("stacks")])
 
@@ -188,7 +190,7 @@ class Names(SampledCase):
                        for i, name in enumerate(names)) + "int main(void) { f0(); f1(); }"
         self.call(*SAMPLE, self.build("<i>&", code))
         for ending in ["txt", "html", "csv", "folded", "json"]:
-            self.call(PAPIARY, "convert", "r.json", "copy." + ending)
+            self.call(PAPIARY, "convert", "r.json", "copy." + ending, PAPIARY_DETAILS="1")
         text, page, table, folded, copy = ((self.folder / f"copy.{ending}").read_text()
                                            for ending in ["txt", "html", "csv", "folded", "json"])
         self.assertEqual(copy, (self.folder / "r.json").read_text())
@@ -250,7 +252,8 @@ class Gaps(SampledCase):
         code = """OWN void leaf(void) { BURN(0.3); }
             OWN void large(void) { volatile char frame[20000]; frame[0] = 0; leaf(); }
             int main(void) { large(); }"""
-        self.assertRegex(self.call(*SAMPLE, self.build("program", code)).stderr, r"(9\d|100)% of the stacks were cut off")
+        table = self.call(*SAMPLE, "--details", self.build("program", code)).stderr
+        self.assertRegex(table, r"(9\d|100)% of the stacks were cut off")
         self.assert_seconds(self.own()["leaf"], 0.3, delta=0.04)
         self.assertEqual(self.rows("stacks")["(callers cut off)",]["kind"], "cut_off")
         self.assertIn(("(callers cut off)", "large", "leaf"), self.rows("stacks"))
@@ -328,7 +331,8 @@ class Events(SampledCase):
         own = self.own(FAULTS)
         self.assertAlmostEqual(own["many"] / sum(own.values()), 0.9, delta=0.04)
         self.assertAlmostEqual(own["many"], 72_000, delta=12_000)
-        self.assertRegex(table, rf"samples of {FAULTS}\n.*\nmany +(8\d|9\d)% +~\d\d k")
+        self.assertRegex(table, rf"samples of {FAULTS}\n.*\nmany +(8\d|9\d)%")
+        self.assertRegex(self.call(PAPIARY, "show", "--details", "r.json").stdout, r"\nmany +(8\d|9\d)% +~\d\d k")
         self.assertNotIn("unsampled_kernel_time", self.read()[1])
 
     def test_the_faults_of_a_new_thread_are_sampled_or_said_not_to_be(self):

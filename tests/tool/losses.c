@@ -15,6 +15,8 @@ static int rank;
 static int size;
 static double number;
 static char block[1 << 18];
+static int plain_file;
+static MPI_File mpi_file = MPI_FILE_NULL;
 
 static double cpu_time(void) {
   struct timespec time;
@@ -88,33 +90,50 @@ static void spinning_threads(void) {
   }
 }
 
-static void plain_files(void) {
-  char name[32];
-  snprintf(name, sizeof name, "out%d.dat", rank);
-  const int file = open(name, O_WRONLY | O_CREAT, 0600);
-  for (int i = 0; i < number; ++i) {
-    if (pwrite(file, block, sizeof block, (i % 16) * (off_t)sizeof block) < 0) abort();
-    fsync(file);
+// For a second, however fast the disk is. Prints the bytes.
+static void write_blocks(void (*write_one)(int place)) {
+  long blocks = 0;
+  const double end = MPI_Wtime() + 1;
+  for (int goes_on = 1; goes_on;) {
+    for (int place = 0; place < 16; ++place, ++blocks) write_one(place);
+    goes_on = MPI_Wtime() < end;
+    if (mpi_file != MPI_FILE_NULL) MPI_Bcast(&goes_on, 1, MPI_INT, 0, MPI_COMM_WORLD);
   }
+  printf("%ld\n", blocks * (long)sizeof block);
+}
+
+__attribute__((noinline)) static void save_block(int place) {
+  if (pwrite(plain_file, block, sizeof block, place * (off_t)sizeof block) < 0) abort();
+  if (fsync(plain_file) != 0) abort();
+}
+
+static void plain_files(void) {
+  plain_file = open(rank == 0 ? "out0.dat" : "out1.dat", O_WRONLY | O_CREAT, 0600);
+  write_blocks(save_block);
   meet();
 }
 
+static void save_through_mpi(int place) {
+  MPI_File_write_at(mpi_file, (rank * 16 + place) * (MPI_Offset)sizeof block, block, sizeof block,
+                    MPI_CHAR, MPI_STATUS_IGNORE);
+  MPI_File_sync(mpi_file);
+}
+
+static void open_together(void) {
+  MPI_File_open(MPI_COMM_WORLD, "out.dat", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL,
+                &mpi_file);
+}
+
 static void mpi_files(void) {
-  MPI_File file;
-  MPI_File_open(MPI_COMM_WORLD, "out.dat", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
-  for (int i = 0; i < number; ++i) {
-    MPI_File_write_at(file, (rank * 16 + i % 16) * (MPI_Offset)sizeof block, block, sizeof block,
-                      MPI_CHAR, MPI_STATUS_IGNORE);
-    MPI_File_sync(file);
-  }
-  MPI_File_close(&file);
+  open_together();
+  write_blocks(save_through_mpi);
+  MPI_File_close(&mpi_file);
 }
 
 static void late_for_file(void) {
-  MPI_File file;
   if (rank == 1) solve(0.8);
-  MPI_File_open(MPI_COMM_WORLD, "out.dat", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
-  MPI_File_close(&file);
+  open_together();
+  MPI_File_close(&mpi_file);
 }
 
 static void sleepy_poll(void) {
@@ -128,19 +147,25 @@ static void sleepy_poll(void) {
   MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
-// With `number` nanoseconds of work between the probes.
+// With `number` nanoseconds of work between the probes. Prints the part of a turn that a bare probe
+// is.
 static void polls(void) {
-  const int turns = 1 << 22;
+  enum { turns = 1 << 22, probes = 100000 };
+  int there = 0;
   double start = cpu_time();
   for (int i = 0; i < turns; ++i) __asm__("");
   const int work = (int)(number * 1e-9 * turns / (cpu_time() - start));
-  int there = 0;
-  for (start = cpu_time(); cpu_time() < start + 0.5;) {
-    for (int poll = 0; poll < 10000; ++poll) {
-      for (int i = 0; i < work; ++i) __asm__("");
-      MPI_Iprobe(0, 0, MPI_COMM_WORLD, &there, MPI_STATUS_IGNORE);
-    }
+  start = cpu_time();
+  for (int i = 0; i < probes; ++i) MPI_Iprobe(0, 0, MPI_COMM_WORLD, &there, MPI_STATUS_IGNORE);
+  const double probe = (cpu_time() - start) / probes;
+  papiary_begin_region("loop");
+  start = cpu_time();
+  for (int turn = 0; turn < 5 * probes; ++turn) {
+    for (int i = 0; i < work; ++i) __asm__("");
+    MPI_Iprobe(0, 0, MPI_COMM_WORLD, &there, MPI_STATUS_IGNORE);
   }
+  papiary_end_region("loop");
+  printf("%f\n", 5 * probes * probe / (cpu_time() - start));
 }
 
 static void nothing(void) { solve(0.2); }

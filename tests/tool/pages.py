@@ -70,7 +70,8 @@ class Reports(Case):
             region(["main", f"part {i}"], (i + 1, i + 2), instructions=2469 * i) for i in range(120)]
         (_, titles), *rows = self.convert(regions).sheets[-1]
         self.assertIn("IPC", "".join(titles))
-        lines = [line.split() for line in self.call("show", "r.json").stdout.splitlines()]
+        lines = [line.split() for line in self.call("show", "--details", "r.json").stdout.splitlines()]
+        lines = lines[:[line[:2] for line in lines].index(["part", "119"]) + 1]
         self.assertEqual([" ".join([name, *cells]).split() for name, cells in rows], lines[-121:])
 
     def test_names_stay_text_wherever_they_stand(self):
@@ -79,7 +80,7 @@ class Reports(Case):
         page = self.convert([region(name, (1, 9)) for name in names], problems=[problem])
         self.assertEqual([name for name, _ in page.sheets[-1][1:]], names)
         self.assertIn("Problem on rank 0: <i>lost & gone", page.texts)
-        self.assertRegex("".join(page.texts), "Rank 1 takes 1.80 times the mean time in a<b>&amp;")
+        self.assertRegex("".join(page.texts), "Rank 1 spends 1.80 times the mean time in a<b>&amp;")
 
     def test_the_longest_visit_among_the_hot_regions_is_explained(self):
         self.assertIn("longest visit\nwith children", self.convert([region("a")]).sheets[0][0][1])

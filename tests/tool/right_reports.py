@@ -205,7 +205,7 @@ class OtherUser(Case):
             try:
                 with socket.socket(socket.AF_UNIX) as own:
                     own.connect(("\0" + name).ljust(108, "\0"))
-                    attach = bytes(1 + 8 + 8 + 8)
+                    attach = bytes(1 + 8 + 8 + 8 + 8)
                     try:
                         own.sendall(len(attach).to_bytes(8, sys.byteorder) + attach)
                         answered = bool(own.recv(1))

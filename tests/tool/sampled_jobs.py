@@ -34,6 +34,8 @@ class HotRanks(SampledCase):
         self.assert_seconds(chemistry["max"], 0.4, delta=0.05)
         self.assert_seconds(self.own()["MPI_like_transport"], 0.8, delta=0.1)
         self.assert_seconds(self.own()["prepare"], 0.25, delta=0.1)
+        self.assertRegex(table, r"\nchemistry +\d+% +rank 1, 2.0 times the mean")
+        table = self.call(PAPIARY, "show", "--details", "r.json").stdout
         self.assertRegex(table, r"\nchemistry +\d+% +~\d+ ms +~\d+ ms +1 +2.0 ")
         self.assertRegex(table, r"\nMPI_like_transport +\d+% +~\d+ ms +~\d+ ms +[01] +~")
 
@@ -71,6 +73,8 @@ class CallSites(SampledCase):
             self.assertAlmostEqual(sites[()]["sum"], recorded["sum"], places=6)
             for caller, share in [("mostly", 0.75), ("seldom", 0.25)]:
                 self.assertAlmostEqual(sites[caller,]["sum"] / recorded["sum"], share, delta=0.1)
+            self.assertRegex(table, r"\nMPI_Allreduce +mostly ")
+            table = self.call(PAPIARY, "show", "--details", "r.json").stdout
             self.assertRegex(table, r"\nMPI_Allreduce .*\n  mostly +\d\d% .* program.c:4\n  seldom +\d\d% .* program.c:5\n")
             self.assertLess(sum(self.own().values()), 0.08 * seconds, "MPI's code is not hot code")
 

@@ -119,7 +119,7 @@ PAPIARY_DETAIL_INLINE std::optional<double> Report::self_at(Row row, Name metric
 }
 
 PAPIARY_DETAIL_INLINE Report detail::make_report(ReportData data) {
-  link_rows(data.regions, time_beside_useful(data));
+  link_rows(data.regions, mpi_time_of_run(data));
   for (const SampledTree& kind : sampled_trees) {
     if (data.samples) index_rows(*data.samples.*kind.member);
   }

@@ -59,7 +59,7 @@ class ReportTable {
   void write_part(Sheet sheet) const {
     if (sheet.lines.empty()) return;
     out_.write({"\n"});
-    fit_to_screen(sheet);
+    if (!options_.details && !options_.functions) fit_to_screen(sheet);
     write_sheet(out_, sheet);
     write_paragraphs(out_, {left_out_remark(sheet.left_out)});
   }
@@ -94,7 +94,7 @@ class ReportTable {
     const bool lists_all = options_.functions || options_.details;
     const SamplesView view{data_, samples, lists_all ? Detail::all : Detail::summary};
     Sheet functions = view.functions(options_.top != 0 || lists_all ? options_.top : hottest);
-    fit_to_screen(functions);
+    if (!lists_all) fit_to_screen(functions);
     write_prose({view.heading()});
     if (!functions.lines.empty()) write_sheet(out_, functions);
     write_paragraphs(out_, view.remarks(functions));

@@ -99,7 +99,7 @@ inline Sheet flat_view(const RegionTree& tree, const Shares& shares,
   });
   add_self(time_metric, "self", "self/rank");
   if (is_stored(tree, Extra::longest_visit)) {
-    sheet.add({has_marks(tree) ? "longest visit" : "longest call", "with children"},
+    sheet.add({has_marks(tree) ? "longest visit" : "longest call", "with children", false, true},
               [&](std::size_t line) { return cell_of(at(line).longest, "s"); });
   }
   for (std::size_t i = first_event_metric; i < tree.metrics.size(); ++i) {

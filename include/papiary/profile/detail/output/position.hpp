@@ -27,7 +27,7 @@ struct Position {
   bool has_marks = true;
 
   [[nodiscard]] std::string in_words() const {
-    if (path.empty()) return has_marks ? "outside all regions" : "in its own code";
+    if (path.empty()) return has_marks ? "outside all regions" : "in user code";
     std::string place = "in " + printable(path);
     if (!milliseconds) return place;
     const double seconds = static_cast<double>(*milliseconds) / 1000;

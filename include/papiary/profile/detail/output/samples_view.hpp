@@ -89,7 +89,7 @@ class SamplesView {
       return std::ranges::count(sheet.lines, line.name, &Sheet::Line::name) > 1;
     };
     if (lists_all_ || std::ranges::any_of(sheet.lines, is_twice)) {
-      sheet.add({"library", "", true, !lists_all_}, [&](std::size_t line) {
+      sheet.add({"library", "", true, true}, [&](std::size_t line) {
         return printable(tree.rows[tree.index.parent(rows[line] + 1) - 1].name);
       });
     }
@@ -251,7 +251,8 @@ class SamplesView {
   }
 
   // The hottest line of each row, unless its lines follow as rows. No column if none has one.
-  void add_lines(Sheet& sheet, const RegionTree& tree, const std::vector<std::size_t>& rows) const {
+  static void add_lines(Sheet& sheet, const RegionTree& tree,
+                        const std::vector<std::size_t>& rows) {
     const auto hottest = [&](std::size_t line) -> std::string {
       const std::vector<std::size_t> inside = supported_rows(tree, rows[line]);
       if (inside.empty() || tree.rows[inside.front()].kind != RegionKind::source_line) return "";
@@ -259,7 +260,7 @@ class SamplesView {
       const std::string_view path = tree.rows[inside.front()].name;
       return printable(path.substr(path.rfind('/') + 1));
     };
-    sheet.add({"hottest line", "", true, !lists_all_}, hottest);
+    sheet.add({"hottest line", "", true, true}, hottest);
     sheet.drop_last_column_if_blank();
   }
 

@@ -162,8 +162,11 @@ inline std::size_t width_of_names(const Sheet& sheet) {
   return width;
 }
 
+// Beside a very long name nothing fits, and no column is given up for it.
 inline void fit_to_screen(Sheet& sheet) {
+  constexpr std::size_t for_numbers = 25;
   const std::size_t names = width_of_names(sheet) + Grid::gap.size();
+  if (names + for_numbers > screen_width) return;
   for (std::size_t i = sheet.columns.size(); i-- > 0;) {
     if (sheet.columns[i].gives_way &&
         names + width_of(Grid{sheet}.cells(std::nullopt)) > screen_width)
@@ -199,7 +202,7 @@ inline void write_sheet(Output& out, const Sheet& sheet) {
     if (!remark.empty() && !goes_below) text = with_remark;
     text.erase(text.find_last_not_of(' ') + 1);
     if (!text.empty()) out.write({text, "\n"});
-    if (!remark.empty() && goes_below) write_paragraph(out, "    ^ ", remark);
+    if (!remark.empty() && goes_below) write_paragraph(out, "    <- ", remark);
   };
   const Grid grid{sheet};
   write(sheet.name_title, grid.titles(), "");

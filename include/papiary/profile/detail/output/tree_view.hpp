@@ -89,7 +89,7 @@ class TreeView {
     };
     const bool is_mean = is_shown_for_a_rank(tree_, i);
     add({title_of(tree_, i), is_mean || metric.instant ? "mean" : "total", false,
-         !shows_all_ && i == calls_metric},
+         i == calls_metric},
         [&](std::size_t row) { return cell(row, total_of(tree_, row, i)); });
     if (!shows_all_) return;
     if (nested_ && !metric.instant && i != calls_metric)
@@ -128,7 +128,7 @@ class TreeView {
         outside_time);
     if (nested_) {
       add(
-          {"", "self", false, !shows_all_},
+          {"", "self", false, true},
           [&](std::size_t row) {
             return cell_of(as_shown(tree_, row, time_metric, self_of(tree_, row, time_metric)),
                            "s");
@@ -141,8 +141,7 @@ class TreeView {
         [&](std::size_t row) -> std::string {
           const std::optional<double> time = total_of(tree_, row, time_metric);
           const std::optional<Statistic> useful = useful_time_of(tree_, row);
-          if (!tree_.mpi_inside[row] || !useful || !(time > 0.0) || is_whole_run(tree_, row))
-            return "";
+          if (!tree_.mpi_inside[row] || !useful || !(time > 0.0)) return "";
           return whole_percent(std::max(0.0, 1 - useful->sum / time.value_or(1)));
         },
         "");

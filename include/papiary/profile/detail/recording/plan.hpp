@@ -126,7 +126,7 @@ struct Plan {
 
   // In nanoseconds. Between the polls of a tight loop lies little but the wrappers' own work, so a
   // longer gap is taken for the program's.
-  [[nodiscard]] double longest_polling_gap() const noexcept { return 2 * timed_call_nanoseconds; }
+  [[nodiscard]] double longest_polling_gap() const noexcept { return timed_call_nanoseconds; }
 
   // Overhead can be measured only for per-thread counts.
   [[nodiscard]] bool has_overhead(std::size_t slot) const noexcept {

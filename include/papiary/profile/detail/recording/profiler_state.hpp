@@ -18,6 +18,11 @@
 
 namespace papiary::detail {
 
+struct ThreadsReading {
+  ThreadClocks clocks;
+  Scheduled own;  // Of the profiler's own thread.
+};
+
 // The `Profiler`, each thread that has a log, and each visit that has outlived its thread own the
 // state together. So a region can end, or be entered, after its `Profiler` has gone.
 class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
@@ -30,19 +35,20 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
     Texts labels;
     long long began = nanoseconds_of(CLOCK_MONOTONIC);
     long long cpu_at_beginning = nanoseconds_of(CLOCK_PROCESS_CPUTIME_ID);
-    std::optional<Scheduled> scheduled_at_beginning{};  // Of the profiler's own thread.
+    std::optional<ThreadsReading> threads_at_beginning{};
     CpuUse saver{};  // The thread that saves partial reports, whose work is not the program's.
   };
 
   [[nodiscard]] const Guarded& guarded(const Lock& /*held*/) const noexcept { return guarded_; }
 
-  // Empty under `papiary run`, whose watcher looks at all threads.
-  [[nodiscard]] std::optional<Scheduled> own_thread_scheduled() const noexcept try {
+  // Empty under `papiary run`, whose watcher looks at the threads.
+  [[nodiscard]] std::optional<ThreadsReading> read_threads() const noexcept try {
     if (plan.counts_all_threads) return std::nullopt;
-    // A running thread's time is as of the last tick, or the last read of its clock.
-    timespec ignored{};
-    clock_gettime(cpu_clock_of(own_thread_), &ignored);
-    return scheduled_times("/proc/self/task/" + decimal(own_thread_));
+    // The scheduler has a running thread's time as of the last tick, or the last read of its clock.
+    ThreadClocks clocks;
+    clocks.update();
+    const auto own = scheduled_times("/proc/self/task/" + decimal(own_thread_));
+    return own ? std::optional{ThreadsReading{std::move(clocks), *own}} : std::nullopt;
   } catch (const std::bad_alloc&) {
     return std::nullopt;
   }
@@ -74,7 +80,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
 
   void reset(const Lock& held) noexcept {
     guarded_ = {std::move(guarded_.logs), std::move(guarded_.labels)};
-    guarded_.scheduled_at_beginning = own_thread_scheduled();
+    guarded_.threads_at_beginning = read_threads();
     out_of_memory = false;
     for (const auto& log : guarded_.logs) log->reset(held);
   }
@@ -109,8 +115,7 @@ class ProfilerState : public std::enable_shared_from_this<ProfilerState> {
 
  private:
   const pid_t own_thread_ = thread_id();
-  Guarded guarded_{
-      .logs = {}, .labels = plan.labels, .scheduled_at_beginning = own_thread_scheduled()};
+  Guarded guarded_{.logs = {}, .labels = plan.labels, .threads_at_beginning = read_threads()};
 };
 
 }  // namespace papiary::detail

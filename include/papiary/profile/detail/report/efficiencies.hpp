@@ -18,10 +18,8 @@ inline std::optional<double> mpi_time_of_run(const ReportData& data) noexcept {
   return share->mean() * data.run_time->mean();
 }
 
-// The mean seconds of the run that are not useful; empty if no call was recorded.
-inline std::optional<double> time_beside_useful(const ReportData& data) noexcept {
-  const std::optional<double> in_mpi = mpi_time_of_run(data);
-  return in_mpi ? std::optional{*in_mpi + mean_of(data.start_up_time)} : std::nullopt;
+inline std::optional<Statistic> useful_time_of(const ReportData& data) noexcept {
+  return data.start_up_time ? data.useful_after_start_up : stated(data, &ReportData::useful_time);
 }
 
 inline std::optional<Statistic> time_after_start_up(const ReportData& data) noexcept {
@@ -31,9 +29,10 @@ inline std::optional<Statistic> time_after_start_up(const ReportData& data) noex
 // The seconds by which MPI-IO has made the run longer. A rank also waits in a collective write for
 // one that is late, so this is only what the busiest rank and communication leave of the run.
 inline double delay_of_mpi_io(const ReportData& data) noexcept {
-  if (!data.useful_time || !data.communication_time) return max_of(data.mpi_io_time);
+  const std::optional<Statistic> useful = useful_time_of(data);
+  if (!useful || !data.communication_time) return max_of(data.mpi_io_time);
   const double rest =
-      max_of(time_after_start_up(data)) - data.useful_time->max - data.communication_time->min;
+      max_of(time_after_start_up(data)) - useful->max - data.communication_time->min;
   return std::max(0.0, std::min(rest, max_of(data.mpi_io_time)));
 }
 
@@ -52,7 +51,7 @@ inline std::optional<Efficiency> efficiency_from(const RegionTree& tree,
 
 // Files are no communication, so MPI-IO counts as a plain write does.
 inline std::optional<Efficiency> efficiency_of(const ReportData& data) {
-  std::optional<Statistic> useful = stated(data, &ReportData::useful_time);
+  std::optional<Statistic> useful = useful_time_of(data);
   if (const double files = delay_of_mpi_io(data); useful) {
     useful->sum += files * useful->contributors;
     useful->min += files;

@@ -26,16 +26,16 @@ inline void index_rows(RegionTree& tree) {
 
 // It also drops the useful times that only repeat a region's time. The root's figures are those of
 // the run, which leave out the calls of other threads than the profiler's own.
-inline void find_mpi_inside(RegionTree& tree, std::optional<double> time_beside_useful) {
+inline void find_mpi_inside(RegionTree& tree, std::optional<double> mpi_time_of_run) {
   tree.mpi_inside.assign(tree.rows.size(), std::nullopt);
   for (std::size_t row = tree.rows.size(); row-- > 0;) {
     std::optional<double>& inside = tree.mpi_inside[row];
     for (std::size_t child = row + 1; child < tree.ends[row]; child = tree.ends[child]) {
       const auto time =
-          is_in_mpi(tree, child) ? total_of(tree, child, time_metric) : tree.mpi_inside[child];
+          is_mpi_call(tree, child) ? total_of(tree, child, time_metric) : tree.mpi_inside[child];
       if (time) inside = inside.value_or(0) + *time;
     }
-    if (inside && tree.rows[row].kind == RegionKind::root) inside = time_beside_useful;
+    if (inside && tree.rows[row].kind == RegionKind::root) inside = mpi_time_of_run;
     if (!inside) tree.rows[row].extras.erase(Extra::useful_time);
   }
 }
@@ -79,9 +79,9 @@ inline void divide_bytes_by_calls(RegionTree& tree, std::size_t row) {
   if (mean) tree.rows[row].extras[Extra::bytes_per_call] = single(*mean, 0);
 }
 
-inline void link_rows(RegionTree& tree, std::optional<double> time_beside_useful) {
+inline void link_rows(RegionTree& tree, std::optional<double> mpi_time_of_run) {
   index_rows(tree);
-  find_mpi_inside(tree, time_beside_useful);
+  find_mpi_inside(tree, mpi_time_of_run);
   if (!is_reduced(tree)) find_side_by_side(tree, 0, tree.rows.size());
   for (std::size_t row = 0; row < tree.rows.size(); ++row) {
     if (!is_reduced(tree)) find_side_by_side(tree, row + 1, tree.ends[row]);

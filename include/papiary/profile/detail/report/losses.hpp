@@ -69,7 +69,12 @@ class Losses {
  public:
   Losses(const ReportData& data, const Shares& shares) : data_{data}, shares_{shares} {}
 
-  [[nodiscard]] Delay to_cpu_wait() const { return delay_of(&ReportData::cpu_wait_time); }
+  // On any machine, a short run may wait for a few turns of other processes.
+  [[nodiscard]] Delay to_cpu_wait() const {
+    constexpr double usual = 0.1;
+    const Delay delay = delay_of(&ReportData::cpu_wait_time);
+    return delay.part > 2 * least_loss || delay.part * run_ > usual ? delay : Delay{};
+  }
 
   // MPI itself takes up to a second to start, whatever the program does.
   [[nodiscard]] StartUpLoss to_start_up() const {
@@ -98,8 +103,8 @@ class Losses {
   }
 
   [[nodiscard]] Imbalance to_imbalance() const {
-    if (!efficiency_ || !data_.useful_time || ranks_ < 2) return {};
-    Imbalance loss{0, *data_.useful_time};
+    if (!efficiency_ || !useful_ || ranks_ < 2) return {};
+    Imbalance loss{0, *useful_};
     const Statistic& useful = loss.useful;
     const double excess = useful.max - useful.mean();
     const double most = most_certain_work();
@@ -246,13 +251,12 @@ class Losses {
   // A rank that has little work holds nobody up, so its time counts for as little.
   [[nodiscard]] Delay delay_of(RunMember member) const {
     const Statistic time = (data_.*member).value_or(Statistic{});
-    const double most_useful = max_of(data_.useful_time);
+    const double most_useful = max_of(useful_);
     Delay delay{of_run(time.max), time.max_at, is_on_few(time)};
     if (!has_each_rank(data_) || !(most_useful > 0)) return delay;
     delay.part = 0;
     for_each_group(data_, [&](long long rank, double /*ranks*/) {
-      const double weight =
-          std::min(1.0, 2 * value_at(data_, &ReportData::useful_time, rank) / most_useful);
+      const double weight = std::min(1.0, 2 * useful_time_at(data_, rank) / most_useful);
       if (const double part = of_run(value_at(data_, member, rank) * weight); part > delay.part)
         delay = {part, static_cast<int>(rank), delay.is_on_few};
     });
@@ -262,7 +266,7 @@ class Losses {
   // The most that any rank has worked, even if all its waiting for a CPU was in its useful time.
   // Files are a loss of their own.
   [[nodiscard]] double most_certain_work() const {
-    double most = max_of(data_.useful_time) - max_of(data_.file_time) - max_of(data_.cpu_wait_time);
+    double most = max_of(useful_) - max_of(data_.file_time) - max_of(data_.cpu_wait_time);
     for_each_group(data_, [&](long long rank, double /*ranks*/) {
       most = std::max(most, work_at(rank) - value_at(data_, &ReportData::cpu_wait_time, rank));
     });
@@ -270,8 +274,7 @@ class Losses {
   }
 
   [[nodiscard]] double work_at(long long rank) const {
-    return value_at(data_, &ReportData::useful_time, rank) -
-           value_at(data_, &ReportData::file_time, rank);
+    return useful_time_at(data_, rank) - value_at(data_, &ReportData::file_time, rank);
   }
 
   // The mean seconds by which the ranks' work falls short of that.
@@ -280,14 +283,14 @@ class Losses {
     for_each_group(data_, [&](long long rank, double ranks) {
       sum += ranks * std::max(0.0, most - work_at(rank));
     });
-    return std::max(sum / ranks_, most - mean_of(data_.useful_time));
+    return std::max(sum / ranks_, most - mean_of(useful_));
   }
 
   void find_light_ranks(Imbalance& loss, double most) const {
     if (!has_each_rank(data_)) return;
     double sum = 0;
     for_each_group(data_, [&](long long rank, double /*ranks*/) {
-      const double own = value_at(data_, &ReportData::useful_time, rank);
+      const double own = useful_time_at(data_, rank);
       if (!(own < (loss.useful.min + most) / 2)) return;
       loss.light_ranks.push_back(static_cast<int>(rank));
       sum += own;
@@ -344,6 +347,7 @@ class Losses {
   const RegionTree& tree_ = data_.regions;
   const Shares& shares_;
   std::optional<Efficiency> efficiency_ = efficiency_of(data_);
+  std::optional<Statistic> useful_ = useful_time_of(data_);
   double ranks_ = ranks_of(data_);
   double run_ = data_.run_time.value_or(single(shares_.whole / ranks_, 0)).max;
 };

@@ -30,7 +30,9 @@ inline void add_differences(ReportData& process) {
   if (process.start_up_time) process.time_after_start_up = single(after_start_up, 0);
   if (!process.mpi_share) return;
   const double in_mpi = run * process.mpi_share->sum;
-  process.useful_time = single(std::max(0.0, after_start_up - in_mpi), 0);
+  process.useful_time = single(run * (1 - process.mpi_share->sum), 0);
+  if (process.start_up_time)
+    process.useful_after_start_up = single(std::max(0.0, after_start_up - in_mpi), 0);
   process.communication_time = single(std::max(0.0, in_mpi - mean_of(process.mpi_io_time)), 0);
 }
 

@@ -39,7 +39,7 @@ struct RegionTree {
   // `make_report` fills these.
   RegionIndex index{};              // A region's number is its row, plus 1.
   std::vector<std::size_t> ends{};  // The row after each region's last.
-  // The time of the outermost MPI calls inside each region, and of start-up; empty if it has none.
+  // The time of the outermost MPI calls inside each region; empty if it has none.
   std::vector<std::optional<double>> mpi_inside{};
   bool lacks_mpi_time = false;
 

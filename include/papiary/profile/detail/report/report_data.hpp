@@ -59,6 +59,7 @@ struct ReportData {
   std::optional<Statistic> start_up_time{};
   std::optional<Statistic> time_before_mpi{};
   std::optional<Statistic> time_after_start_up{};
+  std::optional<Statistic> useful_after_start_up{};
   // The two parts of the time in MPI.
   std::optional<Statistic> communication_time{};
   std::optional<Statistic> mpi_io_time{};
@@ -112,6 +113,7 @@ inline constexpr RunStatistic run_statistics[] = {
     {"start_up_time", &ReportData::start_up_time},
     {"time_before_mpi", &ReportData::time_before_mpi},
     {"time_after_start_up", &ReportData::time_after_start_up},
+    {"useful_after_start_up", &ReportData::useful_after_start_up},
     {"communication_time", &ReportData::communication_time},
     {"mpi_io_time", &ReportData::mpi_io_time},
     {"running_time", &ReportData::running_time},

@@ -84,4 +84,9 @@ inline double value_at(const ReportData& data, RunMember member, long long rank)
   return series != nullptr ? mean_at(*series, rank).value_or(0) : 0;
 }
 
+inline double useful_time_at(const ReportData& data, long long rank) {
+  return std::max(0.0, value_at(data, &ReportData::useful_time, rank) -
+                           value_at(data, &ReportData::start_up_time, rank));
+}
+
 }  // namespace papiary::detail

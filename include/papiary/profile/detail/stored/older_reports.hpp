@@ -80,7 +80,7 @@ inline void take_start_up_out(ReportData& data) {
   data.start_up_time = Statistic{longest * ranks, longest, longest, 0, ranks};
   if (!is_reduced(data.regions)) return;
   data.time_after_start_up = after_start_up(*data.run_time);
-  if (data.useful_time) data.useful_time = after_start_up(*data.useful_time);
+  if (data.useful_time) data.useful_after_start_up = after_start_up(*data.useful_time);
 }
 
 inline void bring_up_to_date(ReportData& data) {

@@ -4,10 +4,9 @@
 // shows.
 
 #include <algorithm>
-#include <string_view>
+#include <string>
 
-#include "papiary/profile/detail/recording/schedule.hpp"
-#include "papiary/profile/detail/recording/thread_clocks.hpp"
+#include "papiary/profile/detail/recording/profiler_state.hpp"
 #include "papiary/profile/detail/report/efficiencies.hpp"
 
 namespace papiary::detail {
@@ -24,19 +23,26 @@ inline void add_scheduled_times(ReportData& data, const Scheduled& own, double o
   data.cpu_wait_time = single(std::min(own.waiting, run), 0);
 }
 
-// Threads that enter no region count if they have had a notable part of the run's CPU time.
-inline Binding own_binding(const ReportData& data, double of_others) {
-  const double notable = max_of(data.run_time) / 20;
-  ThreadClocks clocks;
-  clocks.update();
+// Threads that enter no region count if they have run for more than a helper of MPI's would.
+inline Binding own_binding(const ReportData& data, const ThreadClocks& before,
+                           const ThreadClocks& now) {
+  const double notable = std::max(max_of(data.run_time) / 20, 0.01);
   Cpus cpus;
   int working = 0;
-  for (const ThreadClocks::Thread& thread : clocks.threads()) {
-    add_allowed_cpus(cpus, thread.id);
-    if (of_others > notable && static_cast<double>(thread.nanoseconds) / 1e9 > notable) ++working;
+  for (const auto& [thread, nanoseconds] : now.threads()) {
+    add_allowed_cpus(cpus, thread);
+    if (static_cast<double>(nanoseconds - before.of(thread).value_or(0)) / 1e9 > notable) ++working;
   }
   return {std::string{fact_of(data, "host")}, text_of_cpus(cpus),
           std::max(working, data.regions.participants)};
+}
+
+// `cpu` is the seconds of the whole process in between.
+inline void add_own_threads(ReportData& data, const ThreadsReading& before,
+                            const ThreadsReading& now, double cpu) {
+  const Scheduled own = now.own - before.own;
+  add_scheduled_times(data, own, std::max(0.0, cpu - own.running));
+  data.placement = Placement::of_one(own_binding(data, before.clocks, now.clocks), 0);
 }
 
 }  // namespace papiary::detail

@@ -39,7 +39,8 @@ struct Snapshot {
   double cpu = 0;       // Of the process; 0 in a forked child.
   long long began = 0;  // The clock when the profiler was made or reset.
   long long now = 0;
-  std::optional<Scheduled> scheduled{};  // Of the profiler's own thread.
+  std::optional<ThreadsReading> threads_at_beginning{};
+  std::optional<ThreadsReading> threads_now{};
   std::optional<Statistic> peak_memory;
   Texts labels;
   std::vector<Problem> problems;  // Beside those of the plan.
@@ -69,9 +70,8 @@ inline Snapshot guarded_part_of(const ProfilerState& profiler, const Unended& un
   Snapshot snapshot;
   snapshot.began = state.began;
   snapshot.now = nanoseconds_of(CLOCK_MONOTONIC);
-  if (const auto scheduled = profiler.own_thread_scheduled();
-      scheduled && state.scheduled_at_beginning)
-    snapshot.scheduled = *scheduled - *state.scheduled_at_beginning;
+  snapshot.threads_at_beginning = state.threads_at_beginning;
+  snapshot.threads_now = profiler.read_threads();
   snapshot.labels = state.labels;
   for (const auto& log : state.logs) {
     snapshot.logs.push_back({.root = log->record.is_forgotten ? nullptr : log->record.root,

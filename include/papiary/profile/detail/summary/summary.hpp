@@ -135,11 +135,9 @@ inline Report summarise(const Plan& plan, const Snapshot& snapshot) {
   }
   note_costly_measuring(builder, plan, std::move(dearest), snapshot.seconds() * 1e9);
   ReportData data = std::move(builder).finish_data();
-  if (snapshot.scheduled) {
-    const double of_others = std::max(0.0, snapshot.cpu / 1e9 - snapshot.scheduled->running);
-    add_scheduled_times(data, *snapshot.scheduled, of_others);
-    data.placement = Placement::of_one(own_binding(data, of_others), 0);
-  }
+  if (snapshot.threads_at_beginning && snapshot.threads_now)
+    add_own_threads(data, *snapshot.threads_at_beginning, *snapshot.threads_now,
+                    snapshot.cpu / 1e9);
   return make_report(std::move(data));
 }
 
