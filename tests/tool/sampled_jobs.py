@@ -119,7 +119,9 @@ class Lammps(SampledCase):
             self.assertRegex(done.stderr, r"\nPairLJCut::compute +\d\d% ")
             self.assertIn(("LAMMPS_NS::Verlet::run", "LAMMPS_NS::PairLJCut::compute"),
                           [path[-2:] for path in self.rows("stacks")])
-        self.assertRegex(done.stderr, r"\nMPI_Send .*\n  CommBrick::")
+        self.assertRegex(done.stderr, r"\nMPI_(Send|Wait) +CommBrick::")
+        self.assertLessEqual(max(map(len, done.stderr.splitlines())), 100)
+        self.assertLessEqual(done.stderr.count("\n"), 42)
 
 
 run_cases(CASES)

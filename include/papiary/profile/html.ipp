@@ -46,6 +46,8 @@ inline void write_run(Output& out, const ReportData& data, const Shares& shares)
   const std::string title =
       text((program.empty() ? "" : printable(program) + ": ") + heading(data));
   out.write({"<title>", title, "</title>\n<h1>", title, "</h1>\n"});
+  if (const std::string from = origin(data); !from.empty())
+    out.write({"<p class=\"notes\">", text(from + modes_of_events(data.regions)), "</p>\n"});
   const auto warn_of = [&](const std::vector<std::string>& remarks) {
     for (const std::string& remark : remarks)
       out.write({"<p class=\"problems\">", text(remark), "</p>\n"});

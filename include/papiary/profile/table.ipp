@@ -28,7 +28,7 @@ class ReportTable {
   void write() const {
     const Verdict verdict{data_, shares_};
     write_paragraphs(out_, partial_remarks(data_));
-    write_paragraphs(out_, {heading(data_), origin(data_)});
+    write_paragraphs(out_, {heading(data_) + modes_of_events(data_.regions), origin(data_)});
     write_prose(warning_remarks(data_, shares_));
     write_verdict(verdict);
     write_figures();

@@ -63,8 +63,8 @@ dt, dd { margin: 0; overflow-wrap: anywhere }
 .key { font-size: 12px }
 .key b { display: inline-block; width: 10px; height: 10px; margin-right: 4px }
 .key span { margin-right: 12px }
-.part0 { background: #8fc79a } .part1 { background: #f0a35e } .part2 { background: #c9a0dc }
-.part3 { background: #7fb5e6 } .part4 { background: #e8dc8a } .part5 { background: #b4bcc6 }
+.part0 { background: #f5b97f } .part1 { background: #a6cbee } .part2 { background: #c9a0dc }
+.part3 { background: #8fc79a } .part4 { background: #e8dc8a } .part5 { background: #b4bcc6 }
 .flames { position: relative }
 .flames a { position: absolute; box-sizing: border-box; height: 22px; display: flex; font-size: 12px;
   line-height: 21px; color: #1d232b; text-decoration: none; overflow: hidden; white-space: pre;

@@ -94,8 +94,14 @@ inline std::string size_of_run(const ReportData& data) {
 inline std::string heading(const ReportData& data) {
   std::string text = "Profile of " + size_of_run(data);
   if (data.run_time) text += ", " + readable(data.run_time->max, "s");
+  return text;
+}
+
+// It follows a heading, and is empty if no event has a domain.
+inline std::string modes_of_events(const RegionTree& tree) {
+  std::string text;
   std::vector<Domain> seen;
-  for (const Metric& metric : data.regions.metrics) {
+  for (const Metric& metric : tree.metrics) {
     if (!metric.domain || is_kernel_clock(metric.name) ||
         std::ranges::count(seen, *metric.domain) > 0)
       continue;

@@ -88,7 +88,8 @@ class Verdict {
     if (data.regions.caveats.contains(Caveat::spinning_teams) && !data.team_time)
       not_measured += " (they spin, unless OMP_WAIT_POLICY=passive)";
     // A job that hangs may show no loss, since all its ranks wait equally long.
-    if (findings.empty() && remark.empty() && fact_of(data, fact::partial).empty())
+    if (findings.empty() && remark.empty() && fact_of(data, fact::partial).empty() &&
+        (!measured.empty() || has_marks(data.regions)))
       conclude(measured, losses.of_run(max_of(data.start_up_time)) > least_loss);
     if (const std::string_view events = fact_of(data, fact::unavailable); !events.empty())
       add_to_list(not_measured, "; ", printable(events) + ", which cannot be counted here");

@@ -132,7 +132,7 @@ class Losses {
       if (!time || is_rest || tree_.rows[row].kind == RegionKind::mpi_start) return 0.0;
       return (time->max * time->contributors - time->sum) / ranks_;
     });
-    return {most.amount > max_of(data_.cpu_wait_time) ? of_run(most.amount) : 0, most.row};
+    return {beyond_cpu_wait(of_run(most.amount)), most.row};
   }
 
   // What even the rank with least of it spends in MPI. A rank also waits there for each other rank
@@ -178,7 +178,8 @@ class Losses {
       const double imbalance = mean_of(statistic_of(tree_, row, Extra::thread_imbalance));
       return imbalance > 1 && !is_mpi_call(tree_, row) ? share_of(row) * (1 - 1 / imbalance) : 0;
     });
-    return {most.amount, most.row};
+    const bool is_of_cpu_time = most.row && team_cpu_of(tree_, *most.row);
+    return {is_of_cpu_time ? most.amount : beyond_cpu_wait(most.amount), most.row};
   }
 
   [[nodiscard]] RegionLoss to_serial_work() const {
@@ -198,7 +199,7 @@ class Losses {
       }
     }
     if (shares_.share(threaded) < 0.1) return {};  // The other threads are only helpers.
-    return {shares_.share(alone) * (1 - 1.0 / threads_per_rank(data_)),
+    return {beyond_cpu_wait(shares_.share(alone) * (1 - 1.0 / threads_per_rank(data_))),
             largest_row(tree_, [&](std::size_t row) { return serial[row]; }).if_over(alone / 2)};
   }
 
@@ -243,6 +244,11 @@ class Losses {
 
  private:
   [[nodiscard]] double share_of(std::size_t row) const { return shares_.share(shares_.of[row]); }
+
+  // That part of the run, or 0 if waiting for a CPU may be all of it.
+  [[nodiscard]] double beyond_cpu_wait(double part) const noexcept {
+    return part > of_run(max_of(data_.cpu_wait_time)) ? part : 0;
+  }
 
   [[nodiscard]] bool is_on_few(const Statistic& time) const noexcept {
     return ranks_ > 1 && time.sum - time.max < time.max * (ranks_ - 1) / 2;
