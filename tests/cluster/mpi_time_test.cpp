@@ -34,14 +34,23 @@ struct LateRank {
   double share(Waiting waiting, Late late) {
     std::array<double, 3> shares{};
     for (double& one : shares) {
-      int tries_left = 10;
-      while (!run_undisturbed(waiting, late) && must_keep_cpu && --tries_left > 0) {
+      int tries_left = 4;
+      while (!run_undisturbed(waiting, late) && polling != Polling::no && --tries_left > 0) {
       }
-      one = last.mpi_share().value_or(Statistic{}).max;
+      one = tries_left > 0 ? last.mpi_share().value_or(Statistic{}).max : share_of_cpu_time();
       MPI_Bcast(&one, 1, MPI_DOUBLE, 0, world);
     }
     std::ranges::sort(shares);
     return shares[1];
+  }
+
+  // Each part of the run is at least its CPU time, wherever the rank has waited for a CPU.
+  [[nodiscard]] double share_of_cpu_time() const {
+    const detail::ReportData& data = detail::data_of(last);
+    const double run = detail::max_of(data.run_time);
+    const double in_mpi = run * detail::max_of(data.mpi_share);
+    const double running = detail::max_of(data.running_time);
+    return polling == Polling::tightly ? in_mpi / running : 1 - (run - in_mpi) / running;
   }
 
   // Returns whether rank 0 was on a CPU for nearly all of the run.
@@ -93,8 +102,8 @@ struct LateRank {
   MPI_Comm world = MPI_COMM_WORLD;
   Report last;
   // On a busy machine a polling rank is put off the CPU, in a poll or between two, which moves its
-  // share either way. Such a run is repeated, and the last try counts as it is.
-  bool must_keep_cpu = false;
+  // share either way. Such a run is repeated, and the last try is held against its CPU time.
+  enum class Polling { no, tightly, between_work } polling = Polling::no;
 };
 
 // An allreduce whose operation makes 500 page faults, and a poll, inside the region "step".
@@ -119,7 +128,7 @@ using namespace mpi_time;
 BOOST_FIXTURE_TEST_SUITE(mpi_polling, LateRank)
 
 BOOST_AUTO_TEST_CASE(a_tight_loop_of_polls_is_one_wait) {
-  must_keep_cpu = true;
+  polling = Polling::tightly;
   BOOST_TEST(share_of_polling(is_done) >= 0.85);
   BOOST_TEST(share_of_polling([](MPI_Request& request) {
                int index = 0;
@@ -136,7 +145,7 @@ BOOST_AUTO_TEST_CASE(a_tight_loop_of_polls_is_one_wait) {
 }
 
 BOOST_AUTO_TEST_CASE(a_loop_that_also_tests_finished_requests_is_one_wait) {
-  must_keep_cpu = true;
+  polling = Polling::tightly;
   const auto test_all = [](MPI_Request& request) {
     MPI_Request finished = MPI_REQUEST_NULL;
     for (int i = 0; i < 7; ++i) is_done(finished);
@@ -146,7 +155,7 @@ BOOST_AUTO_TEST_CASE(a_loop_that_also_tests_finished_requests_is_one_wait) {
 }
 
 BOOST_AUTO_TEST_CASE(work_between_polls_is_not_time_in_mpi) {
-  must_keep_cpu = true;
+  polling = Polling::between_work;
   BOOST_TEST(share_of_polling([](MPI_Request& request) {
                compute_microseconds(100);
                return is_done(request);

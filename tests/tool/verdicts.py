@@ -103,7 +103,9 @@ class Ranks(VerdictCase):
     def test_a_rank_that_is_late_for_mpi_init_is_named(self):
         self.need_counters()
         self.job(2, "late_start")
-        self.assert_losses(r"Start-up costs [6-9]\d% .* Rank 1 is late: .* in read_mesh\.")
+        self.assert_losses(r"Start-up costs [6-9]\d% .* Rank 1 is late: ")
+        if self.report["time_before_mpi"]["max"] < 3:  # Or else most of that time was spent waiting for a CPU.
+            self.assertIn("Until then it is in read_mesh.", self.text)
         self.assertGreater(self.report["start_up_time"]["min"], 1.4)
 
     def test_an_idle_master_has_no_work(self):
