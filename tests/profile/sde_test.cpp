@@ -36,7 +36,7 @@ BOOST_AUTO_TEST_CASE(an_instantaneous_event_is_averaged_and_not_subtracted) {
   const Report report = profiler.report();
   BOOST_TEST(found(report, {"work"}, "power").mean() == 80);
   BOOST_TEST(found(report, {"work"}, "energy").sum == 0.5);
-  BOOST_TEST(says(table_of(report), "power: of the whole node"));
+  BOOST_TEST(says(table_of(report), "power: shared by the ranks of a node"));
   BOOST_TEST(refuses(PapiErrc::invalid_argument, "average",
                      [&] { write_folded(std::cout, report, "power"); }));
 }

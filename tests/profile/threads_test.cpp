@@ -120,7 +120,7 @@ BOOST_AUTO_TEST_CASE(a_parent_has_no_self_time_if_its_workers_were_in_different_
   const Report apart = report_with("a", "b");
   BOOST_TEST((!apart.self("parent", "time") && !merge({apart}).self("parent", "time")));
   BOOST_TEST(apart.self({"parent", "a"}, "time").value_or(0) >= 0.04);
-  BOOST_TEST(says(table_of(apart), "<- regions inside may have run side by side"));
+  BOOST_TEST(says(table_of(apart), " regions inside may have run side by side"));
 }
 
 BOOST_AUTO_TEST_CASE(the_time_of_threads_that_take_turns_can_be_read) {
@@ -237,7 +237,7 @@ BOOST_AUTO_TEST_CASE(a_parent_whose_worker_cannot_count_is_marked_as_partial) {
   BOOST_TEST(within(found(report, {"parent"}, faults).sum, 1000, 1500));
   BOOST_TEST(found(report, {"parent"}, "uncounted_threads").sum == 1);
   BOOST_TEST(!report.find("other", "uncounted_threads"));
-  BOOST_TEST(says(table_of(report), "<- partial: 1 thread inside could not count"));
+  BOOST_TEST(says(table_of(report), " partial: 1 thread inside could not count"));
   BOOST_TEST(!compare(report, report).changes().at(2).after);
 }
 
@@ -252,7 +252,7 @@ BOOST_AUTO_TEST_CASE(a_good_workers_events_stay_in_the_parent_when_the_next_cann
     }
     const Report report = profiler.report();
     BOOST_TEST(within(found(report, {"parent"}, faults).sum, 2000, 2600));
-    BOOST_TEST(says(table_of(report), "<- partial"));
+    BOOST_TEST(says(table_of(report), " partial"));
   }
 }
 

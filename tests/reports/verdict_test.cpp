@@ -133,11 +133,12 @@ BOOST_AUTO_TEST_CASE(ranks_in_different_regions_differ_by_what_those_differ) {
     return process_of(rank == 0 ? Regions{{"ocean", 0, {12}}, call("MPI_Barrier", 0, 4)}
                                 : Regions{{"air", 0, {16}}});
   });
-  BOOST_TEST(verdict_of(job) ==
-                 Sentences{"Imbalance costs 12% of the run. Rank 1 works for 16.0 s and the other "
-                           "for 12.0 s. The ranks do different work, and its own is in air. The "
-                           "other waits in MPI_Barrier. Try to give the ranks equal work."},
-             each);
+  BOOST_TEST(
+      verdict_of(job) ==
+          Sentences{"Imbalance costs 12% of the run. Rank 1 works for 16.0 s and the other for "
+                    "12.0 s. The ranks do different things, and this one is mostly in air. The "
+                    "other waits in MPI_Barrier. Try to give the ranks equal work."},
+      each);
 }
 
 BOOST_AUTO_TEST_CASE(what_the_wait_for_a_cpu_explains_is_no_second_loss) {
@@ -145,8 +146,8 @@ BOOST_AUTO_TEST_CASE(what_the_wait_for_a_cpu_explains_is_no_second_loss) {
       job_of(2, [](int /*rank*/) { return bound(process_of(step_with(1, 10)), {"n", "3"}, 5); });
   BOOST_TEST(verdict_of(on_one_core) ==
                  Sentences{"Waiting for a CPU costs 50% of the run. Ranks 0-1 had 2 threads on 1 "
-                           "core (CPU 3). The times in MPI are inflated by this wait. Try to bind "
-                           "each rank to a core of its own, or start fewer ranks."},
+                           "core (CPU 3). The times in MPI are inflated by this wait. Try to give "
+                           "each rank a core of its own, by binding it or by starting fewer."},
              each);
   const Report one_disturbed = job_of(8, [](int rank) {
     return bound(process_of(step_with(rank == 5 ? 10 : 5, 10)), {"n", std::to_string(rank)},
@@ -174,6 +175,39 @@ BOOST_AUTO_TEST_CASE(a_rank_that_writes_while_the_rest_wait_is_one_loss) {
   });
   BOOST_TEST(verdict_of(job).size() == 1U);
   BOOST_TEST(says(verdict_of(job).at(0), "Files cost 40% of the run, above all on rank 0."));
+}
+
+BOOST_AUTO_TEST_CASE(files_of_a_rank_that_waits_anyway_are_no_loss) {
+  const Report job = job_of(2, [](int rank) {
+    return with(process_of(step_with(rank == 0 ? 10 : 5, 10)), &detail::ReportData::file_time,
+                rank == 0 ? 0 : 4);
+  });
+  BOOST_TEST(verdict_of(job).size() == 1U);
+  BOOST_TEST(says(verdict_of(job).at(0), "Imbalance costs 25%"));
+}
+
+BOOST_AUTO_TEST_CASE(a_file_that_is_named_is_of_the_rank_that_is_named) {
+  const Report job = job_of(3, [](int rank) {
+    const auto name_file = [&](ReportContents& data) {
+      data.facts["slowest_file"] = "of" + std::to_string(rank);
+    };
+    return with(process_of(step_with(rank == 1 ? 9 : 2, 9), name_file),
+                &detail::ReportData::file_time, rank == 1 ? 9 : 1);
+  });
+  BOOST_TEST(verdict_of(job).size() == 1U);
+  BOOST_TEST(says(verdict_of(job).at(0), "on rank 1. The longest wait is for of1."));
+}
+
+BOOST_AUTO_TEST_CASE(a_rank_that_ends_early_does_not_compute_meanwhile) {
+  const auto job = [](const char* partial) {
+    return job_of(2, [&](int rank) {
+      return process_of(step_with(rank == 0 ? 8 : 2, rank == 0 ? 10 : 2),
+                        [&](ReportContents& data) { data.facts["partial"] = partial; });
+    });
+  };
+  BOOST_TEST(says(shown(job("")), " computing 50%   MPI 10%   done early 40%\n"));
+  BOOST_TEST(says(verdict_of(job("")).at(0), "Imbalance costs 30%"));
+  BOOST_TEST(verdict_of(job("ended by SIGKILL")).empty());
 }
 
 BOOST_AUTO_TEST_CASE(a_rank_without_calls_is_useful_throughout) {
@@ -287,7 +321,7 @@ BOOST_AUTO_TEST_CASE(a_region_that_grows_is_named_and_one_slow_visit_is_no_growt
   BOOST_TEST(says(verdict_of(growing).at(0),
                   "Slowing down costs 51% of the run. In step/push the last visits take 3.1 times "
                   "as long as the first."));
-  BOOST_TEST(says(shown(growing), "<- the last visits take 3.1 times as long as the first\n"));
+  BOOST_TEST(says(shown(growing), " the last visits take 3.1 times as long as the first\n"));
   BOOST_TEST(says(page_of(growing),
                   R"(title="visit 10: 3.10 s" style="left:90.00%;width:10.00%;height:100.00%)"));
   BOOST_TEST(!says(shown(with_visits({1, 1, 1, 1, 1, 1, 1, 1, 1, 11.5})), "last visits"));

@@ -33,7 +33,7 @@ region             calls  share  ____ time ____  imbalance    PAPI_TOT_INS  PAPI
 solve                  1  80.0%  2.00 s  875 ms  1.00               3.00 G        2.00 G  1.50
   sweep              100  40.0%  1.00 s  1.00 s  1.75 rank 2        2.50 G        1.00 G  2.50
   output               1   5.0%  250 ms  250 ms  1.00               1.23 M             -     -
-    <- still open; 2 of 4 ranks; PAPI_TOT_INS: 1 of 4 ranks
+    ^ still open; 2 of 4 ranks; PAPI_TOT_INS: 1 of 4 ranks
 (outside regions)      -  20.0%  500 ms  500 ms  -                       -             -     -
 
 Problem on rank 1 and 1 more: could not count PAPI_TOT_CYC: "why"

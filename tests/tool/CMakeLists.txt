@@ -49,10 +49,12 @@ add_cases(command as_alone.py Libraries Mpi4py OtherPapi OlderMpich Gperftools P
 add_cases(command right_reports.py Totals UserEvents Ranks Spawning Damage OtherUser)
 add_cases(command endings.py SerialEnds JobEnds)
 add_cases(command functions.py Events)
-add_cases(verdict verdicts.py Cores Ranks Threads Waits)
+add_cases(verdict verdicts.py Cores Ranks Threads Files Waits)
 add_cases(sampling functions.py Shares Names Gaps)
 add_cases(sampling sampled_jobs.py HotRanks CallSites)
 if(TEST sampling/CallSites)
   # A rank that yields gets no CPU time, and so no samples, beside other work.
   set_tests_properties(sampling/CallSites PROPERTIES RUN_SERIAL ON)
+  # In a virtual machine a busy disk takes CPU time from the other tests.
+  set_tests_properties(verdict/Files PROPERTIES RUN_SERIAL ON)
 endif()

@@ -5,16 +5,18 @@
 #include <mpi.h>
 #include <omp.h>
 #include <papiary/annotate.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
 static int rank;
 static int size;
 static double number;
-static char block[1 << 18];
+static char block[1 << 16];
 static int plain_file;
 static MPI_File mpi_file = MPI_FILE_NULL;
 
@@ -136,6 +138,51 @@ static void late_for_file(void) {
   MPI_File_close(&mpi_file);
 }
 
+static void* save_for_ever(void* unused) {
+  for (;;) save_block(0);
+  return unused;
+}
+
+static void files_beside_work(void) {
+  pthread_t writer;
+  plain_file = open("out0.dat", O_WRONLY | O_CREAT, 0600);
+  pthread_create(&writer, NULL, save_for_ever, NULL);
+  solve(0.8);
+}
+
+static void files_in_team(void) {
+  plain_file = open("out0.dat", O_WRONLY | O_CREAT, 0600);
+#pragma omp parallel num_threads(2)
+  if (omp_get_thread_num() == 1) write_blocks(save_block);
+}
+
+// The input is read again and again, and that is a small part of the kernel's time.
+static void page_faults(void) {
+  enum { bytes = 1 << 24 };
+  plain_file = open("out0.dat", O_RDWR | O_CREAT, 0600);
+  save_block(0);
+  for (const double end = cpu_time() + 0.8; cpu_time() < end;) {
+    if (pread(plain_file, block, sizeof block, 0) < 0) abort();
+    char* const memory = mmap(NULL, bytes, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    madvise(memory, bytes, MADV_NOHUGEPAGE);
+    for (int i = 0; i < bytes; i += 4096) memory[i] = 1;
+    munmap(memory, bytes);
+  }
+}
+
+static void* work_briefly(void* unused) {
+  solve(0.001);
+  return unused;
+}
+
+static void short_threads(void) {
+  pthread_t threads[8];
+  for (int step = 0; step < 100; ++step) {
+    for (int i = 0; i < 8; ++i) pthread_create(&threads[i], NULL, work_briefly, NULL);
+    for (int i = 0; i < 8; ++i) pthread_join(threads[i], NULL);
+  }
+}
+
 static void sleepy_poll(void) {
   if (rank == 0) {
     solve(1);
@@ -174,12 +221,23 @@ int main(int argc, char** argv) {
   static const struct {
     const char* name;
     void (*run)(void);
-  } scenarios[] = {
-      {"balanced", balanced},           {"one_works", one_works},     {"idle_master", idle_master},
-      {"two_regions", two_regions},     {"threads", uneven_threads},  {"serial_part", serial_part},
-      {"spinning", spinning_threads},   {"files", plain_files},       {"mpi_files", mpi_files},
-      {"late_for_file", late_for_file}, {"sleepy_poll", sleepy_poll}, {"polls", polls},
-      {"late_start", nothing}};
+  } scenarios[] = {{"balanced", balanced},
+                   {"one_works", one_works},
+                   {"idle_master", idle_master},
+                   {"two_regions", two_regions},
+                   {"threads", uneven_threads},
+                   {"serial_part", serial_part},
+                   {"spinning", spinning_threads},
+                   {"files", plain_files},
+                   {"mpi_files", mpi_files},
+                   {"late_for_file", late_for_file},
+                   {"sleepy_poll", sleepy_poll},
+                   {"polls", polls},
+                   {"files_beside_work", files_beside_work},
+                   {"files_in_team", files_in_team},
+                   {"page_faults", page_faults},
+                   {"short_threads", short_threads},
+                   {"late_start", nothing}};
   number = argc > 2 ? atof(argv[2]) : 0;
   const char* const open_mpi_rank = getenv("OMPI_COMM_WORLD_RANK");
   const char* const early_rank = open_mpi_rank != NULL ? open_mpi_rank : getenv("PMI_RANK");

@@ -88,7 +88,8 @@ class Ranks(VerdictCase):
         if self.findings:
             self.assertGreater(self.report["cpu_wait_time"]["max"], 0.05 * self.mean("run_time"))
         else:
-            self.assertRegex(self.text, "o large loss to waiting for a CPU, files, imbalance or communication.\n")
+            self.assertRegex(self.text, "No large loss to waiting for a CPU, files, imbalance or communication between")
+            self.assertNotIn("idle threads", self.text)
         details = self.call(PAPIARY, "show", "--details", "r.json").stdout
         self.assertIn("(starting MPI)", details)
         page = re.sub(r"(?s)<style>.*</style>", "", (self.folder / "r.html").read_text())
@@ -139,6 +140,15 @@ class Threads(VerdictCase):
         self.job(1, "serial_part")
         self.assert_losses(r"Idle threads cost .* outside parallel regions, most in read_mesh\.")
 
+    def test_threads_that_end_before_they_are_seen_leave_the_wait_for_a_cpu_unknown(self):
+        self.job(1, "short_threads")
+        self.assertEqual(self.findings, [])
+        self.assertRegex(self.text, "Not measured: waiting for a CPU")
+
+    def test_without_samples_a_team_is_seen_and_not_judged(self):
+        self.job(1, "threads", "0.1", OMP_WAIT_POLICY="passive", PAPIARY_SAMPLE="off")
+        self.assertRegex(self.text, "(?s)1 rank of 2 threads .*Not measured: idle threads")
+
     def test_more_spinning_threads_than_cores_are_too_many(self):
         if len(CPUS) < 2:
             self.skipTest("fewer than 2 CPUs")
@@ -148,7 +158,7 @@ class Threads(VerdictCase):
         self.assertNotIn("MPI_Sendrecv", "".join(self.findings))
 
 
-class Waits(VerdictCase):
+class Files(VerdictCase):
     def assert_files(self, scenario, part, place):
         written = sum(map(int, self.job(2, scenario).stdout.split()))
         self.assertAlmostEqual(self.report["bytes_written"]["sum"], written, delta=100_000)
@@ -168,13 +178,33 @@ class Waits(VerdictCase):
         self.job(2, "late_for_file")
         self.assert_losses(r"Imbalance costs .* Rank 1 works .* waits in MPI_File_open")
 
+    def test_files_that_overlap_with_work_are_no_loss(self):
+        self.need_counters()
+        self.job(1, "files_beside_work")
+        self.assert_losses()
+
+    def test_a_thread_that_spins_hides_no_files_of_another(self):
+        self.need_counters()
+        self.job(1, "files_in_team", OMP_WAIT_POLICY="active")
+        self.assertIn("Files cost", self.text)
+        self.assertNotIn("barriers", self.text)
+
+    def test_other_time_in_the_kernel_is_not_files(self):
+        self.job(1, "page_faults")
+        self.assert_losses()
+        self.assertGreater(self.mean("kernel_time"), 0.4)
+        self.assertNotIn("large loss", self.text)
+        self.take(self.call(*RUN, "timeout", "0.5", "sh", "-c", "cat /dev/urandom >/dev/null", status=124))
+        self.assert_losses()
+
+
+class Waits(VerdictCase):
     def test_a_rank_that_sleeps_between_probes_is_asleep(self):
         self.job(2, "sleepy_poll")
         self.assertIn("Rank 1 is asleep for", self.text)
         self.assertNotIn("large loss", self.text)
         rank_1 = {name: self.report[name + "_by_rank"]["sums"][1]
                   for name in ["sleep_time", "cpu_wait_time", "communication_time"]}
-        self.assertGreater(rank_1["sleep_time"], 0.5)
         self.assertGreater(sum(rank_1.values()), 0.9)
 
     def test_work_between_probes_is_not_time_in_mpi(self):

@@ -9,16 +9,14 @@
 #include <papiary/profile/detail/output/short_names.hpp>
 #include <string>
 
-#include "sampling/line_sums.hpp"
-#include "sampling/mpi_frames.hpp"
-#include "sampling/sampler.hpp"
+#include "sampling/team_sums.hpp"
 
 namespace command::sampling {
 
 inline bool is_of_language(const Frame& frame) noexcept {
   const std::string& library = frame.binary->name();
   return library == "libc.so" || library == "libpthread.so" || library == "libstdc++.so" ||
-         library == "libgfortran.so";
+         library == "libgfortran.so" || is_of_openmp(frame);
 }
 
 // /proc tells two registers only, so a function that needs another to find its caller ends the

@@ -2,6 +2,7 @@
 
 // What /proc tells any user of the threads of that user's own processes.
 
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -45,20 +46,15 @@ inline std::vector<int> threads_of_process(pid_t process) {
   return numbered_entries(concat({"/proc/", decimal(process), "/task"}).c_str());
 }
 
-// Calls `is_wanted(id)` for the threads of the process and of all that it has started, until that
-// is true.
-template <class IsWanted>
-bool any_thread_under(pid_t process, const IsWanted& is_wanted) {
-  const std::vector<int> threads = threads_of_process(process);
-  const auto is_wanted_here = [&](pid_t thread) { return is_wanted(ThreadId{process, thread}); };
-  if (std::ranges::any_of(threads, is_wanted_here)) return true;
-  return std::ranges::any_of(threads, [&](pid_t thread) {
-    std::istringstream children{start_of_file(ThreadId{process, thread}.folder() + "/children")};
-    for (pid_t child = 0; children >> child;) {
-      if (any_thread_under(child, is_wanted)) return true;
-    }
-    return false;
-  });
+// Calls `use(id)` for the threads of the process and of all that it has started.
+template <class Use>
+void for_each_thread_under(pid_t process, const Use& use) {
+  for (const pid_t thread : threads_of_process(process)) {
+    const ThreadId id{process, thread};
+    use(id);
+    std::istringstream children{start_of_file(id.folder() + "/children")};
+    for (pid_t child = 0; children >> child;) for_each_thread_under(child, use);
+  }
 }
 
 // Through any descriptor, so pipes and sockets too.
@@ -84,17 +80,63 @@ struct Transfers {
   }
 };
 
-// In seconds; 0 if the thread is gone.
-inline double kernel_time_of(ThreadId id) {
-  constexpr int fields_before = 12;
-  const std::string stat = start_of_file(id.folder() + "/stat");
-  std::string_view rest = std::string_view{stat}.substr(std::min(stat.rfind(") "), stat.size()));
-  for (int i = 0; i <= fields_before; ++i) take_until(rest, " ");
-  return static_cast<double>(std::atoll(std::string{rest}.c_str())) /
-         static_cast<double>(sysconf(_SC_CLK_TCK));
+// The numbers of a file `stat`, which are 0 if it cannot be read.
+class StatFile {
+ public:
+  explicit StatFile(const std::string& folder) : text_{start_of_file(folder + "/stat")} {}
+
+  [[nodiscard]] double page_faults() const { return field(10); }
+  [[nodiscard]] double kernel_time() const { return seconds(field(15)); }
+
+  // Of a process, with its threads that have ended and the children that it has waited for.
+  [[nodiscard]] double cpu_time() const {
+    return seconds(field(14) + field(15) + field(16) + field(17));
+  }
+
+ private:
+  static double seconds(double ticks) { return ticks / static_cast<double>(sysconf(_SC_CLK_TCK)); }
+
+  // As proc(5) numbers them. The second is a name, which may have blanks.
+  [[nodiscard]] double field(int number) const {
+    std::string_view rest =
+        std::string_view{text_}.substr(std::min(text_.rfind(") "), text_.size()));
+    for (int i = 2; i < number; ++i) take_until(rest, " ");
+    return static_cast<double>(std::atoll(std::string{take_until(rest, " ")}.c_str()));
+  }
+
+  std::string text_;
+};
+
+// What the descriptor is open on; empty for a pipe, a socket, a device or a file of the kernel's.
+// It goes by the link alone, since looking at the file could make the watcher wait for it too.
+inline std::string file_behind(const std::string& link) {
+  std::error_code ignored;
+  const std::string path = std::filesystem::read_symlink(link, ignored);
+  const auto is_in = [&](std::string_view folder) { return path.starts_with(folder); };
+  const bool is_special = (is_in("/dev/") && !is_in("/dev/shm/")) || is_in("/proc/") ||
+                          is_in("/sys/") || is_in("/memfd:");
+  return is_in("/") && !is_special ? path : "";
 }
 
-// What a thread does at one moment. Of several threads, the first in this order speaks for all.
+// Those of the transfers that can have been of files, to judge by the files that are open now.
+inline Transfers on_files(pid_t process, const Transfers& moved) {
+  constexpr std::size_t most_looked_at = 256;
+  const std::string folder = concat({"/proc/", decimal(process), "/fd/"});
+  std::vector<int> descriptors = numbered_entries(folder.c_str());
+  descriptors.resize(std::min(descriptors.size(), most_looked_at));
+  mode_t access = moved.stored > 0 ? S_IWUSR : 0;
+  for (const int descriptor : descriptors) {
+    const std::string link = folder + decimal(descriptor);
+    if (struct stat status{}; !file_behind(link).empty() && lstat(link.c_str(), &status) == 0)
+      access |= status.st_mode;
+  }
+  const double read = (access & S_IRUSR) != 0 ? moved.read : 0;
+  const double written = (access & S_IWUSR) != 0 ? moved.written : 0;
+  return {read, written, moved.calls * (read + written) / std::max(moved.read + moved.written, 1.0),
+          moved.stored};
+}
+
+// What a thread does at one moment. Of several that sleep, the first in this order speaks for all.
 enum class Activity {
   running,  // Or waiting for a CPU.
   on_file,
@@ -148,14 +190,10 @@ inline std::optional<Glimpse> glimpse_of(ThreadId id) {
   if (is_one_of(call, {SYS_nanosleep, SYS_clock_nanosleep})) glimpse.activity = Activity::on_timer;
   if (works_on_files(call)) glimpse.activity = Activity::on_file;
   if (!works_on_descriptor(call)) return glimpse;
-  // The link alone, since looking at the file could make the watcher wait for it too.
-  std::error_code ignored;
-  const std::string path = std::filesystem::read_symlink(
-      concat({id.folder(), "/fd/", decimal(static_cast<int>(std::strtoul(rest, nullptr, 16)))}),
-      ignored);
-  const bool is_device = path.starts_with("/dev/") && !path.starts_with("/dev/shm/");
-  return path.starts_with('/') && !is_device ? Glimpse{Activity::on_file, path, glimpse.place}
-                                             : glimpse;
+  glimpse.file = file_behind(
+      concat({id.folder(), "/fd/", decimal(static_cast<int>(std::strtoul(rest, nullptr, 16)))}));
+  if (!glimpse.file.empty()) glimpse.activity = Activity::on_file;
+  return glimpse;
 }
 
 }  // namespace command

@@ -4,7 +4,6 @@
 // the samples divide that into work and spinning.
 
 #include <algorithm>
-#include <cstddef>
 #include <papiary/profile/detail/report/efficiencies.hpp>
 #include <set>
 #include <vector>
@@ -25,20 +24,23 @@ class OpenMpTeam {
     for (const auto& [thread, entry] : ledger.threads()) {
       if (!is_of_openmp(entry) && !(entry.id.is_first() && processes.contains(thread))) continue;
       members_.push_back(&entry);
-      of_outsiders_ -= entry.times().scheduled.running;
+      of_outsiders_ -= entry.scheduled.running;
     }
   }
 
-  // OpenMP may end threads and start others, so this is the most that have lived at once.
-  [[nodiscard]] int size() const {
-    std::ptrdiff_t most = 0;
-    for (const ThreadEntry* const born : members_) {
-      most = std::max(most, std::ranges::count_if(members_, [&](const ThreadEntry* other) {
-                        return other->first_seen <= born->first_seen &&
-                               born->first_seen <= other->last_seen;
-                      }));
-    }
-    return static_cast<int>(most);
+  [[nodiscard]] int size() const { return most_at_once(members_); }
+
+  [[nodiscard]] bool has(const ThreadEntry& entry) const {
+    return std::ranges::count(members_, &entry) > 0;
+  }
+
+  // The part of a thread's time on a CPU in which it has worked, and not spun or waited in MPI.
+  // Without samples, a thread of the team may have spun throughout.
+  [[nodiscard]] double working_share(const ThreadEntry& entry) const {
+    const ThreadSamples own = samples_of(entry);
+    const double sampled = own.working + own.spinning + own.in_mpi;
+    if (sampled > 0) return own.working / sampled;
+    return has(entry) ? 0 : 1;
   }
 
   // `available` is the time that is left of the run without MPI, files and sleep. The ledger's
@@ -55,7 +57,7 @@ class OpenMpTeam {
       sum.serial += own.serial;
       busiest = std::max(busiest, own.working);
       // At worst, all have waited for each thread that waited for a CPU.
-      available -= scale * member->times().scheduled.waiting;
+      available -= scale * member->scheduled.waiting;
     }
     if (threads < 2 || samples_.empty() || scale * of_outsiders_ > sum.working / 10) return;
     data.team_time = single(std::max({available, busiest, sum.working / threads}), 0);
@@ -71,12 +73,12 @@ class OpenMpTeam {
   }
 
   [[nodiscard]] bool is_of_openmp(const ThreadEntry& entry) const {
-    return samples_of(entry).is_of_openmp || entry.sleeps_in_openmp == true;
+    return samples_of(entry).is_of_openmp || entry.sleeps_in_openmp;
   }
 
   [[nodiscard]] ThreadSamples divided(const ThreadEntry& entry, double scale) const {
     const ThreadSamples own = samples_of(entry);
-    const double running = scale * entry.times().scheduled.running;
+    const double running = scale * entry.scheduled.running;
     const double sampled = own.working + own.spinning + own.in_mpi;
     if (!(sampled > 0)) return {.working = running};
     const double factor = running / sampled;

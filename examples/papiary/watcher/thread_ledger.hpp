@@ -11,6 +11,7 @@
 #include <set>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "link/connection.hpp"
 #include "sampling/mappings.hpp"
@@ -20,25 +21,53 @@ namespace command {
 
 inline double in_seconds(Nanoseconds time) noexcept { return static_cast<double>(time) / second; }
 
-struct ThreadTimes {
-  Scheduled scheduled{};
-  double in_kernel = 0;
-  Transfers transfers{};
-};
-
 struct ThreadEntry {
   ThreadId id;
   Nanoseconds first_seen = 0;
   Nanoseconds last_seen = 0;
-  ThreadTimes zero{};
-  ThreadTimes last{};
-  std::optional<bool> sleeps_in_openmp{};  // Empty until it has been seen asleep.
+  bool sleeps_in_openmp = false;
 
-  [[nodiscard]] ThreadTimes times() const noexcept {
-    return {last.scheduled - zero.scheduled, last.in_kernel - zero.in_kernel,
-            last.transfers - zero.transfers};
+  // These are since the ledger's start.
+  Scheduled scheduled{};
+  double in_kernel = 0;
+  double in_kernel_for_files = 0;
+  double bytes_stored = 0;
+
+  // As last read.
+  struct {
+    Scheduled scheduled{};
+    double in_kernel = 0;
+    double page_faults = 0;
+    Transfers transfers{};
+  } last{};
+
+  [[nodiscard]] double lifetime() const noexcept {
+    return std::max(in_seconds(last_seen - first_seen), scheduled.awake());
   }
+  [[nodiscard]] double asleep() const noexcept { return lifetime() - scheduled.awake(); }
 };
+
+// OpenMP and others end threads and start new ones, so this is the most that have lived at once.
+inline int most_at_once(const std::vector<const ThreadEntry*>& threads) {
+  std::ptrdiff_t most = 0;
+  for (const ThreadEntry* const born : threads) {
+    most = std::max(most, std::ranges::count_if(threads, [&](const ThreadEntry* other) {
+                      return other->first_seen <= born->first_seen &&
+                             born->first_seen <= other->last_seen;
+                    }));
+  }
+  return static_cast<int>(most);
+}
+
+// The kernel does not say what it has worked on. So its seconds are divided as reads, writes and
+// page faults usually cost, and files get no more than they can have taken.
+inline double part_for_files(double in_kernel, const Transfers& moved,
+                             double page_faults) noexcept {
+  const double bytes = moved.read + moved.written;
+  const double usual = 0.3e-9 * bytes + 1e-6 * moved.calls;
+  const double most = 2e-9 * bytes + 3e-9 * moved.stored + 20e-6 * moved.calls;
+  return usual > 0 ? std::min(most, in_kernel * usual / (usual + 1e-6 * page_faults)) : 0;
+}
 
 class ThreadLedger {
  public:
@@ -47,8 +76,10 @@ class ThreadLedger {
       : process_{process}, helpers_{std::move(helpers)} {
     update();
     began_ = updated_;
-    seconds_with_.clear();
-    for (auto& [thread, entry] : threads_) entry.zero = entry.last;
+    for (auto& [thread, entry] : threads_)
+      entry = {.id = entry.id, .first_seen = began_, .last_seen = began_, .last = entry.last};
+    of_all_ = {};
+    without_helpers_at_start_ = cpu_time_ - of_helpers_;
   }
 
   [[nodiscard]] const std::set<pid_t>& helpers() const noexcept { return helpers_; }
@@ -60,32 +91,30 @@ class ThreadLedger {
   // Also of the threads that have been forgotten.
   [[nodiscard]] const Scheduled& of_all() const noexcept { return of_all_; }
 
-  // The most that have been busy at once, for a tenth of the time.
-  [[nodiscard]] int busy_threads() const noexcept {
-    double with_fewer = 0;
-    for (const auto& [count, time] : seconds_with_) {
-      with_fewer += time;
-      if (with_fewer > 0.9 * seconds()) return count;
-    }
-    return 0;
+  // Whether much of the work was done by threads or processes that ended before they were seen.
+  [[nodiscard]] bool has_missed_work() const noexcept {
+    constexpr double few_ticks = 0.05;
+    const double missed = cpu_time_ - of_helpers_ - without_helpers_at_start_ - of_all_.running;
+    return missed > std::max(few_ticks, of_all_.running / 2);
   }
 
   // The entries stay as they are once the process is gone.
   void update() {
     const Nanoseconds time = now();
     if (threads_of_process(process_).empty()) return;
-    const double interval = in_seconds(time - updated_);
-    int busy = 0;
+    const double interval = in_seconds(time - std::exchange(updated_, time));
     std::set<pid_t> busy_processes;
-    any_thread_under(process_, [&](ThreadId id) {
-      if (!helpers_.contains(id.thread) && update(id, time).awake() > interval / 5) {
-        ++busy;
+    cpu_time_ = of_helpers_ = 0;
+    for_each_thread_under(process_, [&](ThreadId id) {
+      if (id.is_first()) cpu_time_ += StatFile{"/proc/" + decimal(id.process)}.cpu_time();
+      const std::optional<Scheduled> scheduled = scheduled_times(id.folder());
+      if (!scheduled) return;
+      if (helpers_.contains(id.thread)) {
+        of_helpers_ += scheduled->running;
+      } else if (update(id, *scheduled).awake() > interval / 5) {
         busy_processes.insert(id.process);
       }
-      return false;
     });
-    seconds_with_[busy] += interval;
-    updated_ = time;
     if (cpus_.empty()) busy_processes.insert(process_);
     if (!busy_processes.empty()) note_cpus(busy_processes);
     constexpr std::size_t most_threads = 4096;
@@ -95,26 +124,40 @@ class ThreadLedger {
 
  private:
   // Returns what the thread has done since the last update.
-  Scheduled update(ThreadId id, Nanoseconds time) {
-    const std::optional<Scheduled> scheduled = scheduled_times(id.folder());
-    if (!scheduled) return {};
-    ThreadEntry& entry = threads_.try_emplace(id.thread, ThreadEntry{id, time}).first->second;
-    const Scheduled step = *scheduled - std::exchange(entry.last.scheduled, *scheduled);
-    entry.last_seen = time;
-    if (began_ != 0) of_all_ += step;
-    if (step.running > 0) {
-      entry.last.in_kernel = std::max(entry.last.in_kernel, kernel_time_of(id));
-      entry.last.transfers =
-          Transfers::in(start_of_file(id.folder() + "/io")).value_or(entry.last.transfers);
-    }
+  Scheduled update(ThreadId id, const Scheduled& scheduled) {
+    ThreadEntry& entry = threads_.try_emplace(id.thread, ThreadEntry{id, updated_}).first->second;
+    const Scheduled step = scheduled - std::exchange(entry.last.scheduled, scheduled);
+    entry.last_seen = updated_;
+    entry.scheduled += step;
+    of_all_ += step;
+    if (step.running > 0) update_kernel_time(entry);
     if (!entry.sleeps_in_openmp && !id.is_first()) entry.sleeps_in_openmp = sleeps_in_openmp(id);
     return step;
   }
 
+  static void update_kernel_time(ThreadEntry& entry) {
+    auto& last = entry.last;
+    const StatFile stat{entry.id.folder()};
+    const Transfers transfers =
+        Transfers::in(start_of_file(entry.id.folder() + "/io")).value_or(last.transfers);
+    const double in_kernel = stat.kernel_time() - last.in_kernel;
+    // The kernel counts in ticks, and the transfers wait for the one that they have begun.
+    if (!(in_kernel > 0)) return;
+    const Transfers moved = transfers - std::exchange(last.transfers, transfers);
+    const double page_faults =
+        stat.page_faults() - std::exchange(last.page_faults, stat.page_faults());
+    last.in_kernel += in_kernel;
+    entry.in_kernel += in_kernel;
+    entry.bytes_stored += moved.stored;
+    if (part_for_files(in_kernel, moved, page_faults) > in_kernel / 20)
+      entry.in_kernel_for_files +=
+          part_for_files(in_kernel, on_files(entry.id.process, moved), page_faults);
+  }
+
   // A thread of a team that never gets work has no sample, which would tell whose it is.
-  std::optional<bool> sleeps_in_openmp(ThreadId id) {
+  bool sleeps_in_openmp(ThreadId id) {
     const std::optional<Glimpse> glimpse = glimpse_of(id);
-    if (!glimpse || glimpse->activity == Activity::running) return std::nullopt;
+    if (!glimpse || glimpse->activity == Activity::running) return false;
     const std::uint64_t address = glimpse->place.address;
     if (const auto known = is_openmp_at_.find(address); known != is_openmp_at_.end())
       return known->second;
@@ -142,7 +185,10 @@ class ThreadLedger {
   std::map<pid_t, ThreadEntry> threads_;
   Scheduled of_all_;
   Cpus cpus_;
-  std::map<int, double> seconds_with_;  // By the number of busy threads.
+  // These three are CPU times since the processes began.
+  double cpu_time_ = 0;
+  double of_helpers_ = 0;
+  double without_helpers_at_start_ = 0;
   std::map<std::uint64_t, bool> is_openmp_at_;
   Nanoseconds began_ = 0;
   Nanoseconds updated_ = now();

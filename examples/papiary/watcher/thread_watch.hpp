@@ -1,43 +1,23 @@
 #pragma once
 
-// Whether a process runs, waits for a CPU or for files, or sleeps. The scheduler tells for how long
-// the first thread was not awake, and a glimpse at each tick tells why.
+// Where the time of a process went: whether it has run, waited for a CPU or for files, or slept.
 
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstddef>
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "watcher/glimpses.hpp"
 #include "watcher/pace.hpp"
 #include "watcher/team.hpp"
 
 namespace command {
-
-// Which of some names has come up for the longest time.
-class Commonest {
- public:
-  void add(const std::string& name, double seconds) {
-    constexpr std::size_t most_names = 100;
-    if (seconds_.size() < most_names || seconds_.contains(name)) seconds_[name] += seconds;
-  }
-
-  // An empty name stands for what is not known, and gives no fact.
-  void put_in(Texts& facts, const char* fact) const {
-    const auto most =
-        std::ranges::max_element(seconds_, {}, [](const auto& one) { return one.second; });
-    if (most != seconds_.end() && !most->first.empty()) facts[fact] = most->first;
-  }
-
- private:
-  std::map<std::string, double> seconds_;
-};
 
 class ThreadWatch {
  public:
@@ -59,7 +39,7 @@ class ThreadWatch {
   }
 
   void look(Sampler& sampler) {
-    for_glimpses_.if_due([&] { take_glimpse(sampler); });
+    for_glimpses_.if_due([&] { glimpses_.take(process_, ledger_.helpers(), sampler); });
     for_ledger_.if_due([&] { update(); });
   }
 
@@ -78,101 +58,108 @@ class ThreadWatch {
   // The report ends at `end`. What follows the last update is taken to be as the rest was.
   void put_in(ReportData& data, Nanoseconds end, const SamplesByThread& samples) const {
     const OpenMpTeam team{ledger_, samples};
-    const int threads = std::max({ledger_.busy_threads(), team.size(), data.regions.participants});
-    data.facts["threads"] = decimal(threads);
-    data.placement = Placement::of_one(
-        {std::string{fact_of(data, "host")}, text_of_cpus(ledger_.cpus()), threads}, 0);
+    put_placement_in(data, std::max(team.size(), data.regions.participants));
     if (transfers_ && transfers_at_zero_) {
       data.bytes_read = single(transfers_->read - transfers_at_zero_->read, 0);
       data.bytes_written = single(transfers_->written - transfers_at_zero_->written, 0);
     }
     const Scheduled& all = ledger_.of_all();
+    const auto first = ledger_.threads().find(process_);
     const double seconds = in_seconds(end - ledger_.began());
-    if (!(ledger_.seconds() > seconds / 2) || !(all.awake() > 0)) return;
+    if (!(ledger_.seconds() > seconds / 2) || first == ledger_.threads().end()) return;
     const double scale = seconds / ledger_.seconds();
-    const auto [on_file, on_timer, blocked] = sleep_of_process(scale);
-    const double awake = std::min(seconds - on_file - on_timer - blocked, scale * all.awake());
-    data.running_time = single(awake * all.running / all.awake(), 0);
-    data.cpu_wait_time = single(awake * all.waiting / all.awake(), 0);
-    if (!may_look_) return;
-
-    const double in_mpi = mpi_time_of_run(data).value_or(0);
-    const double in_mpi_io = mean_of(data.mpi_io_time);
-    const double useful = std::max(0.0, seconds - in_mpi);
-    const double files = std::clamp(
-        on_file + scale * kernel_time_for_files((in_mpi - in_mpi_io) / scale) - in_mpi_io, 0.0,
-        useful);
-    // An MPI that does not spin blocks, and that is the call's time.
-    const double asleep = std::min(on_timer + std::max(0.0, blocked - in_mpi), useful - files);
-    data.file_time = single(files, 0);
-    data.sleep_time = single(asleep, 0);
-    // Of a job, the report keeps the facts of the first rank that has them.
-    if (files + in_mpi_io > seconds / 20) {
-      files_.put_in(data.facts, fact::slowest_file);
-      file_functions_.put_in(data.facts, fact::file_function);
+    const Sleep sleep = glimpses_.sleep_of_process(first->second);
+    if (!ledger_.has_missed_work() && all.awake() > 0) {
+      const double asleep = sleep.on_file + sleep.on_timer + sleep.blocked;
+      const double awake = scale * std::min(ledger_.seconds() - asleep, all.awake());
+      data.running_time = single(awake * all.running / all.awake(), 0);
+      data.cpu_wait_time = single(awake * all.waiting / all.awake(), 0);
     }
-    if (asleep > seconds / 10) sleep_functions_.put_in(data.facts, fact::sleep_function);
-    if (!data.regions.lacks_mpi_time) team.put_in(data, useful - files - asleep, scale);
+    if (glimpses_.are_permitted()) put_parts_in(data, sleep, team, scale);
   }
 
  private:
-  struct Sleep {
-    double on_file;
-    double on_timer;
-    double blocked;
-  };
-
-  // While the first thread waits for others, the process does what they do.
-  void take_glimpse(Sampler& sampler) {
-    const Nanoseconds time = now();
-    const double weight = in_seconds(time - std::exchange(last_glimpse_, time));
-    std::optional<Glimpse> best = glimpse_of({process_, process_});
-    may_look_ = may_look_ || best;
-    if (!best || best->activity == Activity::running) return;
-    if (best->activity != Activity::on_file) {
-      any_thread_under(process_, [&](ThreadId id) {
-        if (id.thread == process_ || ledger_.helpers().contains(id.thread)) return false;
-        if (auto own = glimpse_of(id); own && own->activity < best->activity) best = std::move(own);
-        return best->activity == Activity::running;
-      });
-    }
-    glimpses_[best->activity] += weight;
-    if (best->activity == Activity::running) return;
-    const bool is_on_file = best->activity == Activity::on_file;
-    if (is_on_file && !best->file.empty()) files_.add(best->file, weight);
-    (is_on_file ? file_functions_ : sleep_functions_).add(sampler.function_of(best->place), weight);
-  }
-
-  // Time in which a virtual machine was stopped passes for sleep, but no glimpse confirms that.
-  [[nodiscard]] Sleep sleep_of_process(double scale) const {
-    const auto first = ledger_.threads().find(process_);
-    double all = 0;
-    for (const auto& [activity, weight] : glimpses_) all += weight;
-    if (first == ledger_.threads().end() || !(all > 0)) return {};
-    const double asleep =
-        scale * std::max(0.0, ledger_.seconds() - first->second.times().scheduled.awake());
-    const auto part = [&](Activity activity) {
-      const auto found = glimpses_.find(activity);
-      return found != glimpses_.end() ? asleep * found->second / all : 0;
-    };
-    return {part(Activity::on_file), part(Activity::on_timer), part(Activity::blocked)};
-  }
-
-  // The kernel does not say what it has worked on. So a thread's time there counts as far as its
-  // reads and writes can have taken, and as MPI cannot have. Stored bytes are none of MPI's.
-  [[nodiscard]] double kernel_time_for_files(double in_mpi) const {
-    constexpr double slowest_byte = 5e-9;
-    constexpr double slowest_call = 20e-6;
-    constexpr double stored_byte = 1e-9;
-    double most = 0;
+  void put_placement_in(ReportData& data, int least_threads) const {
+    const double notable = std::max(ledger_.seconds() / 20, 0.02);
+    std::vector<const ThreadEntry*> busy;
     for (const auto& [thread, entry] : ledger_.threads()) {
-      const auto [scheduled, in_kernel, moved] = entry.times();
-      const double possible =
-          slowest_byte * (moved.read + moved.written) + slowest_call * moved.calls;
-      most = std::max({most, std::min(in_kernel - in_mpi, possible),
-                       std::min(in_kernel, stored_byte * moved.stored)});
+      if (entry.scheduled.awake() > notable) busy.push_back(&entry);
     }
-    return most;
+    const int of_short_ones = ledger_.has_missed_work() ? glimpses_.threads_awake() : 0;
+    const int threads = std::max({least_threads, most_at_once(busy), of_short_ones});
+    data.facts["threads"] = decimal(threads);
+    data.placement = Placement::of_one(
+        {std::string{fact_of(data, "host")}, text_of_cpus(ledger_.cpus()), threads}, 0);
+  }
+
+  // Divides the useful time, in the ledger's seconds. `scale` takes those to the report's end.
+  void put_parts_in(ReportData& data, const Sleep& sleep, const OpenMpTeam& team,
+                    double scale) const {
+    const auto in_report = [&](double seconds) { return single(scale * seconds, 0); };
+    const double in_mpi = mpi_time_of_run(data).value_or(0) / scale;
+    const double in_mpi_io = mean_of(data.mpi_io_time) / scale;
+    const double useful = std::max(0.0, ledger_.seconds() - in_mpi);
+
+    const auto on_files = [&](const ThreadEntry& own) {
+      return glimpses_.sleep_of(own).on_file + kernel_time_for_files(own, in_mpi - in_mpi_io);
+    };
+    const double of_thread = most_beside_no_work(on_files, team, useful + in_mpi_io);
+    const double files = std::clamp(std::max(sleep.on_file, of_thread) - in_mpi_io, 0.0, useful);
+    const bool has_files = files + in_mpi_io > ledger_.seconds() / 20;
+    if (has_files || !ledger_.has_missed_work()) data.file_time = in_report(files);
+    if (has_files) {
+      glimpses_.files.put_in(data.facts, fact::slowest_file);
+      glimpses_.file_functions.put_in(data.facts, fact::file_function);
+    }
+
+    // An MPI that does not spin blocks, and that is the call's time.
+    double asleep = sleep.on_timer + std::max(0.0, sleep.blocked - in_mpi);
+    const auto on_timer = [&](const ThreadEntry& own) {
+      return team.has(own) ? glimpses_.sleep_of(own).on_timer : 0;
+    };
+    asleep =
+        std::min(std::max(asleep, most_beside_no_work(on_timer, team, useful)), useful - files);
+    data.sleep_time = in_report(asleep);
+    if (asleep > ledger_.seconds() / 10)
+      glimpses_.sleep_functions.put_in(data.facts, fact::sleep_function);
+
+    if (data.regions.lacks_mpi_time) return;
+    const double computing = useful - files - asleep;
+    team.put_in(data, scale * computing, scale);
+    if (team.size() > 1 || ledger_.has_missed_work()) return;  // A team may spin in the kernel.
+    const auto in_kernel = [](const ThreadEntry& own) {
+      return own.in_kernel - own.in_kernel_for_files;
+    };
+    data.kernel_time = in_report(
+        std::min(std::max(0.0, in_kernel(thread_with_most(in_kernel)) - in_mpi), computing));
+  }
+
+  // The ledger has at least the first thread.
+  template <class Seconds>
+  [[nodiscard]] const ThreadEntry& thread_with_most(Seconds seconds) const {
+    return std::ranges::max_element(ledger_.threads(), {},
+                                    [&](const auto& thread) { return seconds(thread.second); })
+        ->second;
+  }
+
+  // The longest wait of a thread. It holds nothing up while another thread works, so it is at most
+  // what the busiest of those leaves of the `available` time.
+  template <class Wait>
+  [[nodiscard]] double most_beside_no_work(Wait wait, const OpenMpTeam& team,
+                                           double available) const {
+    const ThreadEntry& waiter = thread_with_most(wait);
+    const auto work = [&](const ThreadEntry& own) {
+      const double awake = own.lifetime() - glimpses_.sleep_of(own).all;
+      return &own != &waiter ? team.working_share(own) * awake - own.in_kernel_for_files : 0;
+    };
+    return std::min(wait(waiter), std::max(0.0, available - work(thread_with_most(work))));
+  }
+
+  // An MPI that yields or uses sockets is in the kernel too, but stores no bytes.
+  static double kernel_time_for_files(const ThreadEntry& thread, double in_mpi) noexcept {
+    constexpr double stored_byte = 0.5e-9;
+    return std::min(thread.in_kernel_for_files,
+                    std::max(thread.in_kernel - in_mpi, stored_byte * thread.bytes_stored));
   }
 
   pid_t process_;
@@ -181,12 +168,7 @@ class ThreadWatch {
       open(concat({"/proc/", decimal(process_), "/io"}).c_str(), O_RDONLY | O_CLOEXEC)};
   std::optional<Transfers> transfers_;
   std::optional<Transfers> transfers_at_zero_;
-  std::map<Activity, double> glimpses_;  // Those at which the first thread was asleep.
-  Commonest files_;
-  Commonest file_functions_;
-  Commonest sleep_functions_;
-  bool may_look_ = false;
-  Nanoseconds last_glimpse_ = now();
+  Glimpses glimpses_;
   Pace for_glimpses_;
   Pace for_ledger_;
 };

@@ -44,13 +44,17 @@ inline std::string_view name_of(const TimePart& part, const ReportData& data) {
 
 inline std::string time_figure(const ReportData& data) {
   const TimeParts parts = time_parts_of(data);
-  if (!(parts.computing < 0.995 * parts.sum()) && !data.file_time) return {};
+  const double run = std::max(parts.sum(), max_of(data.run_time));
+  if (!(run > 0) || (!(parts.computing < 0.995 * run) && !data.file_time)) return {};
   std::string text;
   for (const TimePart& part : time_parts) {
-    const double share = parts.*part.seconds / parts.sum();
+    const double share = parts.*part.seconds / run;
     if (share >= 0.005 || part.seconds == &TimeParts::computing)
       add_to_list(text, between_figures, concat({name_of(part, data), " ", whole_percent(share)}));
   }
+  // A rank's run ends when it comes to MPI_Finalize, where it waits for the last.
+  if (const double early = 1 - parts.sum() / run; early >= 0.015)
+    add_to_list(text, between_figures, "done early " + whole_percent(early));
   return text;
 }
 
@@ -83,9 +87,8 @@ inline std::string threads_figure(const ReportData& data) {
 }
 
 inline std::string files_figure(const ReportData& data) {
-  constexpr double notable = 1e6;
-  if (max_of(data.bytes_written) < notable && max_of(data.bytes_read) < 10 * notable) return {};
-  return bytes_moved(data) + " in all, with any pipes and sockets";
+  const std::string bytes = bytes_moved(data);
+  return bytes.empty() ? "" : bytes + " in all, with any pipes and sockets";
 }
 
 inline std::string memory_figure(const ReportData& data) {

@@ -22,8 +22,11 @@ struct Finding {
   std::string text{};
 };
 
+// Empty for no more than any program moves as it starts.
 inline std::string bytes_moved(const ReportData& data) {
+  constexpr double usual = 1e5;
   if (!data.bytes_written || !data.bytes_read) return {};
+  if (data.bytes_written->max < usual && data.bytes_read->max < 10 * usual) return {};
   return concat({readable_bytes(data.bytes_written->sum), " written and ",
                  readable_bytes(data.bytes_read->sum), " read"});
 }
@@ -49,9 +52,10 @@ class Findings {
                     has_too_many ? "" : ", which other work seems to have shared", "."});
     }
     const char* const remedy =
-        are_threads ? "Try fewer threads, as with OMP_NUM_THREADS, or bind each rank to more cores."
-        : has_too_many ? "Try to bind each rank to a core of its own, or start fewer ranks."
-                       : "Try cores that nothing else uses, with one thread bound to each.";
+        are_threads ? "Try fewer threads, as with OMP_NUM_THREADS, or more cores."
+        : has_too_many
+            ? "Try to give each rank a core of its own, by binding it or by starting fewer."
+            : "Try cores that nothing else uses, with one thread bound to each.";
     return finding(
         "Waiting for a CPU costs", loss,
         {had,
@@ -88,6 +92,10 @@ class Findings {
     const FileLoss loss = losses_.to_files();
     if (!(loss.part > least_loss)) return {};
     const std::string bytes = bytes_moved(data_);
+    const char* const remedy =
+        max_of(data_.bytes_read) > 2 * max_of(data_.bytes_written)
+            ? "Try to read less, or in larger pieces, or from a faster file system."
+            : "Try to write and sync less often, in larger pieces, or to a faster file system.";
     std::string place = loss.mpi_call ? " in " + call_in_words(*loss.mpi_call)
                                       : from_fact(" in ", fact::file_function);
     place += from_fact(", for ", fact::slowest_file);
@@ -96,9 +104,7 @@ class Findings {
     return finding(
         "Files cost", loss,
         {bytes.empty() ? "" : "There are " + bytes + ", with any pipes and sockets.", place,
-         loss.is_on_few
-             ? "Try to share the reading and writing among the ranks."
-             : "Try to write and sync less often, in larger pieces, or a faster file system."});
+         loss.is_on_few ? "Try to share the reading and writing among the ranks." : remedy});
   }
 
   [[nodiscard]] Finding of_imbalance() const {
@@ -125,7 +131,7 @@ class Findings {
     }
     const bool is_pair = useful.contributors == 2;
     const char* const work = loss.works_elsewhere
-                                 ? "The ranks do different work, and its own is in "
+                                 ? "The ranks do different things, and this one is mostly in "
                                  : "The extra work is in ";
     return finding(
         "Imbalance costs", {loss.part},
@@ -195,12 +201,12 @@ class Findings {
                      {efficiency,
                       concat({"One works alone outside parallel regions",
                               work.empty() ? "" : ", most in ", work, "."}),
-                      "Try to run that work in parallel, or more ranks with fewer threads."});
+                      "Try to run that work in parallel."});
     }
     if (work.empty()) {
-      return finding(
-          "Idle threads cost", {loss.part},
-          {efficiency, "They wait for each other.", "Try fewer barriers, or fewer threads."});
+      return finding("Idle threads cost", {loss.part},
+                     {efficiency, "They wait for each other.",
+                      "Try fewer barriers and locks, or fewer threads."});
     }
     return finding("Idle threads cost", {loss.part},
                    {efficiency, "One has more of " + work + " than the rest.", equal_threads});
@@ -237,18 +243,20 @@ class Findings {
          "Try to find what grows there, such as a list or the number of iterations."});
   }
 
-  // A fact, and no loss.
+  // This and the next are facts, and no losses.
   [[nodiscard]] std::string of_sleep() const {
     const Delay sleep = losses_.asleep();
     if (!(sleep.part > 2 * least_loss)) return {};
-    const std::string who = !is_reduced(tree_) || tree_.participants == 1
-                                ? "The program is asleep for "
-                            : sleep.is_on_few ? "Rank " + decimal(sleep.rank) + " is asleep for "
-                                              : "The ranks are asleep for up to ";
-    return concat({who, readable(max_of(data_.sleep_time), "s"), ", which is ",
-                   whole_percent(sleep.part), " of the run",
+    return concat({time_spent("asleep", sleep, max_of(data_.sleep_time)),
                    from_fact(", mostly in ", fact::sleep_function),
                    ". That counts as work, since a program may mean it."});
+  }
+
+  [[nodiscard]] std::string of_kernel() const {
+    const Delay kernel = losses_.in_kernel();
+    if (!(kernel.part > 5 * least_loss)) return {};
+    return time_spent("in the kernel", kernel, max_of(data_.kernel_time)) +
+           ". That is for page faults and system calls, apart from reading and writing files.";
   }
 
  private:
@@ -263,6 +271,17 @@ class Findings {
                 loss.is_on_few ? ", above all on rank " + decimal(loss.rank) : "", "."});
     for (const std::string_view sentence : sentences) add_to_list(text, " ", sentence);
     return {loss.part, text};
+  }
+
+  [[nodiscard]] std::string time_spent(std::string_view how, const Delay& delay,
+                                       double seconds) const {
+    const bool is_job = is_reduced(tree_) && tree_.participants > 1;
+    const std::string who = !is_job           ? "The program is "
+                            : delay.is_on_few ? "Rank " + decimal(delay.rank) + " is "
+                                              : "The ranks are ";
+    return concat({who, how, is_job && !delay.is_on_few ? " for up to " : " for ",
+                   readable(seconds, "s"), ", which is ", whole_percent(delay.part),
+                   " of the run"});
   }
 
   static std::string times(double ratio) { return fixed(ratio, ratio < 1.95 ? 2 : 1) + " times"; }

@@ -206,7 +206,8 @@ inline std::string legend(const RegionTree& tree, std::size_t position,
   say(counted && !metric.units.empty() && metric.units != "ns" && metric.units != "s",
       "in " + printable(metric.units));
   say(metric.scope == EventScope::process && detail == Detail::all, "of the whole process");
-  say(metric.scope == EventScope::node, "of the whole node, summed over nodes");
+  say(metric.scope == EventScope::node,
+      "shared by the ranks of a node, and counted once for each node");
   say(metric.scope != EventScope::thread && has_marks(tree) && detail == Detail::all,
       "read in the main thread's regions");
   say(counted && metric.instant, "an average of readings");

@@ -145,7 +145,7 @@ class SamplesView {
 
   // Where the rest went.
   [[nodiscard]] std::vector<std::string> remarks(const Sheet& functions) const {
-    if (!is_supported()) return {unsampled_remark()};
+    if (!is_supported()) return {lists_all_ || whole_ > 0.1 ? unsampled_remark() : ""};
     double listed = 0;
     for (const Sheet::Line& line : functions.lines) listed += line.share * whole_;
     const Sampled in_mpi = sum_of_all(samples_.call_sites);

@@ -202,7 +202,10 @@ inline void write_sheet(Output& out, const Sheet& sheet) {
     if (!remark.empty() && !goes_below) text = with_remark;
     text.erase(text.find_last_not_of(' ') + 1);
     if (!text.empty()) out.write({text, "\n"});
-    if (!remark.empty() && goes_below) write_paragraph(out, "    <- ", remark);
+    if (!remark.empty() && goes_below)
+      write_paragraph(
+          out, std::string(std::min(name.find_first_not_of(' '), widest_in_front) + 2, ' ') + "^ ",
+          remark);
   };
   const Grid grid{sheet};
   write(sheet.name_title, grid.titles(), "");

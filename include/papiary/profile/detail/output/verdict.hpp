@@ -83,22 +83,19 @@ class Verdict {
         (sight == Sight::measured ? measured : unmeasured).push_back(rule.name);
     }
     remark = all.of_sleep();
+    add_to_list(remark, " ", all.of_kernel());
     if (!is_judged(data)) return;
-    not_measured = listed(unmeasured, " and ");
-    if (data.regions.caveats.contains(Caveat::spinning_teams) && !data.team_time)
-      not_measured += " (they spin, unless OMP_WAIT_POLICY=passive)";
+    find_gaps(data, unmeasured);
     // A job that hangs may show no loss, since all its ranks wait equally long.
-    if (findings.empty() && remark.empty() && fact_of(data, fact::partial).empty() &&
-        (!measured.empty() || has_marks(data.regions)))
-      conclude(measured, losses.of_run(max_of(data.start_up_time)) > least_loss);
-    if (const std::string_view events = fact_of(data, fact::unavailable); !events.empty())
-      add_to_list(not_measured, "; ", printable(events) + ", which cannot be counted here");
-    if (!not_measured.empty()) not_measured = "Not measured: " + not_measured + ".";
+    if (!findings.empty() || !remark.empty() || !fact_of(data, fact::partial).empty()) return;
+    remark = no_loss_to(measured, data);
+    if (!remark.empty() && !unmeasured.empty())
+      add_to_list(remark, " ", std::exchange(not_measured, {}));
   }
 
   std::vector<std::string> findings;  // The largest loss comes first.
-  std::string remark;                 // That the run sleeps, or has no large loss.
-  std::string not_measured;           // For the end of a view.
+  std::string remark;        // That the run sleeps, is in the kernel, or has no large loss.
+  std::string not_measured;  // For the end of a view.
 
  private:
   static constexpr std::size_t most_findings = 4;
@@ -131,11 +128,21 @@ class Verdict {
     for (const std::size_t i : ranked(weights, most_findings)) findings.push_back(texts[i]);
   }
 
-  void conclude(const std::vector<std::string_view>& measured, bool has_long_start_up) {
-    remark = measured.empty() ? "The regions show no large loss."
-                              : concat({has_long_start_up ? "After start-up, no" : "No",
-                                        " large loss to ", listed(measured, " or "), "."});
-    if (!not_measured.empty()) remark += " Not measured: " + std::exchange(not_measured, {}) + ".";
+  void find_gaps(const ReportData& data, const std::vector<std::string_view>& unmeasured) {
+    std::string gaps = listed(unmeasured, " and ");
+    if (data.regions.caveats.contains(Caveat::spinning_teams) && !data.team_time)
+      gaps += " (they spin, unless OMP_WAIT_POLICY=passive)";
+    if (const std::string_view events = fact_of(data, fact::unavailable); !events.empty())
+      add_to_list(gaps, "; ", printable(events) + ", which cannot be counted here");
+    if (!gaps.empty()) not_measured = "Not measured: " + gaps + ".";
+  }
+
+  // A job's report ends at MPI_Finalize, and a usual start-up may be much of a short one.
+  static std::string no_loss_to(const std::vector<std::string_view>& measured,
+                                const ReportData& data) {
+    if (measured.empty()) return has_marks(data.regions) ? "The regions show no large loss." : "";
+    return concat({"No large loss to ", listed(measured, " or "),
+                   data.start_up_time ? " between MPI_Init and MPI_Finalize." : "."});
   }
 };
 

@@ -72,7 +72,7 @@ class Losses {
   // On any machine, a short run may wait for a few turns of other processes.
   [[nodiscard]] Delay to_cpu_wait() const {
     constexpr double usual = 0.1;
-    const Delay delay = delay_of(&ReportData::cpu_wait_time);
+    const Delay delay = cpu_wait_of_busy_ranks();
     return delay.part > 2 * least_loss || delay.part * run_ > usual ? delay : Delay{};
   }
 
@@ -89,26 +89,36 @@ class Losses {
   }
 
   [[nodiscard]] FileLoss to_files() const {
-    FileLoss loss{delay_of(&ReportData::file_time)};
+    FileLoss loss{largest_of(data_.file_time)};
+    // Only as much is lost as the busiest rank would gain, before another is the busiest.
+    if (useful_ && has_each_rank(data_)) {
+      double without_files = 0;
+      for_each_group(data_, [&](long long rank, double /*ranks*/) {
+        without_files = std::max(without_files, work_at(rank));
+      });
+      loss.part = of_run(useful_->max - without_files);
+    }
     const double through_mpi = of_run(delay_of_mpi_io(data_));
+    const double all = std::min(loss.part + through_mpi, 1.0);
     if (data_.mpi_io_time && through_mpi > loss.part) {
-      loss.rank = data_.mpi_io_time->max_at;
-      loss.is_on_few = is_on_few(*data_.mpi_io_time);
+      loss = {largest_of(data_.mpi_io_time)};
       loss.mpi_call = largest_row(tree_, [&](std::size_t row) {
                         return max_of(stored_extra(tree_.rows[row], Extra::mpi_io_time));
                       }).if_over(data_.mpi_io_time->max / 2);
     }
-    loss.part = std::min(loss.part + through_mpi, 1.0);
+    loss.part = all;
     return loss;
   }
 
   [[nodiscard]] Imbalance to_imbalance() const {
-    if (!efficiency_ || !useful_ || ranks_ < 2) return {};
+    if (!efficiency_ || !useful_ || ranks_ < 2 || lost_ranks_early()) return {};
     Imbalance loss{0, *useful_};
     const Statistic& useful = loss.useful;
     const double excess = useful.max - useful.mean();
     const double most = most_certain_work();
-    const double certain = shortfall_from(most);
+    const double for_files =
+        value_at(data_, &ReportData::file_time, useful.max_at) - mean_of(data_.file_time);
+    const double certain = std::min(shortfall_from(most), excess - for_files);
     if (!(certain > least_loss * (run_ - (useful.max - most)))) return {};
     loss.part = of_run(excess);
     find_light_ranks(loss, most);
@@ -138,7 +148,7 @@ class Losses {
   // What even the rank with least of it spends in MPI. A rank also waits there for each other rank
   // that waits for a CPU.
   [[nodiscard]] CommunicationLoss to_communication() const {
-    if (!efficiency_ || !data_.mpi_share) return {};
+    if (!efficiency_ || !data_.mpi_share || lost_ranks_early()) return {};
     const double seconds =
         data_.communication_time ? data_.communication_time->min : data_.mpi_share->min * run_;
     const bool lacks_cpus = to_cpu_wait().part > least_loss;
@@ -219,11 +229,9 @@ class Losses {
     return {most.amount, most.row};
   }
 
-  // No loss as such, since a program may mean it.
-  [[nodiscard]] Delay asleep() const {
-    const Statistic time = data_.sleep_time.value_or(Statistic{});
-    return {of_run(time.max), time.max_at, is_on_few(time)};
-  }
+  // These two are no losses as such, since a program may mean them.
+  [[nodiscard]] Delay asleep() const { return largest_of(data_.sleep_time); }
+  [[nodiscard]] Delay in_kernel() const { return largest_of(data_.kernel_time); }
 
   // Whether threads have spent a notable time in different regions at once.
   [[nodiscard]] bool ran_side_by_side() const {
@@ -250,20 +258,28 @@ class Losses {
     return part > of_run(max_of(data_.cpu_wait_time)) ? part : 0;
   }
 
-  [[nodiscard]] bool is_on_few(const Statistic& time) const noexcept {
-    return ranks_ > 1 && time.sum - time.max < time.max * (ranks_ - 1) / 2;
+  [[nodiscard]] Delay largest_of(const std::optional<Statistic>& seconds) const noexcept {
+    const Statistic time = seconds.value_or(Statistic{});
+    return {of_run(time.max), time.max_at,
+            ranks_ > 1 && time.sum - time.max < time.max * (ranks_ - 1) / 2};
+  }
+
+  // The others have then waited for a rank that was dead.
+  [[nodiscard]] bool lost_ranks_early() const {
+    return !fact_of(data_, fact::partial).empty() && data_.run_time &&
+           data_.run_time->min < 0.8 * data_.run_time->max;
   }
 
   // A rank that has little work holds nobody up, so its time counts for as little.
-  [[nodiscard]] Delay delay_of(RunMember member) const {
-    const Statistic time = (data_.*member).value_or(Statistic{});
+  [[nodiscard]] Delay cpu_wait_of_busy_ranks() const {
     const double most_useful = max_of(useful_);
-    Delay delay{of_run(time.max), time.max_at, is_on_few(time)};
+    Delay delay = largest_of(data_.cpu_wait_time);
     if (!has_each_rank(data_) || !(most_useful > 0)) return delay;
     delay.part = 0;
     for_each_group(data_, [&](long long rank, double /*ranks*/) {
       const double weight = std::min(1.0, 2 * useful_time_at(data_, rank) / most_useful);
-      if (const double part = of_run(value_at(data_, member, rank) * weight); part > delay.part)
+      if (const double part = of_run(value_at(data_, &ReportData::cpu_wait_time, rank) * weight);
+          part > delay.part)
         delay = {part, static_cast<int>(rank), delay.is_on_few};
     });
     return delay;

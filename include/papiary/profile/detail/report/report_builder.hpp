@@ -102,7 +102,7 @@ class ReportBuilder {
     if (ours.overhead && theirs.overhead && ours.overhead_subtracted != theirs.overhead_subtracted)
       add({"the overhead was subtracted from the time of some ranks only", 0, 1});
     regions.add(other.regions);
-    add_texts(other.facts, other.labels);
+    add_texts(facts_that_count(other), other.labels);
     for (const auto& [name, member] : run_statistics) add_of_run(member, other.*member);
     for (const auto& [name, series] : other.by_rank)
       add_series(data_.by_rank[name], SeriesOver::ranks, series);
@@ -134,6 +134,16 @@ class ReportBuilder {
 
  private:
   static constexpr std::size_t max_messages = 100;
+
+  // It also drops the facts that the other's are to replace.
+  Texts facts_that_count(const ReportData& other) {
+    Texts theirs = other.facts;
+    for (const auto& [name, member] : facts_of_statistics) {
+      const bool have_more = !(data_.*member) || max_of(other.*member) > max_of(data_.*member);
+      (have_more ? data_.facts : theirs).erase(name);
+    }
+    return theirs;
+  }
 
   ReportData data_;
   SamplesBuilder samples_;

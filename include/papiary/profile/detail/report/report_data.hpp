@@ -67,7 +67,8 @@ struct ReportData {
   // All that follows is of the time after start-up. These two are inside MPI and outside.
   std::optional<Statistic> running_time{};
   std::optional<Statistic> cpu_wait_time{};
-  // These two are parts of the useful time.
+  // These three are parts of the useful time. That in the kernel is without files.
+  std::optional<Statistic> kernel_time{};
   std::optional<Statistic> sleep_time{};
   std::optional<Statistic> file_time{};
   std::optional<Statistic> bytes_read{};
@@ -118,6 +119,7 @@ inline constexpr RunStatistic run_statistics[] = {
     {"mpi_io_time", &ReportData::mpi_io_time},
     {"running_time", &ReportData::running_time},
     {"cpu_wait_time", &ReportData::cpu_wait_time},
+    {"kernel_time", &ReportData::kernel_time},
     {"sleep_time", &ReportData::sleep_time},
     {"file_time", &ReportData::file_time},
     {"bytes_read", &ReportData::bytes_read},
@@ -132,6 +134,12 @@ inline constexpr RunMember statistics_by_rank[] = {
     &ReportData::run_time,           &ReportData::start_up_time, &ReportData::useful_time,
     &ReportData::communication_time, &ReportData::mpi_io_time,   &ReportData::cpu_wait_time,
     &ReportData::sleep_time,         &ReportData::file_time};
+
+// The facts that say where a statistic's time went. Of a job, they are those of the rank with most.
+inline constexpr RunStatistic facts_of_statistics[] = {
+    {fact::slowest_file, &ReportData::file_time},
+    {fact::file_function, &ReportData::file_time},
+    {fact::sleep_function, &ReportData::sleep_time}};
 
 inline const char* name_of(RunMember member) noexcept {
   return std::ranges::find(run_statistics, member, &RunStatistic::member)->name;
