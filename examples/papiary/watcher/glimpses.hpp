@@ -40,18 +40,21 @@ struct Sleep {
   double on_file = 0;
   double on_timer = 0;
   double blocked = 0;
+  double beside_others = 0;  // Of a process's first thread, while other threads are awake.
 
   void add(Activity activity, double seconds) noexcept {
     all += seconds;
     if (activity == Activity::on_file) on_file += seconds;
     if (activity == Activity::on_timer) on_timer += seconds;
     if (activity == Activity::blocked) blocked += seconds;
+    if (activity == Activity::running) beside_others += seconds;
   }
 
   // Time in which a virtual machine was stopped passes for sleep, but no glimpse confirms that.
   [[nodiscard]] Sleep scaled_to(double seconds) const noexcept {
     const double factor = all > 0 ? seconds / all : 0;
-    return {factor * all, factor * on_file, factor * on_timer, factor * blocked};
+    return {factor * all, factor * on_file, factor * on_timer, factor * blocked,
+            factor * beside_others};
   }
 };
 

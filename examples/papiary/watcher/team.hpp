@@ -80,9 +80,12 @@ class OpenMpTeam {
     const ThreadSamples own = samples_of(entry);
     const double running = scale * entry.scheduled.running;
     const double sampled = own.working + own.spinning + own.in_mpi;
-    if (!(sampled > 0)) return {.working = running};
+    const double for_files = scale * entry.in_kernel_for_files;
+    if (!(sampled > 0)) return {.working = std::max(0.0, running - for_files)};
     const double factor = running / sampled;
-    return {factor * own.working, factor * own.spinning, factor * own.in_mpi, factor * own.serial};
+    const double working = std::max(0.0, factor * own.working - for_files);
+    return {working, factor * own.spinning, factor * own.in_mpi,
+            std::min(factor * own.serial, working)};
   }
 
   const SamplesByThread& samples_;

@@ -70,7 +70,7 @@ class ThreadWatch {
     const double scale = seconds / ledger_.seconds();
     const Sleep sleep = glimpses_.sleep_of_process(first->second);
     if (!ledger_.has_missed_work() && all.awake() > 0) {
-      const double asleep = sleep.on_file + sleep.on_timer + sleep.blocked;
+      const double asleep = sleep.all - sleep.beside_others;
       const double awake = scale * std::min(ledger_.seconds() - asleep, all.awake());
       data.running_time = single(awake * all.running / all.awake(), 0);
       data.cpu_wait_time = single(awake * all.waiting / all.awake(), 0);
@@ -104,7 +104,8 @@ class ThreadWatch {
       return glimpses_.sleep_of(own).on_file + kernel_time_for_files(own, in_mpi - in_mpi_io);
     };
     const double of_thread = most_beside_no_work(on_files, team, useful + in_mpi_io);
-    const double files = std::clamp(std::max(sleep.on_file, of_thread) - in_mpi_io, 0.0, useful);
+    const double files =
+        std::clamp(std::max(files_of_others(sleep), of_thread) - in_mpi_io, 0.0, useful);
     const bool has_files = files + in_mpi_io > ledger_.seconds() / 20;
     if (has_files || !ledger_.has_missed_work()) data.file_time = in_report(files);
     if (has_files) {
@@ -153,6 +154,18 @@ class ThreadWatch {
       return &own != &waiter ? team.working_share(own) * awake - own.in_kernel_for_files : 0;
     };
     return std::min(wait(waiter), std::max(0.0, available - work(thread_with_most(work))));
+  }
+
+  // While the first thread sleeps, others may take turns with the files, as a script's programs do.
+  [[nodiscard]] double files_of_others(const Sleep& sleep) const {
+    double awake = 0;
+    double in_kernel = 0;
+    for (const auto& [thread, entry] : ledger_.threads()) {
+      if (thread == process_) continue;
+      awake += entry.scheduled.awake();
+      in_kernel += entry.in_kernel_for_files;
+    }
+    return sleep.on_file + (awake > 0 ? sleep.beside_others * in_kernel / awake : 0);
   }
 
   // An MPI that yields or uses sockets is in the kernel too, but stores no bytes.
