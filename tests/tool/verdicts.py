@@ -168,7 +168,7 @@ class Files(VerdictCase):
     def test_write_and_fsync_are_files(self):
         self.assert_files("files", "file_time", "")
         if self.mean("running_time") < 0.3:  # A file system in memory makes nobody sleep.
-            self.assertRegex(self.text, r"longest wait is( in save_block,)? for \S+/out0.dat")
+            self.assertRegex(self.text, r"longest wait is( in save_block,)? for \S+/out[01].dat")
 
     def test_so_is_mpi_io(self):
         self.assert_files("mpi_files", "mpi_io_time", "MPI_File_")

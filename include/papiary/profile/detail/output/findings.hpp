@@ -172,15 +172,19 @@ class Findings {
           "Communication costs", {loss.part},
           {all + ", in several calls.", "Try fewer ranks, or more work between messages."});
     }
-    const std::optional<double> calls = total_of(tree_, *loss.call, calls_metric);
-    const double each = per_call(total_of(tree_, *loss.call, time_metric), calls).value_or(0);
+    // On the rank that has least of it, since the others also wait there for that one.
+    const auto& statistics = tree_.rows[*loss.call].statistics;
+    const double each = per_call(statistics[time_metric].value_or(Statistic{}).min,
+                                 mean_of(statistics[calls_metric]))
+                            .value_or(0);
     const double bytes = total_of(tree_, *loss.call, Extra::bytes_per_call).value_or(0);
     constexpr double short_call = 50e-6;
-    constexpr double slow_network = 100e6;  // Bytes a second.
+    constexpr double slow_network = 200e6;  // Bytes a second.
     const char* const remedy =
-        each < short_call ? "Try fewer and larger messages."
-        : bytes > each * slow_network
+        bytes > std::max(each * slow_network, 1e4)
             ? "Try to send less, or to compute while the messages travel."
+        : each < short_call
+            ? "Try fewer and larger messages."
             : "The ranks may take turns being late, so try to balance each step by itself.";
     return finding(
         "Communication costs", {loss.part},
