@@ -13,7 +13,8 @@
 #include "papiary/profile/detail/output/rank_list.hpp"
 #include "papiary/profile/detail/output/remarks.hpp"
 #include "papiary/profile/detail/output/short_names.hpp"
-#include "papiary/profile/detail/report/losses.hpp"
+#include "papiary/profile/detail/report/rank_losses.hpp"
+#include "papiary/profile/detail/report/thread_losses.hpp"
 
 namespace papiary::detail {
 
@@ -34,10 +35,10 @@ inline std::string bytes_moved(const ReportData& data) {
 // A function gives no text for a loss that is too small.
 class Findings {
  public:
-  Findings(const ReportData& data, const Losses& losses) : data_{data}, losses_{losses} {}
+  explicit Findings(const JudgedRun& run) : run_{run} {}
 
   [[nodiscard]] Finding of_cpu_wait() const {
-    const Delay loss = losses_.to_cpu_wait();
+    const Delay loss = loss_to_cpu_wait(run_);
     if (!(loss.part > least_loss)) return {};
     const SharedCores shared = data_.placement.around(loss.rank);
     const auto cores = std::ssize(shared.cpus);
@@ -66,7 +67,7 @@ class Findings {
   }
 
   [[nodiscard]] Finding of_start_up() const {
-    const StartUpLoss loss = losses_.to_start_up();
+    const StartUpLoss loss = loss_to_start_up(run_);
     if (!(loss.part > least_loss)) return {};
     const double before = max_of(data_.time_before_mpi);
     if (loss.late_rank) {
@@ -89,7 +90,7 @@ class Findings {
   }
 
   [[nodiscard]] Finding of_files() const {
-    const FileLoss loss = losses_.to_files();
+    const FileLoss loss = loss_to_files(run_);
     if (!(loss.part > least_loss)) return {};
     const std::string bytes = bytes_moved(data_);
     const char* const remedy =
@@ -108,7 +109,7 @@ class Findings {
   }
 
   [[nodiscard]] Finding of_imbalance() const {
-    const Imbalance loss = losses_.to_imbalance();
+    const Imbalance loss = loss_to_imbalance(run_);
     if (!(loss.part > least_loss)) return {};
     const Statistic& useful = loss.useful;
     const std::string wait = loss.wait ? " in " + call_in_words(*loss.wait) : "";
@@ -145,7 +146,7 @@ class Findings {
   }
 
   [[nodiscard]] Finding of_unequal_times() const {
-    const RegionLoss loss = losses_.to_unequal_times();
+    const RegionLoss loss = loss_to_unequal_times(run_);
     if (!(loss.part > least_loss) || !loss.row) return {};
     const Statistic time = tree_.rows[*loss.row].statistics[time_metric].value_or(Statistic{});
     return {loss.part,
@@ -156,7 +157,7 @@ class Findings {
   }
 
   [[nodiscard]] Finding of_communication() const {
-    const CommunicationLoss loss = losses_.to_communication();
+    const CommunicationLoss loss = loss_to_communication(run_);
     if (!(loss.part > least_loss)) return {};
     const std::string all = "Every rank spends at least that in MPI";
     if (loss.lone_region) {
@@ -194,7 +195,7 @@ class Findings {
   }
 
   [[nodiscard]] Finding of_idle_team() const {
-    const TeamLoss loss = losses_.to_idle_team();
+    const TeamLoss loss = loss_to_idle_team(run_);
     if (!(loss.part > least_loss)) return {};
     const std::string work = loss.work.is_known() ? name_of(loss.work) : "";
     const std::string efficiency = concat(
@@ -217,7 +218,7 @@ class Findings {
   }
 
   [[nodiscard]] Finding of_uneven_threads() const {
-    const RegionLoss loss = losses_.to_uneven_threads();
+    const RegionLoss loss = loss_to_uneven_threads(run_);
     if (!(loss.part > least_loss) || !loss.row) return {};
     return finding("Idle threads cost", {loss.part},
                    {concat({"In ", path_of(tree_, *loss.row, "/"), " the busiest has ",
@@ -227,7 +228,7 @@ class Findings {
   }
 
   [[nodiscard]] Finding of_serial_work() const {
-    const RegionLoss loss = losses_.to_serial_work();
+    const RegionLoss loss = loss_to_serial_work(run_);
     if (!(loss.part > least_loss)) return {};
     const int threads = threads_per_rank(data_);
     return finding("Serial work costs", {loss.part},
@@ -238,7 +239,7 @@ class Findings {
   }
 
   [[nodiscard]] Finding of_growth() const {
-    const RegionLoss loss = losses_.to_growth();
+    const RegionLoss loss = loss_to_growth(run_);
     if (!(loss.part > least_loss) || !loss.row) return {};
     return finding(
         "Slowing down costs", {loss.part},
@@ -249,7 +250,7 @@ class Findings {
 
   // This and the next are facts, and no losses.
   [[nodiscard]] std::string of_sleep() const {
-    const Delay sleep = losses_.asleep();
+    const Delay sleep = run_.largest_of(data_.sleep_time);
     if (!(sleep.part > 2 * least_loss)) return {};
     return concat({time_spent("asleep", sleep, max_of(data_.sleep_time)),
                    from_fact(", mostly in ", fact::sleep_function),
@@ -257,7 +258,7 @@ class Findings {
   }
 
   [[nodiscard]] std::string of_kernel() const {
-    const Delay kernel = losses_.in_kernel();
+    const Delay kernel = run_.largest_of(data_.kernel_time);
     if (!(kernel.part > 5 * least_loss)) return {};
     return time_spent("in the kernel", kernel, max_of(data_.kernel_time)) +
            ". That is for page faults and system calls, apart from reading and writing files.";
@@ -324,9 +325,9 @@ class Findings {
                   printable(data_.samples ? ShortNames{*data_.samples}.of(row) : row.name));
   }
 
-  const ReportData& data_;
-  const RegionTree& tree_ = data_.regions;
-  const Losses& losses_;
+  const JudgedRun& run_;
+  const ReportData& data_ = run_.data;
+  const RegionTree& tree_ = run_.tree;
 };
 
 }  // namespace papiary::detail

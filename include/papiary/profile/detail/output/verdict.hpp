@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -21,38 +22,42 @@ inline Sight sight_if(bool applies, bool is_measured) noexcept {
   return is_measured ? Sight::measured : Sight::not_measured;
 }
 
-inline Sight sight_of_cpu_wait(const ReportData& data, const Losses& /*losses*/) {
-  return sight_if(true, data.cpu_wait_time.has_value());
+inline Sight sight_on_all_ranks(const JudgedRun& run,
+                                const std::optional<Statistic>& time) noexcept {
+  return sight_if(true, time && time->contributors >= run.ranks);
 }
 
-inline Sight sight_of_files(const ReportData& data, const Losses& /*losses*/) {
-  return sight_if(true, data.file_time.has_value());
+inline Sight sight_of_cpu_wait(const JudgedRun& run) {
+  return sight_on_all_ranks(run, run.data.cpu_wait_time);
+}
+inline Sight sight_of_files(const JudgedRun& run) {
+  return sight_on_all_ranks(run, run.data.file_time);
 }
 
-inline Sight sight_of_ranks(const ReportData& data, const Losses& /*losses*/) {
+inline Sight sight_of_ranks(const JudgedRun& run) {
   const bool is_job =
-      (is_reduced(data.regions) && data.regions.participants > 1) || data.regions.lacks_mpi_time;
-  return sight_if(is_job, efficiency_of(data).has_value());
+      (is_reduced(run.tree) && run.tree.participants > 1) || run.tree.lacks_mpi_time;
+  return sight_if(is_job, run.efficiency.has_value());
 }
 
-inline Sight sight_of_threads(const ReportData& data, const Losses& losses) {
-  const RegionTree& tree = data.regions;
+inline Sight sight_of_threads(const JudgedRun& run) {
+  const RegionTree& tree = run.tree;
   bool regions_show_it = false;
   for (std::size_t row = 0; row < tree.rows.size(); ++row)
     regions_show_it = regions_show_it || has_several_threads(tree, row);
-  regions_show_it = regions_show_it && !losses.ran_side_by_side() &&
+  regions_show_it = regions_show_it && !ran_side_by_side(run) &&
                     !tree.caveats.contains(Caveat::unseen_workers) &&
                     !tree.caveats.contains(Caveat::spinning_teams);
   const bool has_threads =
-      threads_per_rank(data) > 1 || (!is_reduced(tree) && tree.participants > 1);
-  return sight_if(has_threads, data.team_time || regions_show_it);
+      threads_per_rank(run.data) > 1 || (!is_reduced(tree) && tree.participants > 1);
+  return sight_if(has_threads, run.data.team_time || regions_show_it);
 }
 
 struct VerdictRule {
   Finding (Findings::*find)() const;
   // Unless there is no `sight`, the verdict says whether a loss of this name was measured.
   std::string_view name{};
-  Sight (*sight)(const ReportData&, const Losses&) = nullptr;
+  Sight (*sight)(const JudgedRun&) = nullptr;
   bool distorts_others = false;
 };
 
@@ -72,13 +77,13 @@ inline constexpr VerdictRule verdict_rules[] = {
 class Verdict {
  public:
   Verdict(const ReportData& data, const Shares& shares) {
-    const Losses losses{data, shares};
-    const Findings all{data, losses};
+    const JudgedRun run{data, shares};
+    const Findings all{run};
     find_losses(all);
     std::vector<std::string_view> measured;
     std::vector<std::string_view> unmeasured;
     for (const VerdictRule& rule : verdict_rules) {
-      const Sight sight = rule.sight != nullptr ? rule.sight(data, losses) : Sight::does_not_apply;
+      const Sight sight = rule.sight != nullptr ? rule.sight(run) : Sight::does_not_apply;
       if (sight != Sight::does_not_apply)
         (sight == Sight::measured ? measured : unmeasured).push_back(rule.name);
     }
