@@ -1,5 +1,8 @@
 #include "sampling/sampler.hpp"
 
+#include <unistd.h>
+
+#include <filesystem>
 #include <new>
 #include <optional>
 #include <papiary/profile/detail/recording/plan.hpp>
@@ -7,11 +10,15 @@
 
 #include "sampling/collector.hpp"
 #include "sampling/sleeping_stack.hpp"
-#include "watcher/proc_threads.hpp"
 
 namespace command {
 
 using namespace sampling;
+
+bool is_own_proc() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self", ignored) == std::to_string(getpid());
+}
 
 Sampler::Sampler(pid_t program, std::string_view obstacle) {
   std::optional<SampledEvent> event;

@@ -23,6 +23,9 @@ class Collector;
 // The samples of one report. It is null if nothing is sampled.
 using SampleAccount = std::shared_ptr<sampling::Account>;
 
+// In the /proc of another PID namespace, the threads that are listed would be other programs'.
+bool is_own_proc();
+
 // The seconds that one thread's samples stand for.
 struct ThreadSamples {
   double working = 0;

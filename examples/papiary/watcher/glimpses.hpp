@@ -1,13 +1,14 @@
 #pragma once
 
 // Why threads sleep. The scheduler tells for how long each was not awake, and a glimpse of all
-// threads at each tick divides that time among its causes.
+// threads now and then divides that time among its causes.
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 

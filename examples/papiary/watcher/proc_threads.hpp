@@ -25,12 +25,6 @@ namespace command {
 
 using namespace papiary::detail;
 
-// In the /proc of another PID namespace, the threads that are listed would be other programs'.
-inline bool is_own_proc() {
-  std::error_code ignored;
-  return std::filesystem::read_symlink("/proc/self", ignored) == std::to_string(getpid());
-}
-
 struct ThreadId {
   pid_t process;
   pid_t thread;

@@ -99,7 +99,7 @@ struct Process {
   const pid_t id;
   std::string program;
   std::string kernel_name;   // When its last recorder started.
-  Nanoseconds answered = 0;  // Its last request.
+  Nanoseconds answered = 0;  // When its last request was.
   std::optional<Nanoseconds> ended;
   std::optional<Cut> failure;  // If it has ended the job, or is about to.
 

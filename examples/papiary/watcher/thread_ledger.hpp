@@ -141,7 +141,7 @@ class ThreadLedger {
     const Transfers transfers =
         Transfers::in(start_of_file(entry.id.folder() + "/io")).value_or(last.transfers);
     const double in_kernel = stat.kernel_time() - last.in_kernel;
-    // The kernel counts in ticks, and the transfers wait for the one that they have begun.
+    // The kernel's time grows in steps of 10 ms, and transfers count toward the next step.
     if (!(in_kernel > 0)) return;
     const Transfers moved = transfers - std::exchange(last.transfers, transfers);
     const double page_faults =

@@ -126,8 +126,8 @@ class Watcher {
     return std::clamp((now() - began_) / 4, tick / 25, tick);
   }
 
-  // Once there are ranks, no report is of another process. One that has just been answered is still
-  // asleep, but for the watcher.
+  // Once there are ranks, no report is of another process. One that has just been answered may
+  // still be waiting for the watcher, which is no sleep of its own.
   void look_at_threads() {
     for (Process& process : roster_) {
       const bool owes_report =

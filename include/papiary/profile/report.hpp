@@ -155,8 +155,8 @@ class Report {
   [[nodiscard]] std::optional<Statistic> peak_memory() const noexcept { return data_.peak_memory; }
 
   /// When, where and how it was made: "date", "host", "cpu", "cache_line", "program", "ranks",
-  /// "threads", "openmp", and the versions "papiary" and "papi". What is not known is left out. A report
-  /// that was saved before the end of its run has "partial", which says why.
+  /// "threads", "openmp", and the versions "papiary" and "papi". What is not known is left out. A
+  /// report that was saved before the end of its run has "partial", which says why.
   [[nodiscard]] const std::map<std::string, std::string>& facts() const& noexcept {
     return data_.facts;
   }

@@ -298,7 +298,7 @@ class Findings {
   }
 
   [[nodiscard]] std::string name_of(const Culprit& culprit) const {
-    const std::string region = culprit.region ? path_of(tree_, *culprit.region, "/") : "";
+    std::string region = culprit.region ? path_of(tree_, *culprit.region, "/") : "";
     if (!culprit.function || !data_.samples) return region;
     const std::string function = sampled_name(data_.samples->functions.rows[*culprit.function]);
     return region.empty() ? function : concat({region, ", in the function ", function});
@@ -313,7 +313,7 @@ class Findings {
   // A call's samples are of all the regions that make it.
   [[nodiscard]] std::string call_in_words(std::size_t row) const {
     const std::string& call = tree_.rows[row].name;
-    const std::string path = path_of(tree_, row, "/");
+    std::string path = path_of(tree_, row, "/");
     const RegionTree::Row caller = main_caller_of(data_, call);
     if (!caller || !data_.samples || std::ranges::count(tree_.rows, call, &RegionResult::name) > 1)
       return path;
