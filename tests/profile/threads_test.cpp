@@ -135,7 +135,7 @@ BOOST_AUTO_TEST_CASE(the_time_of_threads_that_take_turns_can_be_read) {
   const double all = found(report, {"work"}, "thread_time").sum;
   BOOST_TEST(all >= 0.1);
   BOOST_TEST(says(details_of(report), "all threads"));
-  BOOST_TEST(says(table_of(report), detail::readable(all, "s")));
+  BOOST_TEST(says(details_of(report), detail::readable(all, "s")));
 }
 
 BOOST_AUTO_TEST_CASE(an_open_region_has_no_value_unless_it_is_asked_for_so_far) {

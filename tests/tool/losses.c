@@ -6,10 +6,13 @@
 #include <omp.h>
 #include <papiary/annotate.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -138,6 +141,20 @@ static void late_for_file(void) {
   MPI_File_close(&mpi_file);
 }
 
+static void ignore(int signal_number) { (void)signal_number; }
+
+// For a second, while the test holds the lock.
+__attribute__((noinline)) static void locked_file(void) {
+  sigaction(SIGALRM, &(struct sigaction){.sa_handler = ignore}, NULL);
+  alarm(1);
+  flock(open("locked", O_RDONLY), LOCK_EX);
+}
+
+static void short_sleeps(void) {
+  prctl(PR_SET_TIMERSLACK, 1);
+  for (const double end = MPI_Wtime() + 0.6; MPI_Wtime() < end;) usleep(30);
+}
+
 static void* save_for_ever(void* unused) {
   for (;;) save_block(0);
   return unused;
@@ -237,6 +254,8 @@ int main(int argc, char** argv) {
                    {"files_in_team", files_in_team},
                    {"page_faults", page_faults},
                    {"short_threads", short_threads},
+                   {"locked_file", locked_file},
+                   {"short_sleeps", short_sleeps},
                    {"late_start", nothing}};
   number = argc > 2 ? atof(argv[2]) : 0;
   const char* const open_mpi_rank = getenv("OMPI_COMM_WORLD_RANK");

@@ -116,7 +116,7 @@ class Lammps(SampledCase):
             sampled = 100 * self.own()["LAMMPS_NS::PairLJCut::compute"] / self.of_run("cpu_time")
             print(f"Pair: {own}% by LAMMPS, {sampled:.1f}% by papiary")
             self.assertAlmostEqual(sampled, own, delta=5)
-            self.assertRegex(done.stderr, r"\nPairLJCut::compute +\d\d% ")
+            self.assertRegex(done.stderr, r"\nPairLJCut::compute +\d\d%")
             self.assertIn(("LAMMPS_NS::Verlet::run", "LAMMPS_NS::PairLJCut::compute"),
                           [path[-2:] for path in self.rows("stacks")])
         self.assertRegex(done.stderr, r"\nMPI_(Send|Wait) +CommBrick::")

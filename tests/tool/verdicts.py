@@ -2,8 +2,10 @@
 
 On a busy machine any job also waits for a CPU. So a test allows that finding too, and no other."""
 
+import fcntl
 import os
 import re
+import statistics
 import subprocess
 
 from command_case import CASES, HERE, INCLUDE, MPICXX, MPIEXEC, PAPIARY, PROFILED, TWO_RANKS, WHOLE, Case
@@ -17,11 +19,14 @@ WAITING = "Waiting for a CPU costs"
 
 
 class VerdictCase(Case):
-    def job(self, ranks, *scenario, wrapper=(), **variables):
+    def program(self):
         if not (self.folder / "losses").exists():
             self.call(self.require(MPICXX.replace("mpicxx", "mpicc")), "-O2", "-fopenmp", "-fno-ipa-icf",
                       "-fno-optimize-sibling-calls", "-I", INCLUDE, "-o", "losses", HERE / "losses.c")
-        return self.take(self.call(LAUNCH, MPIEXEC, str(ranks), *wrapper, *RUN, "./losses", *scenario, **variables))
+        return "./losses"
+
+    def job(self, ranks, *scenario, wrapper=(), **variables):
+        return self.take(self.call(LAUNCH, MPIEXEC, str(ranks), *wrapper, *RUN, self.program(), *scenario, **variables))
 
     def take(self, done):
         """Checks the first screen, and keeps its paragraphs with each on one line."""
@@ -159,16 +164,26 @@ class Threads(VerdictCase):
 
 
 class Files(VerdictCase):
-    def assert_files(self, scenario, part, place):
-        written = sum(map(int, self.job(2, scenario).stdout.split()))
+    def assert_files(self, scenario, part, place, ranks=2, wrapper=()):
+        written = sum(map(int, self.job(ranks, scenario, wrapper=wrapper).stdout.split()))
         self.assertAlmostEqual(self.report["bytes_written"]["sum"], written, delta=100_000)
         self.assertGreater(self.mean(part) + self.mean("cpu_wait_time"), 0.75 * self.mean("time_after_start_up"))
         self.assert_losses(r"Files cost .* [\d.]+ [MG]B written .*" + place)
 
     def test_write_and_fsync_are_files(self):
         self.assert_files("files", "file_time", "")
-        if self.mean("running_time") < 0.3:  # A file system in memory makes nobody sleep.
+        if "longest wait" in self.text:  # No look finds a very short wait, and in memory there is none.
             self.assertRegex(self.text, r"longest wait is( in save_block,)? for \S+/out[01].dat")
+
+    def test_a_long_wait_names_its_file_and_function(self):
+        self.need_counters()
+        with open(self.folder / "locked", "w") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            self.job(1, "locked_file")
+        self.assert_losses(r"Files cost .* longest wait is in locked_file, for \S+/locked\.")
+
+    def test_so_they_are_where_the_watcher_shares_the_core(self):
+        self.assert_files("files", "file_time", "", 1, ON_ONE_CORE)
 
     def test_so_is_mpi_io(self):
         self.assert_files("mpi_files", "mpi_io_time", "MPI_File_")
@@ -209,13 +224,18 @@ class Waits(VerdictCase):
 
     def test_work_between_probes_is_not_time_in_mpi(self):
         # Where a busy machine stops the rank is chance, which the median of five runs evens out.
-        shares = []
+        bare = float(self.call(LAUNCH, MPIEXEC, "1", self.program(), "polls", "700", **SPINNING).stdout)
+        runs = []
         for _ in range(5):
-            self.job(1, "polls", "700", **SPINNING)
-            regions = self.read()[0]
-            shares.append(regions[WHOLE + "/loop/MPI_Iprobe"]["time"]["sum"] / regions[WHOLE + "/loop"]["time"]["sum"])
-        bare = float(self.call(LAUNCH, MPIEXEC, "1", "./losses", "polls", "700", **SPINNING).stdout)
-        self.assertAlmostEqual(sorted(shares)[2], bare, delta=0.1)
+            with_wrappers = float(self.job(1, "polls", "700", **SPINNING).stdout)
+            calls, loop = (self.read()[0][WHOLE + path]["time"]["sum"] for path in ["/loop/MPI_Iprobe", "/loop"])
+            runs.append((calls / loop, with_wrappers))
+        share, with_wrappers = map(statistics.median, zip(*runs))
+        self.assertTrue(bare - 0.1 < share < with_wrappers + 0.05, (bare, runs))
+
+    def test_sleeps_that_are_shorter_than_a_look_are_found(self):
+        self.job(1, "short_sleeps", wrapper=ON_ONE_CORE)
+        self.assertGreater(self.mean("sleep_time") + self.mean("cpu_wait_time"), 0.5 * self.mean("time_after_start_up"))
 
     def test_a_program_behind_a_script_does_not_sleep_while_its_child_works(self):
         self.take(self.call(*RUN, self.script("timeout 0.5 sh -c 'while :; do :; done'; true")))

@@ -68,14 +68,23 @@ class Glimpses {
     return seconds_ > 0 ? static_cast<int>(std::lround(awake_ / seconds_)) : 0;
   }
 
+  // Where the watcher takes a thread's core for a glimpse, a short sleep has ended before it is
+  // seen. Then this and the next go by what the thread does when it is awake.
   [[nodiscard]] Sleep sleep_of(const ThreadEntry& thread) const {
     const auto seen = of_threads_.find(thread.id.thread);
-    return seen != of_threads_.end() ? seen->second.scaled_to(thread.asleep()) : Sleep{};
+    if (seen != of_threads_.end()) return seen->second.scaled_to(thread.asleep());
+    const bool is_on_files = thread.in_kernel_for_files > thread.scheduled.running / 4;
+    return is_on_files ? Sleep{.all = thread.asleep(), .on_file = thread.asleep()} : Sleep{};
   }
 
   // While its first thread sleeps, a process does what its other threads and its children do.
-  [[nodiscard]] Sleep sleep_of_process(const ThreadEntry& first) const noexcept {
-    return of_process_.scaled_to(first.asleep());
+  [[nodiscard]] Sleep sleep_of_process(const ThreadEntry& first, bool is_alone) const {
+    constexpr double short_sleep = 0.5e-3;
+    if (of_process_.all > 0 || !is_alone) return of_process_.scaled_to(first.asleep());
+    const Sleep own = sleep_of(first);
+    const bool wakes_often = first.asleep() < short_sleep * first.scheduled.turns;
+    return own.all == 0 && wakes_often ? Sleep{.all = first.asleep(), .blocked = first.asleep()}
+                                       : own;
   }
 
   void take(pid_t process, const std::set<pid_t>& helpers, Sampler& sampler) {

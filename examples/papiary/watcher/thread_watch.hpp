@@ -68,7 +68,8 @@ class ThreadWatch {
     const double seconds = in_seconds(end - ledger_.began());
     if (!(ledger_.seconds() > seconds / 2) || first == ledger_.threads().end()) return;
     const double scale = seconds / ledger_.seconds();
-    const Sleep sleep = glimpses_.sleep_of_process(first->second);
+    const Sleep sleep = glimpses_.sleep_of_process(
+        first->second, first->second.scheduled.awake() > 0.9 * all.awake());
     if (!ledger_.has_missed_work() && all.awake() > 0) {
       const double asleep = sleep.all - sleep.beside_others;
       const double awake = scale * std::min(ledger_.seconds() - asleep, all.awake());

@@ -16,20 +16,22 @@
 
 namespace papiary::detail {
 
-// In seconds.
+// Its times are in seconds.
 struct Scheduled {
   double running = 0;
   double waiting = 0;  // For a CPU.
+  double turns = 0;    // How often it has got one.
 
   [[nodiscard]] double awake() const noexcept { return running + waiting; }
 
   Scheduled operator-(const Scheduled& earlier) const noexcept {
-    return {running - earlier.running, waiting - earlier.waiting};
+    return {running - earlier.running, waiting - earlier.waiting, turns - earlier.turns};
   }
 
   Scheduled& operator+=(const Scheduled& more) noexcept {
     running += more.running;
     waiting += more.waiting;
+    turns += more.turns;
     return *this;
   }
 };
@@ -42,7 +44,8 @@ inline std::optional<Scheduled> scheduled_times(std::string_view thread) {
   const std::string line = start_of_file(concat({thread, "/schedstat"}));
   if (std::sscanf(line.c_str(), "%lld %lld %lld", &running, &waiting, &turns) != 3 || turns == 0)
     return std::nullopt;
-  return Scheduled{static_cast<double>(running) / 1e9, static_cast<double>(waiting) / 1e9};
+  return Scheduled{static_cast<double>(running) / 1e9, static_cast<double>(waiting) / 1e9,
+                   static_cast<double>(turns)};
 }
 
 // Adds nothing if the thread is gone.
