@@ -21,7 +21,7 @@ struct Run {
     const RegionTree& tree = data.regions;
     if (const std::string why = why_cut_short(data); !why.empty())
       throw std::invalid_argument{path + ' ' + printable(why)};
-    ranks = is_reduced(tree) ? std::max(tree.participants, 1) : 1;
+    ranks = rank_count(tree);
     threads =
         number_in_fact<int>(data, "threads").value_or(is_reduced(tree) ? 1 : tree.participants);
     seconds = data.run_time ? data.run_time->max : Shares{data}.whole / ranks;

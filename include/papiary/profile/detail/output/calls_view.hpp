@@ -85,7 +85,7 @@ inline std::string main_site_of(const ReportData& data, const JoinedCall& call) 
 inline Sheet calls_view(const ReportData& data, const Shares& shares) {
   constexpr std::size_t widest_site = 36;
   const std::vector<JoinedCall> calls = longest_calls(data.regions, shares);
-  const int ranks = is_reduced(data.regions) ? std::max(data.regions.participants, 1) : 1;
+  const int ranks = rank_count(data.regions);
   const char* const mean = ranks > 1 ? "mean" : "";
   Sheet sheet{.name_title = "MPI call"};
   for (const JoinedCall& call : calls)
@@ -99,7 +99,7 @@ inline Sheet calls_view(const ReportData& data, const Shares& shares) {
             [&](std::size_t line) { return readable(calls[line].seconds / ranks, "s"); });
   sheet.add({"calls", mean},
             [&](std::size_t line) { return readable(calls[line].calls / ranks, ""); });
-  sheet.add({"size", ranks > 1 ? "mean" : ""}, [&](std::size_t line) {
+  sheet.add({"size", mean}, [&](std::size_t line) {
     const std::optional<double> bytes = per_call(calls[line].bytes, calls[line].calls);
     return bytes ? readable_bytes(*bytes) : "";
   });

@@ -37,8 +37,7 @@ inline constexpr std::string_view between_figures = "   ";
 // What is not known to be MPI's would pass for computing.
 inline std::string_view name_of(const TimePart& part, const ReportData& data) {
   const RegionTree& tree = data.regions;
-  const bool may_be_mpi =
-      tree.lacks_mpi_time || (is_reduced(tree) && tree.participants > 1 && !efficiency_of(data));
+  const bool may_be_mpi = tree.lacks_mpi_time || (has_several_ranks(tree) && !efficiency_of(data));
   return part.seconds == &TimeParts::computing && may_be_mpi ? "computing or MPI" : part.name;
 }
 

@@ -280,7 +280,7 @@ class Findings {
 
   [[nodiscard]] std::string time_spent(std::string_view how, const Delay& delay,
                                        double seconds) const {
-    const bool is_job = is_reduced(tree_) && tree_.participants > 1;
+    const bool is_job = has_several_ranks(tree_);
     const std::string who = !is_job           ? "The program is "
                             : delay.is_on_few ? "Rank " + decimal(delay.rank) + " is "
                                               : "The ranks are ";

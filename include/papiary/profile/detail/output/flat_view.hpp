@@ -83,7 +83,7 @@ inline Sheet flat_view(const RegionTree& tree, const Shares& shares,
     sheet.lines.push_back({printable(joined[i].name), 0, joined[i].open ? "still open" : "",
                            shares.share(weights[i])});
   }
-  const int ranks = is_reduced(tree) ? std::max(tree.participants, 1) : 1;
+  const int ranks = rank_count(tree);
   const auto add_self = [&](std::size_t i, const char* of_one, const char* of_several) {
     const int divisor = is_shown_for_a_rank(tree, i) ? ranks : 1;
     sheet.add({title_of(tree, i), divisor > 1 ? of_several : of_one},

@@ -161,9 +161,7 @@ class SamplesView {
   }
 
  private:
-  [[nodiscard]] bool has_ranks() const noexcept {
-    return data_.regions.participants > 1 && is_reduced(data_.regions);
-  }
+  [[nodiscard]] bool has_ranks() const noexcept { return has_several_ranks(data_.regions); }
 
   [[nodiscard]] std::string event_title() const {
     return are_of_time(samples_) ? "CPU time" : "events";

@@ -35,8 +35,7 @@ inline Sight sight_of_files(const JudgedRun& run) {
 }
 
 inline Sight sight_of_ranks(const JudgedRun& run) {
-  const bool is_job =
-      (is_reduced(run.tree) && run.tree.participants > 1) || run.tree.lacks_mpi_time;
+  const bool is_job = has_several_ranks(run.tree) || run.tree.lacks_mpi_time;
   return sight_if(is_job, run.efficiency.has_value());
 }
 

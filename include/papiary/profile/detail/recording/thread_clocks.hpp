@@ -17,9 +17,6 @@
 
 namespace papiary::detail {
 
-// Linux's number for a thread's CPU clock. pthread_getcpuclockid would need a pthread_t.
-inline clockid_t cpu_clock_of(pid_t thread) noexcept { return ~thread * 8 + 6; }
-
 // One reading. Without /proc it has no threads.
 class ThreadClocks {
  public:
@@ -61,6 +58,9 @@ class ThreadClocks {
  private:
   static constexpr const char* folder = "/proc/self/task";
 
+  // Linux's number for a thread's CPU clock. pthread_getcpuclockid would need a pthread_t.
+  static clockid_t clock_of(pid_t id) noexcept { return ~id * 8 + 6; }
+
   void list_threads() {
     threads_.clear();
     for (const pid_t id : numbered_entries(folder)) threads_.push_back({id, 0});
@@ -73,7 +73,7 @@ class ThreadClocks {
     long long of_living = 0;
     for (Thread& thread : threads_) {
       timespec time{};
-      if (clock_gettime(cpu_clock_of(thread.id), &time) != 0) thread.id = 0;
+      if (clock_gettime(clock_of(thread.id), &time) != 0) thread.id = 0;
       thread.nanoseconds = time.tv_sec * 1'000'000'000LL + time.tv_nsec;
       of_living += thread.nanoseconds;
     }

@@ -29,8 +29,7 @@ struct RegionLoss {
 };
 
 inline double ranks_in(const ReportData& data) noexcept {
-  if (data.run_time) return data.run_time->contributors;
-  return is_reduced(data.regions) ? std::max(data.regions.participants, 1) : 1;
+  return data.run_time ? data.run_time->contributors : rank_count(data.regions);
 }
 
 // A report, with the figures that losses are measured against.

@@ -23,6 +23,13 @@ inline bool is_reduced(const RegionTree& tree) noexcept {
   return tree.over == StatisticsOver::ranks;
 }
 
+// The participants of a tree that is not reduced are the threads of one rank.
+inline int rank_count(const RegionTree& tree) noexcept {
+  return is_reduced(tree) ? std::max(tree.participants, 1) : 1;
+}
+
+inline bool has_several_ranks(const RegionTree& tree) noexcept { return rank_count(tree) > 1; }
+
 // Empty if the report does not have the fact.
 inline std::string_view fact_of(const ReportData& data, const char* name) {
   const auto found = data.facts.find(name);
