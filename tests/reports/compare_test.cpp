@@ -56,6 +56,41 @@ BOOST_AUTO_TEST_CASE(a_regression_is_growth_beyond_the_threshold_in_a_region_tha
   BOOST_TEST((paths_of(example().regressions("time", 0.05, 0)) == Paths{{"main", "tiny"}}));
 }
 
+BOOST_AUTO_TEST_CASE(growth_by_a_tiny_part_of_the_earlier_run_counts_only_if_it_cannot_be_noise) {
+  const auto with = [](double large, double small) {
+    return made_up({"ins"}, {{"large", 0, {large, large}}, {"small", 0, {small, small}}});
+  };
+  const Comparison grown = compare(with(95, 5), with(95, 5.9));
+  BOOST_TEST(grown.regressions("time", 0.05).empty());
+  BOOST_TEST((paths_of(grown.regressions("time", 0.005)) == Paths{{"small"}}));
+  BOOST_TEST((paths_of(grown.regressions("ins", 0.05)) == Paths{{"small"}}));
+  BOOST_TEST(compare(with(95, 5), with(9, 5.9)).regressions("ins", 0.05).empty());
+  BOOST_TEST(compare(with(95, 5), with(9, 6.1)).regressions("ins", 0.05).size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(a_region_around_an_mpi_call_may_wait_a_little_longer_but_not_work_longer) {
+  const auto with = [](double work, double wait) {
+    return made_up({}, {{"solve", 0, {90}},
+                        {"halo", 0, {work + wait}},
+                        {"MPI_Wait", 1, {wait}, RegionKind::mpi_call}});
+  };
+  BOOST_TEST(compare(with(5, 5), with(5, 8)).regressions("time", 0.05).empty());
+  BOOST_TEST(
+      (paths_of(compare(with(5, 5), with(8, 5)).regressions("time", 0.05)) == Paths{{"halo"}}));
+}
+
+BOOST_AUTO_TEST_CASE(the_start_of_mpi_is_no_regression_in_its_row_or_around_it) {
+  const auto with = [](double start, double work) {
+    return made_up({"ins"}, {{"main", 0, {start + work, start + work}},
+                             {"start", 1, {start, start}, RegionKind::mpi_start}});
+  };
+  for (const std::string metric : {"time", "ins"}) {
+    BOOST_TEST(compare(with(4, 1), with(8, 1)).regressions(metric, 0, 0).empty());
+    BOOST_TEST((compare(with(4, 1), with(2, 2)).regressions(metric, 0.05) ==
+                std::vector<MetricChange>{{{"main"}, metric, 1, 2}}));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_gate_never_passes_for_lack_of_numbers) {
   const auto why = [](const Report& before, const Report& after, double threshold = 0.05) {
     return refusal([&] { return compare(before, after).regressions("ins", threshold); });

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <ostream>
 #include <string_view>
+#include <utility>
 
 #include "papiary/profile/detail/output/comparison_view.hpp"
 #include "papiary/profile/detail/output/gate.hpp"
@@ -95,7 +96,9 @@ PAPIARY_DETAIL_INLINE std::vector<MetricChange> Comparison::changes() const {
   for (const detail::Match& row : both_.regions) {
     detail::step_to(path, both_.after.regions()[row.after]);
     for (const detail::Match& metric : both_.metrics)
-      all.push_back(detail::change_of(both_, path, row, {metric.before, metric.after}));
+      all.push_back(detail::change_of(detail::regions_of(both_.before),
+                                      detail::regions_of(both_.after), path, row,
+                                      {metric.before, metric.after}));
   }
   return all;
 }
@@ -141,9 +144,11 @@ PAPIARY_DETAIL_INLINE void write_table(std::ostream& stream, const Comparison& c
   } else {
     write_sheet(out, comparison_view(both));
   }
-  write_unmatched(out, "Added", after.regions, both.kept_after);
-  write_unmatched(out, "Removed", before.regions, both.kept_before);
-  const std::vector<std::string> remarks = comparison_remarks(both);
+  std::vector<std::string> remarks = comparison_remarks(both);
+  for (const auto& [side, data] : {std::pair{"Before: ", &before}, std::pair{"After: ", &after}}) {
+    for (const Problem& problem : data->problems)
+      remarks.push_back(side + problem_remark(data->regions, problem));
+  }
   if (!remarks.empty()) out.write({"\n"});
   write_paragraphs(out, remarks);
   out.finish();

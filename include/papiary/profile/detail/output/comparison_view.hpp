@@ -43,7 +43,7 @@ inline std::string gaps_of_both(const Matching& both, Match row) {
 
 inline Sheet comparison_view(const Matching& both) {
   const RegionTree& after = regions_of(both.after);
-  Sheet sheet;
+  Sheet sheet{.name_title = name_title_of(after)};
   sheet.lines.reserve(both.regions.size());
   for (const Match& row : both.regions) {
     const RegionResult& region = after.rows[row.after];
@@ -80,20 +80,22 @@ inline std::string side_heading(std::string_view side, const ReportData& data) {
 }
 
 // A line for each region that the other report lacks.
-inline void write_unmatched(Output& out, std::string_view what, const RegionTree& tree,
-                            const std::vector<bool>& kept) {
+inline void add_unmatched(std::vector<std::string>& lines, std::string_view what,
+                          const RegionTree& tree, const std::vector<bool>& kept) {
   PathWalk walk{"/"};
-  const char* before = "\n";
   for (std::size_t row = 0; row < kept.size(); ++row) {
     const std::string& path = walk.step(tree.rows[row], printable(tree.rows[row].name));
     if (kept[row]) continue;
-    out.write({std::exchange(before, ""), what, ": ", path, " (",
-               cell_of(shown_of(tree, row, time_metric), "s"), ")\n"});
+    lines.push_back(
+        concat({what, ": ", path, " (", cell_of(shown_of(tree, row, time_metric), "s"), ")"}));
   }
 }
 
+// What the sheet leaves out, and what its titles do not say.
 inline std::vector<std::string> comparison_remarks(const Matching& both) {
   std::vector<std::string> lines;
+  add_unmatched(lines, "Added", regions_of(both.after), both.kept_after);
+  add_unmatched(lines, "Removed", regions_of(both.before), both.kept_before);
   for (const Match& metric : both.metrics) {
     std::string line = legend(regions_of(both.after), metric.after);
     if (!line.empty()) lines.push_back(std::move(line));
@@ -104,9 +106,6 @@ inline std::vector<std::string> comparison_remarks(const Matching& both) {
       lines.push_back(
           concat({side, ": ", printable(report.metrics()[i].name),
                   " is not compared. The other report lacks it, or has other options"}));
-    }
-    for (const Problem& problem : report.problems()) {
-      lines.push_back(concat({side, ": ", problem_remark(regions_of(report), problem)}));
     }
   };
   say("Before", both.before, &Match::before);

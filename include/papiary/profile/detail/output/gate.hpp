@@ -2,6 +2,7 @@
 
 // The rules by which one run is worse than another.
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -13,6 +14,7 @@
 #include "papiary/profile/detail/output/comparison_view.hpp"
 #include "papiary/profile/detail/output/output.hpp"
 #include "papiary/profile/detail/report/ratios.hpp"
+#include "papiary/profile/detail/report/without_start_up.hpp"
 
 namespace papiary::detail {
 
@@ -21,11 +23,11 @@ struct MatchedColumn {
   Column after;
 };
 
-inline MetricChange change_of(const Matching& both, const std::vector<std::string>& path, Match row,
+inline MetricChange change_of(const RegionTree& before, const RegionTree& after,
+                              const std::vector<std::string>& path, Match row,
                               MatchedColumn column) {
-  return {path, name_of(regions_of(both.after), column.after),
-          comparable_of(regions_of(both.before), row.before, column.before),
-          comparable_of(regions_of(both.after), row.after, column.after)};
+  return {path, name_of(after, column.after), comparable_of(before, row.before, column.before),
+          comparable_of(after, row.after, column.after)};
 }
 
 class Gate {
@@ -49,9 +51,9 @@ class Gate {
 
  private:
   // A run that was cut short would pass for a faster one.
-  [[nodiscard]] const RegionTree& of_whole_run(const Report& report, std::string_view which) const {
+  [[nodiscard]] RegionTree of_whole_run(const Report& report, std::string_view which) const {
     const std::string why = why_cut_short(data_of(report));
-    if (why.empty()) return regions_of(report);
+    if (why.empty()) return regions_without_start_up(data_of(report));
     site_.fail(PapiErrc::invalid_argument,
                {"the ", which, " report ", printable(why), ", so it cannot be judged"});
   }
@@ -78,20 +80,56 @@ class Gate {
     return column_.after.extra == nullptr && !after_.metrics[column_.after.metric].instant;
   }
 
+  [[nodiscard]] bool has_weight() const noexcept {
+    return is_sum() && column_.after != calls_metric;
+  }
+
+  // Less growth than this, summed over ranks, is ignored. Times differ so much from run to run. A
+  // count does not, but a small part of it may grow where the whole has fallen.
+  [[nodiscard]] double least_growth() const {
+    if (!has_weight()) return 0;
+    const double earlier = Weights{regions_of(both_.before), column_.before.metric}.sum;
+    const double later = Weights{regions_of(both_.after), column_.after.metric}.sum;
+    const std::string_view units = units_of(after_, column_.after);
+    const bool is_time = column_.after == time_metric || units == "s" || units == "ns";
+    return is_time || later < earlier ? std::min(least_share_, threshold_) * earlier : 0;
+  }
+
+  // A rank's wait in MPI varies as much as the others' work does, however short the wait is. So
+  // time in MPI must grow by the threshold's part of the whole run.
+  [[nodiscard]] bool may_be_waiting(Match row, double growth, Pick number) const {
+    if (column_.after != time_metric ||
+        !(is_mpi_call(after_, row.after) || after_.mpi_inside[row.after]))
+      return false;
+    const auto useful = [&](const RegionTree& tree, std::size_t own) {
+      return pick(useful_time_of(tree, own).value_or(single(0, 0)), number);
+    };
+    return growth < threshold_ * earlier_time_ &&
+           useful(after_, row.after) - useful(before_, row.before) <
+               least_growth_ / rank_count(before_);
+  }
+
+  // `number` says whether the change is of the ranks' mean, sum or largest value.
+  [[nodiscard]] bool is_too_small(Match row, const MetricChange& change, Pick number) const {
+    const double growth = change.after.value_or(0) - change.before.value_or(0);
+    const double least = least_growth_ / (number == Pick::sum ? 1 : rank_count(before_));
+    return least > 0 && (growth < least || may_be_waiting(row, growth, number));
+  }
+
   // Calls `use(row, change)` for each region of both reports.
   template <class Use>
   void for_each_change(Use use) const {
     std::vector<std::string> path;
     for (const Match& row : both_.regions) {
       step_to(path, after_.rows[row.after]);
-      use(row, change_of(both_, path, row, column_));
+      use(row, change_of(before_, after_, path, row, column_));
     }
   }
 
   void check_values() {
-    const bool has_weight = is_sum() && column_.after != calls_metric;
+    const Pick number = column_.after == time_metric ? Pick::mean : Pick::sum;
     const Weights times{after_, time_metric};
-    const Weights amounts{after_, has_weight ? column_.after.metric : time_metric};
+    const Weights amounts{after_, has_weight() ? column_.after.metric : time_metric};
     const double worse = more_is_better(after_, column_.after) ? -1 : 1;
     bool compared = false;
     for_each_change([&](Match row, const MetricChange& change) {
@@ -107,7 +145,8 @@ class Gate {
             {"the region \"", printable(change.path.back()), "\" lacks ", change.metric, " in the ",
              change.before ? "later" : "earlier", " report; see that report's problems"});
       }
-      if (worse * change.relative().value_or(0) > threshold_) found_.push_back(change);
+      if (worse * change.relative().value_or(0) > threshold_ && !is_too_small(row, change, number))
+        found_.push_back(change);
     });
     if (compared) return;
     site_.fail(PapiErrc::no_event,
@@ -130,7 +169,8 @@ class Gate {
       const std::optional<Statistic> is = statistic_of(after_, row.after, column_.after);
       if (!change.relative() || !was || !is || is->max < least || is->max == is->min) return;
       const MetricChange most{change.path, change.metric, was->max, is->max, is->max_at};
-      if (most.relative() > threshold_) found_.push_back(most);
+      if (most.relative() > threshold_ && !is_too_small(row, most, Pick::max))
+        found_.push_back(most);
     });
   }
 
@@ -148,11 +188,13 @@ class Gate {
 
   const Site& site_;
   const Matching& both_;
-  const RegionTree& before_;
-  const RegionTree& after_;
+  RegionTree before_;
+  RegionTree after_;
   MatchedColumn column_;
   double threshold_;
   double least_share_;
+  double least_growth_ = least_growth();
+  double earlier_time_ = Weights{before_, time_metric}.sum / rank_count(before_);
   std::vector<MetricChange> found_;
 };
 
