@@ -269,7 +269,7 @@ BOOST_FIXTURE_TEST_CASE(every_format_has_the_total_and_the_mean_over_all_calls, 
     BOOST_TEST(says(table, "560      93.3"));
   }
   BOOST_TEST(says(table_of(all), " 93 B\n"));
-  BOOST_TEST(says(written([&](auto& text) { write_html(text, all); }), "560      93.3"));
+  BOOST_TEST(says(written([&](auto& text) { write_html(text, all); }), ">560</span><span>93.3<"));
   BOOST_TEST(
       says(written([&](auto& text) { write_json(text, all); }), R"("bytes_sent": {"sum": 560,)"));
   BOOST_TEST(says(written([&](auto& text) { write_csv(text, all); }),

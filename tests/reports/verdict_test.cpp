@@ -106,8 +106,8 @@ BOOST_AUTO_TEST_CASE(one_rank_with_five_times_the_work_is_named) {
   BOOST_TEST(says(squeezed(shown(job, {.details = true})), " 40.0% 40.0% 100.0%"));
   const std::string page = page_of(job);
   BOOST_TEST(page.find("Imbalance costs 60%") < page.find("Where the time went"));
-  BOOST_TEST(says(page, R"(style="width:80.00%" title="rank 2: MPI 4.00 s, 80%")"));
-  BOOST_TEST(says(page, R"(style="width:100.00%" title="rank 3: computing 5.00 s, 100%")"));
+  BOOST_TEST(says(page, R"(height="80.00%"><title>rank 2: MPI 4.00 s, 80%<)"));
+  BOOST_TEST(says(page, R"(height="100.00%"><title>rank 3: computing 5.00 s, 100%<)"));
 }
 
 BOOST_AUTO_TEST_CASE(ranks_that_take_turns_are_balanced_and_communicate_badly) {
@@ -322,8 +322,9 @@ BOOST_AUTO_TEST_CASE(a_region_that_grows_is_named_and_one_slow_visit_is_no_growt
                   "Slowing down costs 51% of the run. In step/push the last visits take 3.1 times "
                   "as long as the first."));
   BOOST_TEST(says(shown(growing), " the last visits take 3.1 times as long as the first\n"));
-  BOOST_TEST(says(page_of(growing),
-                  R"(title="visit 10: 3.10 s" style="left:90.00%;width:10.00%;height:100.00%)"));
+  BOOST_TEST(
+      says(page_of(growing),
+           R"(x="91.00%" y="22.50%" width="8.00%" height="77.50%"><title>visit 10: 3.10 s<)"));
   BOOST_TEST(!says(shown(with_visits({1, 1, 1, 1, 1, 1, 1, 1, 1, 11.5})), "last visits"));
   BOOST_TEST(!says(shown(with_visits({0.25, 0.25, 2.5, 2.5, 2.5, 2.5, 2.5, 2.5, 2.5, 2.5})),
                    "last visits"));
@@ -382,7 +383,7 @@ BOOST_AUTO_TEST_CASE(many_ranks_are_kept_in_256_groups_in_any_order) {
   BOOST_TEST((series.buckets.at(1) == Series::Bucket{4, 5 + 6 + 7 + 8}));
   const Report shuffled = job_of(1000, [&](int i) { return rank_of((i * 7 + 500) % 1000); });
   BOOST_TEST((shuffled.regions().at(0).series == job.regions().at(0).series));
-  BOOST_TEST(says(page_of(job), R"(title="ranks 4-7: 6.50 s")"));
+  BOOST_TEST(says(page_of(job), ">ranks 4-7: 6.50 s<"));
 }
 
 BOOST_AUTO_TEST_CASE(a_large_job_has_its_nodes_its_first_bindings_and_a_bar_for_each_group) {
@@ -396,8 +397,8 @@ BOOST_AUTO_TEST_CASE(a_large_job_has_its_nodes_its_first_bindings_and_a_bar_for_
   BOOST_TEST((placement.nodes.size() == 8U && placement.nodes.at("n7").count == 104));
   BOOST_TEST((placement.bindings.size() == 256U && placement.bindings.at(130).cpus == "2"));
   BOOST_TEST(shown(stored).starts_with("Profile of 1000 ranks of 1 thread in 8 nodes"));
-  BOOST_TEST(says(page_of(stored), R"(title="ranks 0-31: MPI 1.00 s, 50%")"));
-  BOOST_TEST(says(page_of(stored), R"(title="ranks 992-999: computing 2.00 s, 100%")"));
+  BOOST_TEST(says(page_of(stored), ">ranks 28-31: MPI 1.00 s, 50%<"));
+  BOOST_TEST(says(page_of(stored), ">ranks 996-999: computing 2.00 s, 100%<"));
 }
 
 BOOST_AUTO_TEST_CASE(a_list_of_cpus_is_read_as_it_is_written) {

@@ -11,7 +11,7 @@
 namespace papiary {
 
 /// Writes one page, with no script and no other resource: the run's facts, the problems, a flame
-/// graph, the hot regions, the spread over ranks or threads, and the tree. The layout is for people
+/// graph, the hot regions, plots over ranks and visits, and the tree. The layout is for people
 /// and may change. Throws `Error` if the stream fails.
 void write_html(std::ostream& stream, const Report& report,
                 std::source_location where = std::source_location::current());

@@ -23,7 +23,7 @@ struct Figure {
 };
 
 struct TimePart {
-  std::string_view name;
+  std::string_view name;  // Also the class that gives it its colour on a page.
   double TimeParts::* seconds;
 };
 

@@ -21,6 +21,7 @@ namespace papiary::detail {
 struct Finding {
   double part = 0;  // Of the run.
   std::string text{};
+  std::vector<RegionTree::Row> regions{};  // Those that the text names.
 };
 
 // Empty for no more than any program moves as it starts.
@@ -76,7 +77,8 @@ class Findings {
           {concat({"Rank ", decimal(*loss.late_rank), " is late: it calls MPI_Init after ",
                    readable(before, "s"), ", and the others wait for it."}),
            loss.work.is_known() ? "Until then it is in " + name_of(loss.work) + "." : "",
-           "Try to share that work among the ranks, after MPI_Init."});
+           "Try to share that work among the ranks, after MPI_Init."},
+          {loss.work.region});
     }
     const double all = max_of(data_.start_up_time);
     if (before > all / 2) {
@@ -105,7 +107,8 @@ class Findings {
     return finding(
         "Files cost", loss,
         {bytes.empty() ? "" : "There are " + bytes + ", with any pipes and sockets.", place,
-         loss.is_on_few ? "Try to share the reading and writing among the ranks." : remedy});
+         loss.is_on_few ? "Try to share the reading and writing among the ranks." : remedy},
+        {loss.mpi_call});
   }
 
   [[nodiscard]] Finding of_imbalance() const {
@@ -128,7 +131,8 @@ class Findings {
                 on_average(useful.sum - loss.of_light_ranks * light, useful.contributors - light),
                 "."}),
            loss.wait ? concat({is_one ? "It waits" : "They wait", wait, "."}) : "",
-           is_one ? "Try to give it an equal share." : "Try to give them equal shares."});
+           is_one ? "Try to give it an equal share." : "Try to give them equal shares."},
+          {loss.wait});
     }
     const bool is_pair = useful.contributors == 2;
     const char* const work = loss.works_elsewhere
@@ -142,7 +146,8 @@ class Findings {
                  on_average(useful.sum - useful.max, useful.contributors - 1), "."}),
          loss.extra_work.is_known() ? concat({work, name_of(loss.extra_work), "."}) : "",
          loss.wait ? concat({is_pair ? "The other waits" : "The others wait", wait, "."}) : "",
-         "Try to give the ranks equal work."});
+         "Try to give the ranks equal work."},
+        {loss.extra_work.region, loss.wait});
   }
 
   [[nodiscard]] Finding of_unequal_times() const {
@@ -152,8 +157,10 @@ class Findings {
     return {loss.part,
             concat({"The ranks differ by ", whole_percent(loss.part),
                     " of the run, in work or in waiting. Rank ", decimal(time.max_at), " spends ",
-                    times(time.imbalance()), " the mean time in ", path_of(tree_, *loss.row, "/"),
-                    ". Try to record MPI's calls, which tell the two apart."})};
+                    so_many_times(time.imbalance()), " the mean time in ",
+                    path_of(tree_, *loss.row, "/"),
+                    ". Try to record MPI's calls, which tell the two apart."}),
+            {loss.row}};
   }
 
   [[nodiscard]] Finding of_communication() const {
@@ -166,7 +173,8 @@ class Findings {
           "Communication costs", {loss.part},
           {concat({all, ", since the ranks take turns: only rank ", decimal(rank), " enters ",
                    path_of(tree_, *loss.lone_region, "/"), ", while the rest wait."}),
-           "Try to share that work, or to overlap it with theirs."});
+           "Try to share that work, or to overlap it with theirs."},
+          {loss.lone_region});
     }
     if (!loss.call) {
       return finding(
@@ -191,7 +199,8 @@ class Findings {
         "Communication costs", {loss.part},
         {concat({all, ", mostly in ", call_in_words(*loss.call), ", where a call takes ",
                  readable(each, "s"), bytes > 0 ? " and sends " + readable_bytes(bytes) : "", "."}),
-         remedy});
+         remedy},
+        {loss.call});
   }
 
   [[nodiscard]] Finding of_idle_team() const {
@@ -220,11 +229,13 @@ class Findings {
   [[nodiscard]] Finding of_uneven_threads() const {
     const RegionLoss loss = loss_to_uneven_threads(run_);
     if (!(loss.part > least_loss) || !loss.row) return {};
-    return finding("Idle threads cost", {loss.part},
-                   {concat({"In ", path_of(tree_, *loss.row, "/"), " the busiest has ",
-                            times(mean_of(statistic_of(tree_, *loss.row, Extra::thread_imbalance))),
-                            " the mean work."}),
-                    equal_threads});
+    return finding(
+        "Idle threads cost", {loss.part},
+        {concat({"In ", path_of(tree_, *loss.row, "/"), " the busiest has ",
+                 so_many_times(mean_of(statistic_of(tree_, *loss.row, Extra::thread_imbalance))),
+                 " the mean work."}),
+         equal_threads},
+        {loss.row});
   }
 
   [[nodiscard]] Finding of_serial_work() const {
@@ -235,7 +246,8 @@ class Findings {
                    {concat({"All but one of ", decimal(threads), " threads are idle for ",
                             whole_percent(loss.part * threads / (threads - 1)), " of the time",
                             loss.row ? ", mostly in " + path_of(tree_, *loss.row, "/") : "", "."}),
-                    "Try to run that work in parallel."});
+                    "Try to run that work in parallel."},
+                   {loss.row});
   }
 
   [[nodiscard]] Finding of_growth() const {
@@ -245,7 +257,8 @@ class Findings {
         "Slowing down costs", {loss.part},
         {concat({"In ", path_of(tree_, *loss.row, "/"), " ",
                  growth_remark(growth_of(data_, *loss.row).value_or(Trend{}).factor()), "."}),
-         "Try to find what grows there, such as a list or the number of iterations."});
+         "Try to find what grows there, such as a list or the number of iterations."},
+        {loss.row});
   }
 
   // This and the next are facts, and no losses.
@@ -270,12 +283,13 @@ class Findings {
       "Try to give the threads equal work, as with a dynamic schedule.";
 
   static Finding finding(std::string_view what_costs, const Delay& loss,
-                         std::initializer_list<std::string_view> sentences) {
+                         std::initializer_list<std::string_view> sentences,
+                         std::initializer_list<RegionTree::Row> regions = {}) {
     std::string text =
         concat({what_costs, " ", whole_percent(loss.part), " of the run",
                 loss.is_on_few ? ", above all on rank " + decimal(loss.rank) : "", "."});
     for (const std::string_view sentence : sentences) add_to_list(text, " ", sentence);
-    return {loss.part, text};
+    return {loss.part, text, regions};
   }
 
   [[nodiscard]] std::string time_spent(std::string_view how, const Delay& delay,
@@ -288,8 +302,6 @@ class Findings {
                    readable(seconds, "s"), ", which is ", whole_percent(delay.part),
                    " of the run"});
   }
-
-  static std::string times(double ratio) { return fixed(ratio, ratio < 1.95 ? 2 : 1) + " times"; }
 
   static std::string in_words(const std::vector<int>& ranks) {
     RankList list;

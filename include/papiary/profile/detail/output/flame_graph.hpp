@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,6 +25,8 @@ struct BoxText {
 // What a flame graph draws. `describe(row)` is empty for a row that is to get no box of its own.
 struct RegionBoxes {
   static constexpr std::string_view small_ones = " small regions)";
+  static constexpr std::string_view own_ones = "regions";
+  static constexpr std::string_view caption = "A box is as wide as its share of the run.";
 
   [[nodiscard]] std::optional<BoxText> describe(std::size_t row) const {
     const std::optional<double> seconds = shown_of(tree, row, time_metric);
@@ -44,6 +47,8 @@ struct RegionBoxes {
 
 struct StackBoxes {
   static constexpr std::string_view small_ones = " small functions)";
+  static constexpr std::string_view own_ones = "functions";
+  static constexpr std::string_view caption = "A box is as wide as its share with callees.";
 
   [[nodiscard]] std::optional<BoxText> describe(std::size_t row) const {
     const Sampled own = sampled_at(tree, row);
@@ -71,8 +76,16 @@ class FlameGraph {
   }
 
   void write(Output& out) const {
-    out.write({R"(<div class="flames" style="height:)", std::to_string(levels_ * height), "px\">\n",
-               boxes_, "</div>\n"});
+    out.write({R"(<figure><div class="ruler">)"});
+    for (int tick = 0; tick <= 100; tick += 20) out.write({"<span>", decimal(tick), "%</span>"});
+    out.write({R"(</div><div class="flames" style="height:)", std::to_string(levels_ * height),
+               "px\">\n", boxes_, "</div><figcaption class=\"key\">"});
+    for (std::size_t i = 0; i < std::size(colours); ++i) {
+      if (is_used_[i]) out.write({key_entry(colours[i].style, colours[i].meaning)});
+    }
+    out.write({Boxes::caption,
+               has_several_ranks(tree_) ? " Its other figure is a mean over ranks." : "",
+               "</figcaption></figure>\n"});
   }
 
  private:
@@ -80,7 +93,14 @@ class FlameGraph {
   static constexpr std::size_t deepest = 40;
   static constexpr double narrowest = 0.002;
   static constexpr double narrowest_with_name = 0.025;
-  static constexpr double narrowest_with_share = 0.1;
+  static constexpr double narrowest_with_figures = 0.06;
+
+  struct Colour {
+    std::string_view style;
+    std::string_view meaning;
+  };
+  static constexpr Colour colours[] = {
+      {"computing", Boxes::own_ones}, {"MPI", "MPI"}, {"start-up", "start-up"}, {"other", "other"}};
 
   // Siblings that are too narrow to see are joined in one box. Returns where the level ends.
   double add_level(std::size_t first, std::size_t end, double left) {
@@ -106,14 +126,11 @@ class FlameGraph {
     return left + small_share;
   }
 
-  // Grey for what is no part of the program, blue for MPI, and else a warm hue for each name.
-  [[nodiscard]] std::string colour_of(RegionTree::Row row) const {
+  // A position among the `colours`.
+  [[nodiscard]] std::size_t colour_of(RegionTree::Row row) const {
     const RegionKind kind = row ? tree_.rows[*row].kind : RegionKind::root;
-    if (kind == RegionKind::root || kind == RegionKind::cut_off) return "#dfe3e8";
-    if (kind == RegionKind::mpi_call) return "#a9cdf0";
-    unsigned hash = 0;
-    for (const char c : tree_.rows[*row].name) hash = hash * 31 + static_cast<unsigned char>(c);
-    return concat({"hsl(", decimal(12 + hash % 37), ",88%,74%)"});
+    if (kind == RegionKind::root || kind == RegionKind::cut_off) return 3;
+    return kind == RegionKind::mpi_start ? 2 : kind == RegionKind::mpi_call ? 1 : 0;
   }
 
   void add_box(const BoxText& words, RegionTree::Row row, std::size_t depth, double left,
@@ -122,20 +139,27 @@ class FlameGraph {
     levels_ = std::max(levels_, depth + 1);
     std::string title = text(concat({words.name, " ", words.share}));
     add_to_list(title, ", ", words.amount);
+    // The style sheet hides the figures that have no room.
     const std::string label =
         concat({share >= narrowest_with_name ? "<span>" + text(words.name) + "</span>" : "",
-                share >= narrowest_with_share ? " " + words.share + " " : ""});
-    const std::string href = words.link.empty() ? "" : concat({" href=\"", words.link, "\""});
-    boxes_ +=
-        concat({"<a", href, " title=\"", title, "\" style=\"top:", std::to_string(depth * height),
-                "px;left:", length(left), ";width:", length(share), ";background:", colour_of(row),
-                "\">", label, "</a>\n"});
+                share >= narrowest_with_figures
+                    ? concat({"<small>", words.share, "</small><i>", words.amount, "</i>"})
+                    : ""});
+    // The keyboard skips the boxes, which lead nowhere but to the tree.
+    const std::string href =
+        words.link.empty() ? "" : concat({" href=\"", words.link, "\" tabindex=\"-1\""});
+    const std::size_t colour = colour_of(row);
+    is_used_[colour] = true;
+    boxes_ += concat({"<a", href, " class=\"", colours[colour].style, "\" title=\"", title,
+                      "\" style=\"top:", std::to_string(depth * height), "px;left:", length(left),
+                      ";width:", length(share), "\">", label, "</a>\n"});
   }
 
   const Boxes& source_;
   const RegionTree& tree_ = source_.tree;
   const Shares& shares_ = source_.shares;
   std::string boxes_;
+  bool is_used_[std::size(colours)]{};
   std::size_t levels_ = 0;
 };
 

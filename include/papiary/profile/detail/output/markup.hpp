@@ -1,9 +1,10 @@
 #pragma once
 
-// What all parts of the page use: escaped text, and the style sheet.
+// What all parts of a page use: escaped text, a few elements, and the style sheet.
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "papiary/profile/detail/output/readable.hpp"
 
@@ -29,10 +30,32 @@ inline std::string text(std::string_view raw) {
 // As a length in CSS.
 inline std::string length(double share) { return fixed(share > 0 ? 100 * share : 0, 2) + '%'; }
 
-// The policy forbids the page to run or load anything.
-//
-// Nothing scrolls sideways, so no number is cut and a print has every column. As a row gets narrow
-// its bar gives way first, then a long name wraps, and then its groups of cells take more lines.
+// `style` is the class that has the colour.
+inline std::string key_entry(std::string_view style, std::string_view meaning) {
+  return concat({"<span><b class=\"", style, "\"></b>", meaning, "</span> "});
+}
+
+// These three write nothing for nothing.
+inline void write_note(Output& out, std::string_view note) {
+  if (!note.empty()) out.write({"<p class=\"notes\">", text(note), "</p>\n"});
+}
+
+inline void write_warnings(Output& out, const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) {
+    if (!warning.empty()) out.write({"<p class=\"problems\">", text(warning), "</p>\n"});
+  }
+}
+
+inline void write_list(Output& out, std::string_view title, std::string_view style,
+                       const std::vector<std::string>& items) {
+  if (items.empty()) return;
+  out.write({"<h2>", title, "</h2>\n<ul class=\"", style, "\">\n"});
+  for (const std::string& item : items) out.write({"<li>", text(item), "</li>\n"});
+  out.write({"</ul>\n"});
+}
+
+// The policy forbids the page to run or load anything. In print a sheet is a table, so that its
+// head is repeated on each piece of paper.
 inline constexpr std::string_view head = R"(<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">
@@ -40,9 +63,9 @@ inline constexpr std::string_view head = R"(<!DOCTYPE html>
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>
 :root { color-scheme: light dark; --ink: #1d232b; --paper: #fff; --faint: #5b6673; --rule: #dfe3e8;
-  --tint: #f1f4f8; --warm: #f0a35e; --alarm: #fdf0ec; --found: #fff3c4; print-color-adjust: exact }
+  --tint: #f1f4f8; --warm: #f0a35e; --link: #1a5fb4; --alarm: #fdf0ec; --found: #fff3c4; print-color-adjust: exact }
 @media screen and (prefers-color-scheme: dark) { :root { --ink: #e3e7ec; --paper: #161a20;
-  --faint: #9ba6b3; --rule: #343c47; --tint: #222831; --warm: #d98a43; --alarm: #3a221c; --found: #4a4019 } }
+  --faint: #9ba6b3; --rule: #343c47; --tint: #222831; --warm: #c4742e; --link: #8ab8f0; --alarm: #3a221c; --found: #4a4019 } }
 body { font: 14px/1.5 system-ui, sans-serif; color: var(--ink); background: var(--paper); margin: 20px 24px }
 h1 { font-size: 22px; margin: 0; overflow-wrap: anywhere }
 h2 { font-size: 16px; margin: 22px 0 6px; break-after: avoid }
@@ -57,47 +80,70 @@ dt, dd { margin: 0; overflow-wrap: anywhere }
 .figures { display: grid; grid-template-columns: auto 1fr; gap: 0 16px }
 .figures dt { font-size: inherit }
 .figures dd { white-space: pre-wrap }
-.parts { display: grid; grid-template-columns: auto 1fr auto; gap: 2px 10px; font-size: 12px; break-inside: avoid }
-.parts div { display: flex }
-.parts b { color: #1d232b; font-weight: normal; text-align: center; overflow: hidden }
-.key { font-size: 12px }
-.key b { display: inline-block; width: 10px; height: 10px; margin-right: 4px }
-.key span { margin-right: 12px }
-.part0 { background: #f5b97f } .part1 { background: #a6cbee } .part2 { background: #c9a0dc }
-.part3 { background: #8fc79a } .part4 { background: #e8dc8a } .part5 { background: #b4bcc6 }
-.flames { position: relative }
-.flames a { position: absolute; box-sizing: border-box; height: 22px; display: flex; font-size: 12px;
-  line-height: 21px; color: #1d232b; text-decoration: none; overflow: hidden; white-space: pre;
-  box-shadow: inset -1px -1px var(--paper) }
+a { color: var(--link) }
+.computing { --colour: #f5b97f } .MPI { --colour: #a6cbee } .MPI-IO { --colour: #c9a0dc }
+.files { --colour: #8fc79a } .asleep { --colour: #e8dc8a } .start-up { --colour: #b4bcc6 } .other { --colour: #dfe3e8 }
+.key b { display: inline-block; width: 10px; height: 10px; margin-right: 4px; background: var(--colour) }
+.key span { margin-right: 12px; white-space: nowrap }
+.plots { display: grid; grid-template-columns: repeat(auto-fill, minmax(330px, 1fr)); gap: 4px 28px }
+.wide { grid-column: 1 / -1 }
+.beside { display: flex; flex-wrap: wrap; align-items: center; gap: 0 20px }
+figure { max-width: 100%; margin: 6px 0; font-size: 12px; break-inside: avoid }
+figcaption { color: var(--faint) }
+h3 { font-size: 13px; margin: 0; overflow-wrap: anywhere }
+svg { display: block; width: calc(100% - 84px); margin: 26px 24px 38px 60px; overflow: visible; font-size: 11px }
+rect { fill: var(--colour); shape-rendering: crispEdges }
+circle { fill: var(--ink) }
+line { stroke: var(--faint) }
+.grid { stroke: var(--rule) }
+.plain { --colour: var(--warm) }
+.level { stroke: var(--ink); stroke-width: 2 }
+.curve { stroke: var(--warm); stroke-width: 2.5 }
+.ideal { stroke-dasharray: 6 4 }
+.limit { stroke-dasharray: 2 3 }
+text { fill: var(--faint); text-anchor: middle; dominant-baseline: central }
+.up { text-anchor: end; translate: -5px }
+.up-title { text-anchor: start; translate: -60px -17px }
+.along { translate: 0 11px }
+.along-title { translate: 0 27px }
+.inside { fill: #1d232b; pointer-events: none }
+.ruler { display: flex; justify-content: space-between; color: var(--faint); font-size: 11px }
+.ruler span { width: 0; display: flex; justify-content: center }
+.ruler :first-child { justify-content: start } .ruler :last-child { justify-content: end }
+.flames { position: relative; margin-bottom: 4px }
+.flames a { position: absolute; height: 22px; display: flex; line-height: 21px; color: #1d232b;
+  background: var(--colour); text-decoration: none; overflow: hidden; white-space: pre;
+  box-shadow: inset -1px -1px var(--paper); container-type: inline-size }
 .flames span { text-indent: 4px; overflow: hidden; text-overflow: ellipsis }
+.flames small, .flames i { font: inherit; color: inherit; padding: 0 4px }
+@container (max-width: 240px) { .flames small { display: none } }
+@container (max-width: 120px) { .flames i { display: none } }
 .flames a:hover { filter: brightness(.9) }
-.sheet { font: 12px/1.75 ui-monospace, monospace }
-.row { display: flex; border-bottom: 1px solid var(--rule); scroll-margin-top: 40vh; break-inside: avoid }
-.row:hover { background: var(--tint) }
-.row:target { background: var(--found) }
-.row.head { position: sticky; top: 0; z-index: 1; background: var(--paper); border-color: var(--faint);
-  line-height: 1.35; align-items: end; break-after: avoid }
-.name { flex: 0 1 var(--names); min-width: min(var(--names), 44ch); box-sizing: border-box;
-  overflow-wrap: anywhere; padding-left: calc(var(--depth, 0) * 2ch + 2ch) }
-.cells { flex: none; display: flex; flex-wrap: wrap; align-content: start;
-  max-width: calc(100% - min(var(--names), 44ch)) }
-.name i { font: italic .95em/1.2 system-ui, sans-serif }
-code { font: inherit; white-space: pre; padding-left: 2ch }
-summary { cursor: pointer }
-summary .name::before { content: "+"; display: inline-block; width: 2ch; margin-left: -2ch }
-[open] > summary .name::before { content: "\2212" }
-.bar { flex: 0 10000 var(--bar); position: relative; height: 1.75em; overflow: hidden }
-.row:not(.head) .bar { background: linear-gradient(var(--tint) 0 0) center / 100% 50% no-repeat }
-.bar b { position: absolute; top: 25%; height: 50%; min-width: 1px; background: var(--warm) }
-.bar .mark { top: 12%; height: 76%; background: var(--ink) }
-.strips .bar { height: 3em; margin: 2px 0; min-width: 24ch }
-.strips .row { align-items: center }
-.strips .row:not(.head) .bar { background: var(--tint) }
-.strips .bar b { top: auto; bottom: 0 }
-.strips .cells { max-width: calc(100% - min(var(--names), 44ch) - 24ch) }
-svg { width: 100%; max-width: 720px; font-size: 12px; fill: var(--faint) }
-@media (max-width: 1100px) { .sheet { font-size: 11px } }
-@media print { body { margin: 0; font-size: 11px } .sheet { font-size: 7px } }
+.sheet { font: 12px/1.75 ui-monospace, monospace; margin-bottom: 10px }
+.row { display: grid; grid-template-columns: var(--columns); border-bottom: 1px solid var(--rule);
+  text-align: right; white-space: nowrap; scroll-margin-top: 40vh; break-inside: avoid }
+.rows .row:hover { background: var(--tint) }
+.rows .row:target { background: var(--found) }
+.head { position: sticky; top: 0; z-index: 1; background: var(--paper); break-after: avoid; break-inside: avoid }
+.head .row { border-color: var(--faint); line-height: 1.35; align-items: end }
+.group { text-align: center; margin-left: 2ch; border-bottom: 1px solid var(--rule) }
+.name, .text { text-align: left; white-space: normal; overflow-wrap: anywhere; padding-left: 2ch }
+.name { white-space: pre-wrap; padding-left: calc(var(--depth, 0) * 2ch + 2ch) }
+.name i { font: italic 1em/1.2 system-ui, sans-serif }
+.fold { position: relative }
+summary { position: absolute; top: 0; display: block; padding: 0 .5ch 0 calc(var(--depth, 0) * 2ch + .5ch); cursor: pointer }
+summary::before { content: "+" }
+[open] > summary::before { content: "\2212" }
+.ends, .bar { margin-left: 2ch }
+.ends { display: flex; justify-content: space-between }
+.bar { position: relative; height: 1.75em; overflow: hidden;
+  background: linear-gradient(var(--tint) 0 0) center / 100% 50% no-repeat }
+.bar b { position: absolute; top: 25%; height: 50%; min-width: 2px; background: var(--warm) }
+.bar .mark { top: 12%; height: 76%; margin-left: -2px; background: var(--ink) }
+@media (max-width: 900px) { .sheet { font-size: 11px } }
+@media print { body { margin: 0; font-size: 11px } h2 small { font-size: 11px } .on-screen, summary { display: none }
+  .sheet { display: table; table-layout: fixed; width: 100%; font-size: 7.5pt }
+  .head { display: table-header-group; position: static } ::details-content { content-visibility: visible } }
 </style>
 )";
 

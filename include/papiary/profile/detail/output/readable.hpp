@@ -46,6 +46,10 @@ inline std::string whole_percent(double share) {
   return share > 0 && share < 0.005 ? "<1%" : fixed(100 * share, 0) + '%';
 }
 
+inline std::string so_many_times(double ratio) {
+  return fixed(ratio, ratio < 1.95 ? 2 : ratio < 9.95 ? 1 : 0) + " times";
+}
+
 inline std::string readable_bytes(double bytes) {
   if (bytes < 999.5) return fixed(bytes, 0) + " B";
   return scaled(bytes, {" B", " kB", " MB", " GB", " TB"});
@@ -54,6 +58,15 @@ inline std::string readable_bytes(double bytes) {
 // As in "1 core" and "2 cores".
 inline std::string so_many(long long count, std::string_view noun) {
   return concat({decimal(count), " ", noun, count == 1 ? "" : "s"});
+}
+
+// As in "a, b and c".
+template <class Items>
+std::string in_a_list(const Items& items, std::string_view before_last) {
+  std::string text;
+  for (const auto& item : items)
+    add_to_list(text, &item == &items.back() ? before_last : ", ", item);
+  return text;
 }
 
 inline std::string capitalised(std::string text) {

@@ -110,19 +110,17 @@ class Grid {
 
   [[nodiscard]] const std::vector<Group>& groups() const noexcept { return groups_; }
 
+  [[nodiscard]] std::size_t width(std::size_t column) const noexcept { return widths_[column]; }
+
   // Without a `line`, the subtitles.
-  [[nodiscard]] std::string cells(const Group& group, std::optional<std::size_t> line) const {
+  [[nodiscard]] std::string cells(std::optional<std::size_t> line) const {
     std::string text;
-    for (std::size_t i = group.first; i < group.end; ++i) {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
       const Sheet::Column& column = columns_[i];
-      text += i == group.first ? "" : gap;
+      text += i == 0 ? "" : gap;
       text += padded(line ? column.cells[*line] : column.subtitle, widths_[i], column.left_aligned);
     }
     return text;
-  }
-
-  [[nodiscard]] std::string cells(std::optional<std::size_t> line) const {
-    return cells({0, columns_.size(), {}}, line);
   }
 
   [[nodiscard]] std::string titles() const {

@@ -98,6 +98,7 @@ class Verdict {
   }
 
   std::vector<std::string> findings;  // The largest loss comes first.
+  std::vector<std::size_t> regions;   // The rows that they name.
   std::string remark;        // That the run sleeps, is in the kernel, or has no large loss.
   std::string not_measured;  // For the end of a view.
 
@@ -112,28 +113,26 @@ class Verdict {
            (data.regions.participants > 1 || rows.front().kind == RegionKind::root);
   }
 
-  static std::string listed(const std::vector<std::string_view>& names, std::string_view last) {
-    std::string text;
-    for (const std::string_view& name : names)
-      add_to_list(text, &name == &names.back() ? last : ", ", name);
-    return text;
-  }
-
   void find_losses(const Findings& all) {
-    std::vector<std::string> texts;
+    std::vector<Finding> found;
     std::vector<double> weights;
     for (const VerdictRule& rule : verdict_rules) {
       Finding finding = (all.*rule.find)();
       if (finding.text.empty()) continue;
       const bool goes_first = rule.distorts_others && finding.part > distorting_loss;
       weights.push_back(std::round(1000 * (finding.part + (goes_first ? 1 : 0))));
-      texts.push_back(std::move(finding.text));
+      found.push_back(std::move(finding));
     }
-    for (const std::size_t i : ranked(weights, most_findings)) findings.push_back(texts[i]);
+    for (const std::size_t i : ranked(weights, most_findings)) {
+      findings.push_back(found[i].text);
+      for (const RegionTree::Row row : found[i].regions) {
+        if (row) regions.push_back(*row);
+      }
+    }
   }
 
   void find_gaps(const ReportData& data, const std::vector<std::string_view>& unmeasured) {
-    std::string gaps = listed(unmeasured, " and ");
+    std::string gaps = in_a_list(unmeasured, " and ");
     if (data.regions.caveats.contains(Caveat::spinning_teams) && !data.team_time)
       gaps += " (they spin, unless OMP_WAIT_POLICY=passive)";
     if (const std::string_view events = fact_of(data, fact::unavailable); !events.empty())
@@ -145,7 +144,7 @@ class Verdict {
   static std::string no_loss_to(const std::vector<std::string_view>& measured,
                                 const ReportData& data) {
     if (measured.empty()) return has_marks(data.regions) ? "The regions show no large loss." : "";
-    return concat({"No large loss to ", listed(measured, " or "),
+    return concat({"No large loss to ", in_a_list(measured, " or "),
                    data.start_up_time ? " between MPI_Init and MPI_Finalize." : "."});
   }
 };

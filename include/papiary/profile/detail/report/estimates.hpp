@@ -52,13 +52,13 @@ struct Sampled {
                                                      : std::nullopt;
   }
 
+  static Estimate estimate(double value, double samples) noexcept {
+    return {value, 2 * value / std::sqrt(samples)};
+  }
+
  private:
   [[nodiscard]] double samples_of(double value) const noexcept {
     return samples * value / over_ranks.sum;
-  }
-
-  static Estimate estimate(double value, double samples) noexcept {
-    return {value, 2 * value / std::sqrt(samples)};
   }
 };
 

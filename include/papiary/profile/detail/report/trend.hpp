@@ -15,8 +15,11 @@ namespace papiary::detail {
 struct Trend {
   double first = 0;  // The seconds of an early visit, and of a late one.
   double last = 0;
-  double added = 0;    // The seconds that all visits took beyond as many early ones.
-  bool lasts = false;  // Whether the last quarter of the visits is slower than the first half.
+  double added = 0;         // The seconds that all visits took beyond as many early ones.
+  bool lasts = false;       // Whether the last quarter of the visits is slower than the first half.
+  std::size_t buckets = 0;  // How many of the series' first buckets it rests on.
+
+  static constexpr std::size_t buckets_of_end = 3;
 
   [[nodiscard]] double factor() const noexcept { return last / first; }
 };
@@ -37,9 +40,9 @@ inline std::optional<Trend> trend_of(const RegionTree& tree, std::size_t row) {
       means.push_back(std::max(0.0, buckets[i].mean()));  // Which is 0 for what is no number.
     return median_of(std::move(means));
   };
-  Trend trend{median_in(0, 3), median_in(full - 3, full)};
-  trend.lasts =
-      median_in(full - std::max<std::size_t>(3, full / 4), full) >= 1.25 * median_in(0, full / 2);
+  constexpr std::size_t end = Trend::buckets_of_end;
+  Trend trend{.first = median_in(0, end), .last = median_in(full - end, full), .buckets = full};
+  trend.lasts = median_in(full - std::max(end, full / 4), full) >= 1.25 * median_in(0, full / 2);
   for (std::size_t i = 0; i < full; ++i)
     trend.added += buckets[i].sum - buckets[i].count * trend.first;
   return trend.first > 0 ? std::optional{trend} : std::nullopt;
