@@ -1,32 +1,25 @@
-// Compares one or more runs on each side.
+// Compares one or more runs on each side, and judges the later ones.
 
 #include <algorithm>
 #include <cmath>
-#include <iostream>
 #include <map>
-#include <papiary/profile.hpp>
+#include <papiary/profile/compare.hpp>
 #include <papiary/profile/detail/output/comparison_view.hpp>
 #include <papiary/profile/detail/report/ratios.hpp>
+#include <span>
 
+#include "study/changes.hpp"
 #include "verbs.hpp"
 
 namespace command {
 namespace {
 
+using namespace study;
 using papiary::MetricChange;
-using papiary::Report;
-using Runs = std::vector<Report>;
-
-Runs load_all(const Words& paths) {
-  Runs runs;
-  for (const std::string& path : paths) runs.push_back(papiary::derive(load(path)));
-  return runs;
-}
 
 // A regression must pass the threshold in most pairs of an earlier and a later run. It must also
 // lie beyond the spread: in every pair, the later run is the worse.
-std::vector<MetricChange> judge(const Runs& before, const Runs& after, const std::string& metric,
-                                double threshold) {
+std::vector<MetricChange> judge(const Sides& sides, const Gating& gating) {
   // A region's value, and the largest among its ranks, are judged apart.
   using Subject = std::pair<Path, bool>;
   const auto subject_of = [](const MetricChange& change) {
@@ -35,17 +28,19 @@ std::vector<MetricChange> judge(const Runs& before, const Runs& after, const std
   std::vector<Subject> subjects;
   std::map<Subject, std::vector<MetricChange>> large;
   std::map<Subject, std::size_t> worse;
-  for (const Report& earlier : before) {
-    for (const Report& later : after) {
-      const papiary::Comparison pair = papiary::compare(earlier, later);
-      for (const MetricChange& found : pair.regressions(metric, threshold)) {
+  std::size_t pairs = 0;
+  for (const Run& earlier : std::span{sides.runs}.first(sides.earlier)) {
+    for (const Run& later : std::span{sides.runs}.subspan(sides.earlier)) {
+      const papiary::Comparison pair = papiary::compare(earlier.report, later.report);
+      for (const MetricChange& found : pair.regressions(gating.metric, gating.threshold)) {
         if (large[subject_of(found)].empty()) subjects.push_back(subject_of(found));
         large[subject_of(found)].push_back(found);
       }
-      for (const MetricChange& found : pair.regressions(metric, 0)) ++worse[subject_of(found)];
+      for (const MetricChange& found : pair.regressions(gating.metric, 0))
+        ++worse[subject_of(found)];
+      ++pairs;
     }
   }
-  const std::size_t pairs = before.size() * after.size();
   std::vector<MetricChange> regressions;
   for (const Subject& subject : subjects) {
     std::vector<MetricChange>& found = large[subject];
@@ -58,84 +53,109 @@ std::vector<MetricChange> judge(const Runs& before, const Runs& after, const std
   return regressions;
 }
 
-// A region's values in each run, as the table of one report shows them, from the least up.
-std::vector<double> values_in(const Runs& runs, const Path& path, const std::string& metric) {
-  using namespace papiary::detail;
-  std::vector<double> values;
-  for (const Report& run : runs) {
-    const RegionTree& tree = regions_of(run);
-    const auto column = column_named({"compare", {}}, tree, metric);
-    const auto row = tree.row_at(path);
-    const auto value = column && row ? comparable_of(tree, *row, *column) : std::nullopt;
-    if (value) values.push_back(*value);
-  }
-  std::ranges::sort(values);
-  return values;
-}
-
-std::optional<double> median_of(const std::vector<double>& sorted) {
-  if (sorted.empty()) return std::nullopt;
-  return (sorted[sorted.size() / 2] + sorted[(sorted.size() - 1) / 2]) / 2;
-}
-
 // Call it after `judge`, which throws if there is no such metric.
-papiary::detail::Column column_in(const Report& run, const std::string& metric) {
-  using namespace papiary::detail;
-  return column_named({"compare", {}}, regions_of(run), metric).value_or(time_metric);
+Column column_in(const Run& run, const std::string& metric) {
+  return column_named({"compare", {}}, run.data().regions, metric).value_or(time_metric);
 }
 
-void write_spreads(const Runs& before, const Runs& after, const std::string& metric) {
-  using namespace papiary::detail;
-  const std::string_view units =
-      units_of(regions_of(after.front()), column_in(after.front(), metric));
+Section regions_of_pair(const Sides& sides) {
+  const papiary::Comparison pair = papiary::compare(sides.runs[0].report, sides.runs[1].report);
+  return {"All rows", comparison_view(matching_of(pair)), comparison_remarks(matching_of(pair))};
+}
 
-  Sheet sheet;
-  std::vector<std::vector<double>> earlier;
-  std::vector<std::vector<double>> later;
-  for (const Path& path : paths_of(after.front())) {
-    sheet.lines.push_back({printable(path.back()), path.size() - 1});
-    earlier.push_back(values_in(before, path, metric));
-    later.push_back(values_in(after, path, metric));
+Section regions_of_several(const Sides& sides, const std::string& metric) {
+  const Run& later = sides.runs[sides.earlier];
+  const std::string_view units = units_of(later.data().regions, column_in(later, metric));
+  Sheet sheet{.name_title = name_title_of(later.data().regions)};
+  std::vector<Change> changes;
+  Path path;
+  for (const papiary::RegionResult& region : later.report.regions()) {
+    step_to(path, region);
+    sheet.lines.push_back({printable(region.name), region.depth});
+    changes.push_back(sides.change_of([&](std::size_t i) {
+      const RegionTree& tree = sides.runs[i].data().regions;
+      const auto row = tree.row_at(path);
+      const auto value =
+          row ? comparable_of(tree, *row, column_in(sides.runs[i], metric)) : std::nullopt;
+      return value ? std::optional{Estimate{*value}} : std::nullopt;
+    }));
   }
-  for (const auto& [title, side] : {std::pair{"before", &earlier}, std::pair{"after", &later}}) {
-    const std::vector<std::vector<double>>& values = *side;
-    const auto end = [&](std::size_t line, bool least) -> std::string {
-      return values[line].empty()
-                 ? missing_cell
-                 : readable(least ? values[line].front() : values[line].back(), units);
+  const auto median_of = [](const Spread& side) {
+    return side.is_empty() ? std::nullopt : std::optional{side.median().value};
+  };
+  for (const auto& side :
+       {std::pair{"before", &Change::before}, std::pair{"after", &Change::after}}) {
+    const auto end = [&](std::size_t line, double (Spread::*which)() const) -> std::string {
+      const Spread& values = changes[line].*side.second;
+      return values.is_empty() ? missing_cell : readable((values.*which)(), units);
     };
-    sheet.add({title, "least"}, [&](std::size_t line) { return end(line, true); });
-    sheet.add({"", "median"},
-              [&](std::size_t line) { return cell_of(median_of(values[line]), units); });
-    sheet.add({"", "most"}, [&](std::size_t line) { return end(line, false); });
+    sheet.add({side.first, "least"}, [&](std::size_t line) { return end(line, &Spread::least); });
+    sheet.add({"", "median"}, [&](std::size_t line) {
+      return cell_of(median_of(changes[line].*side.second), units);
+    });
+    sheet.add({"", "most"}, [&](std::size_t line) { return end(line, &Spread::most); });
   }
   sheet.add({"change", "of medians"}, [&](std::size_t line) {
-    return change_cell(relative_change(median_of(earlier[line]), median_of(later[line])));
+    return change_cell(
+        relative_change(median_of(changes[line].before), median_of(changes[line].after)));
   });
-  Output out{std::cout, "compare", {}};
-  out.write({printable(metric), " in ", std::to_string(before.size()), " earlier and ",
-             std::to_string(after.size()), " later runs\n\n"});
-  write_sheet(out, sheet);
-  out.finish();
+  return {"All rows, by " + printable(metric), sheet};
+}
+
+// Where only earlier runs have waited for a CPU, the end of that wait is the news, and no reason
+// to hold it back.
+Study opening_of(const Sides& sides, double tolerance) {
+  Study study{.title = program_of(sides.runs) + "Before and after",
+              .doubts = {doubt_of_programs(sides.runs)},
+              .verdict = {headline(sides, tolerance)}};
+  const Change wait =
+      sides.change_of([&](std::size_t i) { return Estimate{sides.runs[i].cpu_wait}; });
+  const bool has_ended =
+      wait.after.most() == 0 && direction_of(sides.time(), tolerance) == Direction::faster;
+  if (const std::string doubt = doubt_of_cpus(sides.runs); !has_ended) {
+    study.doubts.push_back(doubt);
+  } else if (!doubt.empty()) {
+    study.verdict.front() += " But " + doubt;
+  }
+  return study;
+}
+
+std::string words_for_passing(const Sides& sides, const Gating& gating) {
+  const Run& later = sides.runs.back();
+  const bool falls = more_is_better(later.data().regions, column_in(later, gating.metric));
+  return concat({"No region's ", printable(gating.metric), falls ? " fell" : " grew", " by over ",
+                 exact(std::round(1e6 * gating.threshold) / 1e4), "%",
+                 sides.are_one_pair() ? "" : " and beyond the spread",
+                 ", apart from start-up and what is small for the run"});
 }
 
 }  // namespace
 
-bool compare(const Words& before, const Words& after, const std::string& metric, double threshold) {
-  const Runs earlier = load_all(before);
-  const Runs later = load_all(after);
-  const bool one_pair = earlier.size() == 1 && later.size() == 1;
-  if (one_pair) papiary::write_table(std::cout, papiary::compare(earlier.front(), later.front()));
-  const std::vector<MetricChange> regressions = judge(earlier, later, metric, threshold);
-  if (!one_pair) write_spreads(earlier, later, metric);
-  std::cout << '\n';
-  for (const MetricChange& found : regressions) std::cout << "Regression: " << found << '\n';
-  if (!regressions.empty()) return false;
-  const bool falls =
-      more_is_better(papiary::detail::regions_of(later.front()), column_in(later.front(), metric));
-  std::cout << "No region's " << metric << (falls ? " fell" : " grew") << " by over "
-            << 100 * threshold << '%' << (one_pair ? "\n" : " and beyond the spread\n");
-  return true;
+bool compare(const Words& before, const Words& after, const Gating& gating,
+             const std::string& page) {
+  constexpr double usual_noise = 0.05;
+  check_name_of_page(page);
+  Sides sides{{before.begin(), before.end()}, before.size()};
+  for (const std::string& path : after) sides.runs.emplace_back(path);
+
+  // The gate may throw, and the doubts may then say why.
+  Study study = opening_of(sides, std::min(gating.threshold, usual_noise));
+  print_opening(study);
+  const std::vector<MetricChange> regressions = judge(sides, gating);
+
+  study.sections = {largest_changes(sides), sides.are_one_pair()
+                                                ? regions_of_pair(sides)
+                                                : regions_of_several(sides, gating.metric)};
+  for (const Run& run : sides.runs)
+    study.inputs.push_back((study.inputs.size() < sides.earlier ? "Before, " : "After, ") +
+                           run.in_words());
+  study.problems = problems_of(sides.runs);
+  for (const MetricChange& found : regressions)
+    study.outcome.push_back("Regression: " + in_words(found));
+  if (regressions.empty()) study.outcome = {words_for_passing(sides, gating)};
+  print_rest(study);
+  store_page(page, study);
+  return regressions.empty();
 }
 
 }  // namespace command

@@ -161,9 +161,10 @@ class CommandLine {
   }
 
   void add_compare() {
-    CLI::App& compare = verb("compare", "Compare runs, and exit with 1 if the later are worse",
-                             " old.json new.json --metric PAPI_TOT_INS --threshold 2%\n"
-                             "  papiary compare --before old/*.json --after new/*.json");
+    CLI::App& compare =
+        verb("compare", "Compare runs, and exit with 1 if the later are worse",
+             " old.json new.json --metric PAPI_TOT_INS --threshold 2%\n"
+             "  papiary compare --before old/*.json --after new/*.json --output change.html");
     auto* const two = compare.add_option("reports", words_, "An earlier report and a later one");
     auto* const before =
         compare.add_option("--before", before_, "Several earlier runs")->excludes(two);
@@ -174,6 +175,7 @@ class CommandLine {
     compare.add_option("--threshold", threshold_, "How much worse it may get")
         ->capture_default_str()
         ->take_last();
+    compare.add_option("--output", second_, "Write a page there too");
     compare.callback([&] {
       if (words_.size() == 2) {
         before_ = {words_[0]};
@@ -181,13 +183,14 @@ class CommandLine {
       }
       if (after_.empty())
         throw std::invalid_argument{"compare needs two reports, or --before and --after"};
-      passes_ = command::compare(before_, after_, metric_, fraction_in(threshold_));
+      passes_ = command::compare(before_, after_, {metric_, fraction_in(threshold_)}, second_);
     });
   }
 
   void add_scale() {
-    CLI::App& scale = verb("scale", "Show the speed-up over runs of several sizes",
-                           " 1.json 8.json 64.json --output scaling.html");
+    CLI::App& scale =
+        verb("scale", "Find the largest size that is worth its cores, and what limits it",
+             " 1.json 8.json 64.json --output scaling.html");
     scale.add_option("reports", words_, "A report in JSON for each size")->required();
     scale.add_flag("--weak", weak_,
                    "The work grows with the size. Without this, it stays the same");

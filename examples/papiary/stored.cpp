@@ -18,16 +18,6 @@
 
 namespace command {
 
-std::vector<Path> paths_of(const papiary::Report& report) {
-  std::vector<Path> paths;
-  Path path;
-  for (const papiary::RegionResult& region : report.regions()) {
-    papiary::detail::step_to(path, region);
-    paths.push_back(path);
-  }
-  return paths;
-}
-
 papiary::Report load(const std::string& path) {
   std::ifstream file{path};
   if (!file || std::filesystem::is_directory(path))

@@ -22,10 +22,15 @@ enum class Folded { regions, functions };
 void store_folded(const papiary::Report& report, Folded tree, const std::string& path);
 void write_file(const std::string& path, papiary::detail::FunctionRef<std::ostream&> contents);
 void merge(Words paths, const Words& outputs);
-std::vector<Path> paths_of(const papiary::Report& report);  // By row.
 
-// Returns whether the later runs pass. A `threshold` of 0.05 is 5%.
-bool compare(const Words& before, const Words& after, const std::string& metric, double threshold);
+struct Gating {
+  std::string metric;
+  double threshold;  // 0.05 is 5%.
+};
+
+// Returns whether the later runs pass. This and `scale` write no page for an empty path.
+bool compare(const Words& before, const Words& after, const Gating& gating,
+             const std::string& page);
 
 enum class Scaling { strong, weak };
 void scale(const Words& paths, Scaling scaling, const std::string& page);

@@ -12,7 +12,5 @@ target_link_libraries(write_sample PRIVATE papiary::compiled_papi papiary_test_s
 papiary_add_python_command(formats/real_parsers_read_them
   COMMAND read_formats.py $<TARGET_FILE:write_sample>)
 
-# Debian's pandas is for Debian's Python, which need not be the first on the path.
-find_program(PANDAS_PYTHON3 python3 HINTS /usr/bin)
 papiary_add_python_command(formats/the_manuals_pandas_recipe_works
-  PYTHON "${PANDAS_PYTHON3}" COMMAND pandas_recipe.py $<TARGET_FILE:write_sample>)
+  PYTHON "${SYSTEM_PYTHON3}" COMMAND pandas_recipe.py $<TARGET_FILE:write_sample>)

@@ -59,6 +59,9 @@ function(papiary_add_skip name reason)
   papiary_add_command(${name} COMMAND sh -c "echo SKIPPED: ${reason} && exit 77")
 endfunction()
 
+# Debian's pandas and selenium are for Debian's Python, which need not be the first on the path.
+find_program(SYSTEM_PYTHON3 python3 HINTS /usr/bin)
+
 # papiary_add_python_command(<name> [PYTHON <interpreter>] COMMAND <script> <argument>...)
 # A script of the current folder as one test, which is skipped where there is no Python.
 function(papiary_add_python_command name)

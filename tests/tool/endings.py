@@ -90,7 +90,7 @@ class SerialEnds(Case):
         self.call(PAPIARY, "run", "--report", "good.json", "true")
         self.assertIn("This report is of a run that failed (exit status 1)", self.call(*RUN, "false", status=1).stderr)
         self.assertEqual(self.read("good.json")[1]["facts"]["exit_status"], "0")
-        self.assertIn("later report is of a run that failed (exit status 1)",
+        self.assertIn("r.json is of a run that failed (exit status 1)",
                       self.call(PAPIARY, "compare", "good.json", "r.json", status=2).stderr)
 
 

@@ -1,62 +1,55 @@
-"""Usage: pages.py PAPIARY CASES
-Reads the pages of `convert` and `scale`, and compares them with the tables."""
+"""Reads the pages of `convert`, `compare` and `scale`, and compares them with the tables. See stored_case.py for the
+arguments."""
 
 import html.parser
-import json
-import sys
 
-from made_up import over_ranks, region, report
-from runs import RunCase, run_cases
-
-PAPIARY, CASES = sys.argv[1:]
+from made_up import job, region, report, series
+from runs import run_cases
+from stored_case import CASES, StoredCase
 
 
 class Page(html.parser.HTMLParser):
-    """Fails unless the elements nest. `sheets` has, for each row of each sheet, its name and its cells."""
+    """Fails unless the elements nest. `sheets` has the texts of each row of each sheet, without its head. `plots` has
+    the texts of each figure."""
 
     def __init__(self, text):
         super().__init__()
-        self.open, self.tags, self.texts, self.sheets = [], set(), [], []
+        self.open, self.tags, self.texts, self.sheets, self.plots = [], set(), [], [], []
         self.feed(text)
         assert not self.open, self.open
 
     def handle_starttag(self, tag, attrs):
         self.tags.add(tag)
-        classes = dict(attrs).get("class", "").split()
-        if "sheet" in classes:
+        kind = dict(attrs).get("class") if tag == "div" else tag
+        if kind == "rows":
             self.sheets.append([])
-        if "row" in classes:
-            self.sheets[-1].append(("", []))
+        if kind == "figure":
+            self.plots.append([])
+        if kind == "row" and self.is_in("rows"):
+            self.sheets[-1].append([])
         if tag not in ("meta", "br"):
-            self.open.append((tag, classes))
+            self.open.append((tag, kind))
+
+    def is_in(self, kind):
+        return any(kind == own for _, own in self.open)
 
     def handle_endtag(self, tag):
         assert self.open.pop()[0] == tag
 
     def handle_data(self, data):
+        if not data.strip():
+            return
         self.texts.append(data)
-        if self.open[-1:] == [("span", ["name"])]:
-            self.sheets[-1][-1] = (data, [])
-        if self.open[-1:] == [("code", [])]:
-            self.sheets[-1][-1][1].append(data)
+        if self.is_in("rows"):
+            self.sheets[-1][-1].append(data)
+        if self.is_in("figure"):
+            self.plots[-1].append(data)
 
 
-class Case(RunCase):
-    def call(self, *words, status=0):
-        return self.finish(self.start([PAPIARY, *words], {}), status)
-
-    def store(self, name, contents):
-        (self.folder / name).write_text(json.dumps(contents))
-        return name
-
+class Case(StoredCase):
     def page(self):
         page = Page((self.folder / "page.html").read_text())
         self.assertFalse(page.tags & {"script", "link", "img", "iframe", "object"})
-        for (_, titles), *rows in page.sheets:
-            widths = [len(title.split("\n")[1]) for title in titles]
-            self.assertEqual([len(title.split("\n")[0]) for title in titles], widths)
-            for name, cells in rows:
-                self.assertEqual([len(cell) for cell in cells], widths, name)
         return page
 
 
@@ -65,25 +58,53 @@ class Reports(Case):
         self.call("convert", self.store("r.json", report(regions, **members)), "page.html")
         return self.page()
 
+    def plots_of(self, page, name):
+        return [plot for plot in page.plots if plot[0] == name]
+
     def test_every_number_of_a_large_tree_is_that_of_the_table(self):
         regions = [region("main", (9000, 9100))] + [
             region(["main", f"part {i}"], (i + 1, i + 2), instructions=2469 * i) for i in range(120)]
-        (_, titles), *rows = self.convert(regions).sheets[-1]
-        self.assertIn("IPC", "".join(titles))
+        first, second = self.convert(regions).sheets[-2:]
         lines = [line.split() for line in self.call("show", "--details", "r.json").stdout.splitlines()]
         lines = lines[:[line[:2] for line in lines].index(["part", "119"]) + 1]
-        self.assertEqual([" ".join([name, *cells]).split() for name, cells in rows], lines[-121:])
+        self.assertEqual([" ".join(left + right[1:]).split() for left, right in zip(first, second)], lines[-121:])
 
     def test_names_stay_text_wherever_they_stand(self):
-        names = ["a<b>&amp;", "</div>", "x" * 500]
+        names = ["a<b>&amp;", "</div>", '"x' * 250]
         problem = dict(message="<i>lost & gone", first=0, count=1)
-        page = self.convert([region(name, (1, 9)) for name in names], problems=[problem])
-        self.assertEqual([name for name, _ in page.sheets[-1][1:]], names)
+        rows = [region([name, "inside"][:depth], (1, 9)) | dict(time_by_rank=series(1, 9)) for name in names for depth in (1, 2)]
+        page = self.convert(rows, problems=[problem])
+        self.assertEqual([row[0] for row in page.sheets[-1][::2]], names)
+        self.assertEqual(len(self.plots_of(page, names[1])), 1)
         self.assertIn("Problem on rank 0: <i>lost & gone", page.texts)
         self.assertRegex("".join(page.texts), "Rank 1 spends 1.80 times the mean time in a<b>&amp;")
 
+    def test_a_plot_over_ranks_has_axes_and_the_figures_of_its_bars(self):
+        times = (2, 2, 7, 1)
+        page = self.convert([region("a", times) | dict(time_by_rank=series(*times))], participants=4)
+        self.assertEqual(self.plots_of(page, "a"), [[
+            "a", "0", "2.00 s", "4.00 s", "6.00 s", "8.00 s", "0", "1", "2", "3", "time", "rank",
+            "rank 0: 2.00 s", "rank 1: 2.00 s", "rank 2: 7.00 s", "rank 3: 1.00 s",
+            "Least 1.00 s, mean 3.00 s (the line), most 7.00 s on rank 2: 2.33 times the mean."]])
+
+    def test_a_plot_over_visits_says_that_its_figures_are_medians(self):
+        times = (1, 3, 4, 5, 6, 7, 8, 9, 20)
+        plot, = self.plots_of(self.convert([region("a", [sum(times)]) | dict(time_by_visit=series(*times))], participants=1), "a")
+        for text in ["time of a visit", "visit", "20.0 s", "visit 1: 1.00 s", "visit 9: 20.0 s"]:
+            self.assertIn(text, plot)
+        self.assertRegex(plot[-1], "^Each line is the median of three bars: 3.00 s at first and 9.00 s at last.* 3.0 times")
+
+    def test_the_region_that_the_verdict_names_has_a_plot_before_larger_ones(self):
+        def row(path, *times):
+            return region(path, times) | dict(time_by_rank=series(*times), time_by_visit=series(1, 2))
+
+        around = [row(list("abcdefgh"[:depth]), 10, 30 - depth) for depth in range(1, 8)]
+        page = self.convert([*around, row(list("abcdefgh"), 1, 14)])
+        self.assertIn("the mean time in a/b/c/d/e/f/g/h.", "".join(page.texts))
+        self.assertEqual(len(self.plots_of(page, "a / b / c / d / e / f / g / h")), 2)
+
     def test_the_longest_visit_among_the_hot_regions_is_explained(self):
-        self.assertIn("longest visit\nwith children", self.convert([region("a")]).sheets[0][0][1])
+        self.assertIn("with children", self.convert([region("a")]).texts)
 
     def test_a_report_without_regions(self):
         page = self.convert([])
@@ -91,40 +112,33 @@ class Reports(Case):
         self.assertIn("No region was measured", page.texts)
 
 
-class Scale(Case):
-    def run_of(self, ranks, solve, output):
-        """Rank 0 alone writes the output, while the others wait."""
-        waiting = [region("MPI_Barrier", [0] + [output] * (ranks - 1))]
-        useful = [solve + output] + [solve] * (ranks - 1)
-        return self.store(f"{ranks}.json", report(
-            [region("solve", [solve] * ranks), region("output", [output]), *waiting], participants=ranks,
-            run_time=over_ranks(*[solve + output] * ranks), useful_time=over_ranks(*useful),
-            mpi_share=over_ranks(*[1 - each / (solve + output) for each in useful])))
-
-    def test_strong_scaling_names_the_serial_region(self):
-        runs = [self.run_of(ranks, 96 / ranks, 4) for ranks in (16, 1, 2, 96)]
-        table = " ".join(self.call("scale", *runs, "--output", "page.html").stdout.split())
-        sentence = ("The region output stops scaling at 16 ranks. With 96 it takes 4.00 s, where 41.7 ms "
-                    "would be ideal. That costs 79.2% of that run.")
-        self.assertIn("Strong scaling from 1 to 96 ranks " + sentence, table)
-        self.assertIn(" 16 10.0 s 10.00 16.00 62.5% 62.5% 62.5% 100.0% 96 ", table)
+class Studies(Case):
+    def study(self, verb, status):
+        """The page has all that the command prints."""
+        problem = dict(message="could not count <this>", first=1, count=1, kind="events")
+        files = [self.store("a&b.json", job(1, {"<i>": 8}, program="old")),
+                 self.store("c.json", job(2, {"<i>": 9}, {"MPI_Send": 1}, program="new", problems=[problem]))]
+        table = self.says(verb, *files, "--output", "page.html", status=status)
         page = self.page()
-        self.assertIn(sentence, page.texts)
-        self.assertIn("polyline", page.tags)
-        for name, cells in page.sheets[0][1:]:
-            self.assertIn(" ".join(" ".join([name, *cells]).split()), table)
+        text = " ".join(page.texts)
+        self.assertIn("different programs: old (a&b.json) and new (c.json)", page.texts[3])
+        self.assertRegex(text, "a&b.json: 1 rank, 8.05 s, old, 2030-01-02T03:04:05Z .*c.json: 2 ranks")
+        self.assertIn("c.json: Problem on rank 1: could not count <this>", page.texts)
+        for paragraph in page.texts[3:6]:
+            self.assertIn(paragraph, table)
+        for row in page.sheets[0] + page.sheets[1]:
+            self.assertIn(" ".join(row), table)
+        self.assertIn("must end in .html", self.call(verb, *files, "--output", "page.pdf", status=2).stderr)
+        return page
 
-    def test_weak_scaling_expects_the_same_time(self):
-        runs = [self.run_of(ranks, 10, 0.01) for ranks in (2, 8)]
-        self.assertRegex(self.call("scale", "--weak", *runs).stdout, "(?s)No region stops scaling.*4.00 +4.00 +100.0%")
-        self.assertIn("solve stops scaling at 8 ranks", self.call("scale", *runs).stdout)
+    def test_compare_writes_its_page_also_for_a_regression(self):
+        page = self.study("compare", 1)
+        self.assertIn("Regression: time of (whole run) grew by 25.0%", page.texts)
+        self.assertIn("c.json: MPI 1.00 s, 10%", page.plots[0])
 
-    def test_runs_that_make_no_study_are_refused(self):
-        one = self.run_of(2, 1, 1)
-        self.assertIn("two sizes", self.call("scale", one, status=2).stderr)
-        self.assertIn("same size", self.call("scale", one, one, status=2).stderr)
-        partial = self.store("p.json", report([region("a")], facts=dict(partial="killed")))
-        self.assertIn("p.json is partial", self.call("scale", one, partial, status=2).stderr)
+    def test_the_plot_of_scale_says_that_it_is_logarithmic(self):
+        plot = " ".join(self.study("scale", 0).plots[0])
+        self.assertIn("0.5× 1× 2× 1 2 speed-up (logarithmic) ranks (logarithmic)", plot)
 
 
 run_cases(CASES)
