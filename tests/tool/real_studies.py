@@ -27,6 +27,7 @@ class Studies(SampledCase):
             int main(int argc, char** argv) {
               pthread_t all[4];
               threads = atoi(getenv("OMP_NUM_THREADS"));
+              BURN(0.1);
               if (argc > 1) {
                 _Pragma("omp parallel") work(NULL);
                 return 0;

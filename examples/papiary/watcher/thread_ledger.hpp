@@ -79,6 +79,7 @@ class ThreadLedger {
     for (auto& [thread, entry] : threads_)
       entry = {.id = entry.id, .first_seen = began_, .last_seen = began_, .last = entry.last};
     of_all_ = {};
+    first_beside_others_ = 0;
     without_helpers_at_start_ = cpu_time_ - of_helpers_;
   }
 
@@ -90,6 +91,9 @@ class ThreadLedger {
 
   // Also of the threads that have been forgotten.
   [[nodiscard]] const Scheduled& of_all() const noexcept { return of_all_; }
+
+  // The seconds for which the process's first thread must have been awake together with another.
+  [[nodiscard]] double first_beside_others() const noexcept { return first_beside_others_; }
 
   // Whether much of the work was done by threads or processes that ended before they were seen.
   [[nodiscard]] bool has_missed_work() const noexcept {
@@ -104,6 +108,8 @@ class ThreadLedger {
     if (threads_of_process(process_).empty()) return;
     const double interval = in_seconds(time - std::exchange(updated_, time));
     std::set<pid_t> busy_processes;
+    double first_awake = 0;
+    double other_awake = 0;
     cpu_time_ = of_helpers_ = 0;
     for_each_thread_under(process_, [&](ThreadId id) {
       if (id.is_first()) cpu_time_ += StatFile{"/proc/" + decimal(id.process)}.cpu_time();
@@ -111,10 +117,14 @@ class ThreadLedger {
       if (!scheduled) return;
       if (helpers_.contains(id.thread)) {
         of_helpers_ += scheduled->running;
-      } else if (update(id, *scheduled).awake() > interval / 5) {
-        busy_processes.insert(id.process);
+        return;
       }
+      const double awake = update(id, *scheduled).awake();
+      if (awake > interval / 5) busy_processes.insert(id.process);
+      double& most = id.thread == process_ ? first_awake : other_awake;
+      most = std::max(most, awake);
     });
+    first_beside_others_ += std::max(0.0, first_awake + other_awake - interval);
     if (cpus_.empty()) busy_processes.insert(process_);
     if (!busy_processes.empty()) note_cpus(busy_processes);
     constexpr std::size_t most_threads = 4096;
@@ -184,6 +194,7 @@ class ThreadLedger {
   std::set<pid_t> helpers_;
   std::map<pid_t, ThreadEntry> threads_;
   Scheduled of_all_;
+  double first_beside_others_ = 0;
   Cpus cpus_;
   // These three are CPU times since the processes began.
   double cpu_time_ = 0;

@@ -84,10 +84,13 @@ class ThreadWatch {
     const double notable = std::max(ledger_.seconds() / 20, 0.02);
     std::vector<const ThreadEntry*> busy;
     for (const auto& [thread, entry] : ledger_.threads()) {
-      if (entry.scheduled.awake() > notable) busy.push_back(&entry);
+      // A first thread that only works before and after its workers needs no core of its own.
+      const double awake =
+          thread == process_ ? ledger_.first_beside_others() : entry.scheduled.awake();
+      if (awake > notable) busy.push_back(&entry);
     }
     const int of_short_ones = ledger_.has_missed_work() ? glimpses_.threads_awake() : 0;
-    const int threads = std::max({least_threads, most_at_once(busy), of_short_ones});
+    const int threads = std::max({1, least_threads, most_at_once(busy), of_short_ones});
     data.facts["threads"] = decimal(threads);
     data.placement = Placement::of_one(
         {std::string{fact_of(data, "host")}, text_of_cpus(ledger_.cpus()), threads}, 0);
