@@ -68,6 +68,17 @@ BOOST_AUTO_TEST_CASE(growth_by_a_tiny_part_of_the_earlier_run_counts_only_if_it_
   BOOST_TEST(compare(with(95, 5), with(9, 6.1)).regressions("ins", 0.05).size() == 1U);
 }
 
+BOOST_AUTO_TEST_CASE(many_small_regions_at_the_top_may_not_all_grow) {
+  for (const std::size_t count : {30U, 120U}) {
+    const auto with = [&](double seconds) {
+      std::vector<MadeUpRegion> regions;
+      for (std::size_t i = 0; i < count; ++i) regions.push_back({std::to_string(i), 0, {seconds}});
+      return made_up({}, regions);
+    };
+    BOOST_TEST(compare(with(4), with(5)).regressions("time", 0.05).size() == count);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_region_around_an_mpi_call_may_wait_a_little_longer_but_not_work_longer) {
   const auto with = [](double work, double wait) {
     return made_up({}, {{"solve", 0, {90}},

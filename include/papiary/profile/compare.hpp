@@ -57,9 +57,9 @@ class Comparison {
   /// The first two ignore a region that now has less than `least_share` of the metric's sum over
   /// all regions; for calls and averages, the first goes by the time. They also ignore growth by
   /// less than `least_share`, and than `threshold`, of the earlier sum, if the metric is a time or
-  /// its sum has fallen. Time in MPI must grow by `threshold` of that sum. The start-up of MPI is
-  /// taken out of all times and counts. The metric may also be "longest_visit" or another name of
-  /// `Report::find`.
+  /// its sum has fallen. Time in MPI must grow by `threshold` of that sum. Small changes of top
+  /// regions count if together they pass the threshold. The start-up of MPI is taken out of all
+  /// times and counts. The metric may also be "longest_visit" or another name of `Report::find`.
   ///
   /// So that a gate never passes for lack of numbers, it throws `PapiError` if no region has the
   /// metric in both reports, and if one that is large enough has it in only one. It also throws for

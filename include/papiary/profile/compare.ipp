@@ -75,8 +75,12 @@ PAPIARY_DETAIL_INLINE std::string detail::in_words(const MetricChange& change) {
   if (!growth) return subject + " cannot be compared";
   if (*growth == 0) return subject + " is the same";
   if (change.before == 0) return subject + " is new";
-  return concat({subject, *growth > 0 ? " grew by " : " fell by ", percent(std::abs(*growth)),
-                 change.rank ? " on rank " + decimal(*change.rank) + ", which has most" : ""});
+  const std::string how =
+      *growth > most_in_percent
+          ? " grew to " + so_many_times(1 + *growth) + " as much"
+          : (*growth > 0 ? " grew by " : " fell by ") + percent(std::abs(*growth));
+  return concat(
+      {subject, how, change.rank ? " on rank " + decimal(*change.rank) + ", which has most" : ""});
 }
 
 PAPIARY_DETAIL_INLINE Comparison::Comparison(const Report& before, const Report& after)

@@ -26,9 +26,13 @@ inline std::optional<double> relative_change(std::optional<double> before,
   return (*after - *before) / std::abs(*before);
 }
 
+// Larger growth is easier to read as a factor.
+inline constexpr double most_in_percent = 9;
+
 inline std::string change_cell(std::optional<double> change) {
   if (!change || std::isnan(*change)) return missing_cell;
   if (std::isinf(*change)) return "from 0";
+  if (*change > most_in_percent) return so_many_times(1 + *change);
   return *change == 0 ? "=" : concat({*change > 0 ? "+" : "", percent(*change)});
 }
 

@@ -30,14 +30,18 @@ inline MetricChange change_of(const RegionTree& before, const RegionTree& after,
           comparable_of(after, row.after, column.after)};
 }
 
+inline double increase_of(const MetricChange& change) noexcept {
+  return change.after.value_or(0) - change.before.value_or(0);
+}
+
 class Gate {
  public:
   Gate(const Site& site, const Matching& both, std::string_view metric, double threshold,
        double least_share)
       : site_{site},
         both_{both},
-        before_{of_whole_run(both.before, "earlier")},
-        after_{of_whole_run(both.after, "later")},
+        before_{of_whole_run(both.before, "earlier", &Statistic::min)},
+        after_{of_whole_run(both.after, "later", &Statistic::max)},
         column_{matched(metric)},
         threshold_{threshold},
         least_share_{least_share} {}
@@ -51,9 +55,10 @@ class Gate {
 
  private:
   // A run that was cut short would pass for a faster one.
-  [[nodiscard]] RegionTree of_whole_run(const Report& report, std::string_view which) const {
+  [[nodiscard]] RegionTree of_whole_run(const Report& report, std::string_view which,
+                                        Assumed start_up) const {
     const std::string why = why_cut_short(data_of(report));
-    if (why.empty()) return regions_without_start_up(data_of(report));
+    if (why.empty()) return regions_without_start_up(data_of(report), start_up);
     site_.fail(PapiErrc::invalid_argument,
                {"the ", which, " report ", printable(why), ", so it cannot be judged"});
   }
@@ -96,7 +101,8 @@ class Gate {
   }
 
   // A rank's wait in MPI varies as much as the others' work does, however short the wait is. So
-  // time in MPI must grow by the threshold's part of the whole run.
+  // time in MPI must grow by the threshold's part of the whole run, and on average: a single rank
+  // also waits longer when it has become faster.
   [[nodiscard]] bool may_be_waiting(Match row, double growth, Pick number) const {
     if (column_.after != time_metric ||
         !(is_mpi_call(after_, row.after) || after_.mpi_inside[row.after]))
@@ -104,14 +110,14 @@ class Gate {
     const auto useful = [&](const RegionTree& tree, std::size_t own) {
       return pick(useful_time_of(tree, own).value_or(single(0, 0)), number);
     };
-    return growth < threshold_ * earlier_time_ &&
+    return (number == Pick::max || growth < threshold_ * whole_before_) &&
            useful(after_, row.after) - useful(before_, row.before) <
                least_growth_ / rank_count(before_);
   }
 
   // `number` says whether the change is of the ranks' mean, sum or largest value.
   [[nodiscard]] bool is_too_small(Match row, const MetricChange& change, Pick number) const {
-    const double growth = change.after.value_or(0) - change.before.value_or(0);
+    const double growth = increase_of(change);
     const double least = least_growth_ / (number == Pick::sum ? 1 : rank_count(before_));
     return least > 0 && (growth < least || may_be_waiting(row, growth, number));
   }
@@ -126,31 +132,54 @@ class Gate {
     }
   }
 
+  // The sum over all regions, in the units of a region's value; 0 for a metric without weight.
+  [[nodiscard]] double whole_as_shown(const RegionTree& tree, Column column) const {
+    if (!has_weight()) return 0;
+    return Weights{tree, column.metric}.sum / (column == time_metric ? rank_count(tree) : 1);
+  }
+
   void check_values() {
     const Pick number = column_.after == time_metric ? Pick::mean : Pick::sum;
     const Weights times{after_, time_metric};
     const Weights amounts{after_, has_weight() ? column_.after.metric : time_metric};
     const double worse = more_is_better(after_, column_.after) ? -1 : 1;
     bool compared = false;
+    std::vector<MetricChange> small_at_top;
     for_each_change([&](Match row, const MetricChange& change) {
       compared = compared || change.relative();
-      const Weights& sizes = change.after ? amounts : times;
-      if (sizes.of[row.after] < least_share_ * sizes.sum ||
-          is_only_timed(after_, row.after, column_.after) ||
+      if (is_only_timed(after_, row.after, column_.after) ||
           is_only_timed(before_, row.before, column_.before))
         return;
-      if (change.before.has_value() != change.after.has_value()) {
+      const Weights& sizes = change.after ? amounts : times;
+      const bool is_small = sizes.of[row.after] < least_share_ * sizes.sum;
+      if (!is_small && change.before.has_value() != change.after.has_value()) {
         site_.fail(
             PapiErrc::no_event,
             {"the region \"", printable(change.path.back()), "\" lacks ", change.metric, " in the ",
              change.before ? "later" : "earlier", " report; see that report's problems"});
       }
-      if (worse * change.relative().value_or(0) > threshold_ && !is_too_small(row, change, number))
+      if (!(worse * change.relative().value_or(0) > threshold_)) return;
+      if (!is_small && !is_too_small(row, change, number)) {
         found_.push_back(change);
+      } else if (change.path.size() == 1) {
+        small_at_top.push_back(change);
+      }
     });
-    if (compared) return;
-    site_.fail(PapiErrc::no_event,
-               {"no region has ", name_of(after_, column_.after), " in both reports"});
+    if (!compared) {
+      site_.fail(PapiErrc::no_event,
+                 {"no region has ", name_of(after_, column_.after), " in both reports"});
+    }
+    if (has_weight() && has_unexplained_growth())
+      found_.insert(found_.end(), small_at_top.begin(), small_at_top.end());
+  }
+
+  // Small changes add up. Inside a region they show in that, but nothing is around the top regions.
+  [[nodiscard]] bool has_unexplained_growth() const {
+    double growth = whole_as_shown(after_, column_.after) - whole_before_;
+    for (const MetricChange& change : found_) {
+      if (change.path.size() == 1) growth -= increase_of(change);
+    }
+    return growth > threshold_ * whole_before_;
   }
 
   // Over the regions at the top, the sum of one number of their statistics.
@@ -194,7 +223,7 @@ class Gate {
   double threshold_;
   double least_share_;
   double least_growth_ = least_growth();
-  double earlier_time_ = Weights{before_, time_metric}.sum / rank_count(before_);
+  double whole_before_ = whole_as_shown(before_, column_.before);
   std::vector<MetricChange> found_;
 };
 
