@@ -7,6 +7,7 @@
 #include <papiary/profile/detail/output/comparison_view.hpp>
 #include <papiary/profile/detail/report/ratios.hpp>
 #include <span>
+#include <stdexcept>
 
 #include "study/changes.hpp"
 #include "verbs.hpp"
@@ -19,7 +20,7 @@ using papiary::MetricChange;
 
 // A regression must pass the threshold in most pairs of an earlier and a later run. It must also
 // lie beyond the spread: in every pair, the later run is the worse.
-std::vector<MetricChange> judge(const Sides& sides, const Gating& gating) {
+std::vector<MetricChange> judge(const Sides& sides, const Gating& gating) try {
   // A region's value, and the largest among its ranks, are judged apart.
   using Subject = std::pair<Path, bool>;
   const auto subject_of = [](const MetricChange& change) {
@@ -29,8 +30,8 @@ std::vector<MetricChange> judge(const Sides& sides, const Gating& gating) {
   std::map<Subject, std::vector<MetricChange>> large;
   std::map<Subject, std::size_t> worse;
   std::size_t pairs = 0;
-  for (const Run& earlier : std::span{sides.runs}.first(sides.earlier)) {
-    for (const Run& later : std::span{sides.runs}.subspan(sides.earlier)) {
+  for (const Run& earlier : std::span{sides.runs}.first(sides.earlier_count)) {
+    for (const Run& later : std::span{sides.runs}.subspan(sides.earlier_count)) {
       const papiary::Comparison pair = papiary::compare(earlier.report, later.report);
       for (const MetricChange& found : pair.regressions(gating.metric, gating.threshold)) {
         if (large[subject_of(found)].empty()) subjects.push_back(subject_of(found));
@@ -51,6 +52,8 @@ std::vector<MetricChange> judge(const Sides& sides, const Gating& gating) {
     regressions.push_back(found[pairs / 2]);  // The median over all pairs.
   }
   return regressions;
+} catch (const papiary::PapiError& error) {
+  throw std::runtime_error{std::string{reason_of(error)}};
 }
 
 // Call it after `judge`, which throws if there is no such metric.
@@ -60,11 +63,17 @@ Column column_in(const Run& run, const std::string& metric) {
 
 Section regions_of_pair(const Sides& sides) {
   const papiary::Comparison pair = papiary::compare(sides.runs[0].report, sides.runs[1].report);
-  return {"All rows", comparison_view(matching_of(pair)), comparison_remarks(matching_of(pair))};
+  Section section{"All rows", comparison_view(matching_of(pair)),
+                  comparison_remarks(matching_of(pair))};
+  if (sides.have_several_ranks())
+    section.remarks.emplace_back(
+        "A row's time is the mean of the ranks, and its counts are sums. The run lasts as long as "
+        "its slowest rank.");
+  return section;
 }
 
 Section regions_of_several(const Sides& sides, const std::string& metric) {
-  const Run& later = sides.runs[sides.earlier];
+  const Run& later = sides.runs[sides.earlier_count];
   const std::string_view units = units_of(later.data().regions, column_in(later, metric));
   Sheet sheet{.name_title = name_title_of(later.data().regions)};
   std::vector<Change> changes;
@@ -105,11 +114,12 @@ Section regions_of_several(const Sides& sides, const std::string& metric) {
 // Where only earlier runs have waited for a CPU, the end of that wait is the news, and no reason
 // to hold it back.
 Study opening_of(const Sides& sides, double tolerance) {
-  Study study{.title = program_of(sides.runs) + "Before and after",
-              .doubts = {doubt_of_programs(sides.runs)},
-              .verdict = {headline(sides, tolerance)}};
+  Study study{
+      .title = program_of(sides.runs) + "Before and after",
+      .doubts = {doubt_of_programs(sides.runs)},
+      .verdict = {headline(sides, tolerance), spread_in_words(sides), sizes_in_words(sides)}};
   const Change wait =
-      sides.change_of([&](std::size_t i) { return Estimate{sides.runs[i].cpu_wait}; });
+      sides.change_of([&](std::size_t i) { return Estimate{sides.runs[i].cpu_wait_share}; });
   const bool has_ended =
       wait.after.most() == 0 && direction_of(sides.time(), tolerance) == Direction::faster;
   if (const std::string doubt = doubt_of_cpus(sides.runs); !has_ended) {
@@ -118,6 +128,25 @@ Study opening_of(const Sides& sides, double tolerance) {
     study.verdict.front() += " But " + doubt;
   }
   return study;
+}
+
+// The rank that has most gets no line of its own if it has grown as the mean has.
+Words words_for_failing(const Sides& sides, const std::vector<MetricChange>& regressions) {
+  const RegionTree& tree = sides.runs.back().data().regions;
+  std::map<Path, double> of_means;
+  Words lines;
+  for (const MetricChange& found : regressions) {
+    const double growth = found.relative().value_or(0);
+    const auto [mean, is_new] = of_means.try_emplace(found.path, growth);
+    if (!is_new && found.rank && growth < 1.1 * mean->second) continue;
+    const RegionTree::Row row = tree.row_at(found.path);
+    const bool is_around_start =
+        row && std::ranges::count(std::span{tree.rows}.subspan(*row, tree.ends[*row] - *row),
+                                  papiary::RegionKind::mpi_start, &papiary::RegionResult::kind) > 0;
+    lines.push_back(
+        concat({"Regression: ", in_words(found), is_around_start ? " (without start-up)" : ""}));
+  }
+  return lines;
 }
 
 std::string words_for_passing(const Sides& sides, const Gating& gating) {
@@ -140,20 +169,19 @@ bool compare(const Words& before, const Words& after, const Gating& gating,
 
   // The gate may throw, and the doubts may then say why.
   Study study = opening_of(sides, std::min(gating.threshold, usual_noise));
-  print_opening(study);
+  print_doubts(study);
   const std::vector<MetricChange> regressions = judge(sides, gating);
 
   study.sections = {largest_changes(sides), sides.are_one_pair()
                                                 ? regions_of_pair(sides)
                                                 : regions_of_several(sides, gating.metric)};
   for (const Run& run : sides.runs)
-    study.inputs.push_back((study.inputs.size() < sides.earlier ? "Before, " : "After, ") +
+    study.inputs.push_back((study.inputs.size() < sides.earlier_count ? "Before, " : "After, ") +
                            run.in_words());
   study.problems = problems_of(sides.runs);
-  for (const MetricChange& found : regressions)
-    study.outcome.push_back("Regression: " + in_words(found));
-  if (regressions.empty()) study.outcome = {words_for_passing(sides, gating)};
-  print_rest(study);
+  study.outcome = regressions.empty() ? Words{words_for_passing(sides, gating)}
+                                      : words_for_failing(sides, regressions);
+  print_findings(study);
   store_page(page, study);
   return regressions.empty();
 }

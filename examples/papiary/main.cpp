@@ -22,12 +22,13 @@ using command::Words;
 constexpr int status_of_regression = 1;
 constexpr int status_of_error = 2;
 
-// 0.05 could be meant as 5%, so only a percentage with its sign is taken.
+// 0.05 could be meant as 5%, so a percentage other than 0 needs its sign.
 double fraction_in(const std::string& text) {
   const std::string digits = text.substr(0, text.find_last_not_of(" %") + 1);
   double percent = 0;
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), percent);
-  if (text.find('%') != text.npos && error == std::errc{} && *end == '\0') return percent / 100;
+  if ((text.find('%') != text.npos || percent == 0) && error == std::errc{} && *end == '\0')
+    return percent / 100;
   throw std::invalid_argument{"--threshold needs a percentage, as in 5%"};
 }
 

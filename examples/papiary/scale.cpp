@@ -27,8 +27,9 @@ class Sizes {
     std::ranges::sort(runs_, {}, by_size);
     if (const auto twin = std::ranges::adjacent_find(runs_, {}, by_size); twin != runs_.end()) {
       throw std::invalid_argument{
-          concat({twin->file, " and ", twin[1].file, " are runs of the same size, ",
-                  size_in_words(*twin), ". Give one of each size"})};
+          concat({twin->file, " and ", twin[1].file,
+                  " are runs of the same size: ", size_of_run(twin->data()), ", and ",
+                  size_of_run(twin[1].data()), ". Give one of each size"})};
     }
   }
 
@@ -45,14 +46,15 @@ class Sizes {
     }
     study.verdict = {worth_in_words(*best)};
     const Run& limited = best == &runs_.back() ? *best : best[1];
-    if (1 - efficiency(limited) <= least_loss) return study;
-    const ScalingLoss loss{runs_.front(), limited,
-                           scaling_ == Scaling::weak ? 1 : 1 / growth(limited)};
-    study.verdict.push_back(&limited == best
-                                ? loss.in_words()
-                                : concat({"The run with ", size_in_words(limited), " has ",
-                                          efficiency_in_words(limited), ". ", loss.in_words()}));
-    study.sections.push_back(loss.section(size_in_words(limited)));
+    if (1 - efficiency(limited) > least_loss) {
+      const ScalingLoss loss{runs_.front(), limited,
+                             scaling_ == Scaling::weak ? 1 : 1 / growth(limited)};
+      const std::string reach = concat({"The run with ", size_in_words(limited), " reaches ",
+                                        efficiency_in_words(limited), " of the ideal. "});
+      study.verdict.push_back((&limited == best ? "" : reach) + loss.in_words());
+      study.sections.push_back(loss.section(size_in_words(limited)));
+    }
+    study.verdict.push_back(oddities_up_to(*best));
     return study;
   }
 
@@ -86,6 +88,10 @@ class Sizes {
     return runs_.front().seconds / run.seconds * (scaling_ == Scaling::weak ? growth(run) : 1);
   }
 
+  [[nodiscard]] std::string speed_up_in_words(const Run& run) const {
+    return speed_up(run) < 0.1 ? readable(speed_up(run), "") : fixed(speed_up(run), 2);
+  }
+
   [[nodiscard]] double efficiency(const Run& run) const { return speed_up(run) / growth(run); }
 
   // A run that just misses the limit must not read as if it had reached it.
@@ -103,8 +109,30 @@ class Sizes {
       return concat(
           {"No size above ", size_in_words(best), " is worth its cores: none has ", rule, "."});
     return concat({"The largest size that is worth its cores, with ", rule, ", is ",
-                   size_in_words(best), ". It has ", efficiency_in_words(best),
+                   size_in_words(best), ". It reaches ", efficiency_in_words(best),
                    &best == &runs_.back() ? ", and no larger one was run." : "."});
+  }
+
+  // What one would not expect of the sizes up to the best; empty if there is nothing.
+  [[nodiscard]] std::string oddities_up_to(const Run& best) const {
+    constexpr double beyond_caches = 2;
+    Words poor;
+    for (const Run* run = &runs_.front(); run != &best; ++run) {
+      if (efficiency(*run) < least_efficiency) poor.push_back(size_in_words(*run));
+    }
+    std::string text =
+        poor.empty()
+            ? ""
+            : "Some smaller sizes are not worth their cores: " + in_a_list(poor, " and ") + ".";
+    if (efficiency(best) > beyond_caches) {
+      add_to_list(
+          text, " ",
+          scaling_ == Scaling::weak
+              ? "The speed-up is far above the ideal. Leave --weak out, unless the work grows with "
+                "the size."
+              : "The speed-up is far above the ideal. Check that all runs do the same work.");
+    }
+    return text;
   }
 
   [[nodiscard]] Section speed_ups() const {
@@ -114,13 +142,12 @@ class Sizes {
     for (const Run& run : runs_) {
       sheet.lines.push_back({decimal(size_of(run)), 0, "", efficiency(run)});
       points.push_back({static_cast<double>(size_of(run)), speed_up(run),
-                        concat({size_in_words(run), ": speed-up ", fixed(speed_up(run), 2)})});
+                        concat({size_in_words(run), ": speed-up ", speed_up_in_words(run)})});
     }
     if (by_threads_ && differ_in(&Run::ranks))
       sheet.add({"ranks", ""}, [&](std::size_t i) { return decimal(runs_[i].ranks()); });
     sheet.add({"time", ""}, [&](std::size_t i) { return readable(runs_[i].seconds, "s"); });
-    sheet.add({"speed-up", "measured"},
-              [&](std::size_t i) { return fixed(speed_up(runs_[i]), 2); });
+    sheet.add({"speed-up", "measured"}, [&](std::size_t i) { return speed_up_in_words(runs_[i]); });
     sheet.add({"", "ideal"}, [&](std::size_t i) { return fixed(growth(runs_[i]), 2); });
     sheet.add({"", "of ideal"}, [&](std::size_t i) { return percent(sheet.lines[i].share); });
     if (std::ranges::any_of(runs_,
@@ -140,8 +167,8 @@ class Sizes {
 void scale(const Words& paths, Scaling scaling, const std::string& page) {
   check_name_of_page(page);
   const Study study = Sizes{paths, scaling}.study();
-  print_opening(study);
-  print_rest(study);
+  print_doubts(study);
+  print_findings(study);
   store_page(page, study);
 }
 

@@ -133,12 +133,12 @@ class Studies(Case):
 
     def test_compare_writes_its_page_also_for_a_regression(self):
         page = self.study("compare", 1)
-        self.assertIn("Regression: time of (whole run) grew by 25.0%", page.texts)
+        self.assertIn("Regression: time of (whole run) grew by 25.0% (without start-up)", page.texts)
         self.assertIn("c.json: MPI 1.00 s, 10%", page.plots[0])
 
     def test_the_plot_of_scale_says_that_it_is_logarithmic(self):
         plot = " ".join(self.study("scale", 0).plots[0])
-        self.assertIn("0.5× 1× 2× 1 2 speed-up (logarithmic) ranks (logarithmic)", plot)
+        self.assertIn("1/2 1× 2× 1 2 speed-up (logarithmic) ranks (logarithmic)", plot)
 
 
 run_cases(CASES)

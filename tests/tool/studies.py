@@ -19,7 +19,7 @@ class Compare(StoredCase):
         text = self.compare(job(2, {"solve": 9.6}, {"MPI_Send": 30}, start_up=0.1),
                             job(2, {"solve": 1.869}, {"MPI_Send": 0.1}, start_up=0.131))
         self.assertRegex(text, "^19 times faster: 39.7 s before and 2.10 s after. What changed most")
-        for line in ["MPI communication 30.0 s 100 ms -29.9 s", "region solve 9.60 s 1.87 s -7.73 s -81%",
+        for line in ["MPI communication 30.0 s 100 ms -29.9 s", "region solve 9.60 s 1.87 s -7.73 s -80.5%",
                      "MPI_Send 30.0 s 100 ms -29.9 s"]:
             self.assertIn(line, text)
 
@@ -51,7 +51,7 @@ class Compare(StoredCase):
 
     def test_a_quicker_start_up_hides_no_regression(self):
         text = self.compare(job(2, {None: 1}, start_up=1), job(2, {None: 1.2}, start_up=0.7), status=1)
-        self.assertIn("Regression: time of (whole run) grew by 20.0%", text)
+        self.assertIn("Regression: time of (whole run) grew by 20.0% (without start-up)", text)
 
     def test_a_faster_run_passes_if_a_part_grew_by_under_1_percent_of_the_earlier(self):
         before = job(2, {"solve": 9.85, "output": 0.1})
@@ -76,6 +76,19 @@ class Compare(StoredCase):
             text = self.changes(run(1), run(2), status=1)
             self.assertEqual([part.split()[0] for part in text.split("These parts")[0].split("function ")[1:]], ["Mesh::refine"])
 
+    def test_a_change_of_size_is_said_at_the_top(self):
+        self.assertRegex(self.compare(job(1, {None: 4}), job(2, {None: 2})),
+                         "after. The sizes differ: old.json has 1 rank, and new.json has 2 ranks. What changed")
+
+    def test_a_rank_that_counts_more_fails_also_around_the_start_of_mpi(self):
+        def run(*counts):
+            whole = job(2, {None: 1})
+            whole["regions"][0]["statistics"][2] = over_ranks(*counts)
+            return whole
+
+        self.assertIn("(whole run) grew by 80.0% on rank 0",
+                      self.compare(run(600, 600), run(1000, 200), "--metric", "PAPI_TOT_INS", status=1))
+
     def test_other_programs_and_a_wait_for_a_cpu_come_first(self):
         self.assertRegex(self.compare(job(2, {None: 4}, program="lmp"), job(2, {None: 2}, program="pw.x")),
                          r"^These are runs of different programs: lmp \(old.json\) and pw.x \(new.json\)\. 2.0 times faster")
@@ -93,7 +106,7 @@ class Compare(StoredCase):
             return self.says("compare", "--before", *files[0], "--after", *files[1])
 
         self.assertRegex(compare([3, 4, 9], [1, 2, 2.5]), "^2.0 times faster: 4.00 s before and 2.00 s after.* region solve")
-        self.assertRegex(compare([3, 4, 9], [1, 2, 3.5]), "^No change beyond the spread.* No part changed")
+        self.assertRegex(compare([3, 4, 9], [1, 2, 3.5]), "^No change beyond the spread.* 3 earlier runs of 3.00 s to 9.00 s.* No part changed")
 
 
 class Scale(StoredCase):
@@ -105,8 +118,8 @@ class Scale(StoredCase):
         text = self.scale(*[job(ranks, {"solve": 100 / ranks}, {"MPI_Allreduce": time - 100 / ranks}, start_up=0)
                             for ranks, time in reversed(seconds.items())])
         self.assertTrue(text.startswith(
-            "The largest size that is worth its cores, with at least 70% of the ideal speed-up, is 32 ranks. It has 78%. "
-            "The run with 64 ranks has 58%. It takes 2.70 s, where 1.56 s would be ideal. What limits it is MPI "
+            "The largest size that is worth its cores, with at least 70% of the ideal speed-up, is 32 ranks. It reaches 78%. "
+            "The run with 64 ranks reaches 58% of the ideal. It takes 2.70 s, where 1.56 s would be ideal. What limits it is MPI "
             "communication, with all of the loss. MPI_Allreduce has all of the loss."), text)
         self.assertIn(" 8 13.5 s 7.41 8.00 92.6% ", text)
 
@@ -136,11 +149,17 @@ class Scale(StoredCase):
 
     def test_weak_scaling_expects_the_same_time(self):
         runs = [job(ranks, {"solve": 10}, start_up=0) for ranks in (2, 8)]
-        self.assertRegex(self.scale(*runs, options=["--weak"]), "is 8 ranks. It has 100%, and no larger one was run. Weak")
+        self.assertRegex(self.scale(*runs, options=["--weak"]), "is 8 ranks. It reaches 100%, and no larger one was run. Weak")
         self.assertRegex(self.scale(*runs), "^No size above 2 ranks is worth its cores.* The region solve has all")
 
     def test_a_run_that_just_misses_the_limit_does_not_seem_to_reach_it(self):
-        self.assertIn("has just under 70%", self.scale(job(1, {None: 139.8}, start_up=0), job(2, {None: 100}, start_up=0)))
+        self.assertIn("reaches just under 70%", self.scale(job(1, {None: 139.8}, start_up=0), job(2, {None: 100}, start_up=0)))
+
+    def test_poor_smaller_sizes_and_an_unlikely_speed_up_are_pointed_out(self):
+        runs = [job(ranks, {None: seconds}, start_up=0) for ranks, seconds in [(1, 8), (2, 8), (8, 1)]]
+        self.assertIn("is 8 ranks. It reaches 100%, and no larger one was run. Some smaller sizes are not worth their cores: 2 ranks.",
+                      self.scale(*runs))
+        self.assertIn("Leave --weak out", self.scale(*runs, options=["--weak"]))
 
     def test_ranks_and_threads_together_are_the_size(self):
         runs = [job(ranks, {None: 8 / ranks / threads}, start_up=0, facts=dict(threads=str(threads)))
@@ -156,7 +175,7 @@ class Scale(StoredCase):
     def test_runs_that_make_no_study_are_refused(self):
         one = self.store("one.json", job(2, {None: 1}))
         self.assertIn("two sizes", self.call("scale", one, status=2).stderr)
-        self.assertIn("same size, 2 ranks", self.call("scale", one, one, status=2).stderr)
+        self.assertIn("same size: 2 ranks", self.call("scale", one, one, status=2).stderr)
         partial = self.store("p.json", report([region("a")], facts=dict(partial="killed")))
         self.assertIn("p.json is partial", self.call("scale", one, partial, status=2).stderr)
 

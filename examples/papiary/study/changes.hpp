@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <optional>
+#include <papiary/profile/detail/output/comparison_view.hpp>
 #include <papiary/profile/detail/output/time_plot.hpp>
 #include <string>
 #include <vector>
@@ -53,9 +54,13 @@ struct Change {
 // The earlier runs come first.
 struct Sides {
   Runs runs;
-  std::size_t earlier;
+  std::size_t earlier_count;
 
   [[nodiscard]] bool are_one_pair() const noexcept { return runs.size() == 2; }
+
+  [[nodiscard]] bool have_several_ranks() const {
+    return std::ranges::any_of(runs, [](const Run& run) { return run.ranks() > 1; });
+  }
 
   // `figure(i)` gives that of the i-th run as an `Estimate`, or an optional one.
   template <class Figure>
@@ -63,7 +68,7 @@ struct Sides {
     Change change;
     for (std::size_t i = 0; i < runs.size(); ++i) {
       if (const std::optional<Estimate> value = figure(i))
-        (i < earlier ? change.before : change.after).add(*value);
+        (i < earlier_count ? change.before : change.after).add(*value);
     }
     return change;
   }
@@ -94,14 +99,10 @@ inline std::string speed_in_words(const Change& time, double tolerance) {
 // Empty if a side has no time.
 inline std::string headline(const Sides& sides, double tolerance) {
   const Change time = sides.time();
-  if (!(time.before.least() > 0 && time.after.least() > 0)) return {};
+  if (!(std::min(time.before.least(), time.after.least()) > 0)) return {};
   std::string text = concat({capitalised(speed_in_words(time, tolerance)), ": ",
                              readable(time.before.median().value, "s"), " before and ",
                              readable(time.after.median().value, "s"), " after"});
-  if (!sides.are_one_pair()) {
-    text += concat({", by the medians of ", std::to_string(sides.earlier), " earlier and ",
-                    std::to_string(sides.runs.size() - sides.earlier), " later runs"});
-  }
   const Change rest = sides.change_of([&](std::size_t i) {
     return Estimate{sides.runs[i].seconds - max_of(sides.runs[i].data().start_up_time)};
   });
@@ -109,6 +110,31 @@ inline std::string headline(const Sides& sides, double tolerance) {
       direction_of(rest, tolerance) != direction_of(time, tolerance))
     text += ". Without start-up: " + speed_in_words(rest, tolerance);
   return text + ".";
+}
+
+// What the medians of a headline rest on; empty for one pair.
+inline std::string spread_in_words(const Sides& sides) {
+  if (sides.are_one_pair()) return {};
+  const auto side = [](std::size_t runs, std::string_view noun, const Spread& time) {
+    return concat({so_many(static_cast<long long>(runs), noun), " of ",
+                   runs > 1 ? readable(time.least(), "s") + " to " : "",
+                   readable(time.most(), "s")});
+  };
+  const Change time = sides.time();
+  return concat({"These are the medians of ", side(sides.earlier_count, "earlier run", time.before),
+                 ", and ", side(sides.runs.size() - sides.earlier_count, "later run", time.after),
+                 "."});
+}
+
+// Empty if all runs have one size.
+inline std::string sizes_in_words(const Sides& sides) {
+  const Run& first = sides.runs.front();
+  const auto other = std::ranges::find_if(sides.runs, [&](const Run& run) {
+    return run.ranks() != first.ranks() || run.threads() != first.threads();
+  });
+  if (other == sides.runs.end()) return {};
+  return concat({"The sizes differ: ", first.file, " has ", size_of_run(first.data()), ", and ",
+                 other->file, " has ", size_of_run(other->data()), "."});
 }
 
 inline std::string plot_of_times(const Sides& sides) {
@@ -119,12 +145,13 @@ inline std::string plot_of_times(const Sides& sides) {
     bars.push_back({run.file, time_parts_of(run.data()), place / count, (place + 1) / count});
     if (!(bars.back().parts.sum() > 0)) return {};
   }
-  const double border = static_cast<double>(sides.earlier) / count;
+  const double border = static_cast<double>(sides.earlier_count) / count;
   const auto least_known = std::ranges::min_element(sides.runs, {}, knows_mpi_time);
-  return html::time_plot(bars,
-                         {"run (a bar is the mean of its ranks)",
-                          {{border / 2, "before"}, {(1 + border) / 2, "after"}}},
-                         least_known->data());
+  return html::time_plot(
+      bars,
+      {sides.have_several_ranks() ? "run (a bar is the mean of its ranks)" : "run",
+       {{border / 2, "before"}, {(1 + border) / 2, "after"}}},
+      least_known->data());
 }
 
 // What the sheet of changes would let a reader miss.
@@ -133,9 +160,9 @@ inline Words remarks_on_changes(const Sides& sides, const std::vector<Part>& par
   const auto start_up = std::ranges::find(parts, cause::start_up, &Part::name);
   if (start_up != parts.end()) {
     const Change time = sides.change_of([&](std::size_t i) { return start_up->times[i].mean; });
-    remarks.push_back(
-        concat({"Start-up took ", readable(time.before.median().value, "s"), " before and ",
-                readable(time.after.median().value, "s"), " after. It is never a regression."}));
+    remarks.push_back(concat({"Start-up took ", readable(time.before.median().value, "s"),
+                              " before and ", readable(time.after.median().value, "s"),
+                              " after. Only regions that are marked in it are gated."}));
   }
   const auto unsampled = std::ranges::find_if_not(sides.runs, has_samples_of_time);
   if (unsampled != sides.runs.end() && std::ranges::any_of(sides.runs, has_samples_of_time))
@@ -150,12 +177,11 @@ inline std::string growth_cell(const Part& part, const Change& time) {
   return cell.insert(cell.starts_with('~') ? 1 : 0, time.growth() > 0 ? "+" : "-");
 }
 
-inline std::string relative_cell(const Part& /*part*/, const Change& time) {
-  const double ratio = time.after.median().value / time.before.median().value;
-  if (std::isinf(ratio)) return "from 0";
-  if (ratio > 0 && ratio < 0.1) return "1/" + fixed(1 / ratio, 0);
-  return ratio > 1.5 ? so_many_times(ratio)
-                     : (ratio > 1 ? "+" : "-") + whole_percent(std::abs(ratio - 1));
+inline std::string relative_cell(const Part& part, const Change& time) {
+  const double change =
+      relative_change(time.before.median().value, time.after.median().value).value_or(0);
+  if (part.kind != Kind::function || change > most_in_percent) return change_cell(change);
+  return (change > 0 ? "+" : "") + whole_percent(change);
 }
 
 inline Section largest_changes(const Sides& sides) {
@@ -180,10 +206,12 @@ inline Section largest_changes(const Sides& sides) {
                   .remarks = remarks_on_changes(sides, parts),
                   .bars = {"size of change", readable(largest, "s")},
                   .plot = plot_of_times(sides)};
-  section.remarks.insert(
-      section.remarks.begin(),
-      shown.empty() ? "No part changed by over 1% of the earlier run, and by more than noise."
-                    : legend_of(parts, shown, "A function has its own CPU time."));
+  section.remarks.insert(section.remarks.begin(),
+                         shown.empty()
+                             ? concat({"No part changed by over 1% of the earlier run, beyond ",
+                                       sides.are_one_pair() ? "" : "the spread of the runs and ",
+                                       "the noise of sampling."})
+                             : legend_of(parts, shown, "A function has its own CPU time."));
   Sheet& sheet = section.sheet;
   for (const std::size_t i : shown)
     sheet.lines.push_back({parts[i].name, 0, "", sizes[i] / largest});
@@ -192,7 +220,7 @@ inline Section largest_changes(const Sides& sides) {
       return cell(parts[shown[line]], change_of(parts[shown[line]]));
     });
   };
-  add({"time of a rank", "before"},
+  add({sides.have_several_ranks() ? "mean of the ranks" : "time", "before"},
       [](const Part& part, const Change& time) { return part.cell(time.before.median()); });
   add({"", "after"},
       [](const Part& part, const Change& time) { return part.cell(time.after.median()); });

@@ -32,6 +32,7 @@ struct Part {
   Kind kind;
   std::string name;             // Printable. That of a region or function says which it is.
   std::vector<PartTime> times;  // By run.
+  bool is_rest = false;         // Whether it is what the other causes leave of a run.
 
   [[nodiscard]] std::string cell(Estimate time) const {
     return kind == Kind::function && time.value > 0 ? readable(time, "s")
@@ -48,13 +49,15 @@ inline constexpr const char* files = "files";
 inline constexpr const char* asleep = "sleep";
 }  // namespace cause
 
-// By three standard errors, since some among many functions differ by two by chance alone.
+// A margin is two standard errors. Some among many functions differ so much by chance, so it takes
+// three.
 inline bool differ_beyond_noise(Estimate a, Estimate b) noexcept {
   return std::abs(a.value - b.value) > 1.5 * std::hypot(a.margin, b.margin);
 }
 
 inline bool has_samples_of_time(const Run& run) noexcept {
-  return run.data().samples && are_of_time(*run.data().samples);
+  const std::optional<Samples>& samples = run.data().samples;
+  return samples && are_of_time(*samples);
 }
 
 // A single rank without a call has lost nothing to MPI.
@@ -66,25 +69,27 @@ inline bool knows_mpi_time(const Run& run) {
 class Parts {
  public:
   explicit Parts(const Runs& runs) : runs_{runs} {
+    const bool all_marked =
+        std::ranges::all_of(runs, [](const Run& run) { return has_marks(run.data().regions); });
     const bool all_sampled = std::ranges::all_of(runs, has_samples_of_time);
     const bool all_have_calls = std::ranges::all_of(runs, [](const Run& run) {
       return knows_mpi_time(run) || !joined_calls(run.data().regions).empty();
     });
     for (; run_ < runs.size(); ++run_) {
       add_causes(runs[run_]);
-      add_regions(runs[run_]);
+      if (all_marked) add_regions(runs[run_]);
       if (all_have_calls) add_calls(runs[run_]);
       if (all_sampled) add_functions(runs[run_]);
     }
   }
 
   // Those that every run has measured. A run that lacks a region, call or function has 0 of it.
-  // The last part is what the other causes leave of a run.
   [[nodiscard]] std::vector<Part> all() && {
     std::vector<Part> parts;
     Part rest{Kind::cause,
               std::ranges::all_of(runs_, knows_mpi_time) ? "computing" : "computing or MPI",
-              {}};
+              {},
+              true};
     for (const Run& run : runs_) rest.times.push_back(PartTime::exactly(run.seconds));
     for (auto& [key, entry] : entries_) {
       if (!entry.is_measured) continue;
@@ -163,7 +168,6 @@ class Parts {
   // Their self times. That of each rank is known only where no other marked region is inside.
   void add_regions(const Run& run) {
     const RegionTree& tree = run.data().regions;
-    if (!has_marks(tree)) return;
     const auto add_outside = [&](std::optional<double> mean) {
       add(Kind::region, "", "time outside regions",
           mean ? std::optional{time_outside(run, *mean)} : std::nullopt);
@@ -222,10 +226,11 @@ class Parts {
   std::map<std::pair<Kind, std::string>, Entry> entries_;
 };
 
+inline constexpr int most_of_a_kind = 4;
+
 // The positions of the largest `sizes` over `least`, by part, with only a few of each kind.
 inline std::vector<std::size_t> largest_parts(const std::vector<Part>& parts,
                                               const std::vector<double>& sizes, double least) {
-  constexpr int most_of_a_kind = 4;
   std::vector<double> known = sizes;
   for (double& size : known) size = size > least ? size : 0;
   std::map<Kind, int> taken;
@@ -247,6 +252,12 @@ inline std::string legend_of(const std::vector<Part>& parts, const std::vector<s
   std::string text = is_mixed ? "These parts overlap, and do not add up." : "";
   if (has(Kind::region)) add_to_list(text, " ", "A region has its self time.");
   if (has(Kind::function)) add_to_list(text, " ", of_functions);
+  const auto is_full = [&](std::size_t one) {
+    return std::ranges::count(shown, parts[one].kind,
+                              [&](std::size_t i) { return parts[i].kind; }) == most_of_a_kind;
+  };
+  if (std::ranges::any_of(shown, is_full))
+    add_to_list(text, " ", "Only the largest of each kind are listed.");
   return text;
 }
 

@@ -26,7 +26,7 @@ struct Run {
     const Shares shares{data()};
     const JudgedRun judged{data(), shares};
     seconds = judged.seconds;
-    if (const double part = loss_to_cpu_wait(judged).part; part > least_loss) cpu_wait = part;
+    if (const double part = loss_to_cpu_wait(judged).part; part > least_loss) cpu_wait_share = part;
   }
 
   [[nodiscard]] const ReportData& data() const noexcept { return data_of(report); }
@@ -47,7 +47,7 @@ struct Run {
   std::string file;  // Printable.
   papiary::Report report;
   double seconds = 0;
-  double cpu_wait = 0;  // The part of the run, if its verdict has that finding.
+  double cpu_wait_share = 0;  // Of the run; 0 unless its verdict has that finding.
 };
 
 using Runs = std::vector<Run>;
@@ -89,10 +89,10 @@ inline std::string doubt_of_cpus(const Runs& runs) {
   Words waited;
   Words others;
   for (const Run& run : runs) {
-    if (run.cpu_wait > 0) {
+    if (run.cpu_wait_share > 0) {
       const bool is_first = waited.empty();
       waited.push_back(concat({run.file, is_first ? " waited for a CPU for " : " for ",
-                               whole_percent(run.cpu_wait), is_first ? " of its run" : ""}));
+                               whole_percent(run.cpu_wait_share), is_first ? " of its run" : ""}));
     } else if (run.data().cpu_wait_time) {
       others.push_back(run.file);
     }

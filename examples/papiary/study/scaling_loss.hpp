@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "study/parts.hpp"
@@ -30,13 +29,16 @@ class ScalingLoss {
   [[nodiscard]] std::string in_words() const {
     std::string text = concat({"It takes ", readable(runs_[1].seconds, "s"), ", where ",
                                readable(runs_[1].seconds - loss_, "s"), " would be ideal."});
-    for (bool is_first = true; const std::size_t i : named()) {
+    const std::vector<std::size_t> blamed = named();
+    for (const std::size_t i : blamed) {
       const std::string name = name_in_sentence(i);
-      text += std::exchange(is_first, false)
+      text += i == blamed.front()
                   ? concat({" What limits it is ", name, ", with ", share_of(i), "."})
                   : concat({" ", capitalised(name), " has ", share_of(i), "."});
     }
-    return text;
+    const bool overlap =
+        !blamed.empty() && parts_[blamed.front()].kind != parts_[blamed.back()].kind;
+    return overlap ? text + " These shares overlap." : text;
   }
 
   [[nodiscard]] Section section(const std::string& size) const {
@@ -70,15 +72,13 @@ class ScalingLoss {
     return {first.value * shrinking_, first.margin * shrinking_};
   }
 
-  [[nodiscard]] bool is_rest(std::size_t i) const noexcept { return i + 1 == parts_.size(); }
-
   [[nodiscard]] std::vector<std::size_t> named() const {
     std::vector<std::size_t> named;
     for (const std::size_t i : shown_) {
       const Kind kind = parts_[i].kind;
       // The wait is in every other part, so none of those is to blame.
-      if (kind == Kind::cpu_wait && runs_[1].cpu_wait > 0 && shares_[i] > 1.0 / 3) return {i};
-      const bool says_little = is_rest(i) && !std::ranges::all_of(runs_, knows_mpi_time);
+      if (kind == Kind::cpu_wait && runs_[1].cpu_wait_share > 0 && shares_[i] > 1.0 / 3) return {i};
+      const bool says_little = parts_[i].is_rest && !std::ranges::all_of(runs_, knows_mpi_time);
       if (kind == Kind::cpu_wait || says_little) continue;
       const bool has_room =
           named.empty() || kind == Kind::cause || kind != parts_[named.back()].kind;
@@ -89,7 +89,7 @@ class ScalingLoss {
 
   [[nodiscard]] std::string name_in_sentence(std::size_t i) const {
     const Part& part = parts_[i];
-    if (is_rest(i))
+    if (part.is_rest)
       return part.name + (shrinking_ < 1 ? " that does not shrink enough" : " that grows");
     if (part.kind == Kind::region || part.kind == Kind::function) return "the " + part.name;
     const bool is_waiting =

@@ -39,8 +39,11 @@ inline std::string scaling_plot(const std::vector<ScalingPoint>& points, const s
   };
 
   html::Axis up{"speed-up (logarithmic)"};
-  for (int i = 0; i <= steps; ++i)
-    up.ticks.push_back({i / steps, concat({exact(std::exp2(lowest + i * step)), "×"})});
+  for (int i = 0; i <= steps; ++i) {
+    const double power = lowest + i * step;
+    const std::string factor = readable(std::exp2(std::abs(power)), "");
+    up.ticks.push_back({i / steps, power < 0 ? "1/" + factor : factor + "×"});
+  }
 
   html::Plot plot{html::Plot::high};
   plot.add_line(at(0, 0), at(widest, widest), "ideal");

@@ -37,19 +37,19 @@ inline void check_name_of_page(const std::string& path) {
     throw std::invalid_argument{path + " must end in .html"};
 }
 
-inline void print_opening(const Study& study) {
+inline void print_doubts(const Study& study) {
   Output out{std::cout, "papiary", {}};
   for (const std::string& doubt : study.doubts) {
     if (doubt.empty()) continue;
     write_paragraphs(out, {doubt});
     out.write({"\n"});
   }
-  write_paragraphs(out, study.verdict);
   out.finish();
 }
 
-inline void print_rest(const Study& study) {
+inline void print_findings(const Study& study) {
   Output out{std::cout, "papiary", {}};
+  write_paragraphs(out, study.verdict);
   for (const Section& section : study.sections) {
     out.write({"\n", section.heading, "\n"});
     if (!section.sheet.lines.empty()) write_sheet(out, section.sheet);

@@ -95,6 +95,7 @@ class FlameGraph {
   static constexpr double narrowest_with_name = 0.025;
   static constexpr double narrowest_with_figures = 0.06;
 
+  enum ColourOf : std::size_t { of_own, of_mpi, of_start_up, of_other };  // Among the `colours`.
   struct Colour {
     std::string_view style;
     std::string_view meaning;
@@ -126,11 +127,12 @@ class FlameGraph {
     return left + small_share;
   }
 
-  // A position among the `colours`.
-  [[nodiscard]] std::size_t colour_of(RegionTree::Row row) const {
+  [[nodiscard]] ColourOf colour_of(RegionTree::Row row) const {
     const RegionKind kind = row ? tree_.rows[*row].kind : RegionKind::root;
-    if (kind == RegionKind::root || kind == RegionKind::cut_off) return 3;
-    return kind == RegionKind::mpi_start ? 2 : kind == RegionKind::mpi_call ? 1 : 0;
+    if (kind == RegionKind::root || kind == RegionKind::cut_off) return of_other;
+    return kind == RegionKind::mpi_start  ? of_start_up
+           : kind == RegionKind::mpi_call ? of_mpi
+                                          : of_own;
   }
 
   void add_box(const BoxText& words, RegionTree::Row row, std::size_t depth, double left,
@@ -147,8 +149,8 @@ class FlameGraph {
                     : ""});
     // The keyboard skips the boxes, which lead nowhere but to the tree.
     const std::string href =
-        words.link.empty() ? "" : concat({" href=\"", words.link, "\" tabindex=\"-1\""});
-    const std::size_t colour = colour_of(row);
+        words.link.empty() ? "" : concat({" href=\"", words.link, R"(" tabindex="-1")"});
+    const ColourOf colour = colour_of(row);
     is_used_[colour] = true;
     boxes_ += concat({"<a", href, " class=\"", colours[colour].style, "\" title=\"", title,
                       "\" style=\"top:", std::to_string(depth * height), "px;left:", length(left),

@@ -129,8 +129,8 @@ class Table {
     const std::size_t depth = sheet_.lines[line].depth;
     if (folding_ == Folding::none || depth >= deepest_fold) return 0;
     std::size_t count = 0;
-    while (++line < shown.size() && sheet_.lines[line].depth > depth) {
-      if (shown[line] && sheet_.lines[line].depth == depth + 1) ++count;
+    for (std::size_t i = line + 1; i < shown.size() && sheet_.lines[i].depth > depth; ++i) {
+      if (shown[i] && sheet_.lines[i].depth == depth + 1) ++count;
     }
     return count;
   }

@@ -129,7 +129,7 @@ text { fill: var(--faint); text-anchor: middle; dominant-baseline: central }
 .group { text-align: center; margin-left: 2ch; border-bottom: 1px solid var(--rule) }
 .name, .text { text-align: left; white-space: normal; overflow-wrap: anywhere; padding-left: 2ch }
 .name { white-space: pre-wrap; padding-left: calc(var(--depth, 0) * 2ch + 2ch) }
-.name i { font: italic 1em/1.2 system-ui, sans-serif }
+.name i { font: italic 1em/1.2 system-ui, sans-serif; white-space: normal }
 .fold { position: relative }
 summary { position: absolute; top: 0; display: block; padding: 0 .5ch 0 calc(var(--depth, 0) * 2ch + .5ch); cursor: pointer }
 summary::before { content: "+" }

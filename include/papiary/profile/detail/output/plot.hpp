@@ -122,7 +122,7 @@ class Plot {
   }
 
   [[nodiscard]] std::string between(const Axis& along, const Axis& up) const {
-    std::string svg = concat({"<svg height=\"", decimal(height_), "\" role=\"img\" aria-label=\"",
+    std::string svg = concat({"<svg height=\"", decimal(height_), R"(" role="img" aria-label=")",
                               text(up.title), " over ", text(along.title), "\">\n"});
     for (const auto& [at, words] : up.ticks)
       svg += line({0, at}, {1, at}, "grid") + label({0, at}, "up", words);
