@@ -12,6 +12,7 @@
 #include <papiary/profile/detail/output/figures.hpp>
 #include <papiary/profile/detail/output/samples_view.hpp>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -238,7 +239,8 @@ inline std::vector<std::size_t> largest_parts(const std::vector<Part>& parts,
   for (const std::size_t i : ranked(known, 0)) {
     if (known[i] > 0 && ++taken[parts[i].kind] <= most_of_a_kind) positions.push_back(i);
   }
-  std::ranges::stable_sort(positions, {}, [&](std::size_t i) { return parts[i].kind; });
+  std::ranges::sort(positions, {},
+                    [&](std::size_t i) { return std::tuple{parts[i].kind, -known[i], i}; });
   return positions;
 }
 
