@@ -29,7 +29,6 @@ std::vector<MetricChange> judge(const Sides& sides, const Gating& gating) try {
   std::vector<Subject> subjects;
   std::map<Subject, std::vector<MetricChange>> large;
   std::map<Subject, std::size_t> worse;
-  std::size_t pairs = 0;
   for (const Run& earlier : std::span{sides.runs}.first(sides.earlier_count)) {
     for (const Run& later : std::span{sides.runs}.subspan(sides.earlier_count)) {
       const papiary::Comparison pair = papiary::compare(earlier.report, later.report);
@@ -39,9 +38,9 @@ std::vector<MetricChange> judge(const Sides& sides, const Gating& gating) try {
       }
       for (const MetricChange& found : pair.regressions(gating.metric, 0))
         ++worse[subject_of(found)];
-      ++pairs;
     }
   }
+  const std::size_t pairs = sides.earlier_count * sides.later_count();
   std::vector<MetricChange> regressions;
   for (const Subject& subject : subjects) {
     std::vector<MetricChange>& found = large[subject];
@@ -74,7 +73,10 @@ Section regions_of_pair(const Sides& sides) {
 
 Section regions_of_several(const Sides& sides, const std::string& metric) {
   const Run& later = sides.runs[sides.earlier_count];
-  const std::string_view units = units_of(later.data().regions, column_in(later, metric));
+  std::vector<Column> columns;  // By run.
+  columns.reserve(sides.runs.size());
+  for (const Run& run : sides.runs) columns.push_back(column_in(run, metric));
+  const std::string_view units = units_of(later.data().regions, columns[sides.earlier_count]);
   Sheet sheet{.name_title = name_title_of(later.data().regions)};
   std::vector<Change> changes;
   Path path;
@@ -84,8 +86,7 @@ Section regions_of_several(const Sides& sides, const std::string& metric) {
     changes.push_back(sides.change_of([&](std::size_t i) {
       const RegionTree& tree = sides.runs[i].data().regions;
       const auto row = tree.row_at(path);
-      const auto value =
-          row ? comparable_of(tree, *row, column_in(sides.runs[i], metric)) : std::nullopt;
+      const auto value = row ? comparable_of(tree, *row, columns[i]) : std::nullopt;
       return value ? std::optional{Estimate{*value}} : std::nullopt;
     }));
   }
@@ -140,9 +141,7 @@ Words words_for_failing(const Sides& sides, const std::vector<MetricChange>& reg
     const auto [mean, is_new] = of_means.try_emplace(found.path, growth);
     if (!is_new && found.rank && growth < 1.1 * mean->second) continue;
     const RegionTree::Row row = tree.row_at(found.path);
-    const bool is_around_start =
-        row && std::ranges::count(std::span{tree.rows}.subspan(*row, tree.ends[*row] - *row),
-                                  papiary::RegionKind::mpi_start, &papiary::RegionResult::kind) > 0;
+    const bool is_around_start = row && holds_mpi_start(tree, *row);
     lines.push_back(
         concat({"Regression: ", in_words(found), is_around_start ? " (without start-up)" : ""}));
   }

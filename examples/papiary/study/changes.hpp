@@ -56,6 +56,7 @@ struct Sides {
   Runs runs;
   std::size_t earlier_count;
 
+  [[nodiscard]] std::size_t later_count() const noexcept { return runs.size() - earlier_count; }
   [[nodiscard]] bool are_one_pair() const noexcept { return runs.size() == 2; }
 
   [[nodiscard]] bool have_several_ranks() const {
@@ -122,8 +123,7 @@ inline std::string spread_in_words(const Sides& sides) {
   };
   const Change time = sides.time();
   return concat({"These are the medians of ", side(sides.earlier_count, "earlier run", time.before),
-                 ", and ", side(sides.runs.size() - sides.earlier_count, "later run", time.after),
-                 "."});
+                 ", and ", side(sides.later_count(), "later run", time.after), "."});
 }
 
 // Empty if all runs have one size.
@@ -146,7 +146,7 @@ inline std::string plot_of_times(const Sides& sides) {
     if (!(bars.back().parts.sum() > 0)) return {};
   }
   const double border = static_cast<double>(sides.earlier_count) / count;
-  const auto least_known = std::ranges::min_element(sides.runs, {}, knows_mpi_time);
+  const auto least_known = std::ranges::min_element(sides.runs, {}, has_mpi_time);
   return html::time_plot(
       bars,
       {sides.have_several_ranks() ? "run (a bar is the mean of its ranks)" : "run",
@@ -187,12 +187,11 @@ inline std::string relative_cell(const Part& part, const Change& time) {
 inline Section largest_changes(const Sides& sides) {
   constexpr double least_change = 0.01;
   const std::vector<Part> parts = Parts{sides.runs}.all();
-  const auto change_of = [&](const Part& part) {
-    return sides.change_of([&](std::size_t i) { return part.times[i].mean; });
-  };
+  std::vector<Change> changes;  // These two by part.
   std::vector<double> sizes;
   for (const Part& part : parts) {
-    const Change change = change_of(part);
+    const Change& change =
+        changes.emplace_back(sides.change_of([&](std::size_t i) { return part.times[i].mean; }));
     const bool is_real = change.is_beyond_spread() &&
                          differ_beyond_noise(change.before.median(), change.after.median());
     sizes.push_back(is_real ? std::abs(change.growth()) : 0);
@@ -216,9 +215,8 @@ inline Section largest_changes(const Sides& sides) {
   for (const std::size_t i : shown)
     sheet.lines.push_back({parts[i].name, 0, "", sizes[i] / largest});
   const auto add = [&](Sheet::Column column, auto cell) {
-    sheet.add(std::move(column), [&](std::size_t line) {
-      return cell(parts[shown[line]], change_of(parts[shown[line]]));
-    });
+    sheet.add(std::move(column),
+              [&](std::size_t line) { return cell(parts[shown[line]], changes[shown[line]]); });
   };
   add({sides.have_several_ranks() ? "mean of the ranks" : "time", "before"},
       [](const Part& part, const Change& time) { return part.cell(time.before.median()); });

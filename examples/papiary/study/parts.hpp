@@ -61,11 +61,7 @@ inline bool has_samples_of_time(const Run& run) noexcept {
   return samples && are_of_time(*samples);
 }
 
-// A single rank without a call has lost nothing to MPI.
-inline bool knows_mpi_time(const Run& run) {
-  return run.ranks() > 1 ? efficiency_of(run.data()).has_value()
-                         : !run.data().regions.lacks_mpi_time;
-}
+inline bool has_mpi_time(const Run& run) { return knows_mpi_time(run.data()); }
 
 class Parts {
  public:
@@ -74,7 +70,7 @@ class Parts {
         std::ranges::all_of(runs, [](const Run& run) { return has_marks(run.data().regions); });
     const bool all_sampled = std::ranges::all_of(runs, has_samples_of_time);
     const bool all_have_calls = std::ranges::all_of(runs, [](const Run& run) {
-      return knows_mpi_time(run) || !joined_calls(run.data().regions).empty();
+      return has_mpi_time(run) || !joined_calls(run.data().regions).empty();
     });
     for (; run_ < runs.size(); ++run_) {
       add_causes(runs[run_]);
@@ -88,7 +84,7 @@ class Parts {
   [[nodiscard]] std::vector<Part> all() && {
     std::vector<Part> parts;
     Part rest{Kind::cause,
-              std::ranges::all_of(runs_, knows_mpi_time) ? "computing" : "computing or MPI",
+              std::ranges::all_of(runs_, has_mpi_time) ? "computing" : "computing or MPI",
               {},
               true};
     for (const Run& run : runs_) rest.times.push_back(PartTime::exactly(run.seconds));
@@ -142,8 +138,8 @@ class Parts {
                mean_of(data.cpu_wait_time));
     add_figure(Kind::cause, cause::start_up, data.start_up_time.has_value(),
                max_of(data.start_up_time));
-    add_figure(Kind::cause, cause::communication, knows_mpi_time(run), communication);
-    add_figure(Kind::cause, cause::imbalance, knows_mpi_time(run), imbalance);
+    add_figure(Kind::cause, cause::communication, has_mpi_time(run), communication);
+    add_figure(Kind::cause, cause::imbalance, has_mpi_time(run), imbalance);
     add_figure(Kind::cause, cause::idle_threads, of_threads || run.threads() == 1,
                data.team_time.value_or(papiary::Statistic{}).sum * (1 - of_threads.value_or(1)) /
                    run.ranks());
@@ -155,7 +151,7 @@ class Parts {
   // Where MPI's calls are not recorded, ranks may wait outside the regions. So only what the
   // slowest ranks leave is sure to have made the run longer.
   static PartTime time_outside(const Run& run, double mean) {
-    if (knows_mpi_time(run)) return PartTime::exactly(mean);
+    if (has_mpi_time(run)) return PartTime::exactly(mean);
     const RegionTree& tree = run.data().regions;
     double rest = run.seconds;
     for (std::size_t row = 0; row < tree.rows.size();) {

@@ -78,7 +78,7 @@ class ScalingLoss {
       const Kind kind = parts_[i].kind;
       // The wait is in every other part, so none of those is to blame.
       if (kind == Kind::cpu_wait && runs_[1].cpu_wait_share > 0 && shares_[i] > 1.0 / 3) return {i};
-      const bool says_little = parts_[i].is_rest && !std::ranges::all_of(runs_, knows_mpi_time);
+      const bool says_little = parts_[i].is_rest && !std::ranges::all_of(runs_, has_mpi_time);
       if (kind == Kind::cpu_wait || says_little) continue;
       const bool has_room =
           named.empty() || kind == Kind::cause || kind != parts_[named.back()].kind;

@@ -36,9 +36,8 @@ inline constexpr std::string_view between_figures = "   ";
 
 // What is not known to be MPI's would pass for computing.
 inline std::string_view name_of(const TimePart& part, const ReportData& data) {
-  const RegionTree& tree = data.regions;
-  const bool may_be_mpi = tree.lacks_mpi_time || (has_several_ranks(tree) && !efficiency_of(data));
-  return part.seconds == &TimeParts::computing && may_be_mpi ? "computing or MPI" : part.name;
+  const bool may_be_mpi = part.seconds == &TimeParts::computing && !knows_mpi_time(data);
+  return may_be_mpi ? "computing or MPI" : part.name;
 }
 
 inline std::string time_figure(const ReportData& data) {

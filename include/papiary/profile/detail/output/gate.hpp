@@ -94,10 +94,11 @@ class Gate {
   [[nodiscard]] double least_growth() const {
     if (!has_weight()) return 0;
     const double earlier = Weights{regions_of(both_.before), column_.before.metric}.sum;
-    const double later = Weights{regions_of(both_.after), column_.after.metric}.sum;
     const std::string_view units = units_of(after_, column_.after);
     const bool is_time = column_.after == time_metric || units == "s" || units == "ns";
-    return is_time || later < earlier ? std::min(least_share_, threshold_) * earlier : 0;
+    const bool applies =
+        is_time || Weights{regions_of(both_.after), column_.after.metric}.sum < earlier;
+    return applies ? std::min(least_share_, threshold_) * earlier : 0;
   }
 
   // A rank's wait in MPI varies as much as the others' work does, however short the wait is. So
@@ -169,7 +170,7 @@ class Gate {
       site_.fail(PapiErrc::no_event,
                  {"no region has ", name_of(after_, column_.after), " in both reports"});
     }
-    if (has_weight() && has_unexplained_growth())
+    if (!small_at_top.empty() && has_weight() && has_unexplained_growth())
       found_.insert(found_.end(), small_at_top.begin(), small_at_top.end());
   }
 

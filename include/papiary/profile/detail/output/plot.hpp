@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "papiary/profile/detail/output/markup.hpp"
+#include "papiary/profile/detail/report/region_tree.hpp"
 
 namespace papiary::detail::html {
 
@@ -83,6 +84,12 @@ struct Places {
     return axis;
   }
 };
+
+// A merged report may lack ranks, and its last one is then beyond their number.
+inline Places ranks_along(const RegionTree& tree, const Series& series) {
+  const long long last = series.start_of(series.buckets.size() - 1);
+  return {"rank", std::max<long long>(tree.participants, last + 1), 0};
+}
 
 struct Point {
   double x;

@@ -74,7 +74,7 @@ class RegionPlots {
       if (!time || !(time->max >= time->min)) continue;
       const bool is_of_several = is_reduced(tree_) || time->contributors > 1;
       const bool is_large = shares_.share(time->max * rank_count(tree_)) >= least_share;
-      const double least = time->contributors < rank_count(tree_) ? 0 : time->min;
+      const double least = least_of_ranks(*time, rank_count(tree_));
       if (is_named(row) || (is_of_several && is_large)) ranges[row] = time->max - least;
     }
     const std::vector<std::size_t> rows = chosen(ranges);
@@ -133,11 +133,8 @@ class RegionPlots {
   void write_over_ranks(std::size_t row) const {
     const Statistic time = load(row);
     const Series& series = tree_.rows[row].series.at(SeriesOver::ranks);
-    // A merged report may lack ranks, and its last one is then beyond their number.
-    const long long ranks =
-        std::max<long long>(tree_.participants, series.start_of(series.buckets.size() - 1) + 1);
-    SeriesPlot bars{series, {"rank", ranks, 0}, time.max};
-    bars.add_level(0, ranks, time.mean());
+    SeriesPlot bars{series, ranks_along(tree_, series), time.max};
+    bars.add_level(0, bars.places.count, time.mean());
     const bool hides_most = series.width > 1 && time.max_at >= 0;
     if (hides_most)
       bars.plot.add_dot({bars.places.at(time.max_at), bars.time.at(time.max)},
@@ -161,16 +158,17 @@ class RegionPlots {
       sheet.lines.push_back({path, 0, gaps(tree_, row)});
       most = std::max(most, load(row).max);
     }
-    sheet.columns = {
-        {"time", "least"}, {"", "mean"}, {"", "most"}, {"imbalance", "max/mean"}, {"most on", ""}};
+    const auto at = [&](std::size_t line) { return load(rows[line]); };
+    sheet.add({"time", "least"}, [&](std::size_t line) { return readable(at(line).min, "s"); });
+    sheet.add({"", "mean"}, [&](std::size_t line) { return readable(at(line).mean(), "s"); });
+    sheet.add({"", "most"}, [&](std::size_t line) { return readable(at(line).max, "s"); });
+    sheet.add({"imbalance", "max/mean"},
+              [&](std::size_t line) { return fixed(at(line).imbalance(), 2); });
+    sheet.add({"most on", ""},
+              [&](std::size_t line) { return participant(tree_, at(line).max_at); });
     Bars bars{"least, mean and most", readable(most, "s")};
     for (const std::size_t row : rows) {
       const Statistic time = load(row);
-      for (std::size_t i = 0;
-           const std::string& cell :
-           {readable(time.min, "s"), readable(time.mean(), "s"), readable(time.max, "s"),
-            fixed(time.imbalance(), 2), participant(tree_, time.max_at)})
-        sheet.columns[i++].cells.push_back(cell);
       bars.drawings.push_back(
           concat({bar(time.min / most, time.max / most), R"(<b class="mark" style="left:)",
                   length(time.mean() / most), "\"></b>"}));

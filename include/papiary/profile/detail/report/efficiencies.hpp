@@ -60,14 +60,18 @@ inline std::optional<Efficiency> efficiency_of(const ReportData& data) {
   return efficiency_from(data.regions, useful, time_after_start_up(data));
 }
 
+// Whether computing can be told from MPI. A single rank without a call has spent no time in MPI.
+inline bool knows_mpi_time(const ReportData& data) {
+  return has_several_ranks(data.regions) ? efficiency_of(data).has_value()
+                                         : !data.regions.lacks_mpi_time;
+}
+
 // A region around MPI_Init has none, since a part of it is start-up.
 inline std::optional<Efficiency> efficiency_of(const ReportData& data, std::size_t row) {
   const RegionTree& tree = data.regions;
   if (!tree.mpi_inside[row]) return std::nullopt;
   if (is_whole_run(tree, row)) return efficiency_of(data);
-  for (std::size_t inside = row; data.start_up_time && inside < tree.ends[row]; ++inside) {
-    if (tree.rows[inside].kind == RegionKind::mpi_start) return std::nullopt;
-  }
+  if (data.start_up_time && holds_mpi_start(tree, row)) return std::nullopt;
   return efficiency_from(tree, useful_time_of(tree, row), tree.rows[row].statistics[time_metric]);
 }
 

@@ -76,15 +76,12 @@ inline std::optional<Statistic> time_of_communication(const JudgedRun& run, std:
   return region.statistics[time_metric];
 }
 
-inline double least_of_ranks(const JudgedRun& run, const Statistic& time) noexcept {
-  return time.contributors < run.ranks ? 0 : time.min;
-}
-
 // A call's mean seconds beyond those of the rank which spends least in it; 0 for another region.
 inline double waiting_in(const JudgedRun& run, std::size_t row) {
   const std::optional<Statistic>& time = run.tree.rows[row].statistics[time_metric];
-  return time && is_mpi_call(run.tree, row) ? time->sum / run.ranks - least_of_ranks(run, *time)
-                                            : 0;
+  return time && is_mpi_call(run.tree, row)
+             ? time->sum / run.ranks - least_of_ranks(*time, run.ranks)
+             : 0;
 }
 
 // A region of one rank that takes most of those seconds, while the others spend as long in a
@@ -151,7 +148,7 @@ inline CommunicationLoss loss_to_communication(const JudgedRun& run) {
   if (!(run.part(seconds - explained) > least_loss)) return {};
   const Suspect call = largest_row(run.tree, [&](std::size_t row) {
     const std::optional<Statistic> time = time_of_communication(run, row);
-    return time ? least_of_ranks(run, *time) : 0;
+    return time ? least_of_ranks(*time, run.ranks) : 0;
   });
   return {run.part(seconds), call.if_over(seconds / 2), find_lone_region(run, seconds)};
 }

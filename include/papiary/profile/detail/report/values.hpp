@@ -70,6 +70,11 @@ inline double mean_of(const std::optional<Statistic>& part) noexcept {
 
 inline double max_of(const std::optional<Statistic>& part) noexcept { return part ? part->max : 0; }
 
+// A rank that has not contributed has 0.
+inline double least_of_ranks(const Statistic& time, double ranks) noexcept {
+  return time.contributors < ranks ? 0 : time.min;
+}
+
 inline bool has_problem(const std::vector<Problem>& problems, ProblemKind kind) {
   return std::ranges::count(problems, kind, &Problem::kind) > 0;
 }
@@ -86,6 +91,14 @@ inline bool has_marks(const RegionTree& tree) noexcept {
 // Whether the row is a part of MPI, and so no useful time.
 inline bool is_in_mpi(const RegionTree& tree, std::size_t row) noexcept {
   return is_mpi_call(tree, row) || tree.rows[row].kind == RegionKind::mpi_start;
+}
+
+// Whether the row is that of MPI_Init, or a region around it.
+inline bool holds_mpi_start(const RegionTree& tree, std::size_t row) noexcept {
+  for (std::size_t inside = row; inside < tree.ends[row]; ++inside) {
+    if (tree.rows[inside].kind == RegionKind::mpi_start) return true;
+  }
+  return false;
 }
 
 // Whether the row is the root, and has no region beside it.
