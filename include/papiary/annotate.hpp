@@ -33,7 +33,10 @@ class [[nodiscard]] Region {
   }
 #pragma GCC diagnostic pop
 
-  /// Enters a region inside this one, on any thread. Its events count toward this one too.
+  /// Enters a region inside this one, on any thread. Its events count toward this one too. If the
+  /// thread cannot count, this region keeps the events that were counted, is marked as partial, and
+  /// has no self value, ratio or comparison for them. A task that runs while its thread waits in
+  /// another region counts toward its own path alone.
   Region region(detail::RegionName name) const noexcept {
     if (mark_ == nullptr) return Region{nullptr};
     return Region{mark_->enter_inside(*mark_, name.text.data(), name.text.size())};
@@ -60,6 +63,15 @@ inline void begin_region(detail::RegionName name) noexcept {
 
 /// Ends the innermost region of that name that this thread has begun. An end that is stray,
 /// crossed, missing or misnamed spoils no other region, and is listed in `Report::problems`.
+///
+/// - A stray end leaves nothing out.
+/// - A missing or misnamed end leaves the begun visit out. Regions entered after it are listed
+///   beside it, so a loop that skips some ends still gives one row. Until the region around the
+///   loop ends, each skipped end takes one of the 1024 levels of nesting.
+/// - A crossed end, where the outer region ends first, leaves the inner visit out.
+///
+/// Recursion nests. But if a report is taken before a recursion's first outer end, its open visits
+/// count as missing their ends.
 inline void end_region(detail::RegionName name) noexcept {
   if (const detail::Marker* const marker = detail::process_marker()) {
     marker->end(*marker, name.text.data(), name.text.size());
@@ -68,13 +80,15 @@ inline void end_region(detail::RegionName name) noexcept {
 
 /// Makes the process's profiler forget the run so far, such as a warm-up, as `Profiler::reset`
 /// does. Call it on the thread that made the profiler, and in a job on every rank. It does not
-/// communicate.
+/// communicate. Call it outside any parallel section: the open visits of other threads are left out
+/// and listed as problems, except in its own team regions.
 inline void reset_profile() noexcept {
   if (const detail::Marker* const marker = detail::process_marker()) marker->reset(*marker);
 }
 
 /// Labels the reports of the process's profiler, in place of any label of that name. The name and
-/// the value are any kind of string, and are copied. A reset keeps the labels.
+/// the value are any kind of string, and are copied. A reset keeps the labels. Where ranks differ,
+/// the lowest rank's stays.
 inline void set_label(detail::RegionName name, detail::RegionName value) noexcept {
   const detail::Marker* const marker = detail::process_marker();
   if (marker == nullptr) return;

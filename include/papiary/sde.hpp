@@ -32,6 +32,15 @@ class SdeRegistration;
 /// A running sum of `long long` or `double` that the program keeps, such as iterations. While it
 /// lives it is the event "sde:::library::name". A set that is running when it ends keeps what it
 /// has counted.
+///
+/// Any number of sets and profilers may count it, on any threads. A name cannot hold a line end or
+/// any of `: = , ;`. Once the object has ended, the name can be registered again, with the same
+/// type, kind and scope. conda-forge's PAPI 7.2 has no sde component, and Debian 11's PAPI 6.0 no
+/// libsde.
+///
+/// A counter that was registered without papiary can be counted by one thread at a time, because
+/// PAPI keeps one zero for it. PAPI hides its type, so papiary reads it as a `double` if its bits,
+/// taken as an integer, lie beyond 2^52 in either direction.
 template <SdeValue T = long long>
 class SdeCounter {
  public:

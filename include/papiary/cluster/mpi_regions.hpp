@@ -4,6 +4,38 @@
 /// Included in one file of a program, it makes each MPI call that communicates or can wait a region
 /// of the process's profiler, named after the call, with the bytes that the call sends. It takes
 /// the place of MPI's C functions, and passes each call on to another PMPI tool or to MPI.
+///
+/// That covers MPI 3.1's point-to-point, collective, one-sided and file calls, its tests and
+/// probes, and the making of communicators, windows and files; and where mpi.h has them, MPI 4.0's
+/// large-count, persistent and partitioned calls. MPI 4.1's buffer flushes and
+/// `MPI_Request_get_status_all`, `_any` and `_some` are not recorded, and `MPI_Pcontrol` has no
+/// effect.
+///
+/// - A call inside another, as from an error handler, is a part of the outer one. Another thread's
+///   call has a row, but is not the run's time in MPI.
+/// - The gap after a test or probe that found nothing is time of that call, if it is shorter than
+///   the cost of timing one (about 0.1 us) and no region begins or ends before it. So is the gap
+///   after each test or probe that follows such a gap.
+/// - Waits for other ranks have the rows "papiary::collectively", "papiary::collectively set-up"
+///   and "papiary::DeferredFailure::check".
+/// - Calls are only timed, unless events were named. Tests and probes that return at once always
+///   are. The cost of timing stays in the region around them, even with `subtract_overhead`.
+/// - If a region of the program has the path of a call, the later of the two gets its kind after
+///   its name, as in "MPI_Send (work)".
+///
+/// The bytes are what this rank's arguments describe, without a type's gaps, and not what crosses
+/// the network. They are
+/// - for a send, a put, an accumulation or a write to a file, those of its buffer; 0 to
+///   `MPI_PROC_NULL`;
+/// - for a collective call, those of the whole send buffer, also with `MPI_IN_PLACE`. A broadcast
+///   or a scatter has 0 except at its root;
+/// - for `MPI_Start` and `MPI_Startall`, those of the persistent sends, with a mean over all
+///   starts;
+/// - none for a receive, a get, a read or a call that fails.
+///
+/// Include it in the executable: in a library, or if the program defines one of the functions,
+/// another definition comes first. Do not link another tool as a static library. The linker may
+/// then leave that tool out, and papiary cannot tell.
 
 #include <mpi.h>
 

@@ -18,6 +18,15 @@ namespace papiary {
 ///
 /// It is collective, and never throws: what fails is a message on stderr. A second call does
 /// nothing, nor does a call under `papiary run`.
+///
+/// Only the first rank of each node opens the events of the node, but a rank opens its own if its
+/// PAPI_EVENTS differs from rank 0's, or if it has called `profile_program`. A region has those
+/// events for that rank's visits, and is marked as partial if it may lack some nodes. A rate such
+/// as "watts" is missing if the ranks' times in the region differ by over 5%, unless the job has
+/// one node and the counting rank was the slowest.
+///
+/// A rank that gets SIGTERM dies half a second after its save, so that the launcher does not kill
+/// slower ranks too early. The program's own handler is not held back for that time.
 void profile_job(MPI_Comm comm, const ProfilerOptions& options = {},
                  std::source_location where = std::source_location::current()) noexcept;
 

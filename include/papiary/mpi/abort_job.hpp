@@ -30,7 +30,7 @@ std::terminate_handler abort_job_on_terminate() noexcept;
 ///
 /// A thread keeps the time. A rank that cannot start the thread prints its error at once, says so,
 /// and waits without a limit. Choose a limit above the longest step. Throws `MpiError` unless the
-/// limit is positive.
+/// limit is positive. Call it on every rank, after `MPI_Init`.
 void abort_job_on_hang(std::chrono::duration<double> limit,
                        std::source_location where = std::source_location::current());
 

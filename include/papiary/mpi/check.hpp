@@ -39,6 +39,19 @@ class [[gnu::visibility("default")]] MpiStatusError : public MpiError {
 
 /// Throws unless `rc` is `MPI_SUCCESS`: the type that the code's class was registered with, or else
 /// `MpiError`. The function also works before `MPI_Init` and after `MPI_Finalize`.
+///
+/// The message has what `MpiErrorCode` knows of the number. If `add_class` has given the class a
+/// type on other ranks but not on this one, the message says so.
+///
+/// These faults of MPICH, MVAPICH and Intel MPI cannot be hidden:
+/// - MPICH cannot say whether a number is a code. Checking a code that another library has removed
+///   can crash inside `MPI_Error_string`. A junk number whose low bits spell a predefined class is
+///   reported in that class, and MPICH may print "Invalid error code" for it.
+/// - Under `MPI_THREAD_MULTIPLE`, MPICH 4.0 aborts if an error handler describes another library's
+///   code.
+/// - MPICH 5 drops its texts before it runs the callbacks of `MPI_Finalize`. In such a callback,
+///   checking another library's code in a predefined class can crash.
+/// - In MPICH 5, calls that fail on several threads at once can return the wrong class.
 [[gnu::always_inline]] inline void check_mpi(
     int rc, std::source_location where = std::source_location::current()) {
   if (rc != MPI_SUCCESS) detail::throw_mpi_error(rc, {}, where);
@@ -53,6 +66,10 @@ class [[gnu::visibility("default")]] MpiStatusError : public MpiError {
 
 /// The same for calls that complete several requests, such as `MPI_Waitall`. `MPI_ERR_IN_STATUS`
 /// throws `MpiStatusError`.
+///
+/// Pass real statuses to MPI: with `MPI_STATUSES_IGNORE`, Open MPI 5 reports success for a request
+/// that failed. Under `MPI_THREAD_MULTIPLE`, Open MPI 4.1's `MPI_Waitall` never returns if a
+/// request has failed before the call.
 [[gnu::always_inline]] inline void check_mpi(
     int rc, std::span<const MPI_Status> statuses,
     std::source_location where = std::source_location::current()) {

@@ -26,10 +26,23 @@ namespace papiary {
 /// the skip.
 ///
 /// The first call on `comm` is collective on entry, where it makes a private communicator that is
-/// freed with `comm`. After that, success costs one allreduce and no allocation.
+/// freed with `comm`, and has none of its attributes. Meanwhile, errors on `comm` may return on
+/// other threads too. After that, success costs one allreduce and no allocation.
 ///
 /// Without calling `function`, this throws `MpiError` for `MPI_COMM_NULL`, for an intercommunicator
 /// and when MPI is not running, and `CollectiveError` if MPI has no communicator left.
+///
+/// MPICH 4.0 gives a process 2046 communicators, and Open MPI 4.1 gives it 65,532. Once a call has
+/// failed for lack of one, Open MPI 4.1 writes to memory that it has freed, so do not go on for
+/// long. That MPI also hangs if a pending `MPI_Comm_idup` of `comm` has made progress. A first call
+/// therefore has no barrier on Open MPI, and can match a nonblocking collective call that a rank
+/// has skipped in an `attempt` that is not yet checked.
+///
+/// Calls may nest, on one communicator or on several. A rank that only passes an inner call's error
+/// on, with `throw;` or `std::throw_with_nested`, does not count as failed, unless the failure
+/// began outside `comm`. A copy, as from `throw e;`, is a new failure, and so is a listed type that
+/// is `final`. If a rank throws before an inner call on the same communicator, that call throws
+/// `CollectiveError` on the other ranks.
 template <std::invocable Function>
 std::invoke_result_t<Function> collectively(
     MPI_Comm comm, Function&& function,
@@ -40,9 +53,10 @@ std::invoke_result_t<Function> collectively(
 /// The same, with a list of types that arrive as themselves, as in `collectively<MeshError>`. If
 /// the exception of the lowest rank that failed is of a listed type, every rank throws the first
 /// such type, with that code, that message and the values of its `exception_members`, and with the
-/// `CollectiveError` as its nested cause.
+/// `CollectiveError` as its nested cause, unless the type is `final`.
 ///
-/// Every rank must give the same list.
+/// Every rank must give the same list. The types need not be registered. The lowest rank decides
+/// even if a higher one threw something graver, which that rank finds nested in its own error.
 template <ListableException Exception, ListableException... Others, std::invocable Function>
 std::invoke_result_t<Function> collectively(
     MPI_Comm comm, Function&& function,

@@ -44,6 +44,9 @@ class DeferredFailure {
 
   /// Calls `function`, even after a failure, and returns whether the function threw nothing.
   /// Several threads may make this call at once, including threads that may not call MPI.
+  ///
+  /// Keep communication outside. A rank that skips one of your collective calls here goes on to
+  /// your next one, and MPI may match the two.
   template <std::invocable Function>
   bool attempt(Function&& function) noexcept {
     try {
@@ -59,7 +62,8 @@ class DeferredFailure {
   /// `collectively<Exceptions...>`, and is left with no failure, ready for the next step.
   ///
   /// Every rank of `comm` must make this call, once the rank's attempts have ended. The cost, the
-  /// hang limit and the communicators that are refused are those of `collectively`.
+  /// hang limit and the communicators that are refused are those of `collectively`. If no
+  /// communicator is left, the object keeps its failure.
   template <ListableException... Exceptions>
   void check(MPI_Comm comm, std::source_location where = std::source_location::current()) {
     static constexpr std::array<detail::ListedType, sizeof...(Exceptions)> listed{

@@ -47,7 +47,8 @@ class [[gnu::visibility("default")]] MpiErrorClass {
   bool operator==(const MpiErrorClass& other) const noexcept { return value() == other.value(); }
 
   /// Whether the number is this class, as in `e.error_class() == MPI_ERR_RANK`, or is what
-  /// `to_code` returns for this class.
+  /// `to_code` returns for this class. On Open MPI that is a code which stands in for the class, so
+  /// test `rc == error_class`, and not `rc == error_class.value()`.
   bool operator==(int number) const noexcept;
 
  private:
@@ -66,6 +67,19 @@ class [[gnu::visibility("default")]] MpiErrorCode {
   MpiErrorCode();
 
   /// The meaning of a return code. A number that means nothing is in the class `MPI_ERR_UNKNOWN`.
+  ///
+  /// The text is
+  /// - for a predefined class, papiary's own, which is the same on every MPI;
+  /// - for the code of a failed call, that of its class, with MPICH's error stack while MPICH still
+  ///   has it. A statically linked MPICH cannot be asked for every stack;
+  /// - for another library's code, MPI's while MPI runs. Before 4.2, MPICH has none for a code that
+  ///   was added to a predefined class.
+  ///
+  /// To identify another library's number, papiary may add a code of its own: on Open MPI one for
+  /// each class that is checked, and on an MPICH that cannot remove codes (3.4, and Intel MPI
+  /// 2021.13) 32 at most. Later codes then get other numbers on that rank. After those 32, codes
+  /// that another library adds to papiary's classes show no text, and a junk number in that
+  /// library's own class can crash MPICH.
   explicit MpiErrorCode(int value);
 
   /// A class, as the code that says no more than the class does.

@@ -31,12 +31,22 @@ namespace papiary {
 ///
 /// Any thread that may call MPI may use a registry. Adding and removing need `MPI_Init`; the rest
 /// works at any time. A call that throws leaves nothing half-registered.
+///
+/// A refusal has the class `MPI_ERR_ARG` for a wrong name, text, class, code or type;
+/// `MPI_ERR_OTHER` if MPI's table is full or MPI is not running; and
+/// `MPI_ERR_UNSUPPORTED_OPERATION` if this MPI cannot remove entries. MPICH has room for 127
+/// classes and 2047 codes in a process. On Open MPI, each class also takes one code.
+///
+/// While papiary registers or removes an entry, or looks up another library's code, errors on
+/// `MPI_COMM_WORLD` and `MPI_COMM_SELF` may return on other threads too. Its lock does not cover a
+/// library that calls `MPI_Add_error_code` itself at the same time.
 class MpiErrorRegistry {
  public:
   /// The longest name of a registry, class or code, in bytes.
   static constexpr std::size_t max_name_size = detail::max_error_name_size;
 
-  /// The longest text, in bytes. Exceptions have the whole text; MPI gets as much as fits.
+  /// The longest text, in bytes. Exceptions have the whole text; MPI gets as much as fits: 255
+  /// bytes on Open MPI, and 511 on MPICH. A text may have no null character.
   static constexpr std::size_t max_text_size = detail::max_error_text_size;
 
   /// Calls no MPI function, so a registry may be a static. Throws `MpiError` for a name that is
@@ -51,14 +61,17 @@ class MpiErrorRegistry {
   /// Registers a class, or returns the class of this name. Checking a code of the class throws
   /// `Exception`, which derives from `MpiError` and inherits its constructors.
   ///
-  /// Throws `MpiError` if the name has another text or exception type, or MPI has no room.
+  /// Throws `MpiError` if the name has another text or exception type, or MPI has no room. Give the
+  /// same type on every rank, or the ranks would take different `catch` blocks.
   template <MpiErrorType Exception = MpiError>
   MpiErrorClass add_class(std::string_view class_name, std::string_view text,
                           std::source_location where = std::source_location::current()) const {
     return add_class(class_name, text, detail::exception_type<Exception>(), where);
   }
 
-  /// Registers a code in a registered or predefined class, or returns the one of this name.
+  /// Registers a code in a registered or predefined class or in another library's, or returns the
+  /// one of this name. Before 4.2, MPICH's `MPI_Error_string` gives a wrong text, or crashes, for a
+  /// code in a predefined class. So give codes that C callers will see a class of their own.
   ///
   /// Throws `MpiError` if the name has another class or text, if `error_class` is no class, or if
   /// MPI has no room.
@@ -76,6 +89,15 @@ class MpiErrorRegistry {
   /// `check` throws `Exception` again, if the code is this registry's own and the type can be made
   /// from a message. Throws `MpiError` if the type has another code or a function, or `code` is no
   /// error.
+  ///
+  /// - Of two unrelated bases, the one translated first wins. So it does in `check`, among the
+  ///   types with one code. The exception that `check` throws has only the message.
+  /// - A translation of `std::exception`, `std::runtime_error` or `std::system_error` only replaces
+  ///   `MPI_ERR_OTHER`. An `MpiError` changes its code only for a translated type that derives from
+  ///   it.
+  /// - Another registry, `check_mpi` and `collectively` do not use this code. For the same code on
+  ///   every rank, translate the type on each, list it in `collectively`, and call that inside
+  ///   `to_code`.
   template <class Exception>
   void translate(const MpiErrorCode& code,
                  std::source_location where = std::source_location::current()) const {
@@ -128,7 +150,8 @@ class MpiErrorRegistry {
   /// Removes a code of this registry, or a class with its codes. MPI then reuses the numbers.
   ///
   /// Throws `MpiError` unless `can_remove()`, for an entry that is not in this registry, and for a
-  /// class in which somebody else has a code.
+  /// class in which somebody else has a code. On MPICH 5 it also throws in a callback of
+  /// `MPI_Finalize`.
   void remove(const MpiErrorCode& class_or_code,
               std::source_location where = std::source_location::current()) const;
 
@@ -148,6 +171,9 @@ class MpiErrorRegistry {
   /// Returns the code of what the function threw, which is never `MPI_SUCCESS`. Otherwise returns
   /// the function's `int`, or `MPI_SUCCESS` if the function returns nothing. A failure of either
   /// kind is kept for `last_error_message`.
+  ///
+  /// docs/mpi-errors.md has the code of each exception. A `PapiError` that has become an MPI code
+  /// still satisfies `e.code() == PapiErrc::no_event`.
   template <std::invocable Function>
     requires std::is_void_v<std::invoke_result_t<Function>> ||
              std::same_as<std::invoke_result_t<Function>, int>
@@ -168,7 +194,8 @@ class MpiErrorRegistry {
 
   /// The same, and a failure also goes to the error handler of `comm`, as in MPI's own functions.
   /// MPI's default handler ends the job. `MPI_COMM_NULL` stands for `MPI_COMM_WORLD`, and no
-  /// handler is called when MPI is not running.
+  /// handler is called when MPI is not running. The handler must not throw. It runs a second time
+  /// if an MPI call in the function has called it already.
   template <std::invocable Function>
     requires std::is_void_v<std::invoke_result_t<Function>> ||
              std::same_as<std::invoke_result_t<Function>, int>
@@ -180,7 +207,9 @@ class MpiErrorRegistry {
 
   /// The last failure of this registry's `to_code` on this thread: the exception's message with
   /// those of its causes, or the text of the code that the function returned. The message is empty
-  /// before the first failure, and a call that succeeds does not clear it.
+  /// before the first failure, and a call that succeeds does not clear it. A failure from
+  /// `collectively` reads "rank 1 failed: zero pivot" on every rank, and another rank that failed
+  /// adds its own.
   [[nodiscard]] std::string last_error_message() const;
 
  private:

@@ -25,6 +25,13 @@ struct HandlerOwner;
 /// Guards may overlap, on several threads too, and may end in any order, after the handle is freed
 /// and after `MPI_Finalize`. A guard never communicates. Making a guard throws `MpiError` for a
 /// null handle and when MPI is not running.
+///
+/// An error handler belongs to the handle, so a guard holds for every thread. Do not free a handle
+/// on one thread while a guard on it starts or ends on another.
+///
+/// For calls with no handle, MPICH 5 raises errors on `MPI_COMM_WORLD`, but only until the handler
+/// of `MPI_COMM_SELF` is first set. A guard on that and `MpiErrorRegistry::remove` set it. So set
+/// your own handler on both communicators, as MPI 4 asks.
 class [[nodiscard]] MpiErrorsReturn {
  public:
   /// Guards `MPI_COMM_WORLD` and `MPI_COMM_SELF`. These two get the errors of calls that have no
@@ -42,7 +49,9 @@ class [[nodiscard]] MpiErrorsReturn {
                                 std::source_location where = std::source_location::current());
 
   /// Guards a file. As in MPI, `MPI_FILE_NULL` stands for `MPI_File_open`, `MPI_File_delete` and
-  /// the files that are opened meanwhile.
+  /// the files that are opened meanwhile. The guard restores nothing if the program has replaced
+  /// the handler meanwhile. On Open MPI it installs a handler of papiary's that returns, and not
+  /// `MPI_ERRORS_RETURN`.
   static MpiErrorsReturn file(MPI_File handle,
                               std::source_location where = std::source_location::current());
 

@@ -40,7 +40,10 @@ concept ListableException =
 ///
 /// A member that is not named has the value that the constructor gives it. A listed type must have
 /// a specialisation if it adds data to `std::runtime_error`, `std::logic_error` or `MpiError`;
-/// `std::tuple{}` says that nothing need travel.
+/// `std::tuple{}` says that nothing need travel. For a type that keeps its message in a member of
+/// its own, the compiler cannot tell that another is missing. The `code()` of a `std::system_error`
+/// travels too, if its category is the generic one, the system's, MPI's or the one that its
+/// constructor gives.
 template <class Exception>
 inline constexpr auto exception_members = detail::MembersNotNamed{};
 

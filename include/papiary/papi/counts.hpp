@@ -61,7 +61,8 @@ class Counts {
   long long operator[](std::size_t position) const { return as<long long>(position, {}); }
 
   /// By name, in any letter case and with or without its prefix. Throws `PapiError` if there is no
-  /// such event, or the count is no `long long`.
+  /// such event, or the count is no `long long`. A name is found quickest as it was given to the
+  /// set.
   long long operator[](Name name) const { return as<long long>(name); }
 
   /// The count as a 64-bit integer, signed or not, or a `double`. Any count can be read as a
@@ -115,6 +116,8 @@ class Counts {
 
   /// The difference for each event, which may be negative. Throws `PapiError` unless both have the
   /// same events in the same order, and if the difference of an unsigned event would be negative.
+  /// It is what was counted between two readings if the event is a sum, and the set is not
+  /// multiplexed and was not reset between them.
   Counts operator-(const Counts& earlier) const;
 
  private:

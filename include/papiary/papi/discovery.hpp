@@ -38,6 +38,9 @@ std::vector<EventInfo> presets(std::source_location where = std::source_location
 
 /// The events that a component lists, without qualifiers. For a CPU that PAPI does not know, they
 /// are the kernel's events that open. Throws `PapiError` if the component is disabled.
+///
+/// As any listing does, it makes PAPI renumber aliases such as `perf::PAGE-FAULTS`. papiary's sets
+/// are not affected, but C code must look such codes up again.
 std::vector<EventInfo> native_events(Component component,
                                      std::source_location where = std::source_location::current());
 

@@ -26,6 +26,14 @@ class Event {
 
  public:
   /// By name, in any letter case. Throws `PapiError` if there is none, and suggests a close one.
+  ///
+  /// It suggests none from a component with more than 500 events, other than the CPU's and sde,
+  /// since PAPI takes seconds to list them; nor from the CPU's native events with a static PAPI.
+  ///
+  /// Names that would crash PAPI or kill the process are refused: one that is empty, has a NUL byte
+  /// or is longer than 1023 bytes; a preset of the CPU with a qualifier; and one with the sampling
+  /// qualifier `period`, `freq`, `precise` or `hw_smpl`. From PAPI 7.2, a GPU's presets take
+  /// qualifiers, as in `PAPI_CUDA_FP32_FMA:device=1`.
   explicit Event(Name name);
 
   /// By PAPI's code, such as `PAPI_TOT_INS`. Throws `PapiError` if there is none.
@@ -34,7 +42,8 @@ class Event {
   /// The name in its one spelling, with its prefix and qualifiers.
   [[nodiscard]] const std::string& name() const noexcept { return record_->name; }
 
-  /// PAPI's code for it, for calls to the C interface. Listing the events can change it.
+  /// PAPI's code for it, for calls to the C interface. Listing the events can change it. Throws
+  /// `PapiError` for a `perf::` event on a CPU that PAPI does not know.
   [[nodiscard]] int code(Where where = Where::current()) const;
 
   /// The component that counts it.

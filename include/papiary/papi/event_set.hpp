@@ -42,6 +42,21 @@ class UserSet;
 /// belongs to that thread. Every change is all-or-nothing, and the order of changes does not
 /// matter. Failures throw `PapiError`. The destructor is harmless anywhere: while the set runs, on
 /// another thread, in a forked child and after PAPI has been shut down.
+///
+/// Like a standard container, a set takes calls from one thread at a time, and may live in static
+/// storage. A run ends with its thread, and with a restart of PAPI; the set can then be started
+/// again. So it can after a `stop` that has thrown `PapiErrc::counters_lost`.
+///
+/// Sets that share a thread's counters count each other's calls, like any other code. If a set adds
+/// events of the process or the node to those counters, they pause for some microseconds. The other
+/// sets miss what happens in the pause, except for `SdeCounter`s and sums that a start does not
+/// zero, such as those of `io`, `net` and `infiniband`. The added events stay open until their set
+/// is destroyed or their counters are needed.
+///
+/// The descriptors of the CPU's and the uncore's counters are closed at `exec`, except where PAPI
+/// opens them anew unasked: at each turn of `Multiplex::software`, and at a start after the
+/// application has used a PAPI set of its own on the thread. The files that other components keep
+/// open are not.
 class EventSet {
   using Where = std::source_location;
 
@@ -127,7 +142,8 @@ class EventSet {
   }
 
   /// Starts counting from zero, for the calling thread. Throws `PapiError`, naming the holder, if
-  /// the events cannot be counted beside those that the thread counts already.
+  /// the events cannot be counted beside those that the thread counts already. It also throws for
+  /// an empty set, unless that is from `of_available`.
   void start(Where where = Where::current()) {
     launch(prepare_start(where), "EventSet::start", where);
   }
@@ -153,6 +169,10 @@ class EventSet {
   /// Counts while `work()` runs. The set is stopped afterwards, also when `work` throws. The
   /// optimiser must compute what `work` returns, and what it stores through its captures, between
   /// the start and the stop. An empty set runs `work`, and gives empty counts.
+  ///
+  /// So `[&] { return hash(x); }` and `[&] { y = hash(x); }` are counted. Work may still be removed
+  /// if it drops its own result, stores it in a global that nothing reads, or has only constant
+  /// input.
   template <class Work>
   Counts measure(Work&& work, Where where = Where::current()) {
     launch(prepare_measure(where), "EventSet::measure", where);
@@ -175,7 +195,7 @@ class EventSet {
     if (const int status = try_read(values)) fail_to_read(status, where);
   }
 
-  /// The same, with a failure in `error` and not thrown.
+  /// The same, with a failure in `error` and not thrown. Do not cancel a thread that is inside it.
   [[gnu::always_inline]] void read(std::span<long long> values,
                                    std::error_code& error) const noexcept {
     if (const int status = try_read(values)) [[unlikely]] {

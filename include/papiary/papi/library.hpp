@@ -2,6 +2,19 @@
 
 /// @file
 /// PAPI as a whole. It starts by itself on first use.
+///
+/// papiary then calls `PAPI_thread_init`, and PAPI ignores any later call. So an application that
+/// wants its own thread ids must make that call first.
+///
+/// The application may shut PAPI down and start it again between two uses of papiary. A run that
+/// was under way then throws, and any other thread that had used papiary gets an error, since PAPI
+/// would crash there. For that reason papiary never restarts PAPI itself, except in a forked child.
+/// It throws if the application has already done so there.
+///
+/// PAPI keeps about 400 bytes for each thread that has used it. papiary leaves those of the first
+/// 256 threads that end, and frees those of all later ones while it is PAPI's one known user.
+/// Freeing them would crash a `PAPI_shutdown` at that moment. So shut a PAPI that papiary has
+/// started down with `library::shutdown`, or not while threads are ending.
 
 #include <source_location>
 
@@ -30,7 +43,8 @@ void set(OptionTag<OptionScope::library, T, Access> option, const Given& value,
 }
 
 /// Writes an option as `set` does, and puts the old value back when the result is destroyed. If a
-/// set is using PAPI's timer then, the old timer is back once that set has stopped.
+/// set is using PAPI's timer then, the old timer is back once that set has stopped. `opt::itimer`
+/// and `opt::multiplex_interval` are one option in this.
 template <class T, ValueFor<T> Given = T>
 [[nodiscard]] ScopedOption<T> scoped(
     OptionTag<OptionScope::library, T, OptionAccess::read_write> option, const Given& value,

@@ -34,6 +34,11 @@ RepeatedCounts repeat(const std::vector<std::string>& names, CountedCall call, i
 ///
 /// It shares the thread's counters with sets and profilers that are running. It throws `PapiError`
 /// if an event cannot be counted, even alone beside those, and passes on what `work` throws.
+///
+/// Between the calls it measures an empty function. That overhead is taken off every event that is
+/// a sum, but never below 0. It varies for a time such as `perf::TASK-CLOCK`, so put a loop around
+/// work that is shorter than it. The work should do the same each time, and runs with warm caches,
+/// in the component's default domain. Running sets and profilers count all its calls.
 template <NameRange Names, std::invocable Work>
 [[nodiscard]] RepeatedCounts measure_repeatedly(
     Names&& names, Work&& work, const RepeatOptions& options = {},

@@ -55,10 +55,21 @@ struct OverflowSample {
 /// The handler runs in a signal handler, on the thread that is counted. It may use lock-free
 /// atomics, memory that exists already and async-signal-safe functions. It may not allocate, lock,
 /// use streams, or call papiary.
+///
+/// Each event can have one. Once the destructor has returned, the handler has been destroyed too.
+/// The set needs PAPI's one set of its thread, so its start throws while another set runs there.
+///
+/// With two overflowing events in a set, PAPI loses about 1% of the second event's count. If either
+/// is a clock such as `perf::TASK-CLOCK`, it can lose most, so `hardware` mode refuses that pair.
+/// The kernel may throttle the interrupts. In `software` mode a tick that reaches another thread is
+/// lost, so use `hardware` in a program with threads.
 class [[nodiscard]] Overflow {
  public:
   /// Subscribes to an event of a stopped set. Throws `PapiError`, and leaves the set as it was, if
-  /// the event is not in the set or cannot overflow.
+  /// the event is not in the set or cannot overflow. Only the CPU's events can, and no preset that
+  /// is derived from several. The threshold is from 1 to 2,147,483,647, and all overflows of a set
+  /// have one mode. It also throws if the thread blocks PAPI's signal, or the application has a
+  /// handler for it, which PAPI would replace.
   template <class Handler>
     requires std::is_nothrow_invocable_v<Handler&, const OverflowSample&>
   Overflow(EventSet& set, Name event, long long threshold, Handler handler,

@@ -2,6 +2,9 @@
 
 /// @file
 /// The options of an `EventSet`.
+///
+/// A set copies the default domain and granularity when it gets its component. Before that, `set`
+/// tries an option on the CPU's component or, if that is disabled, with the set's first event.
 
 #include <sys/types.h>
 
@@ -37,7 +40,8 @@ void write_instruction_range(const Site& site, Recipe& recipe, const AddressRang
 
 namespace papiary::opt {
 
-/// The privilege levels that are counted (PAPI_DOMAIN).
+/// The privilege levels that are counted (PAPI_DOMAIN). The kernel needs root, or a
+/// `perf_event_paranoid` of 1 or less.
 inline constexpr OptionTag<OptionScope::event_set, Domain, OptionAccess::read_write> domain{
     detail::read_domain, detail::write_domain};
 
@@ -46,16 +50,23 @@ inline constexpr OptionTag<OptionScope::event_set, Domain, OptionAccess::read_wr
 inline constexpr OptionTag<OptionScope::event_set, Granularity, OptionAccess::read_write>
     granularity{detail::read_granularity, detail::write_granularity};
 
-/// Whether threads and processes that are started during a run are counted too (PAPI_INHERIT).
+/// Whether threads and processes that are started during a run are counted too (PAPI_INHERIT). A
+/// read then takes a system call for each event.
 inline constexpr OptionTag<OptionScope::event_set, bool, OptionAccess::read_write> inherit{
     detail::read_inherit, detail::write_inherit};
 
 /// Whether every thread of the process is counted, and as with `opt::inherit` all that they start.
-/// With `opt::attach`, the process is that one. Each event takes a descriptor for each thread.
+/// With `opt::attach`, the process is that one. Each event takes a descriptor for each thread. It
+/// needs /proc. Each start opens the events anew, and a read takes a system call for each
+/// descriptor.
 inline constexpr OptionTag<OptionScope::event_set, bool, OptionAccess::read_write> all_threads{
     detail::read_all_threads, detail::write_all_threads};
 
-/// How more events than counters take turns (PAPI_MULTIPLEX).
+/// How more events than counters take turns (PAPI_MULTIPLEX). A read throws
+/// `PapiErrc::run_too_short` if an event may not have had its turn since the start or the last
+/// reset, and with `Multiplex::kernel` `counters_lost` if an event stops getting turns. A reset
+/// reopens the events, so that the next estimate depends only on what follows.
+/// `Multiplex::software` needs hardware counters, on a CPU that PAPI knows.
 inline constexpr OptionTag<OptionScope::event_set, Multiplex, OptionAccess::read_write> multiplex{
     detail::read_multiplexing, detail::write_multiplexing};
 
@@ -96,7 +107,8 @@ struct PrintedOptional {
 
 namespace papiary {
 
-/// Prints the value of `opt::attach` or `opt::cpu`: a number, or "none".
+/// Prints the value of `opt::attach` or `opt::cpu`: a number, or "none". In a namespace that has a
+/// `<<` of its own, add `using papiary::operator<<;`.
 template <class Traits>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
                                              const detail::PrintedOptional& value) {

@@ -20,8 +20,8 @@ namespace detail {
 const Matching& matching_of(const Comparison& comparison) noexcept;
 }
 
-/// One metric of one region, in two reports. A value is the one that the table shows, and is empty
-/// if it is missing, also for some threads or ranks only. `<<` prints a change in words.
+/// One metric of one region, in two reports. A value is empty if it is missing, also for some
+/// threads or ranks only. `<<` prints a change in words.
 struct MetricChange {
   std::vector<std::string> path{};  ///< The region's.
   std::string metric{};             ///< The metric's name.
@@ -76,7 +76,8 @@ class Comparison {
   detail::Matching both_;
 };
 
-/// Matches two reports, of which it keeps copies.
+/// Matches two reports, of which it keeps copies. Over ranks it compares the mean of the time, and
+/// the sums of calls and events.
 [[nodiscard]] Comparison compare(const Report& before, const Report& after);
 
 /// Writes before, after and change for each region and metric, and then the regions that came or

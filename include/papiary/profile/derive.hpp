@@ -27,6 +27,10 @@ struct Formula {
 /// The report with a metric more for each ratio whose events it has: "IPC", "watts" and the others
 /// of docs/reading-reports.md. Each is one number for a region, its statistic's `mean()`. It is
 /// missing where an input is, also for some threads or ranks only, and where the divisor is 0.
+///
+/// A rate divides by the time of the slowest thread or rank. Only the profiler's own thread reads
+/// an event of the node or the process, so such an input counts as missing if the threads'
+/// imbalance is over 1.05, unless a report over threads shows that this thread was the slowest.
 [[nodiscard]] Report derive(const Report& report);
 
 /// The same, for one formula. It is not called where an input is missing, and a result that is not

@@ -28,6 +28,9 @@ Report merge_reports(FunctionRef<TakeReport> for_each_report, std::source_locati
 ///
 /// Throws `PapiError` if there is no report, if a rank comes twice, if the reports are of different
 /// runs, or if one has been reduced or derived already.
+///
+/// Its time is linear in the number of reports. It holds a few of them in memory, and for events of
+/// the node one more for each host.
 template <class Reports = std::initializer_list<Report>>
   requires requires(Reports& range) {
     { *std::ranges::begin(range) } -> std::convertible_to<const Report&>;

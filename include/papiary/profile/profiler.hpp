@@ -42,6 +42,11 @@ struct ProfilerAccess {
 /// A thread starts its counters at its first region, and they run until the thread or the
 /// profiler ends. Other profilers and `EventSet`s use the same counters. Events of the process or
 /// the node are counted once, in the regions of the thread that made the profiler.
+///
+/// In a report, the threads of an OpenMP team have OpenMP's numbers. The thread that made the
+/// profiler is 0, and the rest are numbered as they come; a new thread takes the place of one that
+/// has ended. A report lists a problem if threads that never entered a region used over a tenth of
+/// the process's CPU time, and has a warning if workers used that much between their regions.
 class Profiler {
   using Where = std::source_location;
 
@@ -55,7 +60,7 @@ class Profiler {
   /// Counts these events, of any components; a name may end in `=instant` or `=delta`. Throws
   /// `PapiError` if one cannot be counted, unless `options` say to carry on. The groups "cpu",
   /// "cache", "branch", "flops", "memory" and "energy" take what opens, and list the rest as
-  /// problems.
+  /// problems. Events that are named singly are opened before the groups.
   Profiler(std::initializer_list<Name> events, const ProfilerOptions& options = {},
            Where where = Where::current());
 
@@ -92,12 +97,18 @@ class Profiler {
 
   /// Enters a region, inside the one that this thread has open. It never throws: a thread that
   /// cannot count is listed in `Report::problems`, and tries again later. Regions nest 1024 deep.
+  /// Deeper ones count only toward those around them. If a region has visits with events and visits
+  /// without, the latter are left out, so that all its values cover the same visits.
   [[gnu::always_inline]] Region region(Name name) const noexcept {
     const bool enabled = marker_.state.load(std::memory_order_relaxed) != nullptr;
     return detail::RegionAccess::enter(enabled ? &marker_ : nullptr, name.text());
   }
 
   /// The statistics over threads, of all visits that have ended. Other threads may run on.
+  ///
+  /// It has a warning if measuring took over 5% of the run, and over 1 ms, on any one thread. That
+  /// is estimated as the number of visits times the cost of an empty one, plus the time to start
+  /// and end team regions. It leaves out the reads of events of the process or the node.
   [[nodiscard]] Report report() const;
 
   /// The same, with the visits that the calling thread has open counted up to now. Up to an

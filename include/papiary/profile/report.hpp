@@ -73,6 +73,12 @@ class Report {
   /// a process's time is its slowest thread's. It is empty if one of those values is missing, if
   /// the region is open around others, and for an instantaneous event. The time is also empty if
   /// the regions inside may have run side by side. Throws as `find` does.
+  ///
+  /// Workers that run side by side in one region take the time of the slowest from their parent.
+  /// The parent has no self time if the regions inside have different slowest threads. In that, a
+  /// team region is thread 0's, and a region in which all threads spend the same time to within a
+  /// tenth is nobody's. A possible overlap of at most 1% of those regions' time is ignored. An MPI
+  /// call that was only timed leaves its events in its parent's self value.
   template <NameRange Path>
   [[nodiscard]] std::optional<double> self(const Path& path, Name metric) const {
     return self_at(data_.regions.row_at(path), metric);
@@ -89,10 +95,14 @@ class Report {
   }
 
   /// The efficiency of the run. Empty before `reduce`, and unless every rank's MPI calls were
-  /// recorded and some rank made one.
+  /// recorded and some rank made one. It is of the thread that made the profiler. MPI-IO is useful
+  /// as far as it has made the run longer, as a plain write is; the rest of it is waiting for a
+  /// late rank.
   [[nodiscard]] std::optional<Efficiency> efficiency() const;
 
-  /// The same for a region that has MPI calls inside, over the ranks that entered it.
+  /// The same for a region that has MPI calls inside, over the ranks that entered it. A call counts
+  /// with the time of the thread that spent most in it, and all of MPI-IO is MPI. A region around
+  /// `MPI_Init` has none.
   template <NameRange Path>
   [[nodiscard]] std::optional<Efficiency> efficiency(const Path& path) const {
     return efficiency_at(data_.regions.row_at(path));
@@ -154,9 +164,9 @@ class Report {
   /// whole life, which `Profiler::reset` does not change. Empty for a report that does not say.
   [[nodiscard]] std::optional<Statistic> peak_memory() const noexcept { return data_.peak_memory; }
 
-  /// When, where and how it was made: "date", "host", "cpu", "cache_line", "program", "ranks",
-  /// "threads", "openmp", and the versions "papiary" and "papi". What is not known is left out. A
-  /// report that was saved before the end of its run has "partial", which says why.
+  /// When, where and how it was made, as in "date" and "host"; docs/formats.md lists them. What is
+  /// not known is left out. A report that was saved before the end of its run has "partial", which
+  /// says why.
   [[nodiscard]] const std::map<std::string, std::string>& facts() const& noexcept {
     return data_.facts;
   }

@@ -24,7 +24,10 @@
 
 namespace papiary::detail {
 
-// Only the thread that built a handle starts and reads it. docs/architecture.md has its states.
+// Only the thread that built a handle starts and reads it.
+// A failed add, start or stop leaves it `spent`, and it is built again before its next use. A
+// second stop, or forced_stop.hpp, ends the run of a `stuck` one. It is `closed` once its thread
+// has ended, PAPI has been shut down, or PAPI has given its number to another set.
 class Handle final : public OwnSet {
  public:
   enum class State {

@@ -60,7 +60,7 @@ struct VerdictRule {
   bool distorts_others = false;
 };
 
-// docs/verdict.md has the same table. Equal losses keep this order.
+// docs/reading-reports.md lists these. Equal losses keep this order.
 inline constexpr VerdictRule verdict_rules[] = {
     {&Findings::of_cpu_wait, "waiting for a CPU", sight_of_cpu_wait, true},
     {&Findings::of_start_up},

@@ -1,7 +1,7 @@
 #pragma once
 
 // The definitions of the derived metrics. Reports compute the metrics from this table, and named
-// groups choose their events from the table. docs/reading-reports.md repeats the table.
+// groups choose their events from the table. docs/reading-reports.md sums it up.
 
 #include <algorithm>
 #include <cstddef>
