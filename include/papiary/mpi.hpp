@@ -3,7 +3,8 @@
 /// @file
 /// MPI's errors as exceptions, error classes of your own, and failures that every rank sees.
 ///
-/// Use this layer only on a thread that may call MPI at that moment. It builds with `-fno-rtti`.
+/// Use this layer only on a thread that may call MPI at that moment; `DeferredFailure::attempt` and
+/// `MpiErrorRegistry::last_error_message` work on any. The layer builds with `-fno-rtti`.
 ///
 /// In a program that uses a session and never calls `MPI_Init`:
 /// - `check_mpi`, `collectively` and a guard on a session's communicator work. Free the

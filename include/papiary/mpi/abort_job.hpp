@@ -26,7 +26,9 @@ std::terminate_handler abort_job_on_terminate() noexcept;
 /// A rank that has not failed pays nothing.
 ///
 /// Without this call the limit is 10 minutes, and counts only while the rank waits in papiary. With
-/// it, the time after a failed `attempt` counts too. PAPIARY_HANG_LIMIT wins over `limit`.
+/// it, the time after a failed `attempt` counts too. PAPIARY_HANG_LIMIT wins over `limit`. If it is
+/// off, a rank still prints its error after 5 s. If it is invalid, rank 0 says so in the first
+/// step, and it is ignored.
 ///
 /// A thread keeps the time. A rank that cannot start the thread prints its error at once, says so,
 /// and waits without a limit. Choose a limit above the longest step. Throws `MpiError` unless the

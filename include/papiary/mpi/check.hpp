@@ -40,8 +40,8 @@ class [[gnu::visibility("default")]] MpiStatusError : public MpiError {
 /// Throws unless `rc` is `MPI_SUCCESS`: the type that the code's class was registered with, or else
 /// `MpiError`. The function also works before `MPI_Init` and after `MPI_Finalize`.
 ///
-/// The message has what `MpiErrorCode` knows of the number. If `add_class` has given the class a
-/// type on other ranks but not on this one, the message says so.
+/// The message has what `MpiErrorCode` knows of the number. Once a `CollectiveError` has shown that
+/// another rank has a type for the class that this rank lacks, the message says so.
 ///
 /// These faults of MPICH, MVAPICH and Intel MPI cannot be hidden:
 /// - MPICH cannot say whether a number is a code. Checking a code that another library has removed

@@ -30,7 +30,9 @@ namespace papiary {
 /// other threads too. After that, success costs one allreduce and no allocation.
 ///
 /// Without calling `function`, this throws `MpiError` for `MPI_COMM_NULL`, for an intercommunicator
-/// and when MPI is not running, and `CollectiveError` if MPI has no communicator left.
+/// and when MPI is not running, and `CollectiveError` if MPI has no communicator left. If only some
+/// ranks cannot make one, and MPI does not let the others out of that call, the job ends at the
+/// hang limit.
 ///
 /// MPICH 4.0 gives a process 2046 communicators, and Open MPI 4.1 gives it 65,532. Once a call has
 /// failed for lack of one, Open MPI 4.1 writes to memory that it has freed, so do not go on for
@@ -56,7 +58,8 @@ std::invoke_result_t<Function> collectively(
 /// `CollectiveError` as its nested cause, unless the type is `final`.
 ///
 /// Every rank must give the same list. The types need not be registered. The lowest rank decides
-/// even if a higher one threw something graver, which that rank finds nested in its own error.
+/// even if a higher one threw something graver. The higher rank finds its own exception nested in
+/// its `CollectiveError`.
 template <ListableException Exception, ListableException... Others, std::invocable Function>
 std::invoke_result_t<Function> collectively(
     MPI_Comm comm, Function&& function,

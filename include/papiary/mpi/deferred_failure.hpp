@@ -63,7 +63,8 @@ class DeferredFailure {
   ///
   /// Every rank of `comm` must make this call, once the rank's attempts have ended. The cost, the
   /// hang limit and the communicators that are refused are those of `collectively`. If no
-  /// communicator is left, the object keeps its failure.
+  /// communicator is left, the object keeps its failure. On Open MPI 4.1, wait for any pending
+  /// `MPI_Comm_idup` of `comm` before the first call, which can otherwise hang.
   template <ListableException... Exceptions>
   void check(MPI_Comm comm, std::source_location where = std::source_location::current()) {
     static constexpr std::array<detail::ListedType, sizeof...(Exceptions)> listed{

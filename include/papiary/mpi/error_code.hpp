@@ -71,7 +71,7 @@ class [[gnu::visibility("default")]] MpiErrorCode {
   /// The text is
   /// - for a predefined class, papiary's own, which is the same on every MPI;
   /// - for the code of a failed call, that of its class, with MPICH's error stack while MPICH still
-  ///   has it. A statically linked MPICH cannot be asked for every stack;
+  ///   has it. With a statically linked MPICH, some errors lose their stack;
   /// - for another library's code, MPI's while MPI runs. Before 4.2, MPICH has none for a code that
   ///   was added to a predefined class.
   ///

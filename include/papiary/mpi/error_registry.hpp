@@ -86,12 +86,12 @@ class MpiErrorRegistry {
   /// Makes this registry's `to_code` return `code` for `Exception` and the types derived from it.
   /// The most derived match wins. `Exception` may be any type, and need not know of papiary.
   ///
-  /// `check` throws `Exception` again, if the code is this registry's own and the type can be made
-  /// from a message. Throws `MpiError` if the type has another code or a function, or `code` is no
-  /// error.
+  /// `check` throws `Exception` again, if the code is this registry's own and the type is an
+  /// `MpiErrorType` or is made from a `const char*`, whose text it must copy. Throws `MpiError` if
+  /// the type has another code or a function, or `code` is no error.
   ///
-  /// - Of two unrelated bases, the one translated first wins. So it does in `check`, among the
-  ///   types with one code. The exception that `check` throws has only the message.
+  /// - Of two unrelated bases, the one translated first wins. Of several types with one code,
+  ///   `check` throws the one translated first. That exception has only the message.
   /// - A translation of `std::exception`, `std::runtime_error` or `std::system_error` only replaces
   ///   `MPI_ERR_OTHER`. An `MpiError` changes its code only for a translated type that derives from
   ///   it.
@@ -172,8 +172,8 @@ class MpiErrorRegistry {
   /// the function's `int`, or `MPI_SUCCESS` if the function returns nothing. A failure of either
   /// kind is kept for `last_error_message`.
   ///
-  /// docs/mpi-errors.md has the code of each exception. A `PapiError` that has become an MPI code
-  /// still satisfies `e.code() == PapiErrc::no_event`.
+  /// docs/mpi-errors.md has the code of each exception. A `PapiError` gets a code in the class
+  /// "PAPI" of the registry "papiary", which still satisfies `e.code() == PapiErrc::no_event`.
   template <std::invocable Function>
     requires std::is_void_v<std::invoke_result_t<Function>> ||
              std::same_as<std::invoke_result_t<Function>, int>

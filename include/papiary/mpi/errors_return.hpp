@@ -30,8 +30,9 @@ struct HandlerOwner;
 /// on one thread while a guard on it starts or ends on another.
 ///
 /// For calls with no handle, MPICH 5 raises errors on `MPI_COMM_WORLD`, but only until the handler
-/// of `MPI_COMM_SELF` is first set. A guard on that and `MpiErrorRegistry::remove` set it. So set
-/// your own handler on both communicators, as MPI 4 asks.
+/// of `MPI_COMM_SELF` is first set. A guard on `MPI_COMM_SELF`, the guard without a handle and
+/// `MpiErrorRegistry::remove` set that handler; registering does not. So set your own handler on
+/// both communicators, as MPI 4 asks.
 class [[nodiscard]] MpiErrorsReturn {
  public:
   /// Guards `MPI_COMM_WORLD` and `MPI_COMM_SELF`. These two get the errors of calls that have no

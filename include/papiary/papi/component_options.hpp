@@ -27,11 +27,11 @@ std::vector<AddressMap> read_shared_libraries(const Site& site, const Component&
 
 namespace papiary::opt {
 
-/// The domain that a set takes when it gets its first event (PAPI_DEFDOM).
+/// The domain that a set takes when it gets its component (PAPI_DEFDOM).
 inline constexpr OptionTag<OptionScope::component, Domain, OptionAccess::read_write> default_domain{
     detail::read_default_domain, detail::write_default_domain, PAPI_DEFDOM};
 
-/// The granularity that a set takes when it gets its first event (PAPI_DEFGRN).
+/// The granularity that a set takes when it gets its component (PAPI_DEFGRN).
 inline constexpr OptionTag<OptionScope::component, Granularity, OptionAccess::read_write>
     default_granularity{detail::read_default_granularity, detail::write_default_granularity,
                         PAPI_DEFGRN};

@@ -25,7 +25,9 @@ class Event {
   using Where = std::source_location;
 
  public:
-  /// By name, in any letter case. Throws `PapiError` if there is none, and suggests a close one.
+  /// By name, in any letter case. Throws `PapiError` if there is none, and suggests a close one. On
+  /// a CPU that PAPI does not know, a native event gives `PapiErrc::unknown_cpu`, or `no_event` if
+  /// its name could also be a misspelling.
   ///
   /// It suggests none from a component with more than 500 events, other than the CPU's and sde,
   /// since PAPI takes seconds to list them; nor from the CPU's native events with a static PAPI.

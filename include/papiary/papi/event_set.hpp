@@ -45,18 +45,20 @@ class UserSet;
 ///
 /// Like a standard container, a set takes calls from one thread at a time, and may live in static
 /// storage. A run ends with its thread, and with a restart of PAPI; the set can then be started
-/// again. So it can after a `stop` that has thrown `PapiErrc::counters_lost`.
+/// again. It can also be started after a `stop` that has thrown `PapiErrc::counters_lost`. A forked
+/// child cannot use its parent's run, and leaves those counters alone.
 ///
-/// Sets that share a thread's counters count each other's calls, like any other code. If a set adds
-/// events of the process or the node to those counters, they pause for some microseconds. The other
+/// Sets that share a thread's counters count each other's calls, like any other code. The events
+/// that a set adds to those counters stay open until it is destroyed or their counters are needed.
+/// Adding events of the process or the node pauses the counters for some microseconds. The other
 /// sets miss what happens in the pause, except for `SdeCounter`s and sums that a start does not
-/// zero, such as those of `io`, `net` and `infiniband`. The added events stay open until their set
-/// is destroyed or their counters are needed.
+/// zero, such as those of `io`, `net` and `infiniband`. Once the last set has stopped, C code can
+/// start a set of its own again.
 ///
 /// The descriptors of the CPU's and the uncore's counters are closed at `exec`, except where PAPI
 /// opens them anew unasked: at each turn of `Multiplex::software`, and at a start after the
 /// application has used a PAPI set of its own on the thread. The files that other components keep
-/// open are not.
+/// open are not closed.
 class EventSet {
   using Where = std::source_location;
 

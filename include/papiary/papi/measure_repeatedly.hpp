@@ -63,7 +63,8 @@ template <std::invocable Work>
 }
 
 /// The same for work that changes its input, as sorting does: it counts `work(set_up())`, without
-/// `set_up`. The work may take the input by reference, or `set_up` may return nothing.
+/// `set_up`. If the work takes the input by reference, the input's destruction is not counted
+/// either. `set_up` may also return nothing, and restore what the work captures.
 template <NameRange Names, std::invocable SetUp, detail::TakesResultOf<SetUp> Work>
 [[nodiscard]] RepeatedCounts measure_repeatedly(
     Names&& names, SetUp&& set_up, Work&& work, const RepeatOptions& options = {},

@@ -57,7 +57,8 @@ struct OverflowSample {
 /// use streams, or call papiary.
 ///
 /// Each event can have one. Once the destructor has returned, the handler has been destroyed too.
-/// The set needs PAPI's one set of its thread, so its start throws while another set runs there.
+/// The set needs PAPI's one set of its thread, so its start throws while PAPI runs another set of
+/// the CPU there.
 ///
 /// With two overflowing events in a set, PAPI loses about 1% of the second event's count. If either
 /// is a clock such as `perf::TASK-CLOCK`, it can lose most, so `hardware` mode refuses that pair.
@@ -69,7 +70,7 @@ class [[nodiscard]] Overflow {
   /// the event is not in the set or cannot overflow. Only the CPU's events can, and no preset that
   /// is derived from several. The threshold is from 1 to 2,147,483,647, and all overflows of a set
   /// have one mode. It also throws if the thread blocks PAPI's signal, or the application has a
-  /// handler for it, which PAPI would replace.
+  /// handler for it, which PAPI would replace. In `software` mode, the set's start throws for that.
   template <class Handler>
     requires std::is_nothrow_invocable_v<Handler&, const OverflowSample&>
   Overflow(EventSet& set, Name event, long long threshold, Handler handler,

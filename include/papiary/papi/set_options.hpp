@@ -3,8 +3,9 @@
 /// @file
 /// The options of an `EventSet`.
 ///
-/// A set copies the default domain and granularity when it gets its component. Before that, `set`
-/// tries an option on the CPU's component or, if that is disabled, with the set's first event.
+/// A set copies the default domain and granularity when it gets its component, from its constructor
+/// or its first event. Before that, `set` tries an option on the CPU's component. If that is
+/// disabled, the trial waits for the set's first event.
 
 #include <sys/types.h>
 

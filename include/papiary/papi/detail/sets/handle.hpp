@@ -24,8 +24,8 @@
 
 namespace papiary::detail {
 
-// Only the thread that built a handle starts and reads it.
-// A failed add, start or stop leaves it `spent`, and it is built again before its next use. A
+// Only the thread that built a handle starts and reads it. A failed add, start or stop leaves it
+// `spent`, or `stuck` if PAPI's set still runs. A `spent` one is built again before its next use. A
 // second stop, or forced_stop.hpp, ends the run of a `stuck` one. It is `closed` once its thread
 // has ended, PAPI has been shut down, or PAPI has given its number to another set.
 class Handle final : public OwnSet {
