@@ -12,8 +12,10 @@ namespace detail {
 struct RegionAccess;
 }
 
-/// One visit to a region, until it is ended or destroyed. It may outlive its profiler. A visit that
-/// ends before one inside it, or on another thread, is left out and listed in `Report::problems`.
+/// One visit to a region, until it is ended or destroyed. It may outlive its profiler, and then
+/// does nothing. So a program may exit while its threads are in regions, and a thread may be
+/// cancelled in one. A visit that ends before one inside it, or on another thread, is left out and
+/// listed in `Report::problems`.
 class [[nodiscard]] Region {
  public:
   /// Takes over the visit. There is no assignment: the new visit would begin inside the old one.
@@ -67,7 +69,8 @@ inline void begin_region(detail::RegionName name) noexcept {
 /// - A stray end leaves nothing out.
 /// - A missing or misnamed end leaves the begun visit out. Regions entered after it are listed
 ///   beside it, so a loop that skips some ends still gives one row. Until the region around the
-///   loop ends, each skipped end takes one of the 1024 levels of nesting.
+///   loop ends, each skipped end takes one of the 1024 levels of nesting. Past those, visits are
+///   lost, and the report says so.
 /// - A crossed end, where the outer region ends first, leaves the inner visit out.
 ///
 /// Recursion nests. But if a report is taken before a recursion's first outer end, its open visits
@@ -78,17 +81,18 @@ inline void end_region(detail::RegionName name) noexcept {
   }
 }
 
-/// Makes the process's profiler forget the run so far, such as a warm-up, as `Profiler::reset`
-/// does. Call it on the thread that made the profiler, and in a job on every rank. It does not
-/// communicate. Call it outside any parallel section: the open visits of other threads are left out
-/// and listed as problems, except in its own team regions.
+/// Makes the process's profiler forget the visits and samples so far, such as those of a warm-up.
+/// The run's time and the calling thread's open regions count from now on. Call it on the thread
+/// that made the profiler, outside any parallel section. The open visits of other threads are left
+/// out and listed as problems, unless they are of the caller's team regions. It does not
+/// communicate, so in a job call it on every rank.
 inline void reset_profile() noexcept {
   if (const detail::Marker* const marker = detail::process_marker()) marker->reset(*marker);
 }
 
-/// Labels the reports of the process's profiler, in place of any label of that name. The name and
-/// the value are any kind of string, and are copied. A reset keeps the labels. Where ranks differ,
-/// the lowest rank's stays.
+/// Labels the reports of the process's profiler, in place of any label of that name, also one from
+/// PAPIARY_LABELS. The name and the value are any kind of string, and are copied. A reset keeps the
+/// labels. Where ranks differ, the lowest rank's stays.
 inline void set_label(detail::RegionName name, detail::RegionName value) noexcept {
   const detail::Marker* const marker = detail::process_marker();
   if (marker == nullptr) return;

@@ -27,15 +27,17 @@ PAPIARY_DETAIL_OPENMP inline Region with_team(Region own) noexcept;
 /// parallel loop inside it is counted whole. Regions that those threads enter meanwhile nest under
 /// it. Inside a parallel section, and without OpenMP, it is `region(name)`.
 ///
-/// It opens two short parallel sections, and counts as one call. Its imbalance is that of the
-/// threads' CPU times, `Extra::team_cpu_time`, in which serial work is the first thread's. That is
-/// missing unless OMP_WAIT_POLICY is passive, with no GOMP_SPINCOUNT or KMP_BLOCKTIME.
+/// It opens two short parallel sections, and counts as one call. All threads stay in it equally
+/// long, so its imbalance is that of their CPU times, `Extra::team_cpu_time`, in which serial work
+/// is the first thread's. The imbalance is missing unless OMP_WAIT_POLICY is passive, with no
+/// GOMP_SPINCOUNT or KMP_BLOCKTIME.
 ///
 /// OpenMP may use other threads for a nested team, or for a loop with another `num_threads` or
 /// `proc_bind`. So the region reads the CPU clock of each of the process's threads at its start and
-/// its end, which needs /proc. The report has
+/// its end. That needs /proc, without which there are no CPU times and only the first case below is
+/// found. The report has
 /// - a problem if OpenMP ends a thread of the team during a visit, as GCC's does for a smaller
-///   loop;
+///   loop. The CPU times then lack that thread's part of the visit;
 /// - a problem if new threads use over 50 us of CPU time, and no thread begins to use
 ///   `Region::region`;
 /// - a warning if any other threads use over 0.5 ms, and over 0.1% of the visit's time. It is a

@@ -14,12 +14,14 @@
 /// - A call inside another, as from an error handler, is a part of the outer one. Another thread's
 ///   call has a row, but is not the run's time in MPI.
 /// - The gap after a test or probe that found nothing is time of that call, if it is shorter than
-///   the cost of timing one (about 0.1 us) and no region begins or ends before it. So is the gap
-///   after each test or probe that follows such a gap.
+///   the cost of timing one (about 0.1 us) and no region begins or ends before it. The same holds
+///   after each test or probe that follows such a gap, as in a loop over requests of which some are
+///   done.
 /// - Waits for other ranks have the rows "papiary::collectively", "papiary::collectively set-up"
 ///   and "papiary::DeferredFailure::check".
-/// - Calls are only timed, unless events were named. Tests and probes that return at once always
-///   are. The cost of timing stays in the region around them, even with `subtract_overhead`.
+/// - A call reads the clock alone, unless the events were named. Tests and probes that return at
+///   once never read events. The events of such a call stay in the self value of the region around
+///   it, and so does the cost of timing, even with `subtract_overhead`.
 /// - If a region of the program has the path of a call, the later of the two gets its kind after
 ///   its name, as in "MPI_Send (work)".
 ///
@@ -27,10 +29,10 @@
 /// the network. They are
 /// - for a send, a put, an accumulation or a write to a file, those of its buffer; 0 to
 ///   `MPI_PROC_NULL`;
-/// - for a collective call, those of the whole send buffer, also with `MPI_IN_PLACE`. A broadcast
-///   or a scatter has 0 except at its root;
-/// - for `MPI_Start` and `MPI_Startall`, those of the persistent sends, with a mean over all
-///   starts;
+/// - for a collective call, those of the whole send buffer, this rank's own block included, and the
+///   same with `MPI_IN_PLACE`. A broadcast or a scatter has 0 except at its root;
+/// - for `MPI_Start` and `MPI_Startall`, those of the persistent sends. Their mean is over all
+///   starts, also those of receives;
 /// - none for a receive, a get, a read or a call that fails.
 ///
 /// Include it in the executable: in a library, or if the program defines one of the functions,

@@ -25,8 +25,9 @@ namespace papiary {
 /// as "watts" is missing if the ranks' times in the region differ by over 5%, unless the job has
 /// one node and the counting rank was the slowest.
 ///
-/// A rank that gets SIGTERM dies half a second after its save, so that the launcher does not kill
-/// slower ranks too early. The program's own handler is not held back for that time.
+/// In a job of several ranks, one that saves a partial report on SIGTERM dies half a second later,
+/// so that the launcher does not kill slower ranks too early. The program's own handler is not held
+/// back for that time, so one that ends the job at once may cost those ranks their reports.
 void profile_job(MPI_Comm comm, const ProfilerOptions& options = {},
                  std::source_location where = std::source_location::current()) noexcept;
 

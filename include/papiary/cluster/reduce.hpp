@@ -23,9 +23,10 @@ namespace papiary {
 ///
 /// Among a node's ranks, an event of the node has the largest value, or the mean if it is
 /// instantaneous. Any other instantaneous event is the mean over a rank's threads. An event that
-/// ranks counted with different options gets a column for each. Equal problems become one entry,
-/// and where facts or labels differ, the lowest rank's stays. A report with derived metrics is
-/// refused.
+/// ranks counted with different options gets a column for each. Equal problems become one entry.
+/// Where facts or labels differ, the lowest rank's stays as a rule. But "program" names all
+/// programs, "threads" is the largest, and the file and functions of a wait are those of the rank
+/// that waited longest. A report with derived metrics is refused.
 [[nodiscard]] Report reduce(const Report& local, MPI_Comm comm,
                             std::source_location where = std::source_location::current());
 

@@ -10,9 +10,9 @@
 
 namespace papiary {
 
-/// Writes one page, with no script and no other resource: the run's facts, the problems, a flame
-/// graph, the hot regions, plots over ranks and visits, and the tree. The layout is for people
-/// and may change. Throws `Error` if the stream fails.
+/// Writes one page, with no script and no other resource: the verdict, the run's facts, the
+/// problems, a flame graph, the hot regions, plots over ranks and visits, and the tree. The layout
+/// is for people and may change. Throws `Error` if the stream fails.
 ///
 /// The page follows the browser's light or dark theme, and fits a window from 800 px up and a sheet
 /// of A4. In a tree of over 100 regions, one starts folded if it has under 2% of the run or over

@@ -39,9 +39,11 @@ struct ProfilerAccess {
 
 /// Measures calls, wall time and events in nested regions, on any thread.
 ///
-/// A thread starts its counters at its first region, and they run until the thread or the
-/// profiler ends. Other profilers and `EventSet`s use the same counters. Events of the process or
-/// the node are counted once, in the regions of the thread that made the profiler.
+/// A thread starts its counters at its first region, and they run until the thread or the profiler
+/// ends. Other profilers and `EventSet`s use the same counters. Events of the process or the node
+/// are counted once, in the regions of the thread that made the profiler, and include what all
+/// threads do meanwhile. An instantaneous event is the mean of the readings at entry and exit,
+/// averaged over visits.
 ///
 /// In a report, the threads of an OpenMP team have OpenMP's numbers. The thread that made the
 /// profiler is 0, and the rest are numbered as they come; a new thread takes the place of one that
@@ -84,11 +86,11 @@ class Profiler {
   /// as when the program exits while they work.
   ~Profiler();
 
-  /// Counts the events in PAPI_EVENTS, and throws as the constructor does. If PAPI_MULTIPLEX is set
-  /// to anything but 0, they may be multiplexed. `NONE` means time alone. With no events there, it
-  /// takes the best that open here, down to time alone, and `Report::notes` says which.
-  /// PAPIARY_LABELS, as in "commit=4f2a,size=512", labels its reports.
-  /// PAPIARY_SUBTRACT_OVERHEAD=1 switches `subtract_overhead` on.
+  /// Counts the events in PAPI_EVENTS, and throws as the constructor does. `NONE` means time alone.
+  /// With no events there, it takes the best that open here, down to time alone, and
+  /// `Report::notes` says which. Any value of PAPI_MULTIPLEX but 0, off, no or false changes
+  /// `Multiplex::off` to `Multiplex::kernel`. PAPIARY_LABELS, as in "commit=4f2a,size=512", labels
+  /// its reports. PAPIARY_SUBTRACT_OVERHEAD=1 switches `subtract_overhead` on.
   static Profiler from_environment(ProfilerOptions options = {}, Where where = Where::current());
 
   /// A profiler whose regions do nothing, like a profiler that has been moved from. It touches no

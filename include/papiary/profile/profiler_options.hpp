@@ -24,9 +24,9 @@ struct ProfilerOptions {
   /// Carry on without an event that cannot be counted, and list it in `Report::problems`.
   bool skip_unavailable = false;
 
-  /// Take the cost of measuring out of each region's values, that of regions inside it included.
-  /// No value becomes negative. A visit then takes four reads, and not two, to measure the look-up
-  /// of its name.
+  /// Take the cost of measuring out of each region's values, that of regions inside it included. No
+  /// value becomes negative. A visit then takes four reads, and not two, to measure the look-up of
+  /// its name. Without this, a region's time covers both of its reads, and its events about one.
   bool subtract_overhead = false;
 };
 

@@ -75,10 +75,10 @@ class Report {
   /// the regions inside may have run side by side. Throws as `find` does.
   ///
   /// Workers that run side by side in one region take the time of the slowest from their parent.
-  /// The parent has no self time if the regions inside have different slowest threads. In that, a
-  /// team region is thread 0's, and a region in which all threads spend the same time to within a
-  /// tenth is nobody's. A possible overlap of at most 1% of those regions' time is ignored. An MPI
-  /// call that was only timed leaves its events in its parent's self value.
+  /// The parent has no self time if the regions inside have different slowest threads. For that
+  /// rule, the slowest thread of a team region is thread 0, and a region in which all threads spend
+  /// the same time to within a tenth has none. A possible overlap of at most 1% of those regions'
+  /// time is ignored. An MPI call that was only timed leaves its events in its parent's self value.
   template <NameRange Path>
   [[nodiscard]] std::optional<double> self(const Path& path, Name metric) const {
     return self_at(data_.regions.row_at(path), metric);
@@ -102,7 +102,7 @@ class Report {
 
   /// The same for a region that has MPI calls inside, over the ranks that entered it. A call counts
   /// with the time of the thread that spent most in it, and all of MPI-IO is MPI. A region around
-  /// `MPI_Init` has none.
+  /// `MPI_Init` has none, but the row "(whole run)" has the run's.
   template <NameRange Path>
   [[nodiscard]] std::optional<Efficiency> efficiency(const Path& path) const {
     return efficiency_at(data_.regions.row_at(path));

@@ -29,12 +29,13 @@ void write_report_table(std::ostream&, const Report&, const TableOptions&, std::
 /// Writes the verdict, a line for each region, MPI's calls and every problem. The layout is for
 /// people and may change. Throws `Error` if the stream fails.
 ///
-/// A name is never cut, and its control characters are escaped. With the default events the table
-/// fits 100 columns: beside long names, "in MPI", "self" and "calls" give way. An event of the node
-/// shows its sum over nodes, and an instantaneous one its mean.
+/// A region's name is never cut, and its control characters are escaped. With the default events
+/// the table fits 100 columns: beside long names, "in MPI", "self" and "calls" give way. An event
+/// of the node shows its sum over nodes, and an instantaneous one its mean.
 ///
 /// If regions ran side by side on different threads, their times are added for their parent's
-/// share. If that sum exceeds the run's time, or a stored report has none, shares are of the sum.
+/// share. Shares are of the sum over the top rows if that exceeds the run's time, if the report has
+/// no run time, or if it has a row of the kind `root`.
 template <class = void>  // So that `{}` is not ambiguous.
 void write_table(std::ostream& stream, const Report& report, const TableOptions& options,
                  std::source_location where = std::source_location::current()) {

@@ -24,7 +24,8 @@ struct Finding {
   std::vector<RegionTree::Row> regions{};  // Those that the text names.
 };
 
-// Empty for no more than any program moves as it starts.
+// The bytes written and read, in words. Empty if they are no more than any program moves as it
+// starts.
 inline std::string bytes_moved(const ReportData& data) {
   constexpr double usual = 1e5;
   if (!data.bytes_written || !data.bytes_read) return {};
@@ -33,7 +34,7 @@ inline std::string bytes_moved(const ReportData& data) {
                  readable_bytes(data.bytes_read->sum), " read"});
 }
 
-// A function gives no text for a loss that is too small.
+// Each function `of_...` words one kind of loss, and gives no text if the loss is too small.
 class Findings {
  public:
   explicit Findings(const JudgedRun& run) : run_{run} {}
@@ -181,7 +182,8 @@ class Findings {
           "Communication costs", {loss.part},
           {all + ", in several calls.", "Try fewer ranks, or more work between messages."});
     }
-    // On the rank that has least of it, since the others also wait there for that one.
+    // The time of one call, on the rank that spends least in it. The other ranks' times include
+    // their wait for that rank.
     const auto& statistics = tree_.rows[*loss.call].statistics;
     const double each = per_call(statistics[time_metric].value_or(Statistic{}).min,
                                  mean_of(statistics[calls_metric]))
@@ -322,7 +324,8 @@ class Findings {
     return value.empty() ? "" : concat({before, printable(value)});
   }
 
-  // A call's samples are of all the regions that make it.
+  // The call's path, and its main caller. The samples of a call are not kept by region, so the
+  // caller is named only if one region makes the call.
   [[nodiscard]] std::string call_in_words(std::size_t row) const {
     const std::string& call = tree_.rows[row].name;
     std::string path = path_of(tree_, row, "/");

@@ -89,8 +89,9 @@ class Gate {
     return is_sum() && column_.after != calls_metric;
   }
 
-  // Less growth than this, summed over ranks, is ignored. Times differ so much from run to run. A
-  // count does not, but a small part of it may grow where the whole has fallen.
+  // Less growth than this, summed over ranks, is ignored. Times differ by that much between equal
+  // runs. Counts do not, so for a count it holds only if the sum has fallen: a better run may pay a
+  // little somewhere.
   [[nodiscard]] double least_growth() const {
     if (!has_weight()) return 0;
     const double earlier = Weights{regions_of(both_.before), column_.before.metric}.sum;
@@ -174,7 +175,8 @@ class Gate {
       found_.insert(found_.end(), small_at_top.begin(), small_at_top.end());
   }
 
-  // Small changes add up. Inside a region they show in that, but nothing is around the top regions.
+  // Whether the sum has grown by more than the threshold, beyond the regressions found at the top.
+  // Small changes inside a region add up in that region, but no region is around the top ones.
   [[nodiscard]] bool has_unexplained_growth() const {
     double growth = whole_as_shown(after_, column_.after) - whole_before_;
     for (const MetricChange& change : found_) {

@@ -27,8 +27,9 @@ struct Bars {
 
 enum class Folding { none, by_depth };
 
-// Rows never wrap or scroll, since either parts a number from its heading. Instead the columns are
-// dealt out to bands, which each fit a narrow window and a sheet of paper, and repeat the names.
+// Rows never wrap or scroll, since either would part a number from its heading. Instead the columns
+// are split into bands, one below the other. Each band repeats the names, and fits a narrow window
+// and a sheet of paper.
 class Table {
  public:
   Table(Output& out, const Sheet& sheet, const Bars& bars, Folding folding = Folding::none)
@@ -51,7 +52,7 @@ class Table {
   }
 
  private:
-  // In characters. The style sheet's type makes the widest band fit 800 px, and A4.
+  // In characters. With the style sheet's font, the widest band fits 800 px and A4.
   static constexpr std::size_t widest_band = 110;
   static constexpr std::size_t least_of_names = 28;
   static constexpr std::size_t least_of_bars = 10;

@@ -35,7 +35,7 @@ inline std::string key_entry(std::string_view style, std::string_view meaning) {
   return concat({"<span><b class=\"", style, "\"></b>", meaning, "</span> "});
 }
 
-// These three write nothing for nothing.
+// These three write no element for an empty text or list.
 inline void write_note(Output& out, std::string_view note) {
   if (!note.empty()) out.write({"<p class=\"notes\">", text(note), "</p>\n"});
 }

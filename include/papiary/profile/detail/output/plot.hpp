@@ -1,7 +1,7 @@
 #pragma once
 
 // A drawing between two axes. A place in it is a part of its width or height, from the lower left.
-// The drawing stretches with the window, and its type keeps its size.
+// The drawing stretches with the window, and its text keeps its size.
 
 #include <algorithm>
 #include <cmath>
@@ -24,7 +24,7 @@ struct Axis {
   std::vector<Tick> ticks{};
 };
 
-// The least of 1, 2, 5, 10 and so on, or of their tenths, that is no less.
+// Rounds up to 1, 2 or 5 times a power of ten.
 inline double round_step(double least) noexcept {
   const double unit = std::pow(10, std::floor(std::log10(least)));
   return unit * (least <= unit ? 1 : least <= 2 * unit ? 2 : least <= 5 * unit ? 5 : 10);
@@ -53,7 +53,7 @@ class TimeAxis {
   int steps_ = 1;
 };
 
-// So many ranks or visits side by side, which a bar may take several of.
+// The ranks or visits along a horizontal axis. One bar may span several.
 struct Places {
   std::string_view noun;
   long long count;
@@ -104,7 +104,8 @@ class Plot {
 
   explicit Plot(int height) noexcept : height_{height} {}
 
-  // A gap parts it from the next, also where there are so many that it is one pixel.
+  // A gap parts the bar from the next. Narrow bars get a larger part as their gap, so that it still
+  // shows.
   void add_bar(Point lower_left, Point upper_right, std::string_view style, std::string_view tip) {
     constexpr double least_height = 3;
     const double place = upper_right.x - lower_left.x;

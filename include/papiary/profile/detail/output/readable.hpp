@@ -41,7 +41,7 @@ inline std::string readable_ratio(double value) {
 
 inline std::string percent(double share) { return fixed(100 * share, 1) + '%'; }
 
-// For a figure that a run does not repeat more exactly.
+// For a figure whose decimals would differ between equal runs.
 inline std::string whole_percent(double share) {
   return share > 0 && share < 0.005 ? "<1%" : fixed(100 * share, 0) + '%';
 }

@@ -148,7 +148,8 @@ class RegionPlots {
     bars.write(out_, path_of(tree_, row, " / "), "time", figures + ".");
   }
 
-  // For a report that has not the time of each thread or rank.
+  // Draws only the least, mean and largest time, for a report that lacks each thread's or rank's
+  // own.
   void write_ranges(const std::vector<std::size_t>& rows) const {
     Sheet sheet{.name_title = name_title_of(tree_)};
     double most = 1e-9;

@@ -26,7 +26,7 @@ inline std::string participants(const RegionTree& tree, int count) {
   return so_many(count, is_reduced(tree) ? "rank" : "thread");
 }
 
-// The root is around every other region, and says nothing of where that is.
+// The path leaves the root out, since that is around every region.
 inline std::string path_of(const RegionTree& tree, std::size_t row, std::string_view separator) {
   std::string path = printable(tree.rows[row].name);
   for (std::size_t id = row + 1; (id = tree.index.parent(id)) != RegionIndex::top;) {
@@ -97,7 +97,7 @@ inline std::string heading(const ReportData& data) {
   return text;
 }
 
-// It follows a heading, and is empty if no event has a domain.
+// As in ", with events in user mode only", to follow a heading. Empty if no event has a domain.
 inline std::string modes_of_events(const RegionTree& tree) {
   std::string text;
   std::vector<Domain> seen;

@@ -17,7 +17,8 @@
 
 namespace papiary::detail {
 
-// The value of the last digit to show: the first that the margin reaches, or else the third.
+// The place value of the last digit to show, such as 0.01. It is the first digit that the margin
+// can change, but at most the third.
 inline double last_digit_of(Estimate estimate) noexcept {
   const double first = std::floor(std::log10(estimate.value));
   return std::pow(10,
@@ -48,7 +49,7 @@ inline std::string percent(Estimate share) {
   return rounded_to(std::max(finest, 100 * last_digit_of(share)), 100 * share.value) + '%';
 }
 
-// The report must have samples.
+// `samples` must be those of `data`.
 class SamplesView {
  public:
   SamplesView(const ReportData& data, const Samples& samples, Detail detail)
@@ -143,7 +144,7 @@ class SamplesView {
     return sheet;
   }
 
-  // Where the rest went.
+  // The lines below the list of functions, which say where the time is that it does not show.
   [[nodiscard]] std::vector<std::string> remarks(const Sheet& functions) const {
     if (!is_supported()) return {lists_all_ || whole_ > 0.1 ? unsampled_remark() : ""};
     double listed = 0;

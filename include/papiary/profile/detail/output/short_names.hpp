@@ -14,8 +14,8 @@
 
 namespace papiary::detail {
 
-// Of the operator's name that the text starts with, whose < and :: are no brackets or scopes; else
-// 0.
+// The length of the operator's name that the text starts with, or 0. In such a name, < and :: are
+// no brackets or scopes.
 inline std::size_t size_of_operator(std::string_view text) noexcept {
   const bool is_one = text.starts_with("operator") && text.find_first_of(" <>-", 8) == 8;
   return is_one ? std::min({text.find(" <"), text.find("::{"), text.size()}) : 0;

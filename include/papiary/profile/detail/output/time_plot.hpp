@@ -19,7 +19,7 @@ struct TimeBar {
   double right;
 };
 
-// The parts have the names that they have in `data`.
+// `data` only decides whether the first part is called "computing" or "computing or MPI".
 inline std::string time_plot(const std::vector<TimeBar>& bars, const Axis& along,
                              const ReportData& data) {
   constexpr double least_share = 0.002;

@@ -54,7 +54,7 @@ inline Sight sight_of_threads(const JudgedRun& run) {
 
 struct VerdictRule {
   Finding (Findings::*find)() const;
-  // Unless there is no `sight`, the verdict says whether a loss of this name was measured.
+  // If the rule has a `sight`, the verdict says under this name whether the loss was measured.
   std::string_view name{};
   Sight (*sight)(const JudgedRun&) = nullptr;
   bool distorts_others = false;
@@ -106,7 +106,8 @@ class Verdict {
   static constexpr std::size_t most_findings = 4;
   static constexpr double distorting_loss = 0.2;
 
-  // A profiler around some code of one thread is not asked why the program is slow.
+  // Whether the report is of a whole run, or of several threads or ranks. Otherwise the verdict
+  // does not say what was not measured, or that there is no loss.
   static bool is_judged(const ReportData& data) noexcept {
     const auto& rows = data.regions.rows;
     return !rows.empty() &&
@@ -140,7 +141,8 @@ class Verdict {
     if (!gaps.empty()) not_measured = "Not measured: " + gaps + ".";
   }
 
-  // A job's report ends at MPI_Finalize, and a usual start-up may be much of a short one.
+  // For a job, the sentence names its span: the report ends at MPI_Finalize, and a usual start-up
+  // is no finding, even if it is much of a short run.
   static std::string no_loss_to(const std::vector<std::string_view>& measured,
                                 const ReportData& data) {
     if (measured.empty()) return has_marks(data.regions) ? "The regions show no large loss." : "";

@@ -204,7 +204,9 @@ struct Node {
 
   Totals totals;
   std::atomic<std::uint64_t> entered{0};
-  std::atomic<long long> entered_at{0};    // The clock at the last entry; 0 until it has been read.
+  // The clock at the last entry; 0 until it has been read. With it, a partial report counts an open
+  // visit without stopping the visit's thread.
+  std::atomic<long long> entered_at{0};
   std::atomic<std::uint64_t> left_out{0};  // Visits that have ended, and are not in the totals.
   std::atomic<unsigned> faults{0};
 

@@ -30,7 +30,8 @@ Suspect largest_row(const RegionTree& tree, AmountIn amount_in) {
   return most;
 }
 
-// A region has the losses of those inside it, so the cause is the innermost that has most of it.
+// A region includes the losses of those inside it. So this starts at the row with the largest
+// amount, and takes the innermost row that has over two thirds of that.
 template <class AmountIn>
 Suspect deepest_row(const RegionTree& tree, AmountIn amount_in) {
   Suspect cause = largest_row(tree, amount_in);
@@ -48,7 +49,7 @@ struct Culprit {
   [[nodiscard]] bool is_known() const noexcept { return region || function; }
 };
 
-// `amount_in(row)` is asked of each function, if the samples are of time.
+// The function with the largest `amount_in(tree, row)`; none unless the samples are of time.
 template <class AmountIn>
 Suspect largest_function(const ReportData& data, AmountIn amount_in) {
   if (!data.samples || !are_of_time(*data.samples)) return {};
@@ -66,8 +67,9 @@ struct Excess {
   double most = 0;
 };
 
-// A region or function with far more than that excess is not its cause: other ranks then have as
-// much elsewhere, or it lies in another phase of the run.
+// The region that has over half of a rank's excess, and the function that has over a third. One
+// with far more than the excess is not its cause: other ranks then have as much elsewhere, or it
+// lies in another phase of the run.
 inline Culprit extra_work_of(const ReportData& data, const Excess& excess) {
   const RegionTree& regions = data.regions;
   const double ranks = data.run_time ? data.run_time->contributors : regions.participants;

@@ -29,7 +29,8 @@ struct Sampled {
     return samples >= least_samples && over_ranks.sum > 0;
   }
 
-  // No finer than the largest, or it could be rounded to more than that.
+  // It takes the margin of the largest value. With a smaller margin it would be rounded more
+  // finely, and could be shown as more than the largest.
   [[nodiscard]] Estimate mean() const noexcept { return {over_ranks.mean(), largest().margin}; }
 
   [[nodiscard]] Estimate largest() const noexcept {
@@ -75,7 +76,8 @@ inline Sampled with_callees_at(const RegionTree& functions, std::size_t row) {
   return sampled_at(functions, row, with_callees_metric, samples_with_callees_metric);
 }
 
-// The sums of the rows that `wanted(row)` picks. Their ranks' figures cannot be added.
+// The sum over the rows that `wanted(row)` picks. Only `sum` and `samples` are set, since the
+// largest values of different rows cannot be added.
 template <class Wanted>
 Sampled sum_of_rows(const RegionTree& tree, Wanted wanted) {
   Sampled all;

@@ -24,8 +24,8 @@ inline void index_rows(RegionTree& tree) {
   }
 }
 
-// It also drops the useful times that only repeat a region's time. The root's figures are those of
-// the run, which leave out the calls of other threads than the profiler's own.
+// Fills `mpi_inside`, and drops the useful times that only repeat a region's time. The root gets
+// the run's time in MPI, which leaves out the calls of all threads but the profiler's own.
 inline void find_mpi_inside(RegionTree& tree, std::optional<double> mpi_time_of_run) {
   tree.mpi_inside.assign(tree.rows.size(), std::nullopt);
   for (std::size_t row = tree.rows.size(); row-- > 0;) {
@@ -51,8 +51,8 @@ inline std::optional<int> thread_of(const RegionTree& tree, std::size_t row) {
   return is_team ? 0 : time->max_at;
 }
 
-// Only the times of one thread are sure to have passed one after another. The rows from `first` to
-// `end` are siblings and all inside them.
+// Marks the siblings that may have run side by side: only the times of one thread are sure to have
+// passed one after another. The rows from `first` to `end` are the siblings and all inside them.
 inline void find_side_by_side(RegionTree& tree, std::size_t first, std::size_t end) {
   std::map<std::optional<int>, double> by_thread;
   double all = 0;

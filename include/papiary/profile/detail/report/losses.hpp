@@ -1,7 +1,7 @@
 #pragma once
 
-// What all searches for a loss use. Each finds one kind, whose `part` of the run is 0 if there is
-// none. What one loss can explain is not held against the program a second time.
+// What the functions `loss_to_...` share. Each of them looks for one kind of loss, and gives its
+// `part` of the run, or 0 if there is none. Time that one loss can explain counts in no other.
 
 #include <algorithm>
 #include <cstddef>
@@ -15,14 +15,14 @@ namespace papiary::detail {
 // A smaller part of the run is not worth a finding.
 inline constexpr double least_loss = 0.05;
 
-// Time that ranks spend on something else than their work.
+// Time that ranks spend on something other than their work.
 struct Delay {
   double part = 0;
   int rank = 0;            // The one that holds the job up most.
   bool is_on_few = false;  // Whether most ranks have far less of it.
 };
 
-// Of the kinds that one region has.
+// A loss that lies in one region.
 struct RegionLoss {
   double part = 0;
   RegionTree::Row row{};
@@ -48,7 +48,7 @@ struct JudgedRun {
 
   [[nodiscard]] double share_of(std::size_t row) const { return shares.share(shares.of[row]); }
 
-  // That part of the run, or 0 if waiting for a CPU may be all of it.
+  // Returns `loss`, a part of the run, or 0 if waiting for a CPU may explain all of it.
   [[nodiscard]] double beyond_cpu_wait(double loss) const noexcept {
     return loss > part(max_of(data.cpu_wait_time)) ? loss : 0;
   }

@@ -19,7 +19,7 @@ inline bool was_left_to_others(const RegionTree& tree, std::size_t row, std::siz
 }
 
 // Whether some node may have been in the region without its counting rank. Every rank has the first
-// row, which is the rest of the run.
+// row, the root, so its contributors are all the nodes.
 inline bool may_lack_nodes(const RegionTree& tree, std::size_t row, std::size_t metric) {
   const int nodes = tree.rows[0].statistics[metric].value_or(Statistic{}).contributors;
   return was_left_to_others(tree, row, metric) &&

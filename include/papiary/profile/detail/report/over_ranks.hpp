@@ -22,7 +22,8 @@ inline void give_to_rank(Samples& samples, int rank) noexcept {
   }
 }
 
-// These cannot be worked out once the ranks are joined.
+// Adds the statistics that are differences of others. Their least and largest values cannot be
+// worked out once the ranks are joined.
 inline void add_differences(ReportData& process) {
   if (!process.run_time) return;
   const double run = process.run_time->sum;
@@ -94,7 +95,7 @@ inline Report merged(const Report& lower, const Report& higher) {
   return std::move(builder).finish();
 }
 
-// For the report of all ranks.
+// Cuts the sampled trees to their final size. Call it only on the report of all ranks.
 inline void trim_samples(Report& report) {
   if (!data_of(report).samples) return;
   ReportData data = data_of(report);

@@ -34,7 +34,7 @@ inline std::string text_of_cpus(const Cpus& cpus) {
   return text;
 }
 
-// What is no number of a CPU is left out.
+// Reads such a list, and skips what is not the number of a CPU.
 inline Cpus cpus_in(std::string_view text) {
   constexpr int most_cpus = 8192;
   const auto number = [](std::string_view digits, int otherwise) {
@@ -95,7 +95,8 @@ struct Placement {
     while (nodes.size() > most_nodes) nodes.erase(std::ranges::max_element(nodes, {}, first_rank));
   }
 
-  // Of the ranks that may run on a core of this one. It has no ranks if the report does not say.
+  // The ranks that may run on a core of this rank, with all their cores and threads. It is empty if
+  // the report lacks this rank's binding.
   [[nodiscard]] SharedCores around(int rank) const {
     const auto own = bindings.find(rank);
     if (own == bindings.end()) return {};
@@ -112,7 +113,7 @@ struct Placement {
     return shared;
   }
 
-  // Of the ranks whose bindings are known.
+  // How many cores the ranks have together, as far as their bindings are known.
   [[nodiscard]] std::size_t cores() const {
     std::set<std::pair<std::string_view, int>> all;
     for (const auto& [rank, binding] : bindings) {

@@ -21,7 +21,8 @@ struct FileLoss : Delay {
   RegionTree::Row mpi_call{};
 };
 
-// A rank that has little work holds nobody up, so its time counts for as little.
+// The longest wait of a rank for a CPU. A rank with under half of the largest useful time holds the
+// others up less, so its wait is scaled down.
 inline Delay cpu_wait_of_busy_ranks(const JudgedRun& run) {
   const double most_useful = max_of(run.useful);
   Delay delay = run.largest_of(run.data.cpu_wait_time);
@@ -43,7 +44,8 @@ inline Delay loss_to_cpu_wait(const JudgedRun& run) {
   return delay.part > 2 * least_loss || delay.part * run.seconds > usual ? delay : Delay{};
 }
 
-// MPI itself takes up to a second to start, whatever the program does.
+// MPI itself takes up to a second to start, whatever the program does. So a shorter start-up is a
+// loss only if some rank calls MPI_Init much later than another.
 inline StartUpLoss loss_to_start_up(const JudgedRun& run) {
   constexpr double usual = 1;
   constexpr double usual_lead = 0.25;
@@ -63,7 +65,8 @@ inline double work_at(const JudgedRun& run, long long rank) {
 
 inline FileLoss loss_to_files(const JudgedRun& run) {
   FileLoss loss{run.largest_of(run.data.file_time)};
-  // Only as much is lost as the busiest rank would gain, before another is the busiest.
+  // The loss is what the longest useful time would shrink by, since without files another rank may
+  // be the busiest.
   if (run.useful && has_each_rank(run.data)) {
     double without_files = 0;
     for_each_group(run.data, [&](long long rank, double /*ranks*/) {

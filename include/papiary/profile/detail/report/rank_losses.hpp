@@ -19,8 +19,9 @@ struct Imbalance {
   std::vector<int> light_ranks{};
   double of_light_ranks = 0;
   Culprit extra_work{};
-  bool works_elsewhere = false;  // Then that is no extra work, but what the others do not do.
-  RegionTree::Row wait{};        // The call in which the others wait.
+  // Whether the ranks do different things. `extra_work` is then where the busiest mostly is.
+  bool works_elsewhere = false;
+  RegionTree::Row wait{};  // The call in which the others wait.
 };
 
 struct CommunicationLoss {
@@ -29,14 +30,15 @@ struct CommunicationLoss {
   RegionTree::Row lone_region{};  // One that a single rank enters while the others wait.
 };
 
-// The others have then waited for a rank that was dead.
+// Whether some rank of a partial report ended long before another. The others have then waited for
+// a dead rank, and that is no loss of the program's.
 inline bool lost_ranks_early(const JudgedRun& run) {
   return !fact_of(run.data, fact::partial).empty() && run.data.run_time &&
          run.data.run_time->min < 0.8 * run.data.run_time->max;
 }
 
-// The most that any rank has worked, even if all its waiting for a CPU was in its useful time.
-// Files are a loss of their own.
+// A lower bound on the work of the busiest rank: it assumes that all waiting for a CPU was in
+// useful time. Files are left out, since they are a loss of their own.
 inline double most_certain_work(const JudgedRun& run) {
   double most = max_of(run.useful) - max_of(run.data.file_time) - max_of(run.data.cpu_wait_time);
   for_each_group(run.data, [&](long long rank, double /*ranks*/) {
@@ -46,7 +48,7 @@ inline double most_certain_work(const JudgedRun& run) {
   return most;
 }
 
-// The mean seconds by which the ranks' work falls short of that.
+// The mean seconds by which the ranks' work falls short of `most`.
 inline double shortfall_from(const JudgedRun& run, double most) {
   double sum = 0;
   for_each_group(run.data, [&](long long rank, double ranks) {
@@ -84,8 +86,8 @@ inline double waiting_in(const JudgedRun& run, std::size_t row) {
              : 0;
 }
 
-// A region of one rank that takes most of those seconds, while the others spend as long in a
-// call.
+// A region that only one rank enters, and that takes most of the `seconds` of communication, while
+// the other ranks wait as long in one call.
 inline RegionTree::Row find_lone_region(const JudgedRun& run, double seconds) {
   const Suspect region = deepest_row(run.tree, [&](std::size_t row) {
     const Statistic useful = useful_time_of(run.tree, row).value_or(Statistic{});
@@ -122,7 +124,7 @@ inline Imbalance loss_to_imbalance(const JudgedRun& run) {
   return loss;
 }
 
-// Without the efficiency, work cannot be told from waiting.
+// Stands in for imbalance in a report without efficiencies, where work cannot be told from waiting.
 inline RegionLoss loss_to_unequal_times(const JudgedRun& run) {
   if (run.efficiency || !is_reduced(run.tree)) return {};
   const Suspect most = deepest_row(run.tree, [&](std::size_t row) {
@@ -136,8 +138,8 @@ inline RegionLoss loss_to_unequal_times(const JudgedRun& run) {
   return {run.beyond_cpu_wait(run.part(most.amount)), most.row};
 }
 
-// What even the rank with least of it spends in MPI. A rank also waits there for each other rank
-// that waits for a CPU.
+// The least time that any rank spends in MPI. A rank also waits there while other ranks wait for a
+// CPU, so the time is a loss only if enough remains without those waits.
 inline CommunicationLoss loss_to_communication(const JudgedRun& run) {
   if (!run.efficiency || !run.data.mpi_share || lost_ranks_early(run)) return {};
   const double seconds = run.data.communication_time ? run.data.communication_time->min

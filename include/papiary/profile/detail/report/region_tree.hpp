@@ -1,7 +1,7 @@
 #pragma once
 
-// Rows with their columns. All that defines a row's figures, joins rows or shows them works on one
-// of these, and not on a whole report.
+// The rows of a report or of its samples, with their columns. Code that computes a row's figures,
+// joins rows or shows them works on such a tree, and not on a whole report.
 
 #include <cstddef>
 #include <optional>
@@ -26,7 +26,7 @@ constexpr std::string_view root_name(RootLayout layout) noexcept {
   return layout == RootLayout::inside ? "(whole run)" : "(outside regions)";
 }
 
-// Of the row of the kind `mpi_start`.
+// The name of the row of the kind `mpi_start`.
 inline constexpr const char* mpi_start_name = "(starting MPI)";
 
 struct RegionTree {
@@ -38,7 +38,7 @@ struct RegionTree {
 
   // `make_report` fills these.
   RegionIndex index{};              // A region's number is its row, plus 1.
-  std::vector<std::size_t> ends{};  // The row after each region's last.
+  std::vector<std::size_t> ends{};  // For each row, the next one that is not inside it.
   // The time of the outermost MPI calls inside each region; empty if it has none.
   std::vector<std::optional<double>> mpi_inside{};
   bool lacks_mpi_time = false;

@@ -135,7 +135,8 @@ class ReportBuilder {
  private:
   static constexpr std::size_t max_messages = 100;
 
-  // It also drops the facts that the other's are to replace.
+  // The other's facts, to be added. A fact that says where a time went is kept only from the side
+  // with more of that time, so this may drop some of the builder's own.
   Texts facts_that_count(const ReportData& other) {
     Texts theirs = other.facts;
     for (const auto& [name, member] : facts_of_statistics) {

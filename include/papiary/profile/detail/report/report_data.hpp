@@ -64,7 +64,8 @@ struct ReportData {
   std::optional<Statistic> communication_time{};
   std::optional<Statistic> mpi_io_time{};
 
-  // All that follows is of the time after start-up. These two are inside MPI and outside.
+  // From here to the team's times, all is of the time after start-up. These two cover the time in
+  // MPI too. They are missing if much of the work was in threads or processes that were not seen.
   std::optional<Statistic> running_time{};
   std::optional<Statistic> cpu_wait_time{};
   // These three are parts of the useful time. That in the kernel is without files.
@@ -74,8 +75,8 @@ struct ReportData {
   std::optional<Statistic> bytes_read{};
   std::optional<Statistic> bytes_written{};
 
-  // Of the ranks that have an OpenMP team: how long it could have worked, and how long a thread has
-  // worked and spun on average. One thread alone has worked for the serial time.
+  // Of the ranks that have an OpenMP team: how long it could have worked, how long a thread has
+  // worked and spun on average, and the work outside parallel regions.
   std::optional<Statistic> team_time{};
   std::optional<Statistic> team_work_time{};
   std::optional<Statistic> team_spin_time{};

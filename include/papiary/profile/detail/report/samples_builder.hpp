@@ -17,14 +17,16 @@
 
 namespace papiary::detail {
 
-// Of each tree of a report. While a tree is built it has room for more, since a small row may grow.
+// The limit for each tree of a report. While a tree is built it has room for more, since a small
+// row may grow.
 inline constexpr std::size_t most_sampled_rows = 1000;
 
 inline RegionTree columns_of(const RegionTree& tree) {
   return {tree.over, tree.participants, tree.metrics};
 }
 
-// The most that any rank has, so that the hot code of one rank among many is kept.
+// A row is ranked by the most that any rank has, so that the hot code of one rank among many is
+// kept.
 inline double size_of_sampled(const RegionResult& row) noexcept {
   const std::size_t widest = std::min(with_callees_metric, row.statistics.size() - 1);
   return std::max(max_of(row.statistics[sampled_metric]), max_of(row.statistics[widest]));
@@ -68,13 +70,15 @@ inline TreeBuilder largest_rows(RegionTree tree, std::size_t most) {
   return kept;
 }
 
-// Call this only where no row's number is held.
+// Drops the smallest rows of a tree that has grown too large. That changes the rows' numbers, so
+// the caller must hold none.
 inline void keep_bounded(TreeBuilder& tree) {
   if (tree.size() > 8 * most_sampled_rows)
     tree = largest_rows(std::move(tree).finish(), 4 * most_sampled_rows);
 }
 
-// To the size that a report has. This is done once, so that the order of joining does not matter.
+// Cuts the trees to the size that a report has. This is done once, after all joining, so that its
+// order does not matter.
 inline void trim(Samples& samples) {
   for (const SampledTree& kind : sampled_trees) {
     RegionTree& tree = samples.*kind.member;

@@ -24,7 +24,8 @@ inline bool ran_side_by_side(const JudgedRun& run) {
   for (std::size_t row = 0; row < run.tree.rows.size(); row = run.tree.ends[row])
     excess +=
         run.shares.of[row] - total_of(run.tree, row, time_metric).value_or(run.shares.of[row]);
-  // A worker that had a region to itself. Those that share one mostly wait for each other.
+  // Only a region that one worker had to itself counts. Workers that share a region mostly wait for
+  // each other.
   for (std::size_t row = 0; row < run.tree.rows.size(); ++row) {
     if (run.tree.rows[row].side_by_side && !has_several_threads(run.tree, row))
       excess += run.shares.of[row];
@@ -47,7 +48,8 @@ inline TeamLoss loss_to_idle_team(const JudgedRun& run) {
     return tree.rows[row].statistics[thread_excess_metric].value_or(Statistic{}).sum;
   });
   const double serial = run.data.team_serial_time.value_or(Statistic{}).sum;
-  // A library's team that is hardly ever used takes nothing from ranks that fill their cores.
+  // A team that hardly ever works, such as a library's, is no loss if the ranks already fill their
+  // cores.
   const SharedCores shared = run.data.placement.around(run.data.team_time->max_at);
   if (serial > 0.9 * run.data.team_time->sum && shared.ranks.size() >= shared.cpus.size())
     return {};

@@ -78,7 +78,7 @@ inline bool has_each_rank(const ReportData& data) {
   return series != nullptr && series->width == 1;
 }
 
-// That of the rank, or the mean of its group; 0 if the report does not have it.
+// A statistic's value for the rank, or the mean of its group; 0 if the report does not have it.
 inline double value_at(const ReportData& data, RunMember member, long long rank) {
   const Series* const series = series_by_rank(data, member);
   return series != nullptr ? mean_at(*series, rank).value_or(0) : 0;

@@ -36,7 +36,7 @@ inline std::string_view fact_of(const ReportData& data, const char* name) {
   return found != data.facts.end() ? found->second : std::string_view{};
 }
 
-// The most that work in any rank.
+// The most threads that work in any one rank.
 inline int threads_per_rank(const ReportData& data) {
   int most = std::max(1, std::atoi(std::string{fact_of(data, "threads")}.c_str()));
   for (const auto& [rank, binding] : data.placement.bindings)
@@ -53,8 +53,9 @@ inline std::string why_cut_short(const ReportData& data) {
   return concat({"is of a run that failed (exit status ", status, ")"});
 }
 
-// A share in MPI of 0 is kept for reductions, but is no finding: the calls may not be recorded.
-// Where MPI's start was seen, the calls would have been too.
+// A statistic of the run, as users get it. A share in MPI of 0 is kept for reductions, but is not
+// shown, since the calls may not have been recorded. The same holds for the times that follow from
+// it, unless MPI's start was seen: the calls would then have been seen too.
 inline std::optional<Statistic> stated(const ReportData& data, RunMember member) noexcept {
   const bool has_calls = data.mpi_share && !(data.mpi_share->max <= 0);
   if (member == &ReportData::mpi_share) return has_calls ? data.mpi_share : std::nullopt;
@@ -63,7 +64,7 @@ inline std::optional<Statistic> stated(const ReportData& data, RunMember member)
   return is_of_mpi && !has_calls && !data.start_up_time ? std::nullopt : data.*member;
 }
 
-// For a part of the run, which is 0 if the report does not have it.
+// This and the next give 0 for a statistic that the report does not have.
 inline double mean_of(const std::optional<Statistic>& part) noexcept {
   return part ? part->mean() : 0;
 }
@@ -387,7 +388,7 @@ inline std::optional<double> input_of(const RegionTree& tree, std::size_t row, s
   return comparable_of(tree, row, metric);
 }
 
-// There must be a value.
+// `values` must not be empty. Of two in the middle, it gives the larger.
 inline double median_of(std::vector<double> values) {
   std::ranges::sort(values);
   return values[values.size() / 2];

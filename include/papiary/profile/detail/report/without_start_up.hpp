@@ -23,7 +23,7 @@ inline void take_out(std::optional<Statistic>& from, const std::optional<Statist
   from->max = std::max(from->mean(), from->max - (*part).*of_rank);
 }
 
-// From the start-up's own row too, which is left with zeros.
+// Subtracts the values of the row of MPI_Init from the regions around it, and from the row itself.
 inline void take_row_out(RegionTree& tree, std::size_t row, Assumed of_rank) {
   const auto start = tree.rows[row].statistics;
   for (std::size_t id = row + 1; id != RegionIndex::top; id = tree.index.parent(id)) {
