@@ -1,3 +1,6 @@
+// Reads the headers of ELF files, to tell what a library needs and whether a program can be
+// profiled.
+
 #include "elf_file.hpp"
 
 #include <link.h>
@@ -31,7 +34,7 @@ class ElfFile {
            header_.e_machine == other.header_.e_machine;
   }
 
-  // The loader itself has a soname, and a static program has none.
+  // A dynamic program names its loader. The loader itself, run as a program, has a soname instead.
   [[nodiscard]] bool is_dynamic() {
     return std::ranges::count(segments_, ElfW(Word){PT_INTERP}, &ElfW(Phdr)::p_type) > 0 ||
            !entries(DT_SONAME).empty();

@@ -55,7 +55,7 @@ void store_folded(const papiary::Report& report, Folded tree, const std::string&
 }
 
 void merge(Words paths, const Words& outputs) {
-  // The shell puts rank 10 before rank 2.
+  // Sorts the files by rank: the shell puts rank 10 before rank 2.
   std::ranges::sort(paths, [](const std::string& a, const std::string& b) {
     return strverscmp(a.c_str(), b.c_str()) < 0;
   });

@@ -48,7 +48,7 @@ class BorrowedCounters final : public GroupCounters {
   // Unused, since a group that `may_miss_work` is never read plainly.
   int read_plainly(long long* /*values*/) const override { return PAPI_ENOSUPP; }
 
-  // A failure passes for missed work, so that visits keep their calls and time.
+  // A failure is returned as missed work, so that visits keep their calls and time.
   Reading read(std::span<long long> values) noexcept override {
     if (status_ != PAPI_OK) return Reading::missed_work;
     const int error = errno;

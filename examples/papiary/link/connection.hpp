@@ -27,7 +27,7 @@ inline constexpr Nanoseconds second = 1'000'000'000;
 
 inline Nanoseconds now() noexcept { return papiary::detail::nanoseconds_of(CLOCK_MONOTONIC); }
 
-// As `poll` takes it.
+// The time until the deadline, as `poll` takes it.
 inline int milliseconds_until(Nanoseconds deadline) noexcept {
   return static_cast<int>(std::clamp((deadline - now()) / 1'000'000 + 1, 0LL, 3'600'000LL));
 }
@@ -51,14 +51,14 @@ class Descriptor {
   int number_;
 };
 
-// A name that starts with a zero byte is in no folder.
+// An abstract address: a name that starts with a zero byte has no file.
 inline sockaddr_un address_of(std::string_view name) noexcept {
   sockaddr_un address{AF_UNIX, {}};
   name.copy(address.sun_path + 1, sizeof address.sun_path - 1);
   return address;
 }
 
-// Nothing waits beyond the connection's deadline.
+// One request and its answer. No function waits beyond the connection's deadline.
 class Connection {
  public:
   static constexpr std::size_t most_descriptors = 253;  // The kernel's limit.

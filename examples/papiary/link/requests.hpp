@@ -75,7 +75,7 @@ struct Attach {
   }
 };
 
-// The recorder has measured its own cost, and records from now on. Without a log it says that it
+// The recorder has measured its own cost, and records from now on. A null `first_log` means that it
 // has got no memory.
 struct Ready {
   using Answer = Done;
@@ -93,6 +93,7 @@ struct Ready {
   }
 };
 
+// The program has called `reset_profile`.
 struct Reset {
   using Answer = Done;
 };
@@ -106,6 +107,7 @@ struct SetLabel {
   static auto members(auto& self) { return std::tie(self.name, self.value); }
 };
 
+// Lists a problem in the report.
 struct Complain {
   using Answer = Done;
 
@@ -138,9 +140,9 @@ struct Settle {
 // The process has called MPI_Init.
 struct StartMpi {
   struct Answer {
-    bool is_rank = false;  // If not, it is a rank's helper.
-    std::string wrappers{};
-    std::vector<std::string> wrappers_need{};  // Sonames.
+    bool is_rank = false;                      // False for a process that a rank has started.
+    std::string wrappers{};                    // The path of the library of wrappers.
+    std::vector<std::string> wrappers_need{};  // The sonames that it needs.
 
     static auto members(auto& self) {
       return std::tie(self.is_rank, self.wrappers, self.wrappers_need);
@@ -148,7 +150,7 @@ struct StartMpi {
   };
 };
 
-// That call is about to return.
+// MPI_Init is about to return.
 struct MpiStarted {
   using Answer = Done;
 };
@@ -165,8 +167,8 @@ struct NoteDiverted {
 
 // Where and when a job's ranks save partial reports. Rank 0's watcher decides.
 struct JobSetup {
-  std::string stem{};        // Empty if no file is named.
-  std::string spare_stem{};  // For a long run, in that case.
+  std::string stem{};        // The path before ".partial-"; empty if no file is named.
+  std::string spare_stem{};  // What a long run uses if `stem` is empty.
   std::string run_id{};
   bool saves_on_sigterm = true;
   Nanoseconds period = 0;
@@ -187,6 +189,7 @@ struct Join {
   JobRank on_node;  // As its environment says.
 };
 
+// All ranks have come. The setup is rank 0's.
 struct Joined {
   using Answer = Done;
 
@@ -195,12 +198,12 @@ struct Joined {
   static auto members(auto& self) { return std::tie(self.setup); }
 };
 
-// In MPI_Finalize, after `Settle`.
+// Asks for this rank's report, in MPI_Finalize and after `Settle`.
 struct GetReport {
   using Answer = ReportData;
 };
 
-// On rank 0.
+// Has rank 0's watcher write the job's report.
 struct WriteReport {
   using Answer = bool;  // Whether the whole report is in all its files.
 
@@ -209,6 +212,7 @@ struct WriteReport {
   static auto members(auto& self) { return std::tie(self.job); }
 };
 
+// The rank's last request. `is_filed` is the answer that rank 0 has got to `WriteReport`.
 struct Finalize {
   using Answer = Done;
 

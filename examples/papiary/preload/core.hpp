@@ -15,6 +15,7 @@
 
 namespace command::core {
 
+// Restores errno at its end, so that the program sees no change.
 class KeptErrno {
  public:
   KeptErrno() = default;
@@ -49,10 +50,10 @@ bool settle() noexcept;
 // The definition that the core's own function of that name hides; null if there is none.
 void* hidden_definition(const char* name) noexcept;
 
-// The same, but it ends the program if there is none, as the loader would have.
+// As `hidden_definition`, but it ends the program if there is none, as the loader would have.
 void* required_definition(const char* name) noexcept;
 
-// In that library or those that it needs. Null unless the library is loaded already.
+// The definition in that library or those that it needs. Null unless the library is loaded already.
 void* definition_in(const std::string& library, const char* name) noexcept;
 
 std::string file_of(const void* address);

@@ -38,7 +38,8 @@ void report(Job& job) {
   std::optional<ReportData> own = job.settle() ? ask(job.watcher, GetReport{}) : std::nullopt;
   const bool answers = own.has_value();
   papiary::Report all = answers ? make_report(std::move(*own)) : in_place_of_own_report();
-  // For partial reports alone: a rank may wait here for one that hangs.
+  // A rank may wait here for one that hangs. Its partial report then shows this call, which no
+  // whole report has.
   const WrappedCall waiting{"MPI_Finalize", MpiRole::waits};
   bool is_reduced = false;
   try {

@@ -1,5 +1,6 @@
-// Takes each wrapped call under both its names, since some Fortran bindings call PMPI_Send and not
-// MPI_Send. The call goes on through the wrappers if they are loaded, which count the outer one.
+// Defines each wrapped call under both its names, since some Fortran bindings call PMPI_Send and
+// not MPI_Send. The call goes on through the wrappers if they are loaded. Where one name calls the
+// other, they count only the outer call.
 //
 // The program may have another MPI, whose handles are pointers where this mpi.h has ints. But each
 // argument of these calls fits a register, so it is passed on as a word.
@@ -20,6 +21,8 @@ namespace {
 using Word = std::uint64_t;
 static_assert(sizeof(Word) == sizeof(void*), "An MPI_Count must fit a register");
 
+// Where one call goes: to its wrapper once that is loaded, and then to the definition that the core
+// hides.
 class Route {
  public:
   constexpr Route(const char* name, const char* wrapper_name) noexcept
@@ -57,7 +60,8 @@ class Route {
   const char* wrapper_name_;
 };
 
-// Whether the words of a large-count call will do for its plain call. Arrays of counts do not.
+// Whether the arguments of a large-count call, such as MPI_Send_c, also fit its plain call. Arrays
+// of counts never do.
 template <class Large, class Plain>
 struct Narrowing;
 
@@ -86,7 +90,8 @@ struct Narrowing<int(Large...), int(Plain...)> {
   ROUTE(name, call)                        \
   int own_##name(WORDS(parameters)) { return route_##name.pass_on(ARGUMENTS(parameters)); }
 
-// A library that is loaded after MPI_Init still finds a weak reference bound, whatever its MPI has.
+// A library that is loaded after MPI_Init finds its weak reference to a large-count call bound to
+// the core, even if its MPI lacks the call. So the plain call stands in where the counts fit.
 #define FORWARD_LARGE_AS(name, call, parameters)                                               \
   ROUTE(name##_c, call##_c)                                                                    \
   int own_##name##_c(WORDS(parameters)) {                                                      \
@@ -115,7 +120,8 @@ PAPIARY_DETAIL_REQUEST_CALLS(FORWARD)
 
 namespace command::core {
 
-// All at once, since a later call may come from a thread that cannot wait for the loader.
+// It looks all calls up at once, since a later call may come from a thread that cannot wait for the
+// loader.
 NoteDiverted route_calls_through(void* wrappers) {
   NoteDiverted diverted;
   for (Route* const route :

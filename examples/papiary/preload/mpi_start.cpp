@@ -75,8 +75,8 @@ int start_mpi(const char* name, Argument... argument) {
   return status;
 }
 
-// MPICH's launcher kills the ranks of an aborted job with their watchers. The communicator is a
-// pointer or an int, depending on the MPI, and fits a register.
+// Saves a partial report first, since MPICH's launcher kills the ranks of an aborted job with their
+// watchers. The communicator is a pointer or an int, depending on the MPI, and fits a register.
 int abort_mpi(const char* name, void* comm, int status) {
   save_before_abort("saved in MPI_Abort");
   return reinterpret_cast<int (*)(void*, int)>(required_definition(name))(comm, status);

@@ -1,5 +1,5 @@
-// Records a process's regions with the library's recorder, in memory that the watcher reads. It
-// starts no thread, sets no handler and writes no file, so nothing depends on how the process ends.
+// Records a process's regions with the library's code, in memory that the watcher reads. It starts
+// no thread, sets no signal handler and writes no file, so nothing depends on how the process ends.
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -49,7 +49,8 @@ void reset(const Marker& marker) noexcept {
   reset_marked(marker);
 }
 
-// A request waits for the watcher, and a loop may set one label again and again.
+// An unchanged label is not sent: a request waits for the watcher, and a loop may set one label
+// again and again.
 void set_label(const Marker& /*marker*/, const char* name, std::size_t name_size, const char* value,
                std::size_t value_size) noexcept try {
   if (recording == nullptr) return;
@@ -69,7 +70,7 @@ void save_before_abort(const char* reason) noexcept try {
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the watcher still sees the end.
 }
 
-// The recorder's own thread reads the events as if they were its own.
+// The thread that attaches reads the watcher's events, which are those of all threads.
 Plan plan_for(Attach::Answer told, std::vector<Descriptor>& descriptors, SharedHeader& header) {
   Plan plan;
   plan.slots = std::move(told.slots);
@@ -114,6 +115,7 @@ void start_recording(Attach::Answer told, std::vector<Descriptor>& descriptors) 
   tell_watcher(Ready{});
 }
 
+// A forked child's marks record nothing, and must not write to its parent's logs.
 void stop_in_forked_child() noexcept {
   const KeptErrno kept;
   began = now();
@@ -125,6 +127,7 @@ void stop_in_forked_child() noexcept {
   parents->memory.stop_sharing();
 }
 
+// Whether any module but the core has marks.
 bool marks_regions() noexcept {
   bool found = false;
   for_each_own_marker([&](const Module& module, const Marker*& /*marker*/) {
@@ -174,8 +177,9 @@ void prepare() noexcept try {
 } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the marks are then unreached.
 }
 
-// A script may start thousands of processes. So any other waits until it calls MPI_Init, or until a
-// plugin of it marks a region.
+// The process that the command has started attaches at once, and so does one with marks. A script
+// may start thousands of others, so those wait until they call MPI_Init, or until a plugin marks a
+// region.
 [[gnu::constructor]] void start_with_the_process() noexcept {
   const KeptErrno kept;
   clear_weak_references();

@@ -15,8 +15,8 @@
 
 namespace command::core {
 
-// It is mapped without access, and opened as it fills. So a program that locks all its memory does
-// not bring in the rest.
+// The memory is mapped without access, and made writable as it fills. So a program that locks all
+// its memory does not bring in the rest.
 class SharedMemory {
  public:
   // Throws std::bad_alloc.
@@ -32,7 +32,7 @@ class SharedMemory {
     return *reinterpret_cast<SharedHeader*>(start_);
   }
 
-  // As a `BlockSource`.
+  // The logs' `BlockSource`. Throws std::bad_alloc if the memory is full.
   std::byte* take_block(std::size_t wanted) {
     const std::size_t size = (wanted + cache_line - 1) / cache_line * cache_line;
     const std::size_t offset = used_.fetch_add(size);

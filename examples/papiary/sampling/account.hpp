@@ -18,7 +18,7 @@
 namespace command::sampling {
 
 // What a thread counts from now on, with all threads and processes that it starts. The kernel adds
-// that up, so it has those that were not sampled.
+// that up, so it includes the threads that were not sampled.
 class Totals {
  public:
   struct Reading {
@@ -117,7 +117,7 @@ class Accounts {
     return account;
   }
 
-  // To each account that is of one of these processes.
+  // Adds to each account whose root is one of these processes.
   template <class... What>
   void add(const std::vector<pid_t>& lineage, const What&... what) const {
     for (const std::weak_ptr<Account>& known : all_) {

@@ -37,8 +37,9 @@ class Binaries {
   [[nodiscard]] const std::shared_ptr<Binary>& unknown() const noexcept { return unknown_; }
 
  private:
-  // A path is of the process's own root, which may be a container's, and is gone with the process.
-  // The inode alone cannot decide, since an overlay file system may tell `stat` another.
+  // Empty if the file is gone or has changed since `when`, so that its code gets no wrong names. A
+  // path is under the process's own root, which may be a container's, and which is gone with the
+  // process. The inode alone cannot decide, since an overlay file system may tell `stat` another.
   static std::optional<BinaryFile> file_of(const Mapping& mapping, pid_t process,
                                            Nanoseconds when) {
     const std::string inside = "/proc/" + std::to_string(process) + "/root" + mapping.path;
@@ -65,14 +66,14 @@ struct Frame {
   std::shared_ptr<const Place> place{};
 };
 
-// The kernel tells of each new mapping, and of none that ends. But no code runs where one has
-// ended.
+// The kernel tells of each new mapping, but not when one ends. That does no harm, since no code
+// runs where a mapping has ended.
 class AddressSpace {
  public:
   AddressSpace(pid_t process, Binaries& binaries) noexcept
       : process_{process}, binaries_{binaries} {}
 
-  // It holds for the samples from `when` on.
+  // The mapping replaces whatever it overlaps, and holds for the samples from `when` on.
   void add(const Mapping& mapping, Nanoseconds when) {
     for (const Address edge : {mapping.start, mapping.end}) {
       const auto after = areas_.lower_bound(edge);

@@ -31,7 +31,7 @@ inline std::string why_refused(const SampledEvent& event, int error) try {
 
 class Allowance {
  public:
-  // The program has been forked already, and keeps its own limit on descriptors.
+  // Raises the limit on descriptors. The program has been forked already, and keeps its own.
   Allowance() noexcept {
     constexpr rlim_t for_other_work = 64;
     rlimit limit{};
@@ -50,8 +50,8 @@ class Allowance {
     return threads + 2 * processes >= descriptors_ ? why_refused(event, EMFILE) : "";
   }
 
-  // For one more thread. Only so many can run at once, so any further ones fill their rings more
-  // slowly. Other events than time come in bursts.
+  // The ring of one more thread. Threads beyond the CPUs take turns, fill their rings more slowly,
+  // and so get small ones. Other events than time come in bursts, and get large ones.
   [[nodiscard]] std::size_t ring_size(const SampledEvent& event,
                                       std::size_t threads) const noexcept {
     const std::size_t kilobytes = threads >= 8 + cpus_ ? 32 : event.is_time() ? 128 : 256;

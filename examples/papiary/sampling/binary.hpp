@@ -86,7 +86,8 @@ class Binary {
                Place{symbols_.function_at(address), decltype(Place::rules){rules}});
   }
 
-  // Where it has been in the stacks that were whole. That tells what a cut-off stack was inside.
+  // Whether whole stacks have had this binary inside an MPI call, and outside one. That tells
+  // whether a cut-off stack which ends in it was inside MPI.
   bool was_inside_mpi = false;
   bool was_outside_mpi = false;
 

@@ -2,9 +2,10 @@
 
 // Follows the program's threads and processes, and takes their samples to the accounts.
 //
-// Each thread has an event of its own. One that threads inherit would need a ring for each CPU, in
-// the watcher of each of a node's ranks. So a thread is sampled only once it has been found, and
-// what it does before that is looked up in /proc.
+// Each thread has an event of its own. An event that threads inherit would need a ring for each
+// CPU, in the watcher of each of a node's ranks. So a thread is sampled only once it has been
+// found, and the code that it has loaded before that is looked up in /proc. Two libraries that came
+// and went at one address in that time cannot be told apart.
 
 #include <poll.h>
 
@@ -63,7 +64,7 @@ class Collector {
     return process != nullptr ? &process->space : nullptr;
   }
 
-  // For the same processes, from now on.
+  // A new account for the same processes, from now on.
   std::shared_ptr<Account> reopen(const Account& account) {
     settle();
     return accounts_.open(event_, account.root, account.totals, account.totals->read());
@@ -77,8 +78,8 @@ class Collector {
     for (Process& process : processes_) {
       Records records;
       for (SampledThread& thread : process.threads) read_ring(process, thread, until, records);
-      // Code that no record has told of may have come at any time. So it has names only from the
-      // look-up on, and what it may have replaced has none in these samples.
+      // Code that only /proc shows may have been loaded at any time. So it names samples only from
+      // the look-up on, and code that it may have replaced names none of these samples.
       const Listed code = std::exchange(process.is_in_doubt, false) ? look_up(process) : Listed{};
       if (!code.mappings.empty()) process.space.keep_only(code.mappings);
       replay(process, records);
@@ -128,7 +129,7 @@ class Collector {
     AddressSpace space;
     std::shared_ptr<Account> account;  // It may turn out to be a rank, which needs its own.
     std::list<SampledThread> threads;
-    bool is_in_doubt = false;  // Whether it may have threads, children or code that no record told.
+    bool is_in_doubt = false;  // Whether the records may lack its threads, children or code.
   };
 
   Process* find(pid_t id) noexcept {
@@ -232,8 +233,9 @@ class Collector {
     return {now(), std::move(mappings)};
   }
 
-  // `open` opens an event of the process, which stays in doubt while it has a thread without one.
-  // A process that has gained rights is refused as a whole, and its CPU time is not counted either.
+  // Calls `open`, which opens an event of the process, if the allowance has room. After a refusal
+  // the process stays in doubt, and so is tried again. A process that has gained rights refuses all
+  // events, and its CPU time is not counted either.
   template <class Open>
   void attempt(Process& process, Open open) try {
     std::string why = allowance_.why_spent(event_, threads_, processes_.size());

@@ -1,7 +1,7 @@
 #pragma once
 
-// Opens programs and libraries with libelf. Only libdwfl would ask a debuginfod server for files,
-// so it is not used.
+// Opens programs and libraries with libelf. libdwfl is not used, since it would ask a debuginfod
+// server for files.
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
@@ -73,7 +73,7 @@ class ElfReader {
 
   [[nodiscard]] Elf* get() const noexcept { return elf_.get(); }
 
-  // What has been read stays.
+  // Closes the descriptor. What has been read stays usable.
   void close_file() noexcept {
     elf_cntl(get(), ELF_C_FDDONE);
     file_ = Descriptor{};

@@ -52,7 +52,7 @@ struct Amount {
   }
 };
 
-// For a tree whose functions are inside the rows at its top.
+// For a tree that has libraries or MPI calls at its top, and functions inside those.
 class LineSums {
  public:
   using TopRow = std::pair<std::string, RegionKind>;

@@ -10,7 +10,7 @@
 
 namespace command::sampling {
 
-// A view of a stack.
+// A stack, split into the program's frames and the MPI call that they are in.
 struct CallPath {
   std::span<const Frame> frames;  // From the innermost of the program's own out.
   std::string_view mpi_call;      // The one that the innermost has made; empty if none.
@@ -34,7 +34,8 @@ inline CallPath call_path_of(const Stack& stack) {
   }
   for (std::size_t i = 0; stack.is_whole && i < frames.size(); ++i)
     (i < inside ? frames[i].binary->was_inside_mpi : frames[i].binary->was_outside_mpi) = true;
-  // Such as the library of a network, whose large frames fill the stack's copy.
+  // A cut-off stack is inside MPI if it ends in a library that was only ever seen there, such as
+  // that of a network, whose large frames fill the stack's copy.
   const Binary& last = *frames.back().binary;
   if (!stack.is_whole && last.was_inside_mpi && !last.was_outside_mpi) inside = frames.size();
   if (inside > 0 && call.empty()) call = unnamed_call;

@@ -24,7 +24,7 @@ struct Sample {
 
 struct Exec {};
 
-// Of a thread, in this process or in a new one.
+// A thread has started, in this process or in a new one.
 struct Birth {
   pid_t process = 0;
 };
@@ -43,7 +43,7 @@ struct Record {
 inline constexpr std::size_t sampled_stack = 8192;
 inline constexpr std::size_t largest_record = sampled_stack + 512;
 
-// The records are then as `parse` takes them.
+// Sets the event up to write the records that `parse` takes.
 inline void ask_for_records(perf_event_attr& event) noexcept {
   event.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TIME | PERF_SAMPLE_READ;
   event.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;

@@ -10,7 +10,8 @@ namespace command::sampling {
 
 #if defined(__x86_64__)
 
-// Those to ask the kernel for, and their numbers in the order in which it gives them.
+// The mask of the registers to ask the kernel for, and their numbers in the order in which it gives
+// them.
 inline constexpr std::uint64_t sampled_registers = 0xff01ff;
 inline constexpr std::array<std::size_t, 17> order_of_registers{0, 3, 2,  1,  4,  5,  6,  7, 16,
                                                                 8, 9, 10, 11, 12, 13, 14, 15};
@@ -31,7 +32,8 @@ inline constexpr std::uint64_t address_bits = (std::uint64_t{1} << 48U) - 1;
 
 #else
 
-// Samples then have their function alone, without callers.
+// On other CPUs a sample has its function alone, without callers. The libraries that MPI calls then
+// pass for the program's hot code.
 inline constexpr std::uint64_t sampled_registers = 0;
 inline constexpr std::array<std::size_t, 0> order_of_registers{};
 inline constexpr std::size_t stack_pointer = 0;

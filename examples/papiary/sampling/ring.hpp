@@ -54,7 +54,7 @@ class Ring {
     return __atomic_load_n(&control().data_head, __ATOMIC_ACQUIRE) - control().data_tail;
   }
 
-  // Of the oldest bytes, which may run over the ring's end.
+  // Copies the oldest bytes, which may wrap around the ring's end.
   [[nodiscard]] std::string copy(std::size_t size) const {
     const std::string_view all{static_cast<const char*>(memory_) + page_, size_};
     std::string bytes{all.substr(control().data_tail % size_, size)};

@@ -45,7 +45,8 @@ class SampleSums {
 
   // `regions` has the recorded times of MPI's calls.
   [[nodiscard]] Samples samples(const RegionTree& regions) const {
-    // A rank in MPI_Finalize waits for its report for some seconds only.
+    // Limits the reading of lines, since a rank in MPI_Finalize waits for its report for some
+    // seconds only.
     const Nanoseconds deadline = now() + 2 * second;
     Samples samples{TreeBuilder{stacks_}.finish(), own_lines_.added_to(functions_, deadline),
                     call_lines_.added_to(call_sites_, deadline)};

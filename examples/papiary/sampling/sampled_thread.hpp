@@ -24,7 +24,7 @@ namespace command::sampling {
 struct Coverage {
   double sampled = 0;
   double lost = 0;
-  double in_kernel = 0;  // Only of CPU time: the kernel drops the samples that fall in itself.
+  double in_kernel = 0;  // Only of CPU time. An ordinary user may not sample in the kernel.
   double watched = 0;    // The nanoseconds for which a thread ran with its event.
 
   Coverage& operator+=(const Coverage& more) noexcept {
@@ -36,7 +36,7 @@ struct Coverage {
   }
 };
 
-// An event starts at once, or for the program that has not been released, at its exec.
+// When an event starts: at once, or at the exec of the program that still waits to be released.
 enum class Start { now, at_exec };
 
 // Throws `std::system_error`.
@@ -135,6 +135,8 @@ class SampledThread {
     return step > 1.5 * period_ + begun_period_ && (is_of_time_ || lost_records_ > 0);
   }
 
+  // Accounts for a count that has no sample: as lost if the kernel has dropped records, or else as
+  // time in the kernel.
   Coverage skip(double count) noexcept {
     count_ += count;
     const double records = std::exchange(lost_records_, 0);
@@ -146,11 +148,11 @@ class SampledThread {
   bool is_of_time_;
   double period_;
   double slowdown_ = 1;
-  double begun_period_ = 0;  // The one that a change has cut short, until the next sample.
-  double count_ = 0;         // What has been accounted for, as are the next.
-  double watched_ = 0;
+  double begun_period_ = 0;  // The period before a change, until the next sample.
+  double count_ = 0;         // The part of the event's count that has been accounted for.
+  double watched_ = 0;       // The same for the time for which it has run.
   double lost_records_ = 0;
-  int samples_ = 0;  // With this period, as is the next.
+  int samples_ = 0;  // This and `of_period_` are since the period was last changed.
   Coverage of_period_;
   Descriptor event_;
   Ring ring_;

@@ -13,6 +13,7 @@
 
 namespace command::sampling {
 
+// Whether the frame is in the run time of C, C++, Fortran or OpenMP.
 inline bool is_of_language(const Frame& frame) noexcept {
   const std::string& library = frame.binary->name();
   return library == "libc.so" || library == "libpthread.so" || library == "libstdc++.so" ||

@@ -37,7 +37,8 @@ class SourceLines {
   }
 
  private:
-  // Of a compiled file. Clang writes no index of them.
+  // A range of addresses of one compilation unit. They are listed here, since Clang writes no index
+  // of them.
   struct Unit {
     Address start;
     Address end;

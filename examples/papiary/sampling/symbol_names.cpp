@@ -1,3 +1,5 @@
+// Demangles symbols, and shortens them to the names that a report stores.
+
 #include "sampling/symbol_names.hpp"
 
 #include <cxxabi.h>
@@ -23,7 +25,8 @@ bool take_any(std::string_view& text, std::initializer_list<std::string_view> wo
   return word != words.end();
 }
 
-// Go has dots inside its names, so only known endings go.
+// Drops an ending such as .cold or ._omp_fn.0, so that the parts which the compiler splits off
+// count toward their function. Go has dots inside its names, so only known endings go.
 std::string_view without_compilers_ending(std::string_view symbol) {
   for (std::size_t dot = symbol.find('.', 1); dot != npos; dot = symbol.find('.', dot + 1)) {
     std::string_view rest = symbol.substr(dot + 1);
@@ -70,8 +73,8 @@ bool starts_with_operator(std::string_view text) {
   return take_any(text, {"operator"}) && text.find_first_of(" \"!%&(*+,-/<=>[^|~") == 0;
 }
 
-// A function that returns a pointer to a function or an array has its name inside brackets, and
-// keeps its whole signature.
+// The name without its parameters and its result. A function that returns a pointer to a function
+// or an array has its name inside brackets, and keeps its whole signature.
 std::string bare_name(const std::string_view demangled) {
   std::string name;
   for (std::string_view rest = demangled; !rest.empty();) {
@@ -96,6 +99,7 @@ std::string bare_name(const std::string_view demangled) {
 
 }  // namespace
 
+// GCC's demangler refuses a symbol of over 1024 bytes, which then stays as it is.
 std::string function_name(std::string_view symbol) {
   constexpr std::size_t longest = 4000;
   std::string name{without_compilers_ending(symbol)};

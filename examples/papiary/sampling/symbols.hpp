@@ -66,7 +66,8 @@ class Symbols {
     return papiary::detail::same_ignoring_case(name.substr(0, 5), "pmpi_");
   }
 
-  // Of a function's aliases, people know `malloc` and not `__libc_malloc`.
+  // Of a function's aliases, the one with the least of this is shown: people know `malloc`, and not
+  // `__libc_malloc`.
   static std::tuple<std::size_t, std::size_t, std::string_view> plainness(std::string_view name) {
     return {name.find_first_not_of('_'), name.size(), name};
   }

@@ -16,7 +16,7 @@
 
 namespace command::sampling {
 
-// The prefixes are for a run time that is linked in.
+// Whether the frame is in OpenMP's run time. The prefixes find one that is linked statically.
 inline bool is_of_openmp(const Frame& frame) noexcept {
   const std::string& name = name_of(frame);
   return is_openmp_library(frame.binary->name()) || name.starts_with("GOMP_") ||

@@ -81,7 +81,8 @@ struct Sides {
 
 enum class Direction { faster, same, slower };
 
-// A change of at most `tolerance` is none.
+// A change of at most `tolerance`, or within the spread of the runs, is none. `compare` passes 5%,
+// or its threshold if that is less.
 inline Direction direction_of(const Change& time, double tolerance) noexcept {
   if (!time.is_beyond_spread() || std::abs(time.growth()) <= tolerance * time.before.median().value)
     return Direction::same;
@@ -154,7 +155,7 @@ inline std::string plot_of_times(const Sides& sides) {
       least_known->data());
 }
 
-// What the sheet of changes would let a reader miss.
+// Remarks on what the table of changes does not show.
 inline Words remarks_on_changes(const Sides& sides, const std::vector<Part>& parts) {
   Words remarks;
   const auto start_up = std::ranges::find(parts, cause::start_up, &Part::name);

@@ -1,7 +1,8 @@
 #pragma once
 
-// The parts of several runs, side by side. The causes of a run add up to its time. Its regions,
-// MPI calls and functions say where that time is, and the wait for a CPU is in all of them.
+// The parts of several runs, side by side. A run's causes, such as start-up, imbalance and
+// computing, add up to its time. Its regions, MPI calls and functions say where that time is, and
+// the wait for a CPU is in all of them.
 
 #include <algorithm>
 #include <cmath>
@@ -50,8 +51,8 @@ inline constexpr const char* files = "files";
 inline constexpr const char* asleep = "sleep";
 }  // namespace cause
 
-// A margin is two standard errors. Some among many functions differ so much by chance, so it takes
-// three.
+// A margin is two standard errors. Among many functions, some differ by that much by chance. So a
+// difference counts from three.
 inline bool differ_beyond_noise(Estimate a, Estimate b) noexcept {
   return std::abs(a.value - b.value) > 1.5 * std::hypot(a.margin, b.margin);
 }
@@ -80,7 +81,8 @@ class Parts {
     }
   }
 
-  // Those that every run has measured. A run that lacks a region, call or function has 0 of it.
+  // The parts that every run has measured. A cause that some run has not measured stays in
+  // computing. A run that lacks a region, call or function has 0 of it.
   [[nodiscard]] std::vector<Part> all() && {
     std::vector<Part> parts;
     Part rest{Kind::cause,
@@ -105,7 +107,8 @@ class Parts {
     bool is_measured = true;
   };
 
-  // A function may be in several libraries, and two paths may read alike.
+  // Adds to what the part has already, since a function may be in several libraries, and two paths
+  // may read alike.
   void add(Kind kind, const std::string& key, const std::string& name,
            std::optional<PartTime> time) {
     Entry& entry =
@@ -162,7 +165,8 @@ class Parts {
     return {{mean}, {std::max(0.0, std::min(rest, mean))}};
   }
 
-  // Their self times. That of each rank is known only where no other marked region is inside.
+  // Adds the regions' self times. That of the slowest rank is known only where no other marked
+  // region is inside.
   void add_regions(const Run& run) {
     const RegionTree& tree = run.data().regions;
     const auto add_outside = [&](std::optional<double> mean) {

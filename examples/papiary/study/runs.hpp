@@ -32,7 +32,7 @@ struct Run {
   [[nodiscard]] const ReportData& data() const noexcept { return data_of(report); }
   [[nodiscard]] int ranks() const noexcept { return rank_count(data().regions); }
 
-  // Those of a rank.
+  // The threads of one rank.
   [[nodiscard]] int threads() const {
     const RegionTree& tree = data().regions;
     return std::max(threads_per_rank(data()), is_reduced(tree) ? 1 : tree.participants);
@@ -71,7 +71,8 @@ class TextsOfRuns {
   std::map<std::string, std::size_t> places_;
 };
 
-// This and the next are empty if there is no such doubt.
+// A sentence on why the runs may not be comparable. This and the next are empty if nothing is
+// amiss.
 inline std::string doubt_of_programs(const Runs& runs) {
   TextsOfRuns programs;
   for (const Run& run : runs) {

@@ -72,6 +72,7 @@ class ScalingLoss {
     return {first.value * shrinking_, first.margin * shrinking_};
   }
 
+  // The parts that `in_words` blames.
   [[nodiscard]] std::vector<std::size_t> named() const {
     std::vector<std::size_t> named;
     for (const std::size_t i : shown_) {

@@ -45,7 +45,8 @@ class Counting {
     return reading;
   }
 
-  // As one visit. `less` is what measuring has cost in between, for each slot.
+  // What was counted between two readings, as one visit. `less` is what measuring has cost in
+  // between, for each slot.
   [[nodiscard]] Tally between(const Reading& from, const Reading& to, const Reading& less) const {
     Tally visit{1, 0, whole_groups(), {}};
     for (std::size_t i = 0; i < from.size(); ++i) {
@@ -77,7 +78,8 @@ class Counting {
     return plan;
   }
 
-  // Starts them, and has the watcher read them as a recorder does. Returns the groups to read.
+  // Starts the CPU's events, and has the watcher read them as a recorder does. Returns the groups
+  // to read.
   Groups share_cpu_events() {
     const auto is_of_cpu = [&](const Group& group) {
       return plan_.metrics[group.first_slot].scope != papiary::EventScope::node;

@@ -51,7 +51,8 @@ struct Sleep {
     if (activity == Activity::running) beside_others += seconds;
   }
 
-  // Time in which a virtual machine was stopped passes for sleep, but no glimpse confirms that.
+  // The same shares of that many seconds. It is all 0 if no glimpse has seen sleep: the scheduler's
+  // times also show a stopped virtual machine as sleep.
   [[nodiscard]] Sleep scaled_to(double seconds) const noexcept {
     const double factor = all > 0 ? seconds / all : 0;
     return {factor * all, factor * on_file, factor * on_timer, factor * blocked,
@@ -61,6 +62,7 @@ struct Sleep {
 
 class Glimpses {
  public:
+  // A glimpse needs the right to trace the process.
   [[nodiscard]] bool are_permitted() const noexcept { return seconds_ > 0; }
 
   // The mean number of threads that have run or waited for a CPU.
@@ -68,8 +70,9 @@ class Glimpses {
     return seconds_ > 0 ? static_cast<int>(std::lround(awake_ / seconds_)) : 0;
   }
 
-  // Where the watcher takes a thread's core for a glimpse, a short sleep has ended before it is
-  // seen. Then this and the next go by what the thread does when it is awake.
+  // If the watcher shares a core with a thread, a short sleep ends before a glimpse can see it. So
+  // for a thread that was never seen asleep, this and the next function guess the cause from what
+  // it does while it is awake.
   [[nodiscard]] Sleep sleep_of(const ThreadEntry& thread) const {
     const auto seen = of_threads_.find(thread.id.thread);
     if (seen != of_threads_.end()) return seen->second.scaled_to(thread.asleep());

@@ -20,7 +20,7 @@ namespace command {
 
 class Listener {
  public:
-  // Nobody can take the name first, since nobody can guess it.
+  // The socket's name is random, so that no other process can take it first.
   Listener()
       : socket_{checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), "socket")} {
     std::uint64_t random = 0;
@@ -45,8 +45,9 @@ class Listener {
     return watched.front().revents != 0;
   }
 
-  // Calls `answer(connection, request)` for each request that has come, in the order of coming. A
-  // process may be stopped after it has connected, and holds up nobody.
+  // Calls `answer(connection, request)` for each request that has come, the oldest first. A
+  // connection that has sent nothing yet is kept for later, since its process may have been
+  // stopped.
   template <class Answer>
   void serve(Answer answer) {
     for (int own = 0; (own = accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC)) >= 0;) {

@@ -25,6 +25,7 @@ class LogsCopy {
   };
 
   // Throws if the memory makes no sense. `spoilt` are groups whose values are not to be trusted.
+  // `is_written` says that the program may still be writing to the memory.
   LogsCopy(const Recording& from, const Plan& plan, Groups spoilt, bool is_written,
            const Settle& settled = {})
       : deadline_{is_written ? now() + second : 0}, bytes_left_{from.size()} {
@@ -49,8 +50,8 @@ class LogsCopy {
     copies_ = {};
   }
 
-  // The recorder has no visit for the whole run. This gives it the node that it would have had
-  // around the own thread's other nodes.
+  // The recorder has no visit for the whole run. So this puts the own thread's top nodes inside the
+  // watcher's node for it.
   void put_inside(const Node& whole_run) {
     for (const Log& log : logs) {
       for (Node* node = log.root; log.is_own_thread && node != nullptr; node = node->next) {

@@ -26,10 +26,10 @@ class Outlet {
   [[nodiscard]] bool has_stream() const noexcept { return destinations_.has_stream(); }
   [[nodiscard]] bool has_file() const { return !destinations_.stem().empty(); }
 
-  // Of periodic saves, until rank 0 says otherwise; 0 for none.
+  // The time between periodic saves, until rank 0 says otherwise; 0 for none.
   [[nodiscard]] Nanoseconds period() const { return has_file() ? options_.period : 0; }
 
-  // For the ranks of the job whose rank 0 this is.
+  // The setup that rank 0, which is `first`, sends to all ranks of its job.
   [[nodiscard]] JobSetup setup_for_job(const Process& first) const {
     return setup_with(first, new_run_id(), {});
   }
@@ -41,7 +41,7 @@ class Outlet {
                       decimal(process.shares_watcher ? getpid() : launcher_));
   }
 
-  // Of a process that reports by itself.
+  // Writes the whole report of a process that is not joined with other ranks.
   void write_own(const Process& process, ReportData data) {
     destinations_.set_author(author_of(process.place, process.program));
     if (destinations_.write(stamp(process, std::move(data), {}))) discard_partial(process);
@@ -65,7 +65,8 @@ class Outlet {
     destinations_.amend(make_report(*job_));
   }
 
-  // Saves the report, if there is a place for it. Of a job's many ranks, few say anything.
+  // Saves the report, if there is a place for it. Of a job's ranks, only rank 0 and those that have
+  // failed print a message.
   void save_partial(const Process& process, ReportData data, const Cut& cut, bool is_last) {
     const papiary::Report report = stamp(process, std::move(data), cut.fact);
     const PartialFile& file = save(process, report, cut);
@@ -88,7 +89,8 @@ class Outlet {
   }
 
  private:
-  // A shorter job is quickly run again.
+  // If no file is named, only a job that has run for this long saves partial reports. A shorter one
+  // is quickly run again.
   static constexpr Nanoseconds worth_saving = 60 * second;
 
   static Author author_of(JobRank place, const std::string& program) {
@@ -144,7 +146,7 @@ class Outlet {
   std::optional<ReportData> job_;
   std::map<std::string, PartialFile> files_;  // By path.
   std::map<pid_t, std::string> paths_;
-  std::map<pid_t, std::string> said_;  // The fact of the last cut that was told.
+  std::map<pid_t, std::string> said_;  // For each process, the last `Cut::fact` that was printed.
   bool has_given_directions_ = false;
 };
 

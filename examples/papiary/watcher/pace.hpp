@@ -1,5 +1,7 @@
 #pragma once
 
+// Limits the CPU time that the watcher spends on a repeated task.
+
 #include <algorithm>
 #include <ctime>
 
@@ -7,7 +9,8 @@
 
 namespace command {
 
-// Does a task so seldom that it takes a thousandth of a CPU, and yet often early in a run.
+// After each call, it pauses for 1000 times the task's CPU time. But no pause is longer than an
+// eighth of the run so far, so that a short run is looked at often enough.
 class Pace {
  public:
   template <class Task>

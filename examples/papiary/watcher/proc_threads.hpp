@@ -51,14 +51,15 @@ void for_each_thread_under(pid_t process, const Use& use) {
   }
 }
 
-// Through any descriptor, so pipes and sockets too.
+// The bytes and calls of `read`, `write` and the like, through any descriptor, so pipes and sockets
+// too. Reads of mapped files are not among them.
 struct Transfers {
   double read = 0;
   double written = 0;
   double calls = 0;
   double stored = 0;  // The bytes that are sure to have gone to files.
 
-  // `text` is that of a file `io`.
+  // `text` is that of /proc/<id>/io.
   static std::optional<Transfers> in(std::string_view text) {
     const auto number = [&](std::string_view key) {
       return static_cast<double>(std::atoll(std::string{value_in(text, key)}.c_str()));
@@ -74,7 +75,7 @@ struct Transfers {
   }
 };
 
-// The numbers of a file `stat`, which are 0 if it cannot be read.
+// The numbers of /proc/<id>/stat, which are 0 if it cannot be read.
 class StatFile {
  public:
   explicit StatFile(const std::string& folder) : text_{start_of_file(folder + "/stat")} {}
@@ -112,7 +113,8 @@ inline std::string file_behind(const std::string& link) {
   return is_in("/") && !is_special ? path : "";
 }
 
-// Those of the transfers that can have been of files, to judge by the files that are open now.
+// The part of the transfers that can have been to or from files, to judge by the files that are
+// open now.
 inline Transfers on_files(pid_t process, const Transfers& moved) {
   constexpr std::size_t most_looked_at = 256;
   const std::string folder = concat({"/proc/", decimal(process), "/fd/"});
@@ -130,7 +132,8 @@ inline Transfers on_files(pid_t process, const Transfers& moved) {
           moved.stored};
 }
 
-// What a thread does at one moment. Of several that sleep, the first in this order speaks for all.
+// What a thread does at one moment. If several threads sleep, the cause that comes first here
+// counts for their process.
 enum class Activity {
   running,  // Or waiting for a CPU.
   on_file,

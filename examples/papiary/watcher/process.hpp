@@ -33,8 +33,8 @@ struct Cut {
   };
 
   Kind kind;
-  std::string fact;
-  std::string what_happened{};  // It follows "rank 3".
+  std::string fact;             // The report's fact "partial".
+  std::string what_happened{};  // For a message, in which it follows "rank 3".
   int signal = 0;
 };
 
@@ -59,7 +59,8 @@ struct Process {
     return recordings.last() != nullptr && recordings.last()->has(SharedHeader::has_exited);
   }
 
-  // Whether it has ended in another way, which only its parent could tell.
+  // Whether it has ended without `exit`: by a signal or by `_exit`. Only its parent could tell
+  // which.
   [[nodiscard]] bool has_vanished() const noexcept {
     return ended && recordings.last() != nullptr && !has_exited();
   }
@@ -98,21 +99,21 @@ struct Process {
 
   const pid_t id;
   std::string program;
-  std::string kernel_name;   // When its last recorder started.
-  Nanoseconds answered = 0;  // When its last request was.
+  std::string kernel_name;   // As it was when its last recorder started.
+  Nanoseconds answered = 0;  // When its last request was answered.
   std::optional<Nanoseconds> ended;
   std::optional<Cut> failure;  // If it has ended the job, or is about to.
 
   JobRank place;
-  bool shares_watcher = false;  // With other ranks, and so its events too.
+  bool shares_watcher = false;  // With other ranks, so its events are not known apart.
   Stage stage = Stage::serial;
   Nanoseconds joins_since = 0;
   std::optional<JobSetup> setup;  // Rank 0's, once it has joined.
 
   Counting::Reading zero;              // At the start of its run, or at the last reset.
   Counting::Reading skipped_at_zero;   // Empty for zeros.
-  SampleAccount samples;               // Since the same time.
-  std::optional<ThreadWatch> threads;  // Since then, or since MPI has started.
+  SampleAccount samples;               // Since `zero`.
+  std::optional<ThreadWatch> threads;  // Since `zero`, or since MPI has started.
   std::optional<MpiStart> mpi_start;
   std::string openmp = openmp_settings();
   Recordings recordings;

@@ -19,7 +19,7 @@ struct Extent {
   std::optional<papiary::Statistic> peak_memory{};
 };
 
-// As a log of its own, with that one visit. Returns its node.
+// Adds the row of the whole run, as a log of its own with one visit. Returns its node.
 inline const Node& add_whole_run(Snapshot& snapshot, LogMemory& memory, Tally whole) {
   NodeTree tree{memory, whole.values.size()};
   const Node* const node =
@@ -30,7 +30,8 @@ inline const Node& add_whole_run(Snapshot& snapshot, LogMemory& memory, Tally wh
   return *node;
 }
 
-// In a whole run, only the thread that has ended the run has a right to be in a region still.
+// In a whole report, open visits count only on the thread that has started MPI, or else the first.
+// In a partial report they count on all threads.
 inline void add_logs(Snapshot& snapshot, const Copies::Copy& copy) {
   for (const LogsCopy::Log& log : copy.logs.logs) {
     SoFar so_far{log.open};

@@ -40,7 +40,7 @@ struct SocketPair {
   Descriptor childs;
 };
 
-// As exec takes them.
+// The words as the null-terminated array that exec takes.
 inline std::vector<char*> pointers_to(Words& words) {
   std::vector<char*> pointers;
   for (std::string& word : words) pointers.push_back(word.data());
@@ -73,14 +73,15 @@ inline sigset_t set_of(int signal) noexcept {
   return only;
 }
 
+// How the program has ended.
 struct Ending {
   int status = 0;
   int signal = 0;          // The one that it died of; 0 if it has exited.
   double peak_memory = 0;  // In bytes, of the process or the largest that it has waited for.
   std::string kernel_name{};
 
-  // Also the signal that a status stands for: a wrapper script passes its program's death on as 128
-  // and the signal's number.
+  // The signal that it died of, or that its status stands for; 0 if there is none. A wrapper script
+  // passes its program's death on as 128 plus the signal's number.
   [[nodiscard]] int meant_signal() const noexcept {
     return status > 128 && status - 128 <= SIGSYS ? status - 128 : signal;
   }
@@ -89,7 +90,8 @@ struct Ending {
     return signal != 0 ? signal_name(signal) : decimal(status);
   }
 
-  // A core file would be the watcher's, and could replace the program's.
+  // Ends the watcher with the same status or signal. It leaves no core file, which could replace
+  // the program's.
   [[noreturn]] void imitate() const noexcept {
     if (signal == 0) _exit(status);
     prctl(PR_SET_DUMPABLE, 0);
@@ -101,8 +103,8 @@ struct Ending {
   }
 };
 
-// It is forked before the watcher changes anything that a process inherits, and waits until its
-// events are open. From then on the watcher has all signals blocked.
+// The process is forked before the watcher changes anything that a process inherits, and waits for
+// `release` while its events are opened. From the fork on, the watcher has all signals blocked.
 class Program {
  public:
   Program(Words words, Words environment) : name_{words.front()} {
@@ -139,8 +141,8 @@ class Program {
       throw std::system_error{error, std::generic_category(), "cannot run " + name_};
   }
 
-  // Empty while it lives. The first process of a container has to collect other children too.
-  // `last_look` is called while /proc still has the program.
+  // Empty while the program lives. It also reaps other children, as the first process of a
+  // container has to. `last_look` is called while /proc still has the program.
   template <class Look>
   std::optional<Ending> check(Look last_look) {
     for (;;) {

@@ -20,8 +20,8 @@ namespace command {
 // The memory of one program. A process that calls exec has several in turn.
 class Recording {
  public:
-  // Without memory, `size` is 0. Untouched pages cost nothing but addresses, of which a program
-  // with a limit must keep nearly all.
+  // If no memory can be had, `size` is 0. Untouched pages cost only address space. Under `ulimit
+  // -v` the program needs nearly all of that, so this takes a hundredth.
   Recording() {
     constexpr rlim_t most = rlim_t{256} << 20U;
     rlimit files{};
@@ -41,7 +41,7 @@ class Recording {
 
   [[nodiscard]] bool has_logs() const noexcept { return size() > 0 && ready.first_log != nullptr; }
 
-  // This and `reach` need logs.
+  // Call this and `reach` only if `has_logs()`.
   [[nodiscard]] const SharedHeader& header() const noexcept {
     return *reinterpret_cast<const SharedHeader*>(memory_.get());
   }
@@ -49,7 +49,7 @@ class Recording {
     return has_logs() && (header().flags & flag) != 0;
   }
 
-  // What the recorder has at that address. Throws if that is not in the memory.
+  // Turns one of the recorder's addresses into the watcher's. Throws if it is not in the memory.
   template <class T>
   const T* reach(const T* address, std::size_t count = 1) const {
     const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - ready.memory;

@@ -36,7 +36,7 @@ struct Copies {
     }
   }
 
-  // Also if they could not be read.
+  // It is true also if some regions could not be read.
   [[nodiscard]] bool have_regions() const {
     bool found = !problems.empty();
     for_each_node([&](const Node& /*node*/) { found = true; });
@@ -58,7 +58,7 @@ class Recordings {
  public:
   // How a copy is to be made.
   struct Terms {
-    std::optional<Nanoseconds> ended;  // When the process has.
+    std::optional<Nanoseconds> ended;  // When the process has ended, if it has.
     bool has_own_events = true;
     bool is_rank = false;
   };
@@ -120,7 +120,8 @@ class Recordings {
   }
 
  private:
-  // While threads make new regions, a copy may have a node and lack its parent.
+  // While threads make new regions, a copy may have a node and lack its parent. So it is tried
+  // again if the program still writes to the memory.
   static LogsCopy copy_of(const Recording& recording, const Plan& plan, Groups spoilt,
                           bool is_written, const Settle& open) {
     for (int tries_left = is_written ? 5 : 0;; --tries_left) {

@@ -37,8 +37,8 @@ class Reporter {
   [[nodiscard]] const Counting::Reading& zero() const noexcept { return zero_; }
   [[nodiscard]] const SampleAccount& samples() const noexcept { return samples_; }
 
-  // The program may cut its work short on SIGTERM and SIGINT, however it ends then. And SIGKILL may
-  // follow, for the watcher too.
+  // SIGTERM and SIGINT make the run partial, since the program may cut its work short and still end
+  // well. The report is saved at once, since SIGKILL may follow, for the watcher too.
   void note_signal(int number) {
     received_.insert(number);
     struct sigaction inherited{};
@@ -50,8 +50,8 @@ class Reporter {
     for (Process* const process : subjects()) save(*process, *interrupt_);
   }
 
-  // The kernel tells of a process's memory only while it lives, or through the parent that waits
-  // for it. A wrapper that is killed waits for nobody.
+  // The kernel tells a process's peak memory only while it lives, or through the parent that waits
+  // for it. A wrapper script that is killed waits for nobody, so the watcher looks now and then.
   void look_at_memory() {
     if (!ending_) peak_memory_ = std::max(peak_memory_, largest_peak_under(roster_.launched().id));
   }
@@ -79,7 +79,7 @@ class Reporter {
 
   void note_overlapping_jobs() noexcept { jobs_overlap_ = true; }
 
-  // For a rank whose wrapper or launcher runs on.
+  // A rank has ended, while its wrapper script or launcher runs on.
   void note_end(Process& rank) {
     if (const std::optional<Cut> cut = cut_of(rank)) save(rank, *cut);
   }
@@ -91,6 +91,7 @@ class Reporter {
     return data;
   }
 
+  // `first` is rank 0. Returns whether the report is whole, and in all its files.
   bool write_job(const Process& first, ReportData job) {
     if (first.shares_watcher) add_events_of_job(job);
     zero_ = counting_.read();
@@ -110,7 +111,8 @@ class Reporter {
     samples_ = sampler_.reopen(samples_);
   }
 
-  // Returns whether other ranks' watchers may be saving now.
+  // Writes the reports that are still owed at the program's end. Returns whether other ranks'
+  // watchers may be saving now.
   bool conclude(const Ending& ending) {
     ending_ = ending;
     peak_memory_ = std::max(peak_memory_, ending.peak_memory);
@@ -132,7 +134,7 @@ class Reporter {
  private:
   std::vector<Process*> subjects() { return roster_.subjects(counting_.plan()); }
 
-  // Empty if the process's run is whole, now that it has ended.
+  // Why the report of a process that has ended is partial; empty if it is whole.
   [[nodiscard]] std::optional<Cut> cut_of(const Process& process) const {
     if (process.failure) return process.failure;
     const int signal = ending_ ? ending_->meant_signal() : 0;
@@ -186,7 +188,8 @@ class Reporter {
     return data;
   }
 
-  // The ranks under one watcher share its counters, as they share those of their node.
+  // Where several ranks share this watcher, its counters have only their total. This puts that
+  // total into the row of the whole run.
   void add_events_of_job(ReportData& data) {
     Process job{0, "", zero_};
     const ReportData totals = process_report(job, counting_, {counting_.read()});
@@ -205,6 +208,7 @@ class Reporter {
         "`papiary run` after the launcher"));
   }
 
+  // Lists as problems the signs that the recorder has missed regions or MPI calls.
   void add_what_was_unseen(Process& reported, const Ending& ending) {
     const auto complain = [&](papiary::ProblemKind kind, const std::string& problem) {
       if (!outlet_.has_stream() && reported.place.rank == 0) tell_user({printable(problem)});
@@ -213,8 +217,8 @@ class Reporter {
     constexpr auto regions = papiary::ProblemKind::regions;
     constexpr std::string_view unseen = ", so any marked regions and MPI calls of it are missing";
     Process& launched = roster_.launched();
-    // A program that is started without the recorder leaves no other trace than its name. But one
-    // that dies of a signal may just have renamed its thread.
+    // An exec of a program without the recorder shows only in the process's new name. That proves
+    // nothing after a death by a signal, since the program may just have renamed its thread.
     const bool has_changed = !launched.has_exited() && launched.kernel_name != ending.kernel_name;
     const bool is_wrapper = &reported != &launched;
     if (!is_wrapper && !launch_.obstacle.text.empty() && launched.recordings.empty()) {

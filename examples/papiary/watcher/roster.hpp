@@ -44,7 +44,7 @@ class Roster {
            });
   }
 
-  // The last that had this id; null if there is none.
+  // The last process that had this id; null if there is none.
   Process* find(pid_t id) noexcept {
     const auto found = std::ranges::find(all_.rbegin(), all_.rend(), id, &Process::id);
     return found != all_.rend() ? &*found : nullptr;
@@ -89,7 +89,7 @@ class Roster {
     return ranks;
   }
 
-  // Those that still owe a report. That is the ranks; or without MPI the first process that has
+  // The processes that still owe a report: the ranks; or without MPI the first process that has
   // regions, or else the launched one.
   std::vector<Process*> subjects(const Plan& plan) {
     std::vector<Process*> found;

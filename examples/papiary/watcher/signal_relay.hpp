@@ -23,7 +23,7 @@ namespace command {
 
 class SignalRelay {
  public:
-  // All signals are blocked.
+  // The caller must have blocked all signals.
   explicit SignalRelay(pid_t program) : program_{program} {
     SocketPair sockets;
     bystander_ = checked(fork(), "fork");
@@ -51,7 +51,8 @@ class SignalRelay {
       const auto number = static_cast<int>(signal->ssi_signo);
       const bool is_for_group = went_to_group(number);
       if (!is_for_group && static_cast<pid_t>(signal->ssi_pid) == program_) {
-        // The program means its parent, which without the command would be the watcher's.
+        // The program has signalled its parent. Without the command, that would be the watcher's
+        // parent.
         if (getppid() != 0) kill(getppid(), number);
         continue;
       }
@@ -70,8 +71,9 @@ class SignalRelay {
     return numbers;
   }
 
-  // A shell waits for the command to stop. But if the program alone was stopped, it alone will be
-  // continued, and the watcher must not miss that.
+  // Stops the watcher too if the program has stopped on Ctrl-Z or the like, since a shell waits for
+  // the command to stop. If only the program got the signal, only it will be continued, so the
+  // watcher runs on.
   void follow_stop(int number) {
     if (number == 0 || !std::exchange(is_asked_to_stop_, false)) return;
     const sigset_t only = set_of(number);
@@ -80,7 +82,8 @@ class SignalRelay {
     sigprocmask(SIG_BLOCK, &only, nullptr);
   }
 
-  // Once the program has ended, and its id may be another's.
+  // Call it once the program has ended. The bystander would otherwise kill the program's id, which
+  // may be another process's by then.
   void dismiss_bystander() noexcept {
     if (waitpid(bystander_, nullptr, WNOHANG) != 0) return;
     kill(bystander_, SIGKILL);
@@ -95,7 +98,8 @@ class SignalRelay {
     return std::nullopt;
   }
 
-  // As those of its children and its writes, or of the timer of a profiler that is preloaded.
+  // Whether the signal is about the watcher itself: from its children, from its writes, or from the
+  // timer of a profiler that is preloaded.
   static bool is_watchers_own(const signalfd_siginfo& signal) noexcept {
     const auto number = static_cast<int>(signal.ssi_signo);
     if (signal.ssi_code == SI_KERNEL)

@@ -47,7 +47,8 @@ struct ThreadEntry {
   [[nodiscard]] double asleep() const noexcept { return lifetime() - scheduled.awake(); }
 };
 
-// OpenMP and others end threads and start new ones, so this is the most that have lived at once.
+// The most of these threads that have lived at once. OpenMP and others end threads and start new
+// ones, so counting all would give too many.
 inline int most_at_once(const std::vector<const ThreadEntry*>& threads) {
   std::ptrdiff_t most = 0;
   for (const ThreadEntry* const born : threads) {
@@ -59,8 +60,9 @@ inline int most_at_once(const std::vector<const ThreadEntry*>& threads) {
   return static_cast<int>(most);
 }
 
-// The kernel does not say what it has worked on. So its seconds are divided as reads, writes and
-// page faults usually cost, and files get no more than they can have taken.
+// Estimates how many of the seconds `in_kernel` were for files, which the kernel does not say. They
+// are divided by the usual cost of a byte, a call and a page fault, and files get no more than
+// their bytes and calls can have taken.
 inline double part_for_files(double in_kernel, const Transfers& moved,
                              double page_faults) noexcept {
   const double bytes = moved.read + moved.written;
@@ -89,7 +91,7 @@ class ThreadLedger {
   [[nodiscard]] Nanoseconds began() const noexcept { return began_; }
   [[nodiscard]] double seconds() const noexcept { return in_seconds(updated_ - began_); }
 
-  // Also of the threads that have been forgotten.
+  // The sum over all threads, including those that were dropped from `threads()`.
   [[nodiscard]] const Scheduled& of_all() const noexcept { return of_all_; }
 
   // The seconds for which the process's first thread must have been awake together with another.
@@ -164,7 +166,8 @@ class ThreadLedger {
           part_for_files(in_kernel, on_files(entry.id.process, moved), page_faults);
   }
 
-  // A thread of a team that never gets work has no sample, which would tell whose it is.
+  // Whether the thread sleeps inside OpenMP's library. A thread of a team that never gets work has
+  // no sample that would show this.
   bool sleeps_in_openmp(ThreadId id) {
     const std::optional<Glimpse> glimpse = glimpse_of(id);
     if (!glimpse || glimpse->activity == Activity::running) return false;

@@ -30,7 +30,8 @@ class ThreadWatch {
 
   [[nodiscard]] ThreadWatch restarted() const { return ThreadWatch{process_, ledger_.helpers()}; }
 
-  // The threads that have started since that listing are MPI's own.
+  // A new watch, in which the threads that are not among the `earlier` ones are MPI's own, and do
+  // not count.
   [[nodiscard]] ThreadWatch after_mpi_start(const std::vector<int>& earlier) const {
     const std::vector<int> all = threads_of_process(process_);
     std::set<pid_t> helpers{all.begin(), all.end()};
@@ -55,7 +56,8 @@ class ThreadWatch {
     count_bytes();
   }
 
-  // The report ends at `end`. What follows the last update is taken to be as the rest was.
+  // The report ends at `end`. The time since the last update is taken to be divided as the rest
+  // was. The wait for a CPU is left out if much of the work was in threads that were never seen.
   void put_in(ReportData& data, Nanoseconds end, const SamplesByThread& samples) const {
     const OpenMpTeam team{ledger_, samples};
     put_placement_in(data, std::max(team.size(), data.regions.participants));
@@ -80,6 +82,7 @@ class ThreadWatch {
   }
 
  private:
+  // A process's threads are those of its OpenMP team, or those that were awake for 5% of the run.
   void put_placement_in(ReportData& data, int least_threads) const {
     const double notable = std::max(ledger_.seconds() / 20, 0.02);
     std::vector<const ThreadEntry*> busy;
@@ -117,7 +120,7 @@ class ThreadWatch {
       glimpses_.file_functions.put_in(data.facts, fact::file_function);
     }
 
-    // An MPI that does not spin blocks, and that is the call's time.
+    // An MPI that blocks, and does not spin, sleeps inside its calls. That is time in MPI.
     double asleep = sleep.on_timer + std::max(0.0, sleep.blocked - in_mpi);
     const auto on_timer = [&](const ThreadEntry& own) {
       return team.has(own) ? glimpses_.sleep_of(own).on_timer : 0;
@@ -147,8 +150,8 @@ class ThreadWatch {
         ->second;
   }
 
-  // The longest wait of a thread. It holds nothing up while another thread works, so it is at most
-  // what the busiest of those leaves of the `available` time.
+  // The longest wait of any thread. A wait holds nothing up while another thread works, so the
+  // result is at most the `available` time less the work of the busiest other thread.
   template <class Wait>
   [[nodiscard]] double most_beside_no_work(Wait wait, const OpenMpTeam& team,
                                            double available) const {
@@ -174,7 +177,7 @@ class ThreadWatch {
 
   // An MPI that yields or uses sockets is in the kernel too, but stores no bytes.
   static double kernel_time_for_files(const ThreadEntry& thread, double in_mpi) noexcept {
-    constexpr double stored_byte = 0.5e-9;
+    constexpr double stored_byte = 0.5e-9;  // The kernel's seconds for each.
     return std::min(thread.in_kernel_for_files,
                     std::max(thread.in_kernel - in_mpi, stored_byte * thread.bytes_stored));
   }

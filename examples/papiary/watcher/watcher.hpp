@@ -1,7 +1,7 @@
 #pragma once
 
-// The program's parent: it answers the recorders, takes the samples in, passes signals on, and
-// waits for the end.
+// The main loop of `papiary run`, which is the program's parent. It answers the recorders, collects
+// the samples, passes signals on, and waits for the program's end.
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -66,6 +66,7 @@ class Watcher {
       roster_.find_ended(counting_.plan());
       others_save = reporter_.conclude(*ending);
     });
+    // A launcher kills all ranks once the first has ended, so the others get time to save.
     if (others_save) poll(nullptr, 0, time_for_other_ranks / millisecond);
     return *ending;
   }
@@ -83,8 +84,9 @@ class Watcher {
                                             : "";
   }
 
-  // Whoever is at the other end of a pipe is to see when the program closes it. Sockets stay, since
-  // a launcher takes the end of its own for the rank's death, and would kill the watcher too soon.
+  // Closes the watcher's copies of inherited pipes, so that the other end sees when the program
+  // closes its own. Sockets stay open: a launcher takes a closed socket for the rank's death, and
+  // would kill the watcher too soon.
   void let_go_of_pipes() const {
     const Descriptor nothing{open("/dev/null", O_RDWR | O_CLOEXEC)};
     for (const int own : numbered_entries("/proc/self/fd")) {
@@ -108,7 +110,8 @@ class Watcher {
     if (!outlet_.has_stream()) say_sampling_problem();
   }
 
-  // Once. A table has it among its problems, but a slip in --sample is best known at the start.
+  // Prints it once at most. A table lists it among its problems, but a mistake in --sample is best
+  // known at the start.
   void say_sampling_problem() {
     const std::string problem = sampler_.problem();
     if (place_.rank == 0 && !problem.empty() && !std::exchange(has_said_sampling_problem_, true))
@@ -121,13 +124,14 @@ class Watcher {
     }
   }
 
-  // The sampler is to find new threads soon, and most of all while a wrapper starts its program.
+  // Looks are frequent at first, so that the sampler soon finds the program that a wrapper script
+  // starts.
   [[nodiscard]] Nanoseconds time_to_next_look() const {
     return std::clamp((now() - began_) / 4, tick / 25, tick);
   }
 
-  // Once there are ranks, no report is of another process. One that has just been answered may
-  // still be waiting for the watcher, which is no sleep of its own.
+  // Once MPI has started, only ranks have reports. A process that has just been answered is
+  // skipped: it may still be waiting for the watcher, which must not count as its sleep.
   void look_at_threads() {
     for (Process& process : roster_) {
       const bool owes_report =
@@ -138,6 +142,8 @@ class Watcher {
     }
   }
 
+  // Notes the processes that have ended, and kills a rank that has waited too long for the others
+  // to join.
   void look_at_processes() {
     for (Process* const rank : roster_.find_ended(counting_.plan())) reporter_.note_end(*rank);
     for (Process& rank : roster_) {
@@ -266,7 +272,8 @@ class Watcher {
     rank.place = request.world;
     rank.stage = Stage::joining;
     rank.joins_since = now();
-    // A launcher that sets no known variable shows only by its ranks' coming here together.
+    // If a launcher sets no variable that papiary knows, this is the first sign that several ranks
+    // share this watcher.
     for (Process& other : roster_) {
       if (!is_other_rank(other) || other.stage == Stage::finalized || other.ended) continue;
       for (Process* const one : {&other, &rank}) {
