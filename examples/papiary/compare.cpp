@@ -64,6 +64,7 @@ Section regions_of_pair(const Sides& sides) {
   const papiary::Comparison pair = papiary::compare(sides.runs[0].report, sides.runs[1].report);
   Section section{"All rows", comparison_view(matching_of(pair)),
                   comparison_remarks(matching_of(pair))};
+  section.other_rows = unmatched_regions(matching_of(pair));
   if (sides.have_several_ranks())
     section.remarks.emplace_back(
         "A row's time is the mean of the ranks, and its counts are sums. The run lasts as long as "

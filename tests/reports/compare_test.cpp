@@ -38,6 +38,14 @@ BOOST_AUTO_TEST_CASE(regions_are_matched_by_path_and_metrics_by_name) {
   BOOST_TEST((example().removed() == Paths{{"main", "dump"}, {"main", "dump", "zip"}}));
 }
 
+BOOST_AUTO_TEST_CASE(a_region_that_came_keeps_its_long_name_on_one_line) {
+  const std::string name = std::string(80, 'a') + ' ' + std::string(120, 'b');
+  std::ostringstream text;
+  write_table(text, compare(made_up({}, {{"main", 0, {1}}}),
+                            made_up({}, {{"main", 0, {1}}, {name, 0, {1}}})));
+  BOOST_TEST(says(text.str(), "\nAdded: " + name + " (1.00 s)\n"));
+}
+
 BOOST_AUTO_TEST_CASE(the_table_shows_before_after_change_and_what_came_or_went) {
   std::ostringstream text;
   write_table(text, example());

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "papiary/profile/csv.hpp"
+#include "papiary/profile/detail/output/figures.hpp"
 #include "papiary/profile/detail/output/verdict.hpp"
 #include "papiary/profile/merge.hpp"
 #include "papiary/profile/read_json.hpp"
@@ -285,6 +286,22 @@ BOOST_AUTO_TEST_CASE(idle_threads_are_found_inside_and_outside_a_team) {
         verdict_of(report).at(1),
         "Idle threads cost 20% of the run. In loop the busiest has 1.50 times the mean work."));
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_team_that_is_hardly_used_is_excused_only_by_a_binding_that_is_known) {
+  Report process = process_of({{"main", 0, {10}, RegionKind::root}},
+                              [](ReportContents& data) { data.facts["threads"] = "4"; });
+  process = with(process, &detail::ReportData::team_time, 10);
+  process = with(process, &detail::ReportData::team_work_time, 2.5);
+  process = with(process, &detail::ReportData::team_serial_time, 10);
+  BOOST_TEST(says(verdict_of(process).at(0), "75% of the run"));
+  BOOST_TEST(says(verdict_of(bound(process, {"node", "0", 4}, 0)).at(0), "No large loss"));
+}
+
+BOOST_AUTO_TEST_CASE(the_events_of_the_run_name_any_one_that_a_rank_lacks) {
+  const Report both = made_up({"ins", "cyc"}, {{"main", 0, {1, 10, 20}, RegionKind::root}});
+  const Report one = made_up({"ins"}, {{"main", 0, {1, 10}, RegionKind::root}});
+  BOOST_TEST(says(detail::events_figure(detail::data_of(merge({both, one}))), "cyc: 1 of 2 ranks"));
 }
 
 BOOST_AUTO_TEST_CASE(threads_that_may_work_outside_regions_are_not_called_idle) {

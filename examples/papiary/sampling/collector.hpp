@@ -80,7 +80,7 @@ class Collector {
       for (SampledThread& thread : process.threads) read_ring(process, thread, until, records);
       // Code that only /proc shows may have been loaded at any time. So it names samples only from
       // the look-up on, and code that it may have replaced names none of these samples.
-      const Listed code = std::exchange(process.is_in_doubt, false) ? look_up(process) : Listed{};
+      const Listed code = std::exchange(process.needs_look_up, false) ? look_up(process) : Listed{};
       if (!code.mappings.empty()) process.space.keep_only(code.mappings);
       replay(process, records);
       for (const Mapping& mapping : code.mappings) {
@@ -94,7 +94,7 @@ class Collector {
       threads_ -= process.threads.remove_if([](const SampledThread& one) { return one.has_ended; });
     }
     processes_.remove_if(
-        [](const Process& process) { return process.threads.empty() && !process.is_in_doubt; });
+        [](const Process& process) { return process.threads.empty() && !process.needs_look_up; });
   }
 
   // Brings the accounts up to date.
@@ -112,12 +112,12 @@ class Collector {
     std::vector<Mapping> mappings{};
   };
 
-  struct Weighed {
+  struct WeightedRecord {
     Record record;
     pid_t thread = 0;
     Coverage covered{};  // By a sample.
   };
-  using Records = std::multimap<Nanoseconds, Weighed>;
+  using Records = std::multimap<Nanoseconds, WeightedRecord>;
 
   struct Process {
     Process(std::vector<pid_t> ids, Binaries& binaries)
@@ -129,7 +129,7 @@ class Collector {
     AddressSpace space;
     std::shared_ptr<Account> account;  // It may turn out to be a rank, which needs its own.
     std::list<SampledThread> threads;
-    bool is_in_doubt = false;  // Whether the records may lack its threads, children or code.
+    bool needs_look_up = false;  // Whether the records may lack its threads, children or code.
   };
 
   Process* find(pid_t id) noexcept {
@@ -141,7 +141,7 @@ class Collector {
     if (find(id) != nullptr) return;
     lineage.push_back(id);
     Process& process = processes_.emplace_back(std::move(lineage), binaries_);
-    process.is_in_doubt = true;
+    process.needs_look_up = true;
     attempt(process, [&] {
       const double so_far = cpu_time_of(id);
       // A hardware event would take one more counter for each generation of processes.
@@ -167,30 +167,30 @@ class Collector {
       for (SampledThread& thread : process.threads) {
         thread.has_ended = event++->revents != 0;
         // The first thread ends too if another one calls exec.
-        if (thread.has_ended && thread.id == process.id()) process.is_in_doubt = true;
+        if (thread.has_ended && thread.id == process.id()) process.needs_look_up = true;
       }
     }
   }
 
   void read_ring(Process& process, SampledThread& thread, Nanoseconds until, Records& records) {
-    process.is_in_doubt = process.is_in_doubt || thread.ring().is_full();
+    process.needs_look_up = process.needs_look_up || thread.ring().is_full();
     while (std::optional<Record> record = thread.ring().take(until)) {
       Coverage covered;
       if (const auto* const sample = std::get_if<Sample>(&record->news)) {
         book(process, covered = thread.weigh(*sample));
       } else if (const auto* const loss = std::get_if<Loss>(&record->news)) {
         thread.note(*loss);
-        process.is_in_doubt = true;
+        process.needs_look_up = true;
       } else if (std::holds_alternative<Throttle>(record->news)) {
         thread.note(Throttle{});
       } else if (const auto* const birth = std::get_if<Birth>(&record->news)) {
         add_process(process.lineage, birth->process);
-        process.is_in_doubt = process.is_in_doubt || birth->process == process.id();
+        process.needs_look_up = process.needs_look_up || birth->process == process.id();
       } else if (std::holds_alternative<Exec>(record->news)) {
         note_exec(process, thread);
       }
       const Nanoseconds time = record->time;
-      records.emplace(time, Weighed{std::move(*record), thread.id, covered});
+      records.emplace(time, WeightedRecord{std::move(*record), thread.id, covered});
     }
     thread.vary_period(event_.period_after(counted_));
   }
@@ -218,7 +218,7 @@ class Collector {
       // The first thread is still listed after its end.
       const bool is_first = thread == process.id();
       const bool is_new = !is_sampled(thread);
-      if (is_new && !process.is_in_doubt)
+      if (is_new && !process.needs_look_up)
         attempt(process, [&] { sample(process, thread, Start::now); });
       has_new = has_new || (is_new && (!is_first || is_sampled(thread)));
       if (!is_new && !is_first) continue;
@@ -226,7 +226,7 @@ class Collector {
       for (pid_t child = 0; children >> child;) add_process(process.lineage, child);
     }
     // A new thread may have started another by now, and a listing may skip some as others end.
-    if (has_new || count_threads(folder.c_str()) > threads.size()) process.is_in_doubt = true;
+    if (has_new || count_threads(folder.c_str()) > threads.size()) process.needs_look_up = true;
 
     std::vector<Mapping> mappings = mappings_of(threads.front());
     if (mappings.empty()) mappings = mappings_of(threads.back());  // The first thread has ended.
@@ -249,7 +249,7 @@ class Collector {
   }
 
   void refuse(Process& process, std::string why) {
-    process.is_in_doubt = true;
+    process.needs_look_up = true;
     if (refusal_.empty()) refusal_ = std::move(why);
   }
 

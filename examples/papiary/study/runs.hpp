@@ -112,7 +112,7 @@ inline Words problems_of(const Runs& runs) {
   for (const Run& run : runs) {
     for (const std::string& warning : warning_remarks(run.data(), Shares{run.data()}))
       problems.add(warning, run);
-    for (const std::string& gap : gap_remarks(run.data())) problems.add(gap, run);
+    for (const std::string& gap : minor_problem_remarks(run.data())) problems.add(gap, run);
   }
   Words lines;
   for (const auto& [text, files] : problems.entries)

@@ -18,6 +18,7 @@ struct Section {
   Words remarks{};
   html::Bars bars{};  // These two are for the page alone.
   std::string plot{};
+  Words other_rows{};  // Those that the sheet lacks, one on each line.
 };
 
 // All texts are printable, and an empty one is left out.
@@ -53,6 +54,7 @@ inline void print_findings(const Study& study) {
   for (const Section& section : study.sections) {
     out.write({"\n", section.heading, "\n"});
     if (!section.sheet.lines.empty()) write_sheet(out, section.sheet);
+    write_lines(out, section.other_rows);
     write_paragraphs(out, section.remarks);
   }
   for (const Words* const paragraphs : {&study.inputs, &study.problems}) {
@@ -60,7 +62,7 @@ inline void print_findings(const Study& study) {
     write_paragraphs(out, *paragraphs);
   }
   if (!study.outcome.empty()) out.write({"\n"});
-  for (const std::string& line : study.outcome) out.write({line, "\n"});
+  write_lines(out, study.outcome);
   out.finish();
 }
 
@@ -80,6 +82,7 @@ inline void write_page(std::ostream& file, const Study& study) {
   for (const Section& section : study.sections) {
     out.write({"<h2>", html::text(section.heading), "</h2>\n", section.plot});
     if (!section.sheet.lines.empty()) html::Table{out, section.sheet, section.bars}.write();
+    for (const std::string& row : section.other_rows) html::write_note(out, row);
     for (const std::string& remark : section.remarks) html::write_note(out, remark);
   }
   html::write_list(out, "The runs", "notes", study.inputs);

@@ -67,17 +67,18 @@ class Outlet {
 
   // Saves the report, if there is a place for it. Of a job's ranks, only rank 0 and those that have
   // failed print a message.
-  void save_partial(const Process& process, ReportData data, const Cut& cut, bool is_last) {
-    const papiary::Report report = stamp(process, std::move(data), cut.fact);
-    const PartialFile& file = save(process, report, cut);
-    if (cut.kind == Cut::Kind::periodic) return;
+  void save_partial(const Process& process, ReportData data, const PartialReason& reason,
+                    bool is_last) {
+    const papiary::Report report = stamp(process, std::move(data), reason.fact);
+    const PartialFile& file = save(process, report, reason);
+    if (reason.kind == PartialReason::Kind::periodic) return;
     const bool prints_table = process.place.is_alone() && has_stream();
     if (prints_table && is_last) destinations_.write(report);
-    const bool speaks = process.place.rank == 0 || cut.kind == Cut::Kind::own_failure;
-    if (speaks && !prints_table && std::exchange(said_[process.id], cut.fact) != cut.fact) {
+    const bool speaks = process.place.rank == 0 || reason.kind == PartialReason::Kind::own_failure;
+    if (speaks && !prints_table && std::exchange(said_[process.id], reason.fact) != reason.fact) {
       const std::optional<Position> position = position_of(data_of(report));
       tell_user({process.place.is_alone() ? "the program" : "rank " + decimal(process.place.rank),
-                 " ", cut.what_happened, position ? " " + position->in_words() : ""});
+                 " ", reason.what_happened, position ? " " + position->in_words() : ""});
     }
     if (speaks && file.is_saved() && !std::exchange(has_given_directions_, true))
       tell_user({file.directions()});
@@ -114,10 +115,11 @@ class Outlet {
                                                                     why_partial);
   }
 
-  const PartialFile& save(const Process& process, const papiary::Report& report, const Cut& cut) {
+  const PartialFile& save(const Process& process, const papiary::Report& report,
+                          const PartialReason& reason) {
     const JobSetup setup = setup_of(process);
     std::string stem = setup.stem;
-    if (cut.signal == SIGTERM && !setup.saves_on_sigterm) {
+    if (reason.signal == SIGTERM && !setup.saves_on_sigterm) {
       stem.clear();
     } else if (stem.empty() && !process.place.is_alone() && now() - began_ > worth_saving) {
       stem = setup.spare_stem;
@@ -146,7 +148,8 @@ class Outlet {
   std::optional<ReportData> job_;
   std::map<std::string, PartialFile> files_;  // By path.
   std::map<pid_t, std::string> paths_;
-  std::map<pid_t, std::string> said_;  // For each process, the last `Cut::fact` that was printed.
+  std::map<pid_t, std::string>
+      said_;  // For each process, the last `PartialReason::fact` that was printed.
   bool has_given_directions_ = false;
 };
 

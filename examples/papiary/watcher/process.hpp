@@ -25,7 +25,7 @@ enum class Stage {
 };
 
 // Why a report is partial.
-struct Cut {
+struct PartialReason {
   enum class Kind {
     periodic,      // The run goes on.
     from_outside,  // By a signal to the command, which the other ranks are likely to get too.
@@ -61,7 +61,7 @@ struct Process {
 
   // Whether it has ended without `exit`: by a signal or by `_exit`. Only its parent could tell
   // which.
-  [[nodiscard]] bool has_vanished() const noexcept {
+  [[nodiscard]] bool ended_without_exit() const noexcept {
     return ended && recordings.last() != nullptr && !has_exited();
   }
 
@@ -102,7 +102,7 @@ struct Process {
   std::string kernel_name;   // As it was when its last recorder started.
   Nanoseconds answered = 0;  // When its last request was answered.
   std::optional<Nanoseconds> ended;
-  std::optional<Cut> failure;  // If it has ended the job, or is about to.
+  std::optional<PartialReason> failure;  // If it has ended the job, or is about to.
 
   JobRank place;
   bool shares_watcher = false;  // With other ranks, so its events are not known apart.

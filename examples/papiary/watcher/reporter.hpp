@@ -46,8 +46,8 @@ class Reporter {
     if ((number != SIGTERM && number != SIGINT) || inherited.sa_handler == SIG_IGN || interrupt_)
       return;
     const std::string name = signal_name(number);
-    interrupt_ = {Cut::Kind::from_outside, "saved on " + name, "got " + name, number};
-    for (Process* const process : subjects()) save(*process, *interrupt_);
+    interrupt_ = {PartialReason::Kind::from_outside, "saved on " + name, "got " + name, number};
+    for (Process* const process : owing_reports()) save(*process, *interrupt_);
   }
 
   // The kernel tells a process's peak memory only while it lives, or through the parent that waits
@@ -64,8 +64,9 @@ class Reporter {
     }
     if (period == 0) return std::nullopt;
     if (now() < last_periodic_ + period) return last_periodic_ + period;
-    for (Process* const process : subjects()) {
-      const Cut periodic{Cut::Kind::periodic, "saved periodically, while the run went on"};
+    for (Process* const process : owing_reports()) {
+      const PartialReason periodic{PartialReason::Kind::periodic,
+                                   "saved periodically, while the run went on"};
       if (!process->ended && !process->failure) save(*process, interrupt_.value_or(periodic));
     }
     return (last_periodic_ = now()) + period;
@@ -74,14 +75,14 @@ class Reporter {
   // The first failure is the cause of any that follow.
   void note_failure(Process& process, const std::string& fact, const std::string& what_happened) {
     if (process.failure || process.stage == Stage::finalized) return;
-    save(process, *(process.failure = {Cut::Kind::own_failure, fact, what_happened}));
+    save(process, *(process.failure = {PartialReason::Kind::own_failure, fact, what_happened}));
   }
 
   void note_overlapping_jobs() noexcept { jobs_overlap_ = true; }
 
   // A rank has ended, while its wrapper script or launcher runs on.
   void note_end(Process& rank) {
-    if (const std::optional<Cut> cut = cut_of(rank)) save(rank, *cut);
+    if (const std::optional<PartialReason> reason = reason_of_partial(rank)) save(rank, *reason);
   }
 
   // For the reduction in MPI_Finalize.
@@ -100,8 +101,8 @@ class Reporter {
 
   void finalize(Process& rank, const Finalize& outcome) {
     if (!outcome.why_partial.empty())
-      save(rank,
-           interrupt_.value_or(Cut{Cut::Kind::from_outside, outcome.why_partial, "ended early"}));
+      save(rank, interrupt_.value_or(PartialReason{PartialReason::Kind::from_outside,
+                                                   outcome.why_partial, "ended early"}));
     if (outcome.is_filed) {
       outlet_.discard_partial(rank);
       outlet_.discard_partial(roster_.launched());
@@ -119,46 +120,48 @@ class Reporter {
     roster_.launched().ended = now();
     outlet_.add_exit_status(ending.text());
     bool is_partial = false;
-    for (Process* const process : subjects()) {
+    for (Process* const process : owing_reports()) {
       if (!roster_.has_seen_mpi()) add_what_was_unseen(*process, ending);
-      const std::optional<Cut> cut = cut_of(*process);
-      if (cut) save(*process, *cut);
-      if (!cut) outlet_.write_own(*process, with_all_events(*process, false));
-      is_partial = is_partial || cut;
-      if (!cut && process->place.rank == 0) outlet_.discard_partial(roster_.launched());
+      const std::optional<PartialReason> reason = reason_of_partial(*process);
+      if (reason) save(*process, *reason);
+      if (!reason) outlet_.write_own(*process, with_all_events(*process, false));
+      is_partial = is_partial || reason;
+      if (!reason && process->place.rank == 0) outlet_.discard_partial(roster_.launched());
     }
     return is_partial && (ending.meant_signal() != 0 || interrupt_) &&
            !roster_.launched().place.is_alone();
   }
 
  private:
-  std::vector<Process*> subjects() { return roster_.subjects(counting_.plan()); }
+  std::vector<Process*> owing_reports() { return roster_.owing_reports(counting_.plan()); }
 
   // Why the report of a process that has ended is partial; empty if it is whole.
-  [[nodiscard]] std::optional<Cut> cut_of(const Process& process) const {
+  [[nodiscard]] std::optional<PartialReason> reason_of_partial(const Process& process) const {
     if (process.failure) return process.failure;
     const int signal = ending_ ? ending_->meant_signal() : 0;
     const bool was_sent = received_.contains(signal);
     if (interrupt_ && (signal == 0 || was_sent || signal == SIGKILL)) return interrupt_;
     // Where one watcher has all ranks, it cannot tell the one that failed from those that followed.
-    const Cut::Kind kind =
-        was_sent || process.shares_watcher ? Cut::Kind::from_outside : Cut::Kind::own_failure;
+    const PartialReason::Kind kind = was_sent || process.shares_watcher
+                                         ? PartialReason::Kind::from_outside
+                                         : PartialReason::Kind::own_failure;
     const std::string name = signal_name(signal);
     if (signal != 0) {
       const char* const how =
           process.shares_watcher ? "was cut off by the job's " : "was ended by ";
-      return Cut{kind, "ended by " + name, how + name, signal};
+      return PartialReason{kind, "ended by " + name, how + name, signal};
     }
     if (process.stage == Stage::joined || process.stage == Stage::joining)
-      return Cut{kind, "saved at exit, without MPI_Finalize", "ended without MPI_Finalize"};
-    if (&process == &roster_.launched() || !process.has_vanished()) return std::nullopt;
-    return Cut{kind, "ended behind a wrapper, by a signal or by _exit",
-               "ended by a signal or by _exit"};
+      return PartialReason{kind, "saved at exit, without MPI_Finalize",
+                           "ended without MPI_Finalize"};
+    if (&process == &roster_.launched() || !process.ended_without_exit()) return std::nullopt;
+    return PartialReason{kind, "ended behind a wrapper, by a signal or by _exit",
+                         "ended by a signal or by _exit"};
   }
 
-  void save(Process& process, const Cut& cut) {
+  void save(Process& process, const PartialReason& reason) {
     warn_on_exception("no partial report was saved", [&] {
-      outlet_.save_partial(process, with_all_events(process, true), cut, ending_.has_value());
+      outlet_.save_partial(process, with_all_events(process, true), reason, ending_.has_value());
     });
   }
 
@@ -250,7 +253,7 @@ class Reporter {
   Counting::Reading zero_ = roster_.launched().zero;
   SampleAccount samples_ = roster_.launched().samples;
   std::set<int> received_;  // The signals that the command has got.
-  std::optional<Cut> interrupt_;
+  std::optional<PartialReason> interrupt_;
   std::optional<Ending> ending_;
   double peak_memory_ = 0;
   bool jobs_overlap_ = false;

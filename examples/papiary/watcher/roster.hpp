@@ -38,7 +38,7 @@ class Roster {
 
   // Whether regions were recorded that no report will have.
   [[nodiscard]] bool has_lost_regions(const Plan& plan) {
-    const Process* const reported = subjects(plan).front();
+    const Process* const reported = owing_reports(plan).front();
     return has_lost_regions_ || std::ranges::any_of(all_, [&](const Process& other) {
              return &other != reported && other.has_regions(plan);
            });
@@ -91,7 +91,7 @@ class Roster {
 
   // The processes that still owe a report: the ranks; or without MPI the first process that has
   // regions, or else the launched one.
-  std::vector<Process*> subjects(const Plan& plan) {
+  std::vector<Process*> owing_reports(const Plan& plan) {
     std::vector<Process*> found;
     for (Process& process : all_) {
       const bool could_be = !has_seen_mpi_ && all_.size() > 1 && !process.shares_watcher;

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "watcher/glimpses.hpp"
-#include "watcher/pace.hpp"
+#include "watcher/rate_limit.hpp"
 #include "watcher/team.hpp"
 
 namespace command {
@@ -189,8 +189,8 @@ class ThreadWatch {
   std::optional<Transfers> transfers_;
   std::optional<Transfers> transfers_at_zero_;
   Glimpses glimpses_;
-  Pace for_glimpses_;
-  Pace for_ledger_;
+  RateLimit for_glimpses_;
+  RateLimit for_ledger_;
 };
 
 }  // namespace command

@@ -153,7 +153,9 @@ PAPIARY_DETAIL_INLINE void write_table(std::ostream& stream, const Comparison& c
     for (const Problem& problem : data->problems)
       remarks.push_back(side + problem_remark(data->regions, problem));
   }
-  if (!remarks.empty()) out.write({"\n"});
+  const std::vector<std::string> unmatched = unmatched_regions(both);
+  if (!unmatched.empty() || !remarks.empty()) out.write({"\n"});
+  write_lines(out, unmatched);
   write_paragraphs(out, remarks);
   out.finish();
 }

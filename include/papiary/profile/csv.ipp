@@ -105,7 +105,7 @@ class Writer {
     for (const auto& [name, value] : data_.facts) write_text("fact", text(name), value);
     for (const auto& [name, value] : data_.labels) write_text("label", text(name), value);
     for (const auto& [name, member] : run_statistics) {
-      if (const auto statistic = stated(data_, member))
+      if (const auto statistic = shown_run_statistic(data_, member))
         write({"run", "", text(name), statistic_cells(statistic)});
     }
   }

@@ -49,7 +49,7 @@ inline void write_run(Output& out, const ReportData& data, const Shares& shares,
     out.write({"<dt>", figure.label, "</dt><dd>", text(figure.text), "</dd>\n"});
   out.write({"</dl></div>\n"});
   write_note(out, verdict.not_measured);
-  write_list(out, "Problems", "problems", gap_remarks(data));
+  write_list(out, "Problems", "problems", minor_problem_remarks(data));
 }
 
 inline void write_facts(Output& out, const ReportData& data) {

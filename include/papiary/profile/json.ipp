@@ -136,7 +136,7 @@ inline void write_run(Output& out, const Report& report) {
   write_texts("facts", data_of(report).facts);
   write_texts("labels", data_of(report).labels);
   for (const auto& [name, member] : run_statistics) {
-    const std::optional<Statistic> statistic = stated(data_of(report), member);
+    const std::optional<Statistic> statistic = shown_run_statistic(data_of(report), member);
     if (!statistic) continue;
     out.write({",\n  \"", name, "\": "});
     write_statistic(out, statistic);

@@ -69,7 +69,7 @@ PAPIARY_DETAIL_INLINE Report Report::from(ReportContents contents, std::source_l
                            contents.peak_memory});
 
   for (const auto& [name, member] : detail::run_statistics) {
-    if (!detail::has_contributors(detail::stated(report.data_, member)))
+    if (!detail::has_contributors(detail::shown_run_statistic(report.data_, member)))
       site.fail(PapiErrc::invalid_argument, {name, " has no contributors"});
   }
   std::vector<Row> ancestors{Row{}};
@@ -83,7 +83,7 @@ PAPIARY_DETAIL_INLINE Report Report::from(ReportContents contents, std::source_l
 }
 
 PAPIARY_DETAIL_INLINE std::optional<Statistic> Report::mpi_share() const {
-  return detail::stated(data_, &detail::ReportData::mpi_share);
+  return detail::shown_run_statistic(data_, &detail::ReportData::mpi_share);
 }
 
 PAPIARY_DETAIL_INLINE std::optional<Efficiency> Report::efficiency() const {

@@ -45,7 +45,7 @@ class ReportTable {
     std::vector<std::string> below;
     if (!options_.functions)
       below = options_.details ? note_remarks(data_) : legends(data_.regions, detail_);
-    for (const std::string& gap : gap_remarks(data_)) below.push_back(gap);
+    for (const std::string& gap : minor_problem_remarks(data_)) below.push_back(gap);
     if (!verdict.not_measured.empty()) below.push_back(verdict.not_measured);
     write_prose(below);
   }

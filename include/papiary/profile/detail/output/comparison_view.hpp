@@ -37,8 +37,8 @@ inline std::string change_cell(std::optional<double> change) {
 }
 
 inline std::string gaps_of_both(const Matching& both, Match row) {
-  std::string before = gaps(regions_of(both.before), row.before);
-  const std::string after = gaps(regions_of(both.after), row.after);
+  std::string before = missing_values_remark(regions_of(both.before), row.before);
+  const std::string after = missing_values_remark(regions_of(both.after), row.after);
   if (before == after) return before;
   std::string text = before.empty() ? "" : "before: " + before;
   if (!after.empty()) add_to_list(text, "; ", "after: " + after);
@@ -95,11 +95,16 @@ inline void add_unmatched(std::vector<std::string>& lines, std::string_view what
   }
 }
 
-// What the sheet leaves out, and what its titles do not say.
-inline std::vector<std::string> comparison_remarks(const Matching& both) {
+inline std::vector<std::string> unmatched_regions(const Matching& both) {
   std::vector<std::string> lines;
   add_unmatched(lines, "Added", regions_of(both.after), both.kept_after);
   add_unmatched(lines, "Removed", regions_of(both.before), both.kept_before);
+  return lines;
+}
+
+// The metrics that the sheet leaves out, and what its titles do not say.
+inline std::vector<std::string> comparison_remarks(const Matching& both) {
+  std::vector<std::string> lines;
   for (const Match& metric : both.metrics) {
     std::string line = legend(regions_of(both.after), metric.after);
     if (!line.empty()) lines.push_back(std::move(line));

@@ -102,7 +102,9 @@ inline std::string events_figure(const ReportData& data) {
   const RegionTree& tree = data.regions;
   if (tree.rows.empty() || !is_whole_run(tree, 0)) return {};
   std::string text;
+  bool some_are_partial = false;
   for (std::size_t i = first_event_metric; i < tree.metrics.size(); ++i) {
+    some_are_partial = some_are_partial || is_partial(tree, 0, i);
     const std::optional<double> value = for_a_rank(tree, 0, i, total_of(tree, 0, i));
     add_to_list(text, between_figures,
                 concat({title_of(tree, i), " ", cell_of(value, tree.metrics[i].units)}));
@@ -113,8 +115,7 @@ inline std::string events_figure(const ReportData& data) {
                 concat({ratio.definition->name, " ", ratio_cell(ratio.value(tree, 0))}));
     add_to_list(text, " ", ratio.definition->units);
   }
-  if (const std::string lacks = gaps(tree, 0);
-      !text.empty() && is_partial(tree, 0, first_event_metric))
+  if (const std::string lacks = missing_values_remark(tree, 0); some_are_partial && !lacks.empty())
     add_to_list(text, between_figures, "(" + lacks + ")");
   return text;
 }
@@ -127,7 +128,7 @@ inline std::string_view events_label(const RegionTree& tree) noexcept {
 }
 
 inline std::string mpi_figure(const ReportData& data) {
-  const std::optional<Statistic> share = stated(data, &ReportData::mpi_share);
+  const std::optional<Statistic> share = shown_run_statistic(data, &ReportData::mpi_share);
   if (!share) return {};
   if (share->contributors == 1) return percent(share->max) + " of the run";
   return concat({percent(share->mean()), " of a rank's run on average, least ", percent(share->min),

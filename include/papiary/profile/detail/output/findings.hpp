@@ -108,7 +108,7 @@ class Findings {
     return finding(
         "Files cost", loss,
         {bytes.empty() ? "" : "There are " + bytes + ", with any pipes and sockets.", place,
-         loss.is_on_few ? "Try to share the reading and writing among the ranks." : remedy},
+         loss.is_on_few_ranks ? "Try to share the reading and writing among the ranks." : remedy},
         {loss.mpi_call});
   }
 
@@ -136,7 +136,7 @@ class Findings {
           {loss.wait});
     }
     const bool is_pair = useful.contributors == 2;
-    const char* const work = loss.works_elsewhere
+    const char* const work = loss.ranks_do_different_work
                                  ? "The ranks do different things, and this one is mostly in "
                                  : "The extra work is in ";
     return finding(
@@ -289,7 +289,7 @@ class Findings {
                          std::initializer_list<RegionTree::Row> regions = {}) {
     std::string text =
         concat({what_costs, " ", whole_percent(loss.part), " of the run",
-                loss.is_on_few ? ", above all on rank " + decimal(loss.rank) : "", "."});
+                loss.is_on_few_ranks ? ", above all on rank " + decimal(loss.rank) : "", "."});
     for (const std::string_view sentence : sentences) add_to_list(text, " ", sentence);
     return {loss.part, text, regions};
   }
@@ -297,10 +297,10 @@ class Findings {
   [[nodiscard]] std::string time_spent(std::string_view how, const Delay& delay,
                                        double seconds) const {
     const bool is_job = has_several_ranks(tree_);
-    const std::string who = !is_job           ? "The program is "
-                            : delay.is_on_few ? "Rank " + decimal(delay.rank) + " is "
-                                              : "The ranks are ";
-    return concat({who, how, is_job && !delay.is_on_few ? " for up to " : " for ",
+    const std::string who = !is_job                 ? "The program is "
+                            : delay.is_on_few_ranks ? "Rank " + decimal(delay.rank) + " is "
+                                                    : "The ranks are ";
+    return concat({who, how, is_job && !delay.is_on_few_ranks ? " for up to " : " for ",
                    readable(seconds, "s"), ", which is ", whole_percent(delay.part),
                    " of the run"});
   }

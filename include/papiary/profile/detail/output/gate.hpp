@@ -56,7 +56,7 @@ class Gate {
  private:
   // A run that was cut short would pass for a faster one.
   [[nodiscard]] RegionTree of_whole_run(const Report& report, std::string_view which,
-                                        Assumed start_up) const {
+                                        StartUpBound start_up) const {
     const std::string why = why_cut_short(data_of(report));
     if (why.empty()) return regions_without_start_up(data_of(report), start_up);
     site_.fail(PapiErrc::invalid_argument,
@@ -186,7 +186,7 @@ class Gate {
   }
 
   // Over the regions at the top, the sum of one number of their statistics.
-  static double whole_of(const RegionTree& tree, Column column, Pick number) {
+  static double sum_at_top(const RegionTree& tree, Column column, Pick number) {
     double sum = 0;
     for (std::size_t row = 0; row < tree.rows.size(); row = tree.ends[row])
       sum += pick(statistic_of(tree, row, column).value_or(Statistic{}), number);
@@ -195,7 +195,7 @@ class Gate {
 
   // The mean over ranks can stay the same while one rank holds up the job.
   void check_largest_ranks() {
-    const double least = least_share_ * whole_of(after_, column_.after, Pick::max);
+    const double least = least_share_ * sum_at_top(after_, column_.after, Pick::max);
     for_each_change([&](Match row, const MetricChange& change) {
       const std::optional<Statistic> was = statistic_of(before_, row.before, column_.before);
       const std::optional<Statistic> is = statistic_of(after_, row.after, column_.after);
@@ -209,8 +209,8 @@ class Gate {
   // A new region at the top has no region around it that would grow. Work that has only moved
   // there, or got a new name, leaves the whole as it was.
   void check_new_regions() {
-    const double allowed = (1 + threshold_) * whole_of(before_, column_.before, Pick::sum);
-    if (!(whole_of(after_, column_.after, Pick::sum) > allowed)) return;
+    const double allowed = (1 + threshold_) * sum_at_top(before_, column_.before, Pick::sum);
+    if (!(sum_at_top(after_, column_.after, Pick::sum) > allowed)) return;
     for (std::size_t row = 0; row < after_.rows.size(); row = after_.ends[row]) {
       const std::optional<double> value = shown_of(after_, row, column_.after);
       if (both_.kept_after[row] || !(value > 0)) continue;

@@ -54,7 +54,7 @@ class TimeAxis {
 };
 
 // The ranks or visits along a horizontal axis. One bar may span several.
-struct Places {
+struct AxisItems {
   std::string_view noun;
   long long count;
   int first_number;  // Ranks are numbered from 0, and visits from 1.
@@ -86,7 +86,7 @@ struct Places {
 };
 
 // A merged report may lack ranks, and its last one is then beyond their number.
-inline Places ranks_along(const RegionTree& tree, const Series& series) {
+inline AxisItems ranks_along(const RegionTree& tree, const Series& series) {
   const long long last = series.start_of(series.buckets.size() - 1);
   return {"rank", std::max<long long>(tree.participants, last + 1), 0};
 }

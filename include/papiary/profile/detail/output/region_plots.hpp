@@ -19,7 +19,7 @@ namespace papiary::detail::html {
 // A bar for each bucket, as high as its mean.
 struct SeriesPlot {
   // The time axis reaches `most` too.
-  SeriesPlot(const Series& drawn, const Places& along, double most)
+  SeriesPlot(const Series& drawn, const AxisItems& along, double most)
       : series{drawn}, places{along}, time{std::max(most, highest_of(drawn))} {
     for (std::size_t i = 0; i < series.buckets.size(); ++i) {
       const long long start = series.start_of(i);
@@ -54,7 +54,7 @@ struct SeriesPlot {
   }
 
   const Series& series;
-  Places places;
+  AxisItems places;
   TimeAxis time;
   Plot plot{Plot::low};
 };
@@ -144,7 +144,7 @@ class RegionPlots {
                                   " (the line), most ", readable(time.max, "s"), " on ",
                                   participant(tree_, time.max_at), hides_most ? " (the dot)" : "",
                                   ": ", fixed(time.imbalance(), 2), " times the mean"});
-    add_to_list(figures, "; ", gaps(tree_, row));
+    add_to_list(figures, "; ", missing_values_remark(tree_, row));
     bars.write(out_, path_of(tree_, row, " / "), "time", figures + ".");
   }
 
@@ -156,7 +156,7 @@ class RegionPlots {
     for (const std::size_t row : rows) {
       std::string path = path_of(tree_, row, " / ");
       if (!is_reduced(tree_) && team_cpu_of(tree_, row)) path += " (CPU time)";
-      sheet.lines.push_back({path, 0, gaps(tree_, row)});
+      sheet.lines.push_back({path, 0, missing_values_remark(tree_, row)});
       most = std::max(most, load(row).max);
     }
     const auto at = [&](std::size_t line) { return load(rows[line]); };

@@ -162,7 +162,7 @@ inline std::string shares_remark(const ReportData& data, const Shares& shares) {
 }
 
 // What is missing from a region's values; empty if nothing is.
-inline std::string gaps(const RegionTree& tree, std::size_t row) {
+inline std::string missing_values_remark(const RegionTree& tree, std::size_t row) {
   std::string text = tree.rows[row].open ? "still open" : "";
   if (const auto open = open_time_of(tree, row))
     add_to_list(text, "; ", "open for " + readable(*open, "s"));
@@ -294,7 +294,7 @@ inline std::vector<std::string> warning_remarks(const ReportData& data, const Sh
   return lines;
 }
 
-inline std::vector<std::string> gap_remarks(const ReportData& data) {
+inline std::vector<std::string> minor_problem_remarks(const ReportData& data) {
   std::vector<std::string> lines;
   for (const Problem& problem : data.problems) {
     if (only_leaves_gap(problem)) lines.push_back(problem_remark(data.regions, problem));

@@ -307,7 +307,7 @@ class SamplesView {
   bool lists_all_;
   ShortNames names_{samples_};
   Sampled all_ = sum_of_all(samples_.stacks);
-  double whole_ = whole_of(data_, samples_);
+  double whole_ = sampled_total(data_, samples_);
 };
 
 }  // namespace papiary::detail

@@ -186,6 +186,11 @@ inline void write_paragraphs(Output& out, const std::vector<std::string>& paragr
   }
 }
 
+// For text that is searched or copied, such as a path, and so is never wrapped.
+inline void write_lines(Output& out, const std::vector<std::string>& lines) {
+  for (const std::string& line : lines) out.write({line, "\n"});
+}
+
 // A name is never cut or wrapped. Long names follow the numbers, which then stay aligned and in
 // sight.
 inline void write_sheet(Output& out, const Sheet& sheet) {

@@ -62,7 +62,7 @@ inline std::string time_plot(const ReportData& data) {
     return time_plot({{name, time_parts_of(data), 0.25, 0.75}}, {name}, data);
   }
   const long long last = runs->start_of(runs->buckets.size() - 1);
-  const Places ranks = ranks_along(data.regions, *runs);
+  const AxisItems ranks = ranks_along(data.regions, *runs);
   std::vector<TimeBar> bars;
   for (long long first = 0; first <= last; first += runs->width) {
     const long long end = std::min(first + runs->width, ranks.count);

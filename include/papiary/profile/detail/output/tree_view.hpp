@@ -169,7 +169,7 @@ class TreeView {
 
   // The visits of a small region may grow by chance.
   [[nodiscard]] std::string remark_on(std::size_t row) const {
-    std::string text = gaps(tree_, row);
+    std::string text = missing_values_remark(tree_, row);
     const std::optional<Trend> trend = growth_of(data_, row);
     if (trend && shares_.share(shares_.of[row]) >= 0.01)
       add_to_list(text, "; ", growth_remark(trend->factor()));

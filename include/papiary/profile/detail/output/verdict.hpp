@@ -15,31 +15,31 @@
 namespace papiary::detail {
 
 // Whether a run could have a kind of loss, and whether its report would show that.
-enum class Sight { does_not_apply, measured, not_measured };
+enum class Evidence { does_not_apply, measured, not_measured };
 
-inline Sight sight_if(bool applies, bool is_measured) noexcept {
-  if (!applies) return Sight::does_not_apply;
-  return is_measured ? Sight::measured : Sight::not_measured;
+inline Evidence evidence_if(bool applies, bool is_measured) noexcept {
+  if (!applies) return Evidence::does_not_apply;
+  return is_measured ? Evidence::measured : Evidence::not_measured;
 }
 
-inline Sight sight_on_all_ranks(const JudgedRun& run,
-                                const std::optional<Statistic>& time) noexcept {
-  return sight_if(true, time && time->contributors >= run.ranks);
+inline Evidence evidence_on_all_ranks(const JudgedRun& run,
+                                      const std::optional<Statistic>& time) noexcept {
+  return evidence_if(true, time && time->contributors >= run.ranks);
 }
 
-inline Sight sight_of_cpu_wait(const JudgedRun& run) {
-  return sight_on_all_ranks(run, run.data.cpu_wait_time);
+inline Evidence evidence_of_cpu_wait(const JudgedRun& run) {
+  return evidence_on_all_ranks(run, run.data.cpu_wait_time);
 }
-inline Sight sight_of_files(const JudgedRun& run) {
-  return sight_on_all_ranks(run, run.data.file_time);
+inline Evidence evidence_of_files(const JudgedRun& run) {
+  return evidence_on_all_ranks(run, run.data.file_time);
 }
 
-inline Sight sight_of_ranks(const JudgedRun& run) {
+inline Evidence evidence_of_ranks(const JudgedRun& run) {
   const bool is_job = has_several_ranks(run.tree) || run.tree.lacks_mpi_time;
-  return sight_if(is_job, run.efficiency.has_value());
+  return evidence_if(is_job, run.efficiency.has_value());
 }
 
-inline Sight sight_of_threads(const JudgedRun& run) {
+inline Evidence evidence_of_threads(const JudgedRun& run) {
   const RegionTree& tree = run.tree;
   bool regions_show_it = false;
   for (std::size_t row = 0; row < tree.rows.size(); ++row)
@@ -49,26 +49,26 @@ inline Sight sight_of_threads(const JudgedRun& run) {
                     !tree.caveats.contains(Caveat::spinning_teams);
   const bool has_threads =
       threads_per_rank(run.data) > 1 || (!is_reduced(tree) && tree.participants > 1);
-  return sight_if(has_threads, run.data.team_time || regions_show_it);
+  return evidence_if(has_threads, run.data.team_time || regions_show_it);
 }
 
 struct VerdictRule {
   Finding (Findings::*find)() const;
-  // If the rule has a `sight`, the verdict says under this name whether the loss was measured.
+  // If the rule has `evidence`, the verdict says under this name whether the loss was measured.
   std::string_view name{};
-  Sight (*sight)(const JudgedRun&) = nullptr;
+  Evidence (*evidence)(const JudgedRun&) = nullptr;
   bool distorts_others = false;
 };
 
 // docs/reading-reports.md lists these. Equal losses keep this order.
 inline constexpr VerdictRule verdict_rules[] = {
-    {&Findings::of_cpu_wait, "waiting for a CPU", sight_of_cpu_wait, true},
+    {&Findings::of_cpu_wait, "waiting for a CPU", evidence_of_cpu_wait, true},
     {&Findings::of_start_up},
-    {&Findings::of_files, "files", sight_of_files},
-    {&Findings::of_imbalance, "imbalance", sight_of_ranks},
+    {&Findings::of_files, "files", evidence_of_files},
+    {&Findings::of_imbalance, "imbalance", evidence_of_ranks},
     {&Findings::of_unequal_times},
-    {&Findings::of_communication, "communication", sight_of_ranks},
-    {&Findings::of_idle_team, "idle threads", sight_of_threads},
+    {&Findings::of_communication, "communication", evidence_of_ranks},
+    {&Findings::of_idle_team, "idle threads", evidence_of_threads},
     {&Findings::of_uneven_threads},
     {&Findings::of_serial_work},
     {&Findings::of_growth}};
@@ -82,9 +82,10 @@ class Verdict {
     std::vector<std::string_view> measured;
     std::vector<std::string_view> unmeasured;
     for (const VerdictRule& rule : verdict_rules) {
-      const Sight sight = rule.sight != nullptr ? rule.sight(run) : Sight::does_not_apply;
-      if (sight != Sight::does_not_apply)
-        (sight == Sight::measured ? measured : unmeasured).push_back(rule.name);
+      const Evidence evidence =
+          rule.evidence != nullptr ? rule.evidence(run) : Evidence::does_not_apply;
+      if (evidence != Evidence::does_not_apply)
+        (evidence == Evidence::measured ? measured : unmeasured).push_back(rule.name);
     }
     remark = all.of_sleep();
     add_to_list(remark, " ", all.of_kernel());

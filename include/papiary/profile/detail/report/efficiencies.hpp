@@ -13,13 +13,14 @@ namespace papiary::detail {
 
 // The mean seconds that the profiler's own thread has spent in MPI; empty if no call was recorded.
 inline std::optional<double> mpi_time_of_run(const ReportData& data) noexcept {
-  const std::optional<Statistic> share = stated(data, &ReportData::mpi_share);
+  const std::optional<Statistic> share = shown_run_statistic(data, &ReportData::mpi_share);
   if (!share || !data.run_time) return std::nullopt;
   return share->mean() * data.run_time->mean();
 }
 
 inline std::optional<Statistic> useful_time_of(const ReportData& data) noexcept {
-  return data.start_up_time ? data.useful_after_start_up : stated(data, &ReportData::useful_time);
+  return data.start_up_time ? data.useful_after_start_up
+                            : shown_run_statistic(data, &ReportData::useful_time);
 }
 
 inline std::optional<Statistic> time_after_start_up(const ReportData& data) noexcept {

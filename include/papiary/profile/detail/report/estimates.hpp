@@ -95,7 +95,7 @@ inline Sampled sum_of_all(const RegionTree& tree) {
 }
 
 // What shares are of: all the CPU time or all the events, sampled or not.
-inline double whole_of(const ReportData& data, const Samples& samples) {
+inline double sampled_total(const ReportData& data, const Samples& samples) {
   const std::optional<Statistic>& counted = are_of_time(samples) ? data.cpu_time : data.event_total;
   return std::max(sum_of_all(samples.stacks).over_ranks.sum, counted.value_or(Statistic{}).sum);
 }

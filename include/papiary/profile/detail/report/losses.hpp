@@ -18,8 +18,8 @@ inline constexpr double least_loss = 0.05;
 // Time that ranks spend on something other than their work.
 struct Delay {
   double part = 0;
-  int rank = 0;            // The one that holds the job up most.
-  bool is_on_few = false;  // Whether most ranks have far less of it.
+  int rank = 0;                  // The one that holds the job up most.
+  bool is_on_few_ranks = false;  // Whether most ranks have far less of it.
 };
 
 // A loss that lies in one region.

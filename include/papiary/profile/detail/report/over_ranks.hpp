@@ -24,7 +24,7 @@ inline void give_to_rank(Samples& samples, int rank) noexcept {
 
 // Adds the statistics that are differences of others. Their least and largest values cannot be
 // worked out once the ranks are joined.
-inline void add_differences(ReportData& process) {
+inline void add_derived_times(ReportData& process) {
   if (!process.run_time) return;
   const double run = process.run_time->sum;
   const double after_start_up = run - mean_of(process.start_up_time);
@@ -64,7 +64,7 @@ inline Report as_rank(const Site& site, const Report& local, int rank) {
   ReportData data = data_of(local);
   data.regions.over = StatisticsOver::ranks;
   data.regions.participants = 1;
-  add_differences(data);
+  add_derived_times(data);
   give_run_to_rank(data, rank);
   for (const char* const own :
        {fact::run_id, fact::rank, fact::job_size, fact::position, fact::position_ms})

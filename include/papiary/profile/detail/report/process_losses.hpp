@@ -32,7 +32,7 @@ inline Delay cpu_wait_of_busy_ranks(const JudgedRun& run) {
     const double weight = std::min(1.0, 2 * useful_time_at(run.data, rank) / most_useful);
     if (const double part = run.part(value_at(run.data, &ReportData::cpu_wait_time, rank) * weight);
         part > delay.part)
-      delay = {part, static_cast<int>(rank), delay.is_on_few};
+      delay = {part, static_cast<int>(rank), delay.is_on_few_ranks};
   });
   return delay;
 }

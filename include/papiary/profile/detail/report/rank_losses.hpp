@@ -20,7 +20,7 @@ struct Imbalance {
   double of_light_ranks = 0;
   Culprit extra_work{};
   // Whether the ranks do different things. `extra_work` is then where the busiest mostly is.
-  bool works_elsewhere = false;
+  bool ranks_do_different_work = false;
   RegionTree::Row wait{};  // The call in which the others wait.
 };
 
@@ -39,7 +39,7 @@ inline bool lost_ranks_early(const JudgedRun& run) {
 
 // A lower bound on the work of the busiest rank: it assumes that all waiting for a CPU was in
 // useful time. Files are left out, since they are a loss of their own.
-inline double most_certain_work(const JudgedRun& run) {
+inline double lower_bound_of_most_work(const JudgedRun& run) {
   double most = max_of(run.useful) - max_of(run.data.file_time) - max_of(run.data.cpu_wait_time);
   for_each_group(run.data, [&](long long rank, double /*ranks*/) {
     most =
@@ -106,7 +106,7 @@ inline Imbalance loss_to_imbalance(const JudgedRun& run) {
   Imbalance loss{0, *run.useful};
   const Statistic& useful = loss.useful;
   const double excess = useful.max - useful.mean();
-  const double most = most_certain_work(run);
+  const double most = lower_bound_of_most_work(run);
   const double for_files =
       value_at(run.data, &ReportData::file_time, useful.max_at) - mean_of(run.data.file_time);
   const double certain = std::min(shortfall_from(run, most), excess - for_files);
@@ -118,8 +118,8 @@ inline Imbalance loss_to_imbalance(const JudgedRun& run) {
               }).if_over(excess / 2);
   if (!loss.light_ranks.empty()) return loss;
   loss.extra_work = extra_work_of(run.data, {useful.max_at, certain, excess});
-  loss.works_elsewhere = !loss.extra_work.is_known() && !loss_to_start_up(run).late_rank;
-  if (loss.works_elsewhere)
+  loss.ranks_do_different_work = !loss.extra_work.is_known() && !loss_to_start_up(run).late_rank;
+  if (loss.ranks_do_different_work)
     loss.extra_work = extra_work_of(run.data, {useful.max_at, 2 * excess, run.seconds});
   return loss;
 }

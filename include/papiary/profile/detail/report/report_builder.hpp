@@ -102,7 +102,7 @@ class ReportBuilder {
     if (ours.overhead && theirs.overhead && ours.overhead_subtracted != theirs.overhead_subtracted)
       add({"the overhead was subtracted from the time of some ranks only", 0, 1});
     regions.add(other.regions);
-    add_texts(facts_that_count(other), other.labels);
+    add_texts(settle_wait_facts(other), other.labels);
     for (const auto& [name, member] : run_statistics) add_of_run(member, other.*member);
     for (const auto& [name, series] : other.by_rank)
       add_series(data_.by_rank[name], SeriesOver::ranks, series);
@@ -137,7 +137,7 @@ class ReportBuilder {
 
   // The other's facts, to be added. A fact that says where a time went is kept only from the side
   // with more of that time, so this may drop some of the builder's own.
-  Texts facts_that_count(const ReportData& other) {
+  Texts settle_wait_facts(const ReportData& other) {
     Texts theirs = other.facts;
     for (const auto& [name, member] : facts_of_statistics) {
       const bool have_more = !(data_.*member) || max_of(other.*member) > max_of(data_.*member);

@@ -51,8 +51,8 @@ inline TeamLoss loss_to_idle_team(const JudgedRun& run) {
   // A team that hardly ever works, such as a library's, is no loss if the ranks already fill their
   // cores.
   const SharedCores shared = run.data.placement.around(run.data.team_time->max_at);
-  if (serial > 0.9 * run.data.team_time->sum && shared.ranks.size() >= shared.cpus.size())
-    return {};
+  const bool cores_are_full = !shared.cpus.empty() && shared.ranks.size() >= shared.cpus.size();
+  if (serial > 0.9 * run.data.team_time->sum && cores_are_full) return {};
   return {run.part(idle / run.ranks),
           *efficiency,
           serial * others > idle / 2,

@@ -56,7 +56,8 @@ inline std::string why_cut_short(const ReportData& data) {
 // A statistic of the run, as users get it. A share in MPI of 0 is kept for reductions, but is not
 // shown, since the calls may not have been recorded. The same holds for the times that follow from
 // it, unless MPI's start was seen: the calls would then have been seen too.
-inline std::optional<Statistic> stated(const ReportData& data, RunMember member) noexcept {
+inline std::optional<Statistic> shown_run_statistic(const ReportData& data,
+                                                    RunMember member) noexcept {
   const bool has_calls = data.mpi_share && !(data.mpi_share->max <= 0);
   if (member == &ReportData::mpi_share) return has_calls ? data.mpi_share : std::nullopt;
   const bool is_of_mpi =

@@ -13,10 +13,10 @@ namespace papiary::detail {
 
 // A report does not say how much start-up the rank with the largest value had. So the gate assumes
 // the least for the earlier run and the most for the later, which never invents a regression.
-using Assumed = double Statistic::*;
+using StartUpBound = double Statistic::*;
 
 inline void take_out(std::optional<Statistic>& from, const std::optional<Statistic>& part,
-                     Assumed of_rank) {
+                     StartUpBound of_rank) {
   if (!from || !part) return;
   from->sum = std::max(0.0, from->sum - part->sum);
   from->min = std::min(from->mean(), std::max(0.0, from->min - (*part).*of_rank));
@@ -24,7 +24,7 @@ inline void take_out(std::optional<Statistic>& from, const std::optional<Statist
 }
 
 // Subtracts the values of the row of MPI_Init from the regions around it, and from the row itself.
-inline void take_row_out(RegionTree& tree, std::size_t row, Assumed of_rank) {
+inline void take_row_out(RegionTree& tree, std::size_t row, StartUpBound of_rank) {
   const auto start = tree.rows[row].statistics;
   for (std::size_t id = row + 1; id != RegionIndex::top; id = tree.index.parent(id)) {
     RegionResult& around = tree.rows[id - 1];
@@ -36,7 +36,7 @@ inline void take_row_out(RegionTree& tree, std::size_t row, Assumed of_rank) {
   }
 }
 
-inline RegionTree regions_without_start_up(const ReportData& data, Assumed of_rank) {
+inline RegionTree regions_without_start_up(const ReportData& data, StartUpBound of_rank) {
   RegionTree tree = data.regions;
   for (std::size_t row = 0; row < tree.rows.size(); ++row) {
     if (tree.rows[row].kind == RegionKind::mpi_start) take_row_out(tree, row, of_rank);

@@ -55,7 +55,7 @@ std::optional<Kind> kind_by_start(std::string_view text,
 
 // Release 0.2 had no useful times. Its shares in MPI give them, if the ranks ran equally long.
 inline std::optional<Statistic> useful_time_from_shares(const ReportData& data) {
-  const std::optional<Statistic> share = stated(data, &ReportData::mpi_share);
+  const std::optional<Statistic> share = shown_run_statistic(data, &ReportData::mpi_share);
   if (!share || !data.run_time || data.run_time->min < 0.98 * data.run_time->max)
     return std::nullopt;
   const double run = data.run_time->mean();

@@ -11,7 +11,7 @@ namespace command {
 
 // After each call, it pauses for 1000 times the task's CPU time. But no pause is longer than an
 // eighth of the run so far, so that a short run is looked at often enough.
-class Pace {
+class RateLimit {
  public:
   template <class Task>
   void if_due(Task task) {
