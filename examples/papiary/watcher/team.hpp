@@ -38,28 +38,30 @@ class OpenMpTeam {
   // Without samples, a thread of the team may have spun throughout.
   [[nodiscard]] double working_share(const ThreadEntry& entry) const {
     const ThreadSamples own = samples_of(entry);
-    const double sampled = own.working + own.spinning + own.in_mpi;
+    const double sampled = seconds_in(own);
     if (sampled > 0) return own.working / sampled;
     return has(entry) ? 0 : 1;
   }
 
   // `available` is the time that is left of the run without MPI, files and sleep. The ledger's
   // times are multiplied by `scale`. There is no figure if the team may have waited for other
-  // threads.
+  // threads, or has too few samples to tell work from spinning.
   void put_in(ReportData& data, double available, double scale) const {
     const double threads = size();
     ThreadSamples sum;
     double busiest = 0;
+    double sampled = 0;
     for (const ThreadEntry* const member : members_) {
       const ThreadSamples own = divided(*member, scale);
       sum.working += own.working;
       sum.spinning += own.spinning;
       sum.serial += own.serial;
       busiest = std::max(busiest, own.working);
+      sampled += seconds_in(samples_of(*member));
       // At worst, all have waited for each thread that waited for a CPU.
       available -= scale * member->scheduled.waiting;
     }
-    if (threads < 2 || samples_.empty() || scale * of_outsiders_ > sum.working / 10) return;
+    if (threads < 2 || sampled < least_sampled || scale * of_outsiders_ > sum.working / 10) return;
     data.team_time = single(std::max({available, busiest, sum.working / threads}), 0);
     data.team_work_time = single(sum.working / threads, 0);
     data.team_spin_time = single(sum.spinning / threads, 0);
@@ -67,6 +69,12 @@ class OpenMpTeam {
   }
 
  private:
+  static constexpr double least_sampled = 0.02;  // Seconds, which are about five samples.
+
+  static double seconds_in(const ThreadSamples& own) noexcept {
+    return own.working + own.spinning + own.in_mpi;
+  }
+
   [[nodiscard]] ThreadSamples samples_of(const ThreadEntry& entry) const {
     const auto found = samples_.find(entry.id.thread);
     return found != samples_.end() ? found->second : ThreadSamples{};
@@ -76,10 +84,11 @@ class OpenMpTeam {
     return samples_of(entry).is_of_openmp || entry.sleeps_in_openmp;
   }
 
+  // The thread's CPU time, divided as its samples are. The kernel's time for files is no work.
   [[nodiscard]] ThreadSamples divided(const ThreadEntry& entry, double scale) const {
     const ThreadSamples own = samples_of(entry);
     const double running = scale * entry.scheduled.running;
-    const double sampled = own.working + own.spinning + own.in_mpi;
+    const double sampled = seconds_in(own);
     const double for_files = scale * entry.in_kernel_for_files;
     if (!(sampled > 0)) return {.working = std::max(0.0, running - for_files)};
     const double factor = running / sampled;
