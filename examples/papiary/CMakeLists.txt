@@ -36,14 +36,21 @@ foreach(library IN ITEMS papiary_compiled papiary_compiled_sets papiary_compiled
   endif()
 endforeach()
 
-add_executable(papiary_command main.cpp compare.cpp doctor.cpp elf_file.cpp events.cpp
-  run.cpp scale.cpp stored.cpp sampling/sampler.cpp sampling/symbol_names.cpp)
+add_executable(papiary_command main.cpp compare.cpp doctor.cpp doctor_details.cpp elf_file.cpp
+  events.cpp run.cpp scale.cpp stored.cpp sampling/sampler.cpp sampling/symbol_names.cpp)
 target_include_directories(papiary_command SYSTEM PRIVATE "${DW_INCLUDE_DIR}")
 target_link_libraries(papiary_command PRIVATE papiary::compiled_papi papiary::json CLI11::CLI11
   "${DW_LIBRARY}" "${ELF_LIBRARY}")
 target_compile_options(papiary_command PRIVATE $<$<CONFIG:>:-O2>)
 target_compile_definitions(papiary_command PRIVATE "PRELOADED_FOLDER=\"${from_command}\"")
 set_target_properties(papiary_command PROPERTIES OUTPUT_NAME papiary)
+
+# These share most of their headers. clang-tidy's analyser would pass over them in a unity source.
+if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+  set_target_properties(papiary_command PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_property(SOURCE compare.cpp doctor.cpp doctor_details.cpp events.cpp scale.cpp stored.cpp
+    PROPERTY UNITY_GROUP verbs)
+endif()
 
 # A preloaded library must bring the program no symbols but those of its list.
 function(add_preloaded name)

@@ -1,96 +1,142 @@
-// Tells what this machine can count, and why not the rest.
+// Tells what works on this machine, and gives each cause once for all that does not.
 
-#include <iostream>
-#include <map>
+#include "doctor.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <optional>
 #include <papiary/papi.hpp>
-#include <papiary/profile.hpp>
-#include <string>
-#include <vector>
+#include <papiary/profile/detail/events/event_groups.hpp>
 
+#include "sampling/sampler.hpp"
 #include "verbs.hpp"
 
-namespace opt = papiary::opt;
-
+namespace command {
 namespace {
 
-void print_words(const std::string& text, const std::string& indent) {
-  constexpr std::size_t width = 96;
-  for (std::size_t begin = 0; begin < text.size();) {
-    std::size_t end = text.size() - begin > width ? text.rfind(' ', begin + width) : text.size();
-    if (end == std::string::npos || end <= begin) end = text.size();
-    std::cout << indent << text.substr(begin, end - begin) << '\n';
-    begin = end + 1;
-  }
+using namespace papiary::detail;
+using papiary::PapiErrc;
+using papiary::PapiError;
+
+using Failure = std::optional<PapiError>;
+
+Failure failure_of_counting(const char* event) try {
+  papiary::EventSet{event}.measure([] {});
+  return std::nullopt;
+} catch (const PapiError& error) {
+  return error;
 }
 
-// Each group is tried alone. Together they may need multiplexing.
-void print_group(const char* group) try {
-  const papiary::Report counted = papiary::Profiler{{group}, {.skip_unavailable = true}}.report();
-  const papiary::Report derived = papiary::derive(counted);
-  std::string gives;
-  for (std::size_t i = counted.metrics().size(); i < derived.metrics().size(); ++i) {
-    gives += ' ' + derived.metrics()[i].name;
-  }
-  std::cout << "  " << group << " gives" << (gives.empty() ? " nothing" : gives) << '\n';
-  for (const papiary::Problem& problem : counted.problems()) print_words(problem.message, "    ");
-} catch (const papiary::PapiError& error) {
-  std::cout << "  " << group << " gives nothing\n";
-  print_words(std::string{error.message()}, "    ");
+PapiError refusal(std::string_view reason) {
+  return {PapiErrc::not_supported, concat({"doctor: ", reason})};
 }
 
-// Being listed says little, so each event is really opened.
-void print_events(const char* kind, const std::vector<papiary::EventInfo>& events) {
-  struct Failure {
-    int count = 0;
-    std::string example;
-  };
-  std::string open;
-  std::map<std::error_code, Failure> failures;
-  for (const papiary::EventInfo& event : events) {
-    const papiary::Availability availability = papiary::probe(event.name);
-    if (availability) {
-      open += event.name + ' ';
-    } else if (Failure& failure = failures[availability.code()]; failure.count++ == 0) {
-      failure.example = availability.reason();
+// Sampling opens a software event, so what forbids those is its cause too.
+Failure failure_of_sampling(const Failure& of_software_events) {
+  const Sampler sampler{getpid(), ""};
+  if (sampler.is_on()) return std::nullopt;
+  if (sampler.problem().empty()) return refusal("PAPIARY_SAMPLE switches it off");
+  return of_software_events.value_or(refusal(sampler.problem()));
+}
+
+// For a group that gives nothing: of its metrics' failures, the one that tells most.
+PapiError failure_of_group(std::string_view group, const GroupTrial& trial) {
+  const auto open = [](const Words& events) { const papiary::Profiler opened{events}; };
+  Failure chosen;
+  for (const Ratio& ratio : ratio_table) {
+    if (!is_in_group(ratio, group)) continue;
+    const Failure failure = choose_ratio({"doctor", {}}, ratio.name, open);
+    if (failure && (!chosen || weight_of(*failure) > weight_of(*chosen))) chosen = failure;
+  }
+  return chosen.value_or(refusal(trial.lacks.empty() ? "it gives no metric" : trial.lacks.front()));
+}
+
+// The MPI names itself, which also shows that the loader finds it here. That needs no MPI_Init.
+std::string own_mpi() {
+  const std::string path = wrappers_library();
+  if (access(path.c_str(), F_OK) != 0) return "Built without MPI, so it times no MPI calls";
+  void* const wrappers = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* const ask = wrappers != nullptr ? dlsym(wrappers, "PMPI_Get_library_version") : nullptr;
+  if (ask == nullptr) return concat({"Built for an MPI that cannot be loaded here: ", dlerror()});
+  std::string version(65'536, '\0');  // Far above any MPI_MAX_LIBRARY_VERSION_STRING.
+  int size = 0;
+  reinterpret_cast<int (*)(char*, int*)>(ask)(version.data(), &size);
+  version.resize(std::min(version.find_first_of(",\n"), version.find('\0')));
+  std::string name;
+  for (const ListEntry& word : split_list(version)) add_to_list(name, " ", word.text);
+  return concat({"Built for ", name, ", and times the calls of that MPI alone"});
+}
+
+class Summary {
+ public:
+  void add(std::string feature, const Failure& failure) {
+    if (!failure) return working_.push_back(std::move(feature));
+    const auto is_same = [&](const Cause& known) { return have_one_cause(known.error, *failure); };
+    auto cause = std::ranges::find_if(causes_, is_same);
+    if (cause == causes_.end()) cause = causes_.insert(cause, {*failure, {}});
+    cause->features.push_back(std::move(feature));
+  }
+
+  void print() const {
+    print_wrapped("Works:          ", working_.empty() ? "nothing but times" : listed(working_));
+    for (const Cause& cause : causes_) {
+      print_wrapped("Does not work:  ", listed(cause.features));
+      print_wrapped("  because:      ", reason_of(cause.error));
     }
   }
-  std::cout << "  " << kind << " that open:" << (open.empty() ? " none\n" : "\n");
-  print_words(open, "    ");
-  for (const auto& [cause, failure] : failures) {
-    std::cout << "  " << failure.count << " do not: " << cause.message() << ". For one:\n";
-    print_words(failure.example, "    ");
-  }
-}
 
-void print_component(const papiary::Component& component) try {
-  const papiary::ComponentInfo info = component.get(opt::component_info);
-  std::cout << '\n' << info.name << ": " << info.description << '\n';
-  const std::vector<papiary::EventInfo> natives = papiary::native_events(component);
-  if (natives.empty()) return;
-  std::cout << "  " << component.get(opt::max_hardware_counters) << " counters, "
-            << component.get(opt::max_multiplex_counters) << " when multiplexed; domain "
-            << to_string(component.get(opt::default_domain)) << " of " << to_string(info.domains)
-            << "; granularity " << to_string(component.get(opt::default_granularity)) << '\n';
-  if (component == papiary::Component::cpu()) {
-    // On a hybrid CPU this tells of the cores that events miss.
-    print_words("PAPI_TOT_INS: " + papiary::describe("PAPI_TOT_INS").description, "  ");
-    print_events("Presets", papiary::presets());
+ private:
+  struct Cause {
+    PapiError error;
+    Words features;
+  };
+
+  static std::string listed(const Words& features) {
+    std::string list;
+    for (const std::string& feature : features) add_to_list(list, ", ", feature);
+    return list;
   }
-  print_events("Native events", natives);
-} catch (const papiary::PapiError& error) {
-  print_words(std::string{error.message()}, "  ");
+
+  Words working_;
+  std::vector<Cause> causes_;
+};
+
+Summary try_all() {
+  Summary summary;
+  const Failure software = failure_of_counting("perf::TASK-CLOCK");
+  const Failure hardware = failure_of_counting("PAPI_TOT_INS");
+  summary.add("hardware counters", hardware);
+  summary.add("software events", software);
+  summary.add("sampling", failure_of_sampling(software));
+  for (const char* const group : event_groups) {
+    const GroupTrial trial = try_group(group);
+    if (trial.gives.empty()) {
+      // A newer PAPI would not help while the counters themselves are out of reach.
+      const PapiError own = failure_of_group(group, trial);
+      summary.add(concat({"group ", group}),
+                  own.code() == PapiErrc::unknown_cpu ? hardware.value_or(own) : own);
+    } else {
+      summary.add(concat({"group ", group, " (", trial.gives, ")"}), std::nullopt);
+    }
+  }
+  return summary;
 }
 
 }  // namespace
 
-void command::doctor() {
-  const papiary::Version version = papiary::library::get(opt::version);
-  const papiary::HardwareInfo machine = papiary::library::get(opt::hardware);
-  std::cout << "PAPI " << version.major << '.' << version.minor << " on " << machine.cpus << " x "
-            << machine.model << (machine.virtualized ? ", in a virtual machine\n" : "\n");
-  std::cout << "\nGroups, as in PAPI_EVENTS=cpu,cache\n";
-  for (const char* const group : {"cpu", "cache", "branch", "flops", "memory", "energy"}) {
-    print_group(group);
-  }
-  for (const papiary::Component& component : papiary::components()) print_component(component);
+void doctor(Verbosity verbosity) {
+  const papiary::HardwareInfo machine = papiary::library::get(papiary::opt::hardware);
+  std::cout << "PAPI " << papiary::library::get(papiary::opt::version) << " on " << machine.cpus
+            << " x " << machine.model << (machine.virtualized ? ", in a virtual machine\n" : "\n");
+  print_wrapped("", own_mpi());
+  if (const std::string forced = forced_pmu_remark(""); !forced.empty()) print_wrapped("", forced);
+  if (papi_lacks_cpu()) print_wrapped("", direct_counting_remark());
+  std::cout << '\n';
+  try_all().print();
+  if (verbosity == Verbosity::details) return print_details();
+  std::cout << "\n`papiary doctor --details` lists every group, component and event.\n";
 }
+
+}  // namespace command

@@ -12,7 +12,7 @@ namespace {
 
 using papiary::detail::lower_case;
 
-// A component that is disabled has no events. `doctor` says why.
+// A component that is disabled has no events. `doctor --details` says why.
 template <class List>
 void append(std::vector<papiary::EventInfo>& events, List list) {
   try {
@@ -47,7 +47,9 @@ void events(const Words& words) {
   }
   std::cout << found << " of " << all.size() << " events match, and " << open
             << " of those open here";
-  std::cout << (found > 0 && open == found ? "\n" : ". `papiary doctor` tells why others do not\n");
+  std::cout << (found > 0 && open == found
+                    ? "\n"
+                    : ". `papiary doctor --details` tells why others do not\n");
 }
 
 }  // namespace command

@@ -52,8 +52,7 @@ class CommandLine {
     add_compare();
     add_scale();
     add_merge();
-    verb("doctor", "Tell what this machine can count, and why not the rest", "")
-        .callback(command::doctor);
+    add_doctor();
     add_events();
   }
 
@@ -129,7 +128,7 @@ class CommandLine {
 
   void add_show() {
     CLI::App& show = verb("show", "Print a stored report as a table", " run.json --flat --top 10");
-    show.add_option("report", first_, "A report in JSON")->required();
+    show.add_option("report", input_, "A report in JSON")->required();
     auto* const flat = show.add_flag("--flat", table_.flat,
                                      "Join the regions by name, and rank them by self time");
     show.add_flag("--functions", table_.functions,
@@ -138,15 +137,15 @@ class CommandLine {
     show.add_flag("--details", table_.details, "Show every row and column");
     show.add_option("--top", table_.top, "Show only so many regions or functions")
         ->check(refuse_unless_digits);
-    show.callback([&] { papiary::write_table(std::cout, command::load(first_), table_); });
+    show.callback([&] { papiary::write_table(std::cout, command::load(input_), table_); });
   }
 
   void add_convert() {
     CLI::App& convert =
         verb("convert", "Write a stored report in another format", " run.json run.html");
-    convert.add_option("report", first_, "A report in JSON")->required();
+    convert.add_option("report", input_, "A report in JSON")->required();
     convert
-        .add_option("output", second_, "A file that ends in .txt, .html, .csv, .folded or .json")
+        .add_option("output", output_, "A file that ends in .txt, .html, .csv, .folded or .json")
         ->required();
     const auto choose = [&](const char* option, command::Folded tree, const char* help) {
       return convert.add_flag_callback(option, [=, this] { folded_ = tree; }, help);
@@ -156,8 +155,8 @@ class CommandLine {
         ->excludes(choose("--regions", command::Folded::regions,
                           "Fold the regions, even if it marks none"));
     convert.callback([&] {
-      const papiary::Report report = command::load(first_);
-      folded_ ? command::store_folded(report, *folded_, second_) : command::store(report, second_);
+      const papiary::Report report = command::load(input_);
+      folded_ ? command::store_folded(report, *folded_, output_) : command::store(report, output_);
     });
   }
 
@@ -176,7 +175,7 @@ class CommandLine {
     compare.add_option("--threshold", threshold_, "How much worse it may get")
         ->capture_default_str()
         ->take_last();
-    compare.add_option("--output", second_, "Write a page there too");
+    compare.add_option("--output", output_, "Write a page there too");
     compare.callback([&] {
       if (words_.size() == 2) {
         before_ = {words_[0]};
@@ -184,7 +183,7 @@ class CommandLine {
       }
       if (after_.empty())
         throw std::invalid_argument{"compare needs two reports, or --before and --after"};
-      passes_ = command::compare(before_, after_, {metric_, fraction_in(threshold_)}, second_);
+      passes_ = command::compare(before_, after_, {metric_, fraction_in(threshold_)}, output_);
     });
   }
 
@@ -195,9 +194,9 @@ class CommandLine {
     scale.add_option("reports", words_, "A report in JSON for each size")->required();
     scale.add_flag("--weak", weak_,
                    "The work grows with the size. Without this, it stays the same");
-    scale.add_option("--output", second_, "Write a page with a plot there too");
+    scale.add_option("--output", output_, "Write a page with a plot there too");
     scale.callback([&] {
-      command::scale(words_, weak_ ? command::Scaling::weak : command::Scaling::strong, second_);
+      command::scale(words_, weak_ ? command::Scaling::weak : command::Scaling::strong, output_);
     });
   }
 
@@ -207,6 +206,14 @@ class CommandLine {
     merge.add_option("reports", words_, "A report in JSON for each rank")->required();
     merge.add_option("--output", outputs_, "Write the result there too")->allow_extra_args(false);
     merge.callback([&] { command::merge(words_, outputs_); });
+  }
+
+  void add_doctor() {
+    CLI::App& doctor = verb("doctor", "Tell what works on this machine, and why not the rest", "");
+    doctor.add_flag("--details", table_.details, "List every group, component and event too");
+    doctor.callback([&] {
+      command::doctor(table_.details ? command::Verbosity::details : command::Verbosity::summary);
+    });
   }
 
   void add_events() {
@@ -219,8 +226,8 @@ class CommandLine {
   CLI::App app_{"Profiles programs with PAPI, and works on their reports.", "papiary"};
   std::optional<Words> after_dashes_;
   std::map<std::string, std::string> variables_;
-  std::string first_;
-  std::string second_;
+  std::string input_;
+  std::string output_;
   Words words_;
   Words before_;
   Words after_;

@@ -79,6 +79,8 @@ void hold_standard_descriptors() {
 
 }  // namespace
 
+std::string wrappers_library() { return preloaded("libpapiary_wrappers.so"); }
+
 void run(Words program, const std::map<std::string, std::string>& variables) {
   Words environment = own_environment();
   for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
@@ -93,7 +95,7 @@ void run(Words program, const std::map<std::string, std::string>& variables) {
   Listener listener;
   if (!launch.obstacle.forbids_preloading) preload(environment, listener);
   Program child{std::move(program), std::move(environment)};
-  Watcher watcher{launch, listener, child, preloaded("libpapiary_wrappers.so")};
+  Watcher watcher{launch, listener, child, wrappers_library()};
   watcher.watch().imitate();
 }
 

@@ -35,8 +35,12 @@ bool compare(const Words& before, const Words& after, const Gating& gating,
 enum class Scaling { strong, weak };
 void scale(const Words& paths, Scaling scaling, const std::string& page);
 
-void doctor();
+enum class Verbosity { summary, details };
+void doctor(Verbosity verbosity);
 void events(const Words& words);
+
+// The path of the recorder's MPI half, which a build without MPI lacks.
+std::string wrappers_library();
 
 // Ends as the program does. The variables are for the command, and are not passed on.
 [[noreturn]] void run(Words program, const std::map<std::string, std::string>& variables);

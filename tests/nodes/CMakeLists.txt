@@ -58,11 +58,11 @@ test_node(server "Energy: 0.00558794 J.*Memory: 9.216 GB" ${emulate} server)
 test_node(granite "Memory: 86.016 GB" ${emulate} granite)
 test_node(epyc "Energy: 0.0130385 J" ${emulate} epyc)
 
-# The verb alone, since the whole command takes long to build.
+# The details of `doctor` alone, since the whole command takes long to build.
 file(CONFIGURE OUTPUT doctor_main.cpp CONTENT
-  "#include \"${PROJECT_SOURCE_DIR}/examples/papiary/verbs.hpp\"\nint main() { command::doctor(); }\n")
+  "#include \"${PROJECT_SOURCE_DIR}/examples/papiary/doctor.hpp\"\nint main() { command::print_details(); }\n")
 add_executable(doctor_on_nodes
-  "${PROJECT_SOURCE_DIR}/examples/papiary/doctor.cpp" "${CMAKE_CURRENT_BINARY_DIR}/doctor_main.cpp")
+  "${PROJECT_SOURCE_DIR}/examples/papiary/doctor_details.cpp" "${CMAKE_CURRENT_BINARY_DIR}/doctor_main.cpp")
 target_link_libraries(doctor_on_nodes PRIVATE papiary::compiled_papi)
 test_output(epyc/doctor_lists_what_each_group_gives_and_lacks
   "cpu gives IPC\n.*cannot give bandwidth: this machine has no event like.*energy gives watts\n"

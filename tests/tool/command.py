@@ -1,6 +1,7 @@
 """What the command's manual promises, on programs in C++, C and Fortran. See command_case.py for the arguments."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -272,8 +273,20 @@ class Verbs(Case):
         self.assertIn("PAPI_TOT_CYC: ", self.call(PAPIARY, "events", "cycles", "total").stdout)
         self.assertRegex(self.call(PAPIARY, "events", "no such thing").stdout, "^0 of [1-9]")
 
-    def test_doctor_lists_the_groups_and_components(self):
-        self.assertRegex(self.call(PAPIARY, "doctor").stdout, "(?s)(?=.*cpu gives).*\nperf_event: ")
+    def test_doctor_names_each_feature_and_cause_once_and_has_the_rest_in_its_details(self):
+        summary = self.call(PAPIARY, "doctor").stdout
+        words = " ".join(summary.split())
+        for feature in ["software events", "sampling", "group cpu", "group cache", "group energy"]:
+            self.assertEqual(len(re.findall(f"(Works:|work:|,) {feature}", words)), 1, summary)
+        self.assertLessEqual(words.count("this machine has no hardware counters"), 1, summary)
+        self.assertLessEqual(summary.count("\n"), 20, summary)
+        self.assertRegex(self.call(PAPIARY, "doctor", "--details").stdout, "(?s)\nWorks: .*cpu gives.*\nperf_event: ")
+
+    def test_doctor_says_that_counting_and_sampling_work_where_they_do(self):
+        self.need_counters()
+        self.assertRegex(self.call(PAPIARY, "doctor").stdout, "Works: .*software events, sampling")
+        self.assertRegex(self.call(PAPIARY, "doctor", PAPIARY_SAMPLE="off").stdout,
+                         "Does not work: +sampling\n +because: +PAPIARY_SAMPLE")
 
 
 run_cases(CASES)

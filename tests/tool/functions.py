@@ -301,6 +301,9 @@ class Gaps(SampledCase):
         done = self.call(self.build("forbid", code), PAPIARY, "run", "--report", "r.json", "echo", "ran")
         self.assertEqual(done.stdout, "ran\n")
         self.assertRegex(done.stderr, r"\Apapiary: no functions were sampled: .*seccomp filter.*\n\Z")
+        summary = " ".join(self.call("./forbid", PAPIARY, "doctor").stdout.split())
+        self.assertRegex(summary, "Does not work: hardware counters, software events, sampling, group cpu.* seccomp filter")
+        self.assertEqual(summary.count("seccomp filter"), 1, summary)
         self.assertEqual([problem["kind"] for problem in self.read()[1]["problems"]], ["samples"])
 
     def test_without_locked_memory_the_other_threads_are_still_sampled(self):

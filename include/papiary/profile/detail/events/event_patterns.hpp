@@ -135,7 +135,9 @@ inline std::vector<std::string> events_matching(const Call& call, std::string_vi
       uncore ? uncore_events(call, component, *kind, take_prefix(event, ":cpu=#"))
              : listed_events(call, component, pattern);
   if (prefix == "powercap") events = zones_of_packages(call, events);
-  if (events.empty()) call.fail(PapiErrc::no_event, {"this machine has no event like ", pattern});
+  if (events.empty())
+    call.fail(PapiErrc::no_event, {"this machine has no event like ", pattern,
+                                   ". The hardware, the kernel or this PAPI lacks such a counter"});
   return events;
 }
 
