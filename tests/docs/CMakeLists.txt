@@ -1,6 +1,6 @@
 # Compiles every C++ block of the manual. A block with `main(` or `BENCHMARK_MAIN(` is a whole
-# program. Any other block becomes the body of a function that sees prelude.hpp. Errors point at the
-# page and its line.
+# program, and is run too. Any other block becomes the body of a function that sees prelude.hpp.
+# Errors point at the page and its line.
 
 set(CMAKE_UNITY_BUILD OFF)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
@@ -27,6 +27,7 @@ foreach(page IN LISTS pages)
   cmake_path(GET page STEM stem)
   file(READ "${page}" rest)
   count_lines("${rest}" page_lines)
+  set(programs 0)
 
   while(rest MATCHES "```cpp\n(.*)")
     set(rest "${CMAKE_MATCH_1}")
@@ -37,24 +38,26 @@ foreach(page IN LISTS pages)
     set(code "#line ${line} \"${page}\"\n${code}")
     string(MAKE_C_IDENTIFIER "docs_${stem}_${line}" name)
 
-    if(code MATCHES "BENCHMARK_MAIN\\(" AND NOT benchmark_FOUND)
-      continue()
-    elseif(code MATCHES "(main|MAIN)\\(")
-      write_source(${name}.cpp "${code}")
-      add_executable(${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
-      target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:benchmark::benchmark>)
-      list(APPEND programs_of_${stem} $<TARGET_FILE:${name}>)
-    else()
+    if(NOT code MATCHES "(main|MAIN)\\(")
       string(APPEND fragments "auto ${name}() {\n${code}}\n")
+      continue()
     endif()
+
+    math(EXPR programs "${programs} + 1")
+    string(MAKE_C_IDENTIFIER "${stem}_${programs}" program)
+    if(code MATCHES "BENCHMARK_MAIN\\(" AND NOT benchmark_FOUND)
+      papiary_add_skip(docs/${program} "no Google Benchmark")
+      continue()
+    endif()
+    write_source(${name}.cpp "${code}")
+    add_executable(${name} "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
+    target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:benchmark::benchmark>)
+    papiary_add_command(docs/${program} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run-program"
+      "${MPIEXEC_EXECUTABLE}" ${program} $<TARGET_FILE:${name}>)
   endwhile()
 endforeach()
 
-papiary_add_command(docs/the_programs_of_the_readme_count
-  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run-readme" "${MPIEXEC_EXECUTABLE}" ${programs_of_README})
-
-papiary_add_command(docs/the_recipes_count
-  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run-recipes" "${MPIEXEC_EXECUTABLE}" ${programs_of_recipes})
+papiary_add_python_command(docs/pages COMMAND pages.py)
 
 write_source(fragments.cpp "${fragments}")
 add_library(docs_fragments OBJECT "${CMAKE_CURRENT_BINARY_DIR}/fragments.cpp")

@@ -2,7 +2,8 @@
 
 // What the manual's fragments may use without declaring it.
 
-#include <chrono>
+#include <algorithm>
+#include <atomic>
 #include <fstream>
 #include <iostream>
 #include <optional>
@@ -12,22 +13,19 @@
 #include <thread>
 #include <vector>
 
+#include <papiary/omp.hpp>
 #include <papiary/papiary.hpp>
 #include <papiary/profile/read_json.hpp>
-
-namespace opt = papiary::opt;
+#include <papiary/sde.hpp>
 
 void work();
 
 struct Plate {
-  void fill();
   void exchange_halo();
   void sweep();
-  void advance();
 };
 
 extern Plate plate;
 extern papiary::Report report;
-extern int rank;
 extern MPI_Comm comm;
 extern papiary::EventSet set;
