@@ -85,6 +85,7 @@ foreach(cases IN LISTS suites)
   papiary_add_python_command(lost_reports/${cases}
     COMMAND lost_reports.py $<TARGET_FILE:lost_reports> "${MPIEXEC_EXECUTABLE}" ${cases})
 endforeach()
+papiary_mark_slow(lost_reports/Jobs)
 
 papiary_compile_command(compile mpi_wrappers)
 papiary_add_python_command(mpi_table
@@ -93,4 +94,5 @@ papiary_add_python_command(mpi_table
 # MPICH's ranks spin while they wait, so many of them on a few cores would take minutes.
 if(papiary_has_open_mpi)
   papiary_add_mpi_run(cluster_tests SUITE reduce_merge RANKS 16 64)
+  papiary_mark_slow(reduce_merge@64)
 endif()

@@ -1,3 +1,5 @@
+papiary_optimise_less()
+
 # The plugin and the scenarios are header-only, and the other tests link the compiled library.
 add_library(mpi_test_plugin MODULE plugin.cpp)
 target_include_directories(mpi_test_plugin PRIVATE ..)
@@ -62,6 +64,8 @@ papiary_expect_abort(abort_without_exception "rank 1: the job was ended without 
 papiary_expect_abort(abort_after_finalize "an exception that is not a std::exception")
 
 include(lone_failures.cmake)
+papiary_mark_slow(hang_limit/is_10_minutes_so_a_rank_that_is_8_s_late_ends_nothing
+  hang_limit/a_skipped_send_is_told_after_5_s_and_ends_the_job_at_the_limit)
 
 papiary_add_compile_failure(lost_members SOURCE lost_members.cpp LIBRARIES papiary::compiled_mpi)
 

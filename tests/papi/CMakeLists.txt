@@ -1,3 +1,5 @@
+papiary_optimise_less(EXCEPT small_work_test.cpp)  # It tests what the optimiser may remove.
+
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 papiary_add_folder_tests(papi LIBRARIES papiary::compiled_papi papiary_test_heap OpenMP::OpenMP_CXX)
@@ -26,4 +28,4 @@ endforeach()
 
 papiary_add_command(docs/every_name_of_papi_h_is_in_the_table
   COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check-table" "${PAPI_INCLUDE_DIR}/papi.h"
-    "${PROJECT_SOURCE_DIR}/docs/c-interface.md")
+    "${PROJECT_SOURCE_DIR}/docs/c-interface.md" "${PROJECT_SOURCE_DIR}/docs/options.md")

@@ -1,3 +1,5 @@
+papiary_optimise_less()
+
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 papiary_add_folder_tests(profile LIBRARIES papiary::compiled_papi papiary_test_heap OpenMP::OpenMP_CXX)

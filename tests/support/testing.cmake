@@ -38,12 +38,29 @@ if(TARGET MPI::MPI_CXX)
   unset(CMAKE_REQUIRED_LIBRARIES)
 endif()
 
+# papiary_optimise_less([EXCEPT <source>...])
+# Halves the time that the current folder takes to build, where that would be with -O2. The library
+# keeps -O2, and so do the emulator's programs, which need the speed.
+function(papiary_optimise_less)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "" EXCEPT)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+    add_compile_options(-Og)
+    set_property(SOURCE ${arg_EXCEPT} PROPERTY COMPILE_OPTIONS -O2)
+  endif()
+endfunction()
+
 # papiary_add_command(<name> COMMAND <program> <argument>...)
 # A program with its own main, as one test.
 function(papiary_add_command name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" COMMAND)
   add_test(NAME ${name} COMMAND ${arg_COMMAND} COMMAND_EXPAND_LISTS)
   set_tests_properties(${name} PROPERTIES ${papiary_test_properties} LABELS ${papiary_group})
+endfunction()
+
+# papiary_mark_slow(<test>...)
+# For tests that take over 5 s. `tests/run` leaves them out unless it has arguments, and CI runs them.
+function(papiary_mark_slow)
+  set_property(TEST ${ARGN} APPEND PROPERTY LABELS slow)
 endfunction()
 
 # papiary_add_papi_command(<name> <target>)

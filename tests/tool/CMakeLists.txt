@@ -54,10 +54,14 @@ add_cases(command as_alone.py Libraries Mpi4py OtherPapi OlderMpich Gperftools P
 add_cases(command right_reports.py Totals UserEvents Ranks Spawning Damage OtherUser)
 add_cases(command endings.py SerialEnds JobEnds)
 add_cases(command functions.py Events)
+add_cases(command manual.py Examples)
 add_cases(verdict verdicts.py Cores Ranks Threads Files Waits)
 add_cases(sampling functions.py Shares Names Gaps)
 add_cases(sampling real_studies.py Studies)
 add_cases(sampling sampled_jobs.py HotRanks CallSites)
+papiary_mark_slow(command/JobEnds command/Ranks pages/Browser sampling/CallSites sampling/Gaps
+  sampling/Names sampling/Shares sampling/Studies verdict/Cores verdict/Files verdict/Ranks
+  verdict/Threads verdict/Waits)
 if(TEST sampling/CallSites)
   # A rank that yields gets no CPU time, and so no samples, beside other work.
   set_tests_properties(sampling/CallSites PROPERTIES RUN_SERIAL ON)
