@@ -1,6 +1,7 @@
 set(PAPIARY_TESTS "papi;profile;reports;mpi;cluster;compatibility;examples;tool" CACHE STRING
   "The groups to build: examples, and folders of tests/")
 
+set_property(GLOBAL PROPERTY TARGET_MESSAGES OFF) # They would crowd the output of examples/run.
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(papiary_options -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wold-style-cast $<$<CONFIG:>:-O2>)

@@ -20,7 +20,7 @@ jobs:
         stages:
           - tests examples unknown-cpu
           - format tidy docs
-          - headers packaging kokkos lammps
+          - headers detail-headers packaging more-packaging kokkos lammps
           - mpi more-mpis
           - cluster-mpis
           - asan tsan

@@ -23,7 +23,7 @@ class Pages(unittest.TestCase):
 
     def test_each_link_leads_to_a_file_and_a_heading(self):
         for page in PAGES:
-            for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page)):
+            for file, anchor in re.findall(r"(?<!\[)\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page)):
                 with self.subTest(page=page.name, link=f"{file}#{anchor}"):
                     target = page.parent / file if file else page
                     self.assertTrue(target.exists())

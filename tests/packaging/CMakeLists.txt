@@ -11,3 +11,10 @@ foreach(function IN LISTS functions)
     "${CMAKE_CURRENT_SOURCE_DIR}/cases" ${name})
   set_tests_properties(packaging/${name} PROPERTIES TIMEOUT 600)
 endforeach()
+
+# Each of these compiles all of the library once or twice.
+papiary_mark_slow(packaging/reports_of_time_alone_link_without_papi
+  packaging/shared_libraries_and_a_plugin_with_clang
+  packaging/the_command_runs_from_its_archive_with_and_without_mpi
+  packaging/the_compiled_mode_without_cmake)
+set_tests_properties(packaging/shared_libraries_and_a_plugin PROPERTIES COST 1) # It starts first.

@@ -58,7 +58,7 @@ function(papiary_add_command name)
 endfunction()
 
 # papiary_mark_slow(<test>...)
-# For tests that take over 5 s. `tests/run` leaves them out unless it has arguments, and CI runs them.
+# `tests/run` leaves these out unless it has arguments. Some stage of CI must run each.
 function(papiary_mark_slow)
   set_property(TEST ${ARGN} APPEND PROPERTY LABELS slow)
 endfunction()

@@ -1,6 +1,7 @@
 # Each header compiles alone, twice over, and without the C library of the other half. A public
 # one does so in both modes. Header-only, its first error asks for C++20 under C++17, and for
-# exceptions under -fno-exceptions.
+# exceptions under -fno-exceptions. The headers in detail/ take minutes, and so are built only by the
+# target `detail_headers`.
 
 set(include "${PROJECT_SOURCE_DIR}/include")
 file(GLOB_RECURSE headers RELATIVE "${include}" CONFIGURE_DEPENDS "${include}/*.hpp")
@@ -13,12 +14,17 @@ foreach(header papi.h mpi.h nlohmann/json.hpp)
 endforeach()
 
 set(CMAKE_UNITY_BUILD OFF)
+add_compile_options(-fsyntax-only)
+add_custom_target(detail_headers)
 function(add_half half)
-  foreach(target headers_${half} compiled_headers_${half})
+  foreach(target headers_${half} compiled_headers_${half} detail_headers_${half})
     add_library(${target} OBJECT)
     target_link_libraries(${target} PRIVATE ${ARGN})
   endforeach()
-  target_compile_definitions(compiled_headers_${half} PRIVATE PAPIARY_COMPILED)
+  set_property(TARGET compiled_headers_${half} detail_headers_${half}
+    PROPERTY COMPILE_DEFINITIONS PAPIARY_COMPILED)
+  set_target_properties(detail_headers_${half} PROPERTIES EXCLUDE_FROM_ALL ON)
+  add_dependencies(detail_headers detail_headers_${half})
 endfunction()
 add_half(both papiary::papiary)
 add_half(papi no_mpi no_json papiary::papi)
@@ -27,6 +33,7 @@ add_half(mpi no_papi papiary::mpi)
 add_half(common no_papi no_mpi papiary::papiary)
 
 papiary_compile_command(compile headers_both)
+list(APPEND compile -Wfatal-errors)
 
 foreach(header IN LISTS headers)
   if(header MATCHES "^papiary/(cluster|papiary|compiled.hpp)")
@@ -42,8 +49,13 @@ foreach(header IN LISTS headers)
   endif()
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp")
   file(CONFIGURE OUTPUT "${source}" CONTENT "#include <${header}>\n#include <${header}>\n")
+  if(header MATCHES "/detail/")
+    target_sources(detail_headers_${half} PRIVATE "${source}")
+    continue()
+  endif()
+
   target_sources(compiled_headers_${half} PRIVATE "${source}")
-  if(header MATCHES "/detail/|^papiary/compiled")
+  if(header MATCHES "^papiary/compiled")
     continue()
   endif()
 
