@@ -21,13 +21,13 @@ jobs:
           - tests examples unknown-cpu
           - format tidy docs
           - headers detail-headers packaging more-packaging kokkos lammps
-          - mpi more-mpis
+          - mpi mpich-command more-mpis
           - cluster-mpis
-          - asan tsan
+          - asan asan-mpi tsan
           - more-sanitizers
-          - emulator budgets
+          - emulator budgets more-budgets
           - nodes fast-reads papi-6
-          - more-nodes emulated-command compile-time
+          - more-nodes emulated-command
     steps:
       - run: apt-get update && apt-get install --yes ca-certificates git
       - uses: actions/checkout@v4
