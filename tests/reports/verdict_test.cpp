@@ -298,6 +298,15 @@ BOOST_AUTO_TEST_CASE(a_team_that_is_hardly_used_is_excused_only_by_a_binding_tha
   BOOST_TEST(says(verdict_of(bound(process, {"node", "0", 4}, 0)).at(0), "No large loss"));
 }
 
+BOOST_AUTO_TEST_CASE(a_sleep_of_milliseconds_is_not_remarked_on) {
+  const auto verdict_on = [](double seconds) {
+    const Report process = process_of({{"main", 0, {seconds}, RegionKind::root}});
+    return verdict_of(with(process, &detail::ReportData::sleep_time, seconds / 2));
+  };
+  BOOST_TEST(says(verdict_on(1).at(0), "asleep for 500 ms"));
+  for (const std::string& paragraph : verdict_on(0.02)) BOOST_TEST(!says(paragraph, "asleep"));
+}
+
 BOOST_AUTO_TEST_CASE(the_events_of_the_run_name_any_one_that_a_rank_lacks) {
   const Report both = made_up({"ins", "cyc"}, {{"main", 0, {1, 10, 20}, RegionKind::root}});
   const Report one = made_up({"ins"}, {{"main", 0, {1, 10}, RegionKind::root}});

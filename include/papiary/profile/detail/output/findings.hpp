@@ -266,7 +266,9 @@ class Findings {
   // This and the next are facts, and no losses.
   [[nodiscard]] std::string of_sleep() const {
     const Delay sleep = run_.largest_of(data_.sleep_time);
-    if (!(sleep.part > 2 * least_loss)) return {};
+    // A process also sleeps for some milliseconds while it waits for its watcher's answers.
+    constexpr double least_seconds = 0.05;
+    if (!(sleep.part > 2 * least_loss) || max_of(data_.sleep_time) < least_seconds) return {};
     return concat({time_spent("asleep", sleep, max_of(data_.sleep_time)),
                    from_fact(", mostly in ", fact::sleep_function),
                    ". That counts as work, since a program may mean it."});
