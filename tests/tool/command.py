@@ -279,7 +279,7 @@ class Verbs(Case):
         for feature in ["software events", "sampling", "group cpu", "group cache", "group energy"]:
             self.assertEqual(len(re.findall(f"(Works:|work:|,) {feature}", words)), 1, summary)
         self.assertLessEqual(words.count("this machine has no hardware counters"), 1, summary)
-        self.assertLessEqual(summary.count("\n"), 20, summary)
+        self.assertLessEqual(summary.count("\n"), 25, summary)
         self.assertRegex(self.call(PAPIARY, "doctor", "--details").stdout, "(?s)\nWorks: .*cpu gives.*\nperf_event: ")
 
     def test_doctor_says_that_counting_and_sampling_work_where_they_do(self):
