@@ -9,6 +9,7 @@
 #include <optional>
 #include <papiary/papi.hpp>
 #include <papiary/profile/detail/events/event_groups.hpp>
+#include <utility>
 
 #include "sampling/sampler.hpp"
 #include "verbs.hpp"
@@ -45,8 +46,9 @@ Failure failure_of_sampling(const Failure& of_software_events) {
 PapiError failure_of_group(std::string_view group, const GroupTrial& trial) {
   const auto open = [](const Words& events) { const papiary::Profiler opened{events}; };
   Failure chosen;
+  std::string_view previous;  // `choose_ratio` tries all rows of one name.
   for (const Ratio& ratio : ratio_table) {
-    if (!is_in_group(ratio, group)) continue;
+    if (!is_in_group(ratio, group) || std::exchange(previous, ratio.name) == ratio.name) continue;
     const Failure failure = choose_ratio({"doctor", {}}, ratio.name, open);
     if (failure && (!chosen || weight_of(*failure) > weight_of(*chosen))) chosen = failure;
   }
@@ -80,9 +82,10 @@ class Summary {
   }
 
   void print() const {
-    print_wrapped("Works:          ", working_.empty() ? "nothing but times" : listed(working_));
+    print_wrapped("Works:          ",
+                  working_.empty() ? "nothing but times" : in_a_list(working_, ", "));
     for (const Cause& cause : causes_) {
-      print_wrapped("Does not work:  ", listed(cause.features));
+      print_wrapped("Does not work:  ", in_a_list(cause.features, ", "));
       print_wrapped("  because:      ", reason_of(cause.error));
     }
   }
@@ -92,12 +95,6 @@ class Summary {
     PapiError error;
     Words features;
   };
-
-  static std::string listed(const Words& features) {
-    std::string list;
-    for (const std::string& feature : features) add_to_list(list, ", ", feature);
-    return list;
-  }
 
   Words working_;
   std::vector<Cause> causes_;

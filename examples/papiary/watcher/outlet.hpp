@@ -148,8 +148,7 @@ class Outlet {
   std::optional<ReportData> job_;
   std::map<std::string, PartialFile> files_;  // By path.
   std::map<pid_t, std::string> paths_;
-  std::map<pid_t, std::string>
-      said_;  // For each process, the last `PartialReason::fact` that was printed.
+  std::map<pid_t, std::string> said_;  // The last reason that was printed for each process.
   bool has_given_directions_ = false;
 };
 
